@@ -1,0 +1,1 @@
+"""Lighthouse Ambush, a dice game: rules, engine, strategies and an exact solver."""

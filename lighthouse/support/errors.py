@@ -1,0 +1,36 @@
+"""The errors that users see, and the wording of unknown names."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the file, the place and the cause."""
+
+
+class RunError(RuntimeError):
+    """Work that failed although its input was good."""
+
+
+def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
+    """Say that `name` is no known `kind`, with the nearest one that is."""
+    choices = list(known)
+    nearest = get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
+    hint = f"did you mean {nearest[0]!r}? " if nearest else ""
+    return f"unknown {kind} {name!r}; {hint}(known: {', '.join(choices)})"
+
+
+def match_name(kind: str, name: str, known: Iterable[str]) -> str:
+    """The entry of `known` that a person means by `name`, whatever the letter case or spacing."""
+    choices = list(known)
+    if name in choices:
+        return name
+    matches = [choice for choice in choices if plain_name(choice) == plain_name(name)]
+    if len(matches) != 1:
+        raise InputError(unknown_name(kind, name, choices))
+    return matches[0]
+
+
+def plain_name(name: str) -> str:
+    """`name` in lower case, with its words joined by underscores."""
+    return "_".join(name.casefold().replace("-", " ").split())

@@ -1,0 +1,3 @@
+from .pieces.piece import Piece
+
+__all__ = ["Piece"]

@@ -1,0 +1,33 @@
+"""Options and output that several commands share."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+PhysicsOption = Annotated[
+    str, typer.Option(help="auto: statics where it proves the outcome. bullet: simulate everything.")
+]
+PiecesOption = Annotated[
+    str | None, typer.Option("--pieces", help="A piece-set file. The boxed pieces by default.")
+]
+HandOption = Annotated[str, typer.Option(help="child, adult, expert, perfect, or a hand file.")]
+PlotOption = Annotated[Path | None, typer.Option("--plot", help="Save a figure: .png, .svg or .pdf.")]
+
+
+def print_json(fields: dict[str, Any]) -> None:
+    """Print one line of strict JSON that carries the format version."""
+    from lighthouse.support.files import FORMAT_VERSION
+
+    print(json.dumps({**fields, "format_version": FORMAT_VERSION}, allow_nan=False), flush=True)
+
+
+def save_plot(value: object, path: Path | None) -> None:
+    """Save the default figure of `value`, if a file was asked for."""
+    if path is not None:
+        from splash_sim.plots.dispatch import save
+
+        save(value, path)

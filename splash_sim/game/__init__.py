@@ -1,0 +1,1 @@
+"""Rules, state, the turn engine, hands, strategies and collapse odds."""

@@ -1,0 +1,1 @@
+"""Towers, statics, the PyBullet scene and the judge."""

@@ -1,0 +1,1 @@
+"""Shapes, meshes, mass properties, resting poses and piece sets."""

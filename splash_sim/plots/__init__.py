@@ -1,0 +1,1 @@
+"""Figures, replays and the HTML report."""

@@ -1,0 +1,1 @@
+"""Study files, the batch runner, the result store, statistics and tuning."""
