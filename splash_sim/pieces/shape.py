@@ -29,6 +29,7 @@ class RestingPose:
     feet: tuple[Floats, ...]  # the level patches it stands on; none if it rolls
     tops: tuple[Floats, ...]  # the level patches at its full height; none under a slope, ridge or curve
     outline: Floats  # the convex hull of its shadow
+    tipping_deg: float = 0.0  # the least tilt of the table that tips it over; 0 if it rolls
 
 
 @dataclass(frozen=True)
@@ -47,3 +48,20 @@ class Shape:
     cylinder_mm: tuple[float, float] | None = field(default=None, compare=False)  # diameter, length along z
     # The volume by which the convex parts differ from the true mesh, as a share of it.
     parts_error: float = field(default=0.0, compare=False)
+    # Sides, width across flats and length along z, if exactly a regular prism with a flat towards +x.
+    prism_mm: tuple[int, float, float] | None = field(default=None, compare=False)
+    level_mm: float = field(default=1e-9, compare=False, repr=False)  # corners this near a plane lie in it
+    notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # what was repaired or approximated
+
+    @property
+    def extent_mm(self) -> Floats:
+        """The size of the bounding box."""
+        extent: Floats = self.vertices.max(axis=0) - self.vertices.min(axis=0)
+        return extent
+
+    @property
+    def form(self) -> str:
+        """box, cylinder, prism or mesh."""
+        return (
+            "box" if self.box_mm else "cylinder" if self.cylinder_mm else "prism" if self.prism_mm else "mesh"
+        )
