@@ -1,0 +1,80 @@
+"""One cell's share of a study's tables, with the seats of each game laid out as arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from splash_sim.study.results import Results
+from splash_sim.study.statistics.win_rates import winning_seats
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Cell:
+    number: int
+    label: str
+    settings: dict[str, Any]
+    assumed: list[str]
+    games: pd.DataFrame
+    placements: pd.DataFrame
+    holdings: pd.DataFrame
+
+    @property
+    def players(self) -> int:
+        return int(self.settings["players"])
+
+    @property
+    def cooperative(self) -> bool:
+        return "setup" in self.settings and self.settings["setup"].get("mode", "coop") == "coop"
+
+    @cached_property
+    def blocks(self) -> NDArray[np.int64]:
+        return self.games["block"].to_numpy(dtype=np.int64)
+
+    @cached_property
+    def strategies(self) -> list[str]:
+        """The labels that played, in alphabetical order."""
+        return sorted({label for seating in self.games["seating"].unique() for label in seating.split("|")})
+
+    @cached_property
+    def seated(self) -> NDArray[np.int64]:
+        """(games, seats): who sat there, as an index into `strategies`."""
+        codes, seatings = pd.factorize(self.games["seating"])
+        rows = [[self.strategies.index(label) for label in seating.split("|")] for seating in seatings]
+        return np.array(rows, dtype=np.int64)[codes]
+
+    @cached_property
+    def won(self) -> NDArray[np.bool_]:
+        """(games, seats): whether that seat won."""
+        codes, outcomes = pd.factorize(self.games["winners"])
+        return np.array([np.isin(range(self.players), winning_seats(text)) for text in outcomes])[codes]
+
+    @cached_property
+    def on_towers(self) -> pd.DataFrame:
+        """The placements on a piece. One on the bare table says nothing of risk."""
+        return self.placements[self.placements["tower_size"] > 0]
+
+    def seats_and_wins(self, strategy: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """In each game, how many seats `strategy` held, and how many of them won."""
+        held = self.seated == self.strategies.index(strategy)
+        return held.sum(axis=1), (held & self.won).sum(axis=1)
+
+
+def split_cells(results: Results) -> list[Cell]:
+    """The cells that have at least one game."""
+    tables = {"games": results.games, "placements": results.placements, "holdings": results.holdings}
+    rows = {name: frame.groupby("cell").indices for name, frame in tables.items()}
+    return [
+        Cell(
+            number=cell["cell"],
+            label=cell["label"],
+            settings=cell["settings"],
+            assumed=cell["assumed"],
+            **{name: frame.take(rows[name].get(cell["cell"], [])) for name, frame in tables.items()},
+        )
+        for cell in results.manifest["cells"]
+        if cell["cell"] in rows["games"]
+    ]
