@@ -3,7 +3,11 @@
 import sys
 from pathlib import Path
 
+import numpy as np
+from manifold3d import CrossSection, Manifold
+
 from splash_sim.pieces import primitives, stl
+from splash_sim.pieces.solids import arrays_of
 
 BOXED = {
     "large_cube": primitives.box((15, 15, 15)),
@@ -14,9 +18,28 @@ BOXED = {
 }
 
 
+def sawn(outline, thickness):
+    """A solid whose outline in x and z is sawn from a board."""
+    board = Manifold.extrude(CrossSection([np.round(outline, 4)]), thickness)
+    return board.rotate((90, 0, 0))
+
+
+def arch(width=24, height=14, span=14, jamb=3, facets=6):
+    """An opening with upright jambs under a half circle."""
+    angles = np.linspace(np.pi, 0, facets + 1)
+    vault = span / 2 * np.column_stack([np.cos(angles), np.sin(angles)]) + (0, jamb)
+    right = [(span / 2, 0), (width / 2, 0), (width / 2, height)]
+    return [*[(-x, z) for x, z in right[::-1]], *vault, *right]
+
+
+WORKSHOP = {"wedge": sawn([(0, 0), (20, 0), (0, 8)], 12), "arch": sawn(arch(), 10)}
+
+
 def main(folder: Path) -> None:
-    for name, shape in BOXED.items():
-        (folder / f"{name}.stl").write_bytes(stl.encode(shape.vertices[shape.triangles]))
+    meshes = {name: (shape.vertices, shape.triangles) for name, shape in BOXED.items()}
+    meshes |= {name: arrays_of(solid) for name, solid in WORKSHOP.items()}
+    for name, (vertices, triangles) in meshes.items():
+        (folder / f"{name}.stl").write_bytes(stl.encode(vertices[triangles]))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ from splash_sim.pieces.arrays import Floats
 from splash_sim.pieces.shape import ConvexPart
 from splash_sim.pieces.surface import area_vectors, fan, frame
 
-MAX_PART_VERTICES = 128
+MAX_PART_VERTICES = 256
+_DIRECTIONS = 2000
 
 
 def convex_part(points: Floats, tolerance: float) -> ConvexPart:
@@ -45,6 +46,8 @@ def thinned(points: Floats, keep: Floats, limit: int = MAX_PART_VERTICES) -> Flo
     points = points[ConvexHull(points).vertices]
     if len(points) <= limit:
         return points
+    if len(points) > 2 * _DIRECTIONS:
+        points = _extremes(points)
     axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)[2]
     directions = np.vstack([axes, np.array([[1, 1, 1], [1, 1, -1], [1, -1, 1], [-1, 1, 1]]) @ axes])
     reach = points @ directions.T
@@ -58,6 +61,16 @@ def thinned(points: Floats, keep: Floats, limit: int = MAX_PART_VERTICES) -> Flo
         if not len(points):
             break
     return chosen
+
+
+def _extremes(points: Floats) -> Floats:
+    """The points that lie farthest out in directions spread evenly over the sphere."""
+    steps = np.arange(_DIRECTIONS)
+    height, turn = 1 - (2 * steps + 1) / _DIRECTIONS, steps * np.pi * (3 - 5**0.5)
+    across = np.sqrt(1 - height**2)
+    directions = np.column_stack([across * np.cos(turn), across * np.sin(turn), height])
+    found = [(some @ points.T).argmax(axis=1) for some in np.array_split(directions, 100)]
+    return points[np.unique(np.concatenate(found))]
 
 
 def part_triangles(part: ConvexPart) -> Floats:

@@ -41,15 +41,20 @@ def hull_indices(points: Floats, tolerance: float = 1e-9) -> list[int]:
 
 def hull(points: Floats, tolerance: float = 1e-9) -> Floats:
     """The convex hull, cut down from inside to at most MAX_CORNERS corners."""
-    polygon = points[hull_indices(points, tolerance)]
-    while len(polygon) > MAX_CORNERS:
+    return points[chief_corners(points, tolerance, MAX_CORNERS)]
+
+
+def chief_corners(points: Floats, tolerance: float, limit: int) -> list[int]:
+    """At most `limit` corners of the convex hull, chosen to lose little of its area."""
+    ring = hull_indices(points, tolerance)
+    while len(ring) > limit:
+        polygon = points[ring]
         into, out = polygon - np.roll(polygon, 1, axis=0), _edges(polygon)
         lost = into[:, 0] * out[:, 1] - into[:, 1] * out[:, 0]
         # Only every other corner may go in one pass, so that no run of neighbours goes together.
         cheapest = 2 * np.argsort(lost[:-1:2], kind="stable")
-        count = min(len(polygon) - MAX_CORNERS, len(polygon) // 8)
-        polygon = np.delete(polygon, cheapest[:count], axis=0)
-    return polygon
+        ring = np.delete(ring, cheapest[: min(len(ring) - limit, 1 + len(ring) // 8)]).tolist()
+    return ring
 
 
 def area(polygon: Floats) -> float:
@@ -68,6 +73,13 @@ def edge_directions(polygon: Floats) -> Floats:
     edges = _edges(polygon)
     directions: Floats = edges / np.hypot(*edges.T)[:, None]
     return directions
+
+
+def touch(first: Floats, second: Floats, gap: float) -> bool:
+    """Whether no edge's direction separates two polygons by more than `gap`."""
+    across = np.vstack([edge_directions(first), edge_directions(second)])[:, ::-1] * (1, -1)
+    a, b = first @ across.T, second @ across.T
+    return bool(np.maximum(a.min(axis=0) - b.max(axis=0), b.min(axis=0) - a.max(axis=0)).max() <= gap)
 
 
 def joined(patches: list[Floats], tolerance: float) -> list[Floats]:

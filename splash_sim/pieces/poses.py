@@ -11,6 +11,7 @@ from splash_sim.pieces import polygons
 from splash_sim.pieces.arrays import Floats
 from splash_sim.pieces.shape import ConvexPart, RestingPose
 
+_TOUCH_MM = 0.05  # patches this near are one foot, as far as the name of a pose goes
 _HAIR_MM = 5e-4  # half the width given to a foot that is only an edge or a point
 _HAIR = _HAIR_MM * np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
 
@@ -89,12 +90,29 @@ def _thin_feet(contacts: list[Floats], feet: list[Floats], support: Floats) -> l
 def _name(extent: list[float], feet: list[Floats], tops: list[Floats]) -> str:
     (width, length), height = sorted(extent[:2]), extent[2]
     slack = 1.001
-    if len(feet) > 1 and sum(map(polygons.area, feet)) < 0.7 * polygons.area(polygons.hull(np.vstack(feet))):
-        return "on_feet" if len(feet) <= 4 else "on_rim"
+    if len(feet) > 1 and not _are_joined(feet):
+        return "on_feet"
     if not tops:
-        return "peaked"
+        return "sloped"
+    if _is_hollow(feet) != _is_hollow(tops) and _are_joined(tops):
+        return "on_rim" if _is_hollow(feet) else "rim_up"
     if height > length * slack:
         return "upright"
     if height > width * slack:
         return "on_edge"
     return "lying" if height * slack >= width and length > width * slack else "flat"
+
+
+def _is_hollow(patches: list[Floats]) -> bool:
+    if len(patches) < 3:
+        return False
+    return sum(map(polygons.area, patches)) < 0.8 * polygons.area(polygons.hull(np.vstack(patches)))
+
+
+def _are_joined(patches: list[Floats]) -> bool:
+    reached, left = patches[:1], patches[1:]
+    for patch in reached:
+        near = [polygons.touch(patch, other, _TOUCH_MM) for other in left]
+        reached += [other for other, touches in zip(left, near, strict=True) if touches]
+        left = [other for other, touches in zip(left, near, strict=True) if not touches]
+    return not left

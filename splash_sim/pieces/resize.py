@@ -76,7 +76,7 @@ def stretched(shape: Shape, factors: Floats) -> Shape:
             rotation,
             name=pose.name,
             rolls=not pose.feet,
-            tolerance=shape.level_mm * max(x, y, z),
+            tolerance=2 * shape.level_mm * max(x, y, z),
         )
 
     box, cylinder, prism = shape.box_mm, shape.cylinder_mm, shape.prism_mm

@@ -1,6 +1,7 @@
 """Geometry as values. A shape's frame has its origin at the centre of its bounding box; lengths are mm."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from splash_sim.pieces.arrays import Floats, Ints
 
@@ -53,7 +54,7 @@ class Shape:
     level_mm: float = field(default=1e-9, compare=False, repr=False)  # corners this near a plane lie in it
     notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # what was repaired or approximated
 
-    @property
+    @cached_property
     def extent_mm(self) -> Floats:
         """The size of the bounding box."""
         extent: Floats = self.vertices.max(axis=0) - self.vertices.min(axis=0)

@@ -30,3 +30,8 @@ def encode(corners: Floats) -> bytes:
     records["corners"] = corners
     header = f"splash-sim format_version={FORMAT_VERSION} unit=mm".encode().ljust(80)
     return header + len(corners).to_bytes(4, "little") + records.tobytes()
+
+
+def stated_unit(data: bytes) -> str | None:
+    """STL has no unit, but the files written here name theirs in the header."""
+    return "mm" if data.startswith(b"splash-sim ") and b" unit=mm" in data[:80] else None
