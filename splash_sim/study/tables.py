@@ -2,8 +2,6 @@
 
 import pyarrow as pa
 
-Tables = dict[str, pa.Table]
-
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 
 # Games with the same `block` share their random numbers, and all others are independent.
@@ -17,6 +15,7 @@ _OUTCOME = [
     ("winners", _TEXT),  # seats joined by "|"; empty if nobody won
     ("ended_by", _TEXT),
     ("turns", pa.int32()),
+    ("finished", pa.bool_()),  # false if it was stopped at the limit on turns
 ]
 
 SPLASH = {

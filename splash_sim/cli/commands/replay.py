@@ -1,0 +1,39 @@
+"""`splash-sim replay`: one row of a study, played again and told turn by turn."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from splash_sim.cli.common import JsonFlag, PlotOption, print_json, save_plot
+
+
+def replay(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A study's results.")],
+    game: Annotated[int, typer.Option(help="The row's game.")],
+    cell: Annotated[int, typer.Option(help="The row's cell.")] = 0,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Run the code of users' own strategies stored in the folder.")
+    ] = False,
+    plot: PlotOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play one game of a study again, and check it against its row."""
+    from splash_sim.study.replay import replay_row
+
+    with redirect_stdout(sys.stderr):  # a strategy may print
+        again = replay_row(folder, cell, game, trust)
+    save_plot(again.record, plot)
+    if as_json:
+        row = {"cell": cell, "game": game, "seed": again.seed, "seating": again.seating}
+        print_json({**again.record.to_dict(), **row, "checked": again.checked})
+        return
+    print(f"Game {game} of cell {cell} ({again.cell.label}): {' | '.join(again.seating)}\n")
+    print(again.record.account())
+    print("\nThis matches the stored row." if again.checked else "\nThe folder has no row for this game.")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(replay)

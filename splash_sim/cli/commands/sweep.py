@@ -1,0 +1,57 @@
+"""`splash-sim sweep`: play a study's games, and print who wins."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from splash_sim.cli.common import JsonFlag, PlotOption, print_json, save_plot
+
+_INTERRUPTED = 130
+
+
+def sweep(
+    study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The study file.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder for the results. Use it again to resume.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(help="Worker processes. One a core by default.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the cells and estimate the time. Writes nothing.")
+    ] = False,
+    plot: PlotOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play every game of a study, for either game, and print the win rates."""
+    from lighthouse.support.errors import InputError
+    from splash_sim.cli.study_text import forecast_text, summary_text
+    from splash_sim.study import forecast, results, runner, store, summary
+
+    if out is None and not dry_run:
+        raise InputError("--out is missing: name a folder for the results")
+    try:
+        with redirect_stdout(sys.stderr):  # a strategy may print
+            if out is None or dry_run:
+                fields = forecast.dry_run(study, out, workers=workers)
+            else:
+                run = runner.run_study(study, out, workers=workers, scheduler=scheduler)
+                paths = {"folder": str(out), "games_csv": str(out / store.GAMES_CSV)}
+                fields = summary.summarise_store(run.manifest, run.store) | paths | {"resumed": run.resumed}
+    except KeyboardInterrupt:
+        print("Stopped. Finished chunks are kept; run the same command to resume.", file=sys.stderr)
+        raise typer.Exit(_INTERRUPTED) from None
+    if plot is not None and out is not None and not dry_run:
+        save_plot(results.load(out), plot)
+    if as_json:
+        print_json(fields)
+    else:
+        print(forecast_text(fields) if dry_run else summary_text(fields))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(sweep)

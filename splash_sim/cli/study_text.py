@@ -1,0 +1,73 @@
+"""A study's summary and its dry run, as plain text."""
+
+from typing import Any
+
+_LISTED_CELLS = 40
+
+
+def summary_text(summary: dict[str, Any]) -> str:
+    blocks = [_cell_text(cell, summary["precision"]) for cell in summary["cells"][:_LISTED_CELLS]]
+    notes = _unlisted(summary["cells"])
+    if summary.get("placements"):
+        shares = ", ".join(f"{name} {share:.1%}" for name, share in summary["decided_by"].items())
+        notes.append(f"Verdicts on {summary['placements']:,} placements were decided by: {shares}.")
+        if (audit := summary["audit"])["audited"]:
+            notes.append(
+                f"Audit: PyBullet disagreed on {audit['disagreed']:,} of {audit['audited']:,} skipped "
+                f"placements (95% interval {_interval(audit)})."
+            )
+    notes += summary["assumed"]
+    resumed = f" ({summary['resumed']:,} were there already)" if summary["resumed"] else ""
+    notes.append(f"{summary['games']:,} games are in {summary['games_csv']}{resumed}.")
+    return "\n\n".join([*blocks, "\n".join(notes)])
+
+
+def forecast_text(forecast: dict[str, Any]) -> str:
+    about = "up to about " if forecast["precision"] else ""
+    cells = forecast["cells"]
+    lines = [f"Cell {c['cell']} ({c['label']}): {about}{c['games']:,} games" for c in cells[:_LISTED_CELLS]]
+    lines += _unlisted(cells)
+    size = f"{_counted(len(cells), 'cell')}, {about}{_counted(forecast['games'], 'game')}"
+    lines.append(f"\n{size}, {forecast['games_to_play']:,} still to play.")
+    if forecast["games_to_play"]:
+        lines.append(
+            f"Roughly {_duration(forecast['estimated_seconds'])} on {_counted(forecast['workers'], 'worker')}, "
+            f"from timing {_counted(forecast['games_timed'], 'game')} here."
+        )
+    return "\n".join(lines)
+
+
+def _cell_text(cell: dict[str, Any], precision: float | None) -> str:
+    rates = [(rate["strategy"], rate) for rate in cell["by_strategy"]]
+    rates += [(f"seat {rate['seat']}", rate) for rate in cell["by_seat"]]
+    rows = [("", "games", "wins", "95% interval")]
+    rows += [(name, f"{rate['games']:,}", f"{rate['win_rate']:.1%}", _interval(rate)) for name, rate in rates]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  " + "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
+    ]
+    heading = f"Cell {cell['cell']} ({cell['label']}): {_counted(cell['games'], 'game')}"
+    if precision:
+        heading += f", precision {precision:g} {'reached' if cell['precise'] else 'not reached'}"
+    endings = ", ".join(f"{name} {count:,}" for name, count in cell["ended_by"].items())
+    return "\n".join([heading, *lines, f"  ended by: {endings}"])
+
+
+def _unlisted(cells: list[Any]) -> list[str]:
+    more = len(cells) - _LISTED_CELLS
+    return [f"... and {_counted(more, 'more cell')}; --json lists them all."] if more > 0 else []
+
+
+def _interval(estimate: dict[str, Any]) -> str:
+    return f"{estimate['ci_low']:.1%} to {estimate['ci_high']:.1%}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return _counted(round(seconds / length), unit)
+    return _counted(max(round(seconds), 1), "second")

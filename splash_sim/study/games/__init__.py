@@ -1,0 +1,118 @@
+"""Each game as the runner sees it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from importlib import import_module
+from pathlib import Path, PurePath
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+
+from lighthouse.support.errors import InputError, plain_name
+from splash_sim.study.schedule import Integers
+
+Columns = dict[str, Any]
+Record = TypeVar("Record")
+
+
+class Batch(NamedTuple):
+    """Games to be played. Play game `index` inside `blame(index)`, so that a failure names it."""
+
+    strategies: Sequence[Any]
+    seats: Integers  # (games, players): indices into `strategies`
+    seeds: Integers
+    blame: Callable[[int], AbstractContextManager[None]]
+
+    def seated(self, index: int) -> list[Any]:
+        return [self.strategies[strategy] for strategy in self.seats[index]]
+
+    def play_each(self, play: Callable[[Sequence[Any], int], Record]) -> Iterator[Record]:
+        for index, seed in enumerate(self.seeds.tolist()):
+            with self.blame(index):
+                record = play(self.seated(index), seed)
+            yield record
+
+
+class Setup(ABC):
+    """All that fixes a game but its strategies and its seed. It needs no files once it is made."""
+
+    game: ClassVar[str]
+    keys: ClassVar[tuple[str, ...]]  # the study's keys that this game adds to the common ones
+    default_strategy: ClassVar[str]
+
+    @staticmethod
+    @abstractmethod
+    def make_strategy(source: Any, folder: Path, parameters: Mapping[str, Any]) -> tuple[Any, str]:
+        """A strategy, and its name with its parameters."""
+
+    @staticmethod
+    @abstractmethod
+    def read(key: str, value: Any, folder: Path) -> Any:
+        """The value of one of `keys`, with any file that it names loaded. None is the default."""
+
+    @staticmethod
+    @abstractmethod
+    def change(key: str, loaded: Any, path: str, value: Any) -> Any:
+        """What `read` gave, with `value` at the dotted `path` inside it."""
+
+    @classmethod
+    @abstractmethod
+    def build(cls, loaded: Mapping[str, Any], players: int | None, strategies: Sequence[Any]) -> Self:
+        """The checked set-up. Without `players`, the count suits the strategies."""
+
+    @property
+    @abstractmethod
+    def players(self) -> int: ...
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """The resolved settings, as plain data."""
+
+    @abstractmethod
+    def assumptions(self) -> list[str]:
+        """What the results take for granted, as sentences."""
+
+    @abstractmethod
+    def chunk_sizes(self, strategies: Sequence[Any]) -> tuple[int, int]:
+        """The fewest and the most games in a chunk."""
+
+    @abstractmethod
+    def play(self, seated: Sequence[Any], seed: int) -> Any:
+        """The game's own record of one game."""
+
+    @abstractmethod
+    def tabulate(self, batch: Batch) -> dict[str, Columns]:
+        """Play the batch. Gives each table's own columns; all but "games" add `index`, each row's game."""
+
+
+def setup_type(game: str) -> type[Setup]:
+    """Imported on demand, so that a Lighthouse worker loads no physics."""
+    found: type[Setup] = getattr(import_module(f"{__name__}.{game}"), f"{game.capitalize()}Setup")
+    return found
+
+
+def join_seats(seats: Sequence[int]) -> str:
+    return "|".join(map(str, seats))
+
+
+def with_key(table: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
+    """`table` with `key` set, however the key was spelled there."""
+    return {name: item for name, item in table.items() if plain_name(name) != plain_name(key)} | {key: value}
+
+
+def dotted(table: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value by its dotted path. TOML reads a dotted key without quotes as nested tables."""
+    for key, value in table.items():
+        if isinstance(value, Mapping) and value:
+            yield from dotted(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def name_or_path(value: Any, names: Iterable[str], folder: Path) -> str | Path:
+    """One of `names`, or a file beside the study. A bare word that is neither is left to be refused."""
+    if not isinstance(value, str | PurePath):
+        raise InputError(f"should be a name, a file or a table (got {value!r:.60})")
+    if isinstance(value, str) and plain_name(value) in names:
+        return plain_name(value)
+    path = folder / str(value).replace("\\", "/")
+    return path if path.suffix or path.is_file() else str(value)

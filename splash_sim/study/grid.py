@@ -1,0 +1,107 @@
+"""From a study to its cells."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import product
+from typing import Any, NamedTuple
+
+from lighthouse.support.errors import InputError, match_name
+from splash_sim.study.cell import Cell, label_of, value_text
+from splash_sim.study.definition import CELL_KEYS, Study, plain
+from splash_sim.study.entrants import Entrants
+from splash_sim.study.games import Setup, setup_type
+
+_COMMON_KEYS = ("players", "strategies", "matchups")
+
+
+class _Step(NamedTuple):
+    """One value of one swept path, which is `key`, or `key.inner`."""
+
+    key: str
+    inner: str
+    value: Any
+    shown: Any
+
+    @property
+    def path(self) -> str:
+        return f"{self.key}.{self.inner}" if self.inner else self.key
+
+
+def build_cells(study: Study) -> list[Cell]:
+    """Every cell, checked. The last swept path changes fastest."""
+    game = setup_type(study.game)
+    keys = (*_COMMON_KEYS, *game.keys)
+    with _place(study.source or "study"):
+        for key in study.given():
+            if key in CELL_KEYS and key not in keys:
+                raise InputError(f"{key}: has no meaning for game = {study.game!r}")
+        base = {}
+        for key in keys:
+            with _place(key):
+                base[key] = _read(study, game, key, getattr(study, key))
+        axes = [_axis(study, game, keys, path) for path in study.sweep]
+        return [_cell(study, game, base, number, steps) for number, steps in enumerate(product(*axes))]
+
+
+def _read(study: Study, game: type[Setup], key: str, value: Any) -> Any:
+    if key == "strategies":
+        return Entrants(value, game, study.folder)
+    if Study.model_fields[key].annotation is Any:
+        return game.read(key, value, study.folder)
+    try:
+        return getattr(Study.parse({"games": 1, key: value}, "study"), key)
+    except InputError as error:
+        raise InputError(str(error).removeprefix("study: ").removeprefix(f"{key}: ")) from None
+
+
+def _axis(study: Study, game: type[Setup], keys: tuple[str, ...], path: str) -> list[_Step]:
+    with _place(f"sweep: {path}"):
+        first, dot, inner = path.partition(".")
+        key = match_name("setting to sweep", first, keys)
+        if dot and (not inner or Study.model_fields[key].annotation is not Any):
+            raise InputError(f"{key} has no part {inner!r}")
+        steps: dict[str, _Step] = {}
+        for position, value in enumerate(study.sweep[path], 1):
+            shown = plain(value)
+            if value_text(shown) in steps:
+                if shown == value:
+                    raise InputError(f"the value {value_text(shown)} is listed twice")
+                shown = f"{value_text(shown)} #{position}"  # objects from Python that have no names
+            loaded = value if inner else _read(study, game, key, value)
+            steps[value_text(shown)] = _Step(key, inner, loaded, shown)
+        return list(steps.values())
+
+
+def _cell(
+    study: Study, game: type[Setup], base: dict[str, Any], number: int, steps: tuple[_Step, ...]
+) -> Cell:
+    values = {step.path: step.shown for step in steps}
+    loaded = base | {step.key: step.value for step in steps if not step.inner}
+    parameters = {step.inner: step.value for step in steps if step.inner and step.key == "strategies"}
+    with _place(f"cell {number} ({label_of(values)})" if steps else ""):
+        for step in sorted(steps, key=lambda step: (step.inner.count("."), not step.inner.startswith("*"))):
+            if step.inner and step.key != "strategies":
+                loaded[step.key] = game.change(step.key, loaded[step.key], step.inner, step.value)
+        entrants = loaded["strategies"].with_parameters(parameters)
+        setup = game.build(loaded, loaded["players"], [entrant.strategy for entrant in entrants])
+        if loaded["matchups"] == "fixed" and len(entrants) > setup.players:
+            raise InputError(f"matchups: {len(entrants)} strategies cannot keep {setup.players} fixed seats")
+    return Cell(
+        number=number,
+        values=values,
+        seed=study.seed,
+        entrants=entrants,
+        matchups=loaded["matchups"],
+        setup=setup,
+    )
+
+
+@contextmanager
+def _place(name: str) -> Iterator[None]:
+    """Say where in the study an error lies, unless it says so already."""
+    try:
+        yield
+    except InputError as error:
+        if not name or str(error).startswith((f"{name}:", f"{name}.")):
+            raise
+        raise InputError(f"{name}: {error}") from error.__cause__
