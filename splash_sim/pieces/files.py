@@ -1,29 +1,27 @@
 """Piece-set files: TOML or CSV in, TOML and STL out."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from lighthouse.support.errors import InputError
+from lighthouse.support.errors import InputError, match_name, plain_name, unknown_name
 from lighthouse.support.files import FORMAT_VERSION, PathLike, read_toml
 from splash_sim.pieces import stl
-from splash_sim.pieces.piece import BEECH_KG_M3, WOOD_FRICTION
-from splash_sim.pieces.piece_set import COLOURS, PieceKind, PieceSet
+from splash_sim.pieces.formats import FORMATS
+from splash_sim.pieces.piece_set import COLOURS, MAX_PIECES, PieceKind, PieceSet
+from splash_sim.pieces.piece_sheet import read_piece_sheet
 from splash_sim.pieces.resize import dimensions
-from splash_sim.pieces.spec import ShapeSpec
+from splash_sim.pieces.spec import PieceSpec
 
 SHIPPED_SETS = ("boxed", "workshop")
 
-
-class _PieceSpec(ShapeSpec):
-    name: str
-    count: int = 1
-    density_kg_m3: float = BEECH_KG_M3
-    friction: float = WOOD_FRICTION
-    tolerance_mm: float = 0.0
+_SHEETS = ("csv", "tsv", "txt", "xlsx", "xls", "ods", "numbers")
+_UNREAD_MESHES = ("step", "stp", "iges", "igs", "gltf", "fbx", "dae", "off", "f3d", "skp", "blend", "scad")
 
 
 def assets_folder() -> Path:
@@ -33,26 +31,62 @@ def assets_folder() -> Path:
 
 
 def load_pieces(source: PathLike | PieceSet | None = None) -> PieceSet:
-    """A piece set from a file, or a shipped one by name: "boxed" (the default) or "workshop"."""
+    """A piece set from a TOML or CSV file, or a shipped one by name: "boxed" (the default) or "workshop".
+
+    A mesh file by itself is a set of one piece.
+    """
     if isinstance(source, PieceSet):
         return source
-    if source is None or source in SHIPPED_SETS:
-        return _shipped(str(source or "boxed"))
+    if source is None or (isinstance(source, str) and plain_name(source) in SHIPPED_SETS):
+        return _shipped(plain_name(source or "boxed"))
     path = Path(source)
-    specs = [_PieceSpec.parse(row, path) for row in read_toml(path)["pieces"]]
-    return PieceSet(
-        tuple(
-            PieceKind(
-                s.name,
-                s.build(path.parent, keep_axes=False),
-                s.count,
-                s.density_kg_m3,
-                s.friction,
-                s.tolerance_mm,
-            )
-            for s in specs
+    suffix = path.suffix.lower().lstrip(".")
+    if not suffix and not path.exists():
+        raise InputError(
+            f"{path}: no such file, and an {unknown_name('piece set', str(source), SHIPPED_SETS)}"
         )
-    )
+    if suffix in (*FORMATS, *_UNREAD_MESHES):
+        return load_single(path)
+    kinds: list[PieceKind] = []
+    for place, table in read_piece_sheet(path) if suffix in _SHEETS else _toml_tables(path):
+        spec = PieceSpec.parse(table, f"{path}: {place}")
+        with _named(f"{path}: {place}"):
+            if plain_name(spec.name) in (plain_name(kind.name) for kind in kinds):
+                raise InputError(f"duplicate piece name {spec.name!r}")
+            if len(kinds) == MAX_PIECES:
+                raise InputError(f"more than the limit of {MAX_PIECES} kinds of piece")
+            kinds.append(spec.kind(path.parent))
+    with _named(str(path)):
+        return PieceSet(tuple(kinds))
+
+
+def load_single(path: Path, **options: object) -> PieceSet:
+    """A mesh file as a set of one piece. `options` are further keys of a piece, such as `unit`."""
+    if path.suffix.lower().lstrip(".") in ("", "toml", *_SHEETS):
+        raise InputError(f"{path}: not a mesh file; a piece set gives {' and '.join(options)} piece by piece")
+    spec = PieceSpec.parse({"name": path.stem[:60], "file": path.name, **options}, path)
+    return PieceSet((spec.kind(path.parent),))
+
+
+def _toml_tables(path: Path) -> Iterator[tuple[str, object]]:
+    """Each piece's place and its table."""
+    data = read_toml(path)
+    with _named(str(path)):
+        keys = [match_name("key", key, ["pieces"]) for key in data]
+        tables = next(iter(data.values())) if len(keys) == 1 else None
+        if not isinstance(tables, list):
+            raise InputError("it should list each kind of piece under its own [[pieces]] heading")
+    for number, table in enumerate(tables, 1):
+        name = table.get("name") if isinstance(table, dict) else None
+        yield f"piece {number}" + (f" ({name!r:.60})" if name else ""), table
+
+
+@contextmanager
+def _named(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 @cache

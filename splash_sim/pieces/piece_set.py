@@ -56,7 +56,7 @@ class PieceKind:
             raise InputError(
                 f"tolerance_mm should be at most {most:g}, a tenth of the least length (got {self.tolerance_mm})"
             )
-        if not self.colours:
+        if not self.colours or not all(colour.isprintable() and colour.strip() for colour in self.colours):
             raise InputError("colours should name at least one colour")
 
     @property

@@ -1,16 +1,20 @@
-"""A shape as a file describes it."""
+"""A shape, and a kind of piece, as a file describes them."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from lighthouse.support.errors import InputError
+from lighthouse.support.errors import InputError, plain_name
 from lighthouse.support.models import Settings
 from splash_sim.pieces import primitives
 from splash_sim.pieces.mesh_files import load_mesh
+from splash_sim.pieces.piece import BEECH_KG_M3, WOOD_FRICTION
+from splash_sim.pieces.piece_set import COLOURS, PieceKind
 from splash_sim.pieces.shape import Shape
-from splash_sim.pieces.units import UNIT_MM, unit_named
+from splash_sim.pieces.units import UNIT_MM, check_plausible, unit_named
 
 # The keys that each shape needs, and those it may also have.
 _KEYS = {
@@ -77,3 +81,52 @@ class ShapeSpec(Settings):
         if self.sides is not None:
             return primitives.prism(self.sides, mm(self.across), mm(self.height))
         return primitives.cylinder(mm(self.diameter), mm(self.height))
+
+
+KEY_ALIASES = {
+    "density": "density_kg_m3", "tolerance": "tolerance_mm", "mass": "mass_g", "weight": "mass_g",
+    "colour": "colours", "color": "colours", "colors": "colours", "units": "unit", "quantity": "count",
+    "qty": "count", "note": "notes", "comment": "notes", "comments": "notes", "description": "notes",
+}  # fmt: skip
+
+
+class PieceSpec(ShapeSpec):
+    """One kind of piece in a piece-set file."""
+
+    name: str
+    count: int = 1
+    density_kg_m3: float | None = None
+    mass_g: float | None = Field(default=None, gt=0)
+    friction: float = WOOD_FRICTION
+    tolerance_mm: float = 0.0
+    colours: tuple[str, ...] = COLOURS
+    notes: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _usual_words(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            raise InputError("should be a table under [[pieces]]")
+        table = {KEY_ALIASES.get(plain_name(key), plain_name(key)): value for key, value in data.items()}
+        if len(table) < len(data):
+            raise InputError("a key is given twice, under two spellings")
+        if isinstance(table.get("colours"), str):
+            table["colours"] = [table["colours"]]
+        return {"shape": "mesh", **table} if "file" in table else table
+
+    def kind(self, folder: Path) -> PieceKind:
+        if self.mass_g is not None and self.density_kg_m3 is not None:
+            raise InputError("give mass_g or density_kg_m3, not both")
+        shape = self.build(folder, keep_axes=False)
+        if self.unit is None and self.file is None:
+            try:
+                check_plausible(float(shape.extent_mm.max()), "mm", "no unit is declared")
+            except InputError as doubt:  # typed sizes are mm by the format, so this is only a warning
+                shape = replace(shape, notes=(str(doubt),))
+        density = BEECH_KG_M3 if self.density_kg_m3 is None else self.density_kg_m3
+        if self.mass_g is not None:
+            density = self.mass_g / shape.volume_mm3 * 1e6
+        colours = tuple(map(plain_name, self.colours))
+        return PieceKind(
+            self.name.strip(), shape, self.count, density, self.friction, self.tolerance_mm, colours
+        )
