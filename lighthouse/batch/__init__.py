@@ -1,0 +1,1 @@
+"""The compiled path, which plays the readable engine's games for the built-in strategies."""

@@ -1,0 +1,211 @@
+"""The options of the game, and a set-up: the rules with a number of players."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, Literal, Self, get_args, get_origin
+
+from lighthouse import checks
+from lighthouse.checks import BOAT
+from lighthouse.support.errors import InputError, match_name, plain_name
+from lighthouse.support.files import PathLike, read_toml
+
+LIGHT = "yellow"
+DISKS = 4
+MAX_COLOURS = 32
+MAX_SEA_CARDS = 100
+MAX_TURNS = 1000
+
+ASSUMED_DIE = ("red", "blue", "green", "white", "orange", BOAT)
+ASSUMED_ISLANDS = (
+    ("red", "blue"),
+    ("green", "white"),
+    ("orange", "red"),
+    ("blue", "green"),
+    ("white", "orange"),
+    ("red", "green"),
+    ("blue", "white"),
+    ("orange", "blue"),
+)
+_OTHER_MODES_OPTIONS = {"coop": ("boat_returns", "steal_on", "bonus_on"), "competitive": ("bonus_to",)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """The `[rules]` table. An option left at None takes the booklet's value for the mode and players."""
+
+    mode: Literal["coop", "competitive"] = "coop"
+    islands: tuple[tuple[str, str], ...] = ASSUMED_ISLANDS
+    dice: tuple[tuple[str, ...], ...] = (ASSUMED_DIE, ASSUMED_DIE)
+    islands_per_player: int | None = None
+    sea_cards: int | None = None
+    light: Literal["free", "rolled"] = "free"
+    supply: int | Mapping[str, int] | tuple[tuple[str, int], ...] | None = None
+    bonus_to: Literal["anyone", "others"] = "anyone"
+    boat_returns: Literal["first", "last"] = "first"
+    steal_on: Literal["arrival", "every_move"] = "arrival"
+    bonus_on: Literal["lap", "every_island"] = "lap"
+    max_turns: int = MAX_TURNS
+
+    def __post_init__(self) -> None:
+        tidy: dict[str, Any] = {"islands": checks.islands(self.islands), "dice": checks.dice(self.dice)}
+        tidy["supply"] = checks.supply(self.supply, sorted(set().union(*tidy["islands"])))
+        tidy["max_turns"] = checks.whole_number("max_turns", self.max_turns, 1, 100 * MAX_TURNS)
+        for name, span in (("islands_per_player", (1, checks.MAX_ISLANDS)), ("sea_cards", (0, MAX_SEA_CARDS))):
+            if getattr(self, name) is not None:
+                tidy[name] = checks.whole_number(name, getattr(self, name), *span)
+        for option in fields(self):
+            if get_origin(option.type) is Literal:
+                typed = str(getattr(self, option.name))
+                tidy[option.name] = match_name(option.name, typed, get_args(option.type))
+        for name, value in tidy.items():
+            object.__setattr__(self, name, value)
+        if len(self.colours) > MAX_COLOURS:
+            raise InputError(f"islands and dice: {len(self.colours)} colours; the limit is {MAX_COLOURS}")
+
+    @cached_property
+    def colours(self) -> tuple[str, ...]:
+        """Every colour of a disk or a face, and the light's."""
+        return tuple(sorted({LIGHT}.union(*self.islands, *self.dice) - {BOAT}))
+
+    @cached_property
+    def disk_limits(self) -> Mapping[str, int]:
+        """The number of disks of each colour that is limited."""
+        if isinstance(self.supply, int):
+            return dict.fromkeys(self.colours, self.supply)
+        return dict(self.supply or ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """All that is fixed before the cards are dealt."""
+
+    players: int = 2
+    rules: Rules = field(default_factory=Rules)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "players", checks.whole_number("players", self.players, 2, 4))
+        if not isinstance(self.rules, Rules):
+            object.__setattr__(self, "rules", _parse_rules(self.rules))
+        if self.islands_in_play > len(self.rules.islands):
+            raise InputError(
+                f"rules.islands: too few islands: {self.players} players with {self.islands_per_player} each "
+                f"need {self.islands_in_play}, and there are {len(self.rules.islands)}; "
+                "list more, or lower islands_per_player"
+            )
+
+    @classmethod
+    def parse(cls, data: object, source: object) -> Self:
+        """Build from the tables of a set-up file. `source` names where they came from, for the error."""
+        try:
+            values = checks.keyed(data, ("game", "players", "rules"))
+            game = values.pop("game", "lighthouse")
+            if plain_name(str(game)) != "lighthouse":
+                raise InputError(f"game: should be 'lighthouse' (got {game!r:.60})")
+            return cls(**values)
+        except InputError as error:
+            raise InputError(f"{source}: {error}") from None
+
+    def but(self, **changes: Any) -> Self:
+        """This set-up with another `players`, or other options of the rules."""
+        players = changes.pop("players", self.players)
+        return replace(self, players=players, rules=replace(self.rules, **checks.keyed(changes, _OPTIONS)))
+
+    @cached_property
+    def cooperative(self) -> bool:
+        return self.rules.mode == "coop"
+
+    @cached_property
+    def islands_per_player(self) -> int:
+        for_two = 4 if self.cooperative else 3
+        return self.rules.islands_per_player or (for_two if self.players == 2 else 2)
+
+    @cached_property
+    def islands_in_play(self) -> int:
+        return self.players * self.islands_per_player
+
+    @cached_property
+    def sea_cards(self) -> int:
+        printed = 8 if self.cooperative else 3
+        return printed if self.rules.sea_cards is None else self.rules.sea_cards
+
+    @cached_property
+    def pieces_per_lighthouse(self) -> int:
+        """The placements that finish a lighthouse. A free light is not one."""
+        return DISKS + (self.rules.light == "rolled")
+
+    @cached_property
+    def boat_restart(self) -> int:
+        """Where the boat goes from the big island: 0 is before the first sea card."""
+        return 0 if self.rules.boat_returns == "first" else max(self.sea_cards - 1, 0)
+
+    @cached_property
+    def bonus_to_others(self) -> bool:
+        return self.cooperative and self.rules.bonus_to == "others"
+
+    @cached_property
+    def bonus_on_every_island(self) -> bool:
+        return not self.cooperative and self.rules.bonus_on == "every_island"
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        """What results on this set-up depend on, and the booklet does not give."""
+        assumed = []
+        if self.rules.dice == Rules.dice:
+            assumed.append(f"The faces of the dice are assumed: {', '.join(ASSUMED_DIE)}.")
+        if self.rules.islands == Rules.islands:
+            assumed.append("The colour pairs of the islands are assumed.")
+        return tuple(assumed)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What is legal here but may be a slip."""
+        rules = self.rules
+        faces = set[str]().union(*rules.dice)
+        wanted = set[str]().union(*rules.islands, [LIGHT] if rules.light == "rolled" else [])
+        notes = [] if BOAT in faces else ["No die shows the boat."]
+        notes += [f"The face {name!r} fits nothing, so it moves Wally." for name in sorted(faces - wanted - {BOAT})]
+        notes += [f"No die shows {name!r}, so only Wally brings it." for name in sorted(wanted - faces)]
+        for option in _OTHER_MODES_OPTIONS[rules.mode]:
+            if getattr(rules, option) != getattr(Rules, option):
+                notes.append(f"{option} has no effect with mode = {rules.mode!r}.")
+        return tuple(notes)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data with every default filled in, which `parse` reads back."""
+        rules = {name: getattr(self.rules, name) for name in _OPTIONS}
+        rules |= {"islands_per_player": self.islands_per_player, "sea_cards": self.sea_cards}
+        rules |= {name: [list(item) for item in rules[name]] for name in ("islands", "dice")}
+        if isinstance(rules["supply"], tuple):
+            rules["supply"] = dict(rules["supply"])
+        elif rules["supply"] is None:
+            del rules["supply"]
+        return {"game": "lighthouse", "players": self.players, "rules": rules}
+
+    def __str__(self) -> str:
+        mode = "Co-operative" if self.cooperative else "Competitive"
+        sea = f"{self.sea_cards} sea card{'s' * (self.sea_cards != 1)}"
+        return f"{mode}, {self.players} players, {self.islands_in_play} islands, {sea}"
+
+
+SetupLike = Setup | Mapping[str, Any] | PathLike | None
+_OPTIONS = tuple(option.name for option in fields(Rules))
+
+
+def load_setup(source: SetupLike = None) -> Setup:
+    """The set-up in a TOML file or in plain data. None gives the co-operative game for two."""
+    if isinstance(source, Setup):
+        return source
+    if source is None:
+        return Setup()
+    if isinstance(source, Mapping):
+        return Setup.parse(source, "set-up")
+    return Setup.parse(read_toml(source), source)
+
+
+def _parse_rules(data: object) -> Rules:
+    try:
+        return Rules(**checks.keyed(data, _OPTIONS))
+    except InputError as error:
+        names_its_place = str(error).startswith(_OPTIONS)
+        raise InputError(f"rules{'.' if names_its_place else ': '}{error}") from None
