@@ -14,7 +14,9 @@ try:
     from pettingzoo import AECEnv
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 except ImportError as error:
-    raise ImportError('the environments need PettingZoo: run pip install ".[agents]" in the project') from error
+    raise ImportError(
+        'the environments need PettingZoo: run pip install ".[agents]" in the project'
+    ) from error
 
 Observation = dict[str, NDArray[Any]]
 
@@ -22,7 +24,9 @@ Observation = dict[str, NDArray[Any]]
 class TableEnv(AECEnv, ABC):  # type: ignore[misc]
     """A turn-based game with numbered actions, features from -1 to 1, and a reward only at the end."""
 
-    def __init__(self, name: str, *, players: int, actions: int, features: int, render_mode: str | None) -> None:
+    def __init__(
+        self, name: str, *, players: int, actions: int, features: int, render_mode: str | None
+    ) -> None:
         super().__init__()
         modes = ["ansi", "human"]
         self.metadata = {"name": name, "render_modes": modes, "is_parallelizable": False}

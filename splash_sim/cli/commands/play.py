@@ -1,0 +1,72 @@
+"""`splash-sim play`: one game of Splash, told turn by turn."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from splash_sim.cli.common import (
+    JsonFlag,
+    PhysicsOption,
+    PiecesOption,
+    PlotOption,
+    SeedOption,
+    print_json,
+    save_plot,
+)
+
+_STRATEGIES_HELP = (
+    "By seat, repeated round the table: random, careful, trapper, saboteur, planner, "
+    "'planner(budget=200)' or file.py:Class."
+)
+_HAND_HELP = "child, adult, expert, perfect, or a hand file. Several, with commas, go round the seats."
+_FIXED_BY_A_LOG = ("players", "strategies", "rules", "hand", "physics", "seed")
+
+
+def play(
+    context: typer.Context,
+    players: Annotated[
+        int | None, typer.Option(help="2 to 6. By default, as many as the strategies or hands listed, or 4.")
+    ] = None,
+    strategies: Annotated[str, typer.Option(help=_STRATEGIES_HELP)] = "careful",
+    rules: Annotated[str, typer.Option(help="leaflet, boxed, or a rules file.")] = "leaflet",
+    pieces: PiecesOption = None,
+    hand: Annotated[str, typer.Option(help=_HAND_HELP)] = "adult",
+    physics: PhysicsOption = "auto",
+    seed: SeedOption = 0,
+    save: Annotated[Path | None, typer.Option(help="Write the event log to this JSON file.")] = None,
+    replay: Annotated[Path | None, typer.Option(help="Replay and check a saved event log instead.")] = None,
+    plot: PlotOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play one game of Splash, and tell it turn by turn."""
+    from lighthouse.support.errors import InputError
+    from splash_sim.game.play import play as play_game
+    from splash_sim.game.replay import replay_game
+
+    if replay is None:
+        record = play_game(
+            players=players,
+            strategies=strategies,
+            rules=rules,
+            pieces=pieces,
+            hand=hand,
+            physics=physics,
+            seed=seed,
+        )
+    else:
+        for name in _FIXED_BY_A_LOG:
+            if (source := context.get_parameter_source(name)) and source.name == "COMMANDLINE":
+                raise InputError(f"--{name} cannot be combined with --replay: the log fixes it")
+        record = replay_game(replay, pieces=pieces)
+    if save is not None:
+        record.save(save)
+    save_plot(record, plot)
+    if as_json:
+        print_json(record.to_dict())
+    else:
+        print(record.account())
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(play)

@@ -1,0 +1,157 @@
+"""Splash as a PettingZoo AEC environment."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lighthouse.support.aec import TableEnv
+from lighthouse.support.files import PathLike
+from splash_sim.game.account import table_of
+from splash_sim.game.features import Features
+from splash_sim.game.footing import footings, pose_index, top_heading_deg
+from splash_sim.game.hands import HandSource, load_hand
+from splash_sim.game.match import Match, Referee, cut_pieces
+from splash_sim.game.play import count_players, listed, round_the_table
+from splash_sim.game.rules import RulesSource, load_rules
+from splash_sim.game.strategies.aims import best_aim, over_top
+from splash_sim.game.strategies.base import check_range
+from splash_sim.physics.judge import Judge
+from splash_sim.physics.placement import Placement, is_over_top
+from splash_sim.pieces.files import load_pieces
+from splash_sim.pieces.piece import Piece
+from splash_sim.pieces.piece_set import PieceSet
+
+# The outermost aims lie this many half-widths of the top from the safest one, so a collapse can be chosen.
+_REACH = 1.25
+_LEAST_HALF_WIDTH_MM = 1.0
+
+
+class SplashEnv(TableEnv):
+    """Actions: a piece by its place in `pieces`; then `stop_action`; then the entries of `aims`.
+
+    An aim is (pose, quarter turns from lined up, steps along the top piece, steps across it), counted from
+    the safest point. Fallen pieces are taken one an action, and `stop_action` takes no more.
+    """
+
+    def __init__(
+        self,
+        *,
+        players: int | None = None,
+        rules: RulesSource = "leaflet",
+        pieces: PieceSet | PathLike | None = None,
+        hand: HandSource | Sequence[HandSource] = "adult",
+        physics: str = "auto",
+        aim_steps: int = 2,
+        referee: Referee | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        check_range("aim_steps", aim_steps, 1, 20, whole=True)
+        self._rules, self._set, self._aim_steps = load_rules(rules), load_pieces(pieces), int(aim_steps)
+        hands = [load_hand(source) for source in listed(hand)]
+        players = count_players(self._rules, players, len(hands))
+        self._hands = round_the_table(hands, players, "hand")
+        self._referee = referee or Judge(physics=physics)
+        self.pieces = self._set.pieces()
+        self._encoder = Features(self.pieces, players)
+        poses = max(len(piece.shape.poses) for piece in self.pieces)
+        offsets = range(-self._aim_steps, self._aim_steps + 1)
+        self.aims = list(product(range(poses), (0, 1), offsets, offsets))
+        self.stop_action = len(self.pieces)
+        actions = self.stop_action + 1 + len(self.aims)
+        super().__init__(
+            "splash_v0",
+            players=players,
+            actions=actions,
+            features=self._encoder.size,
+            render_mode=render_mode,
+        )
+
+    def aim_action(self, pose: int = 0, quarter_turns: int = 0, along: int = 0, across: int = 0) -> int:
+        """The number of an aim. By default, the safest one in the steadiest pose."""
+        return self.stop_action + 1 + self.aims.index((pose, quarter_turns, along, across))
+
+    def _start(self, seed: int) -> None:
+        self._box = cut_pieces(self._set, seed)
+        self.match = Match(
+            rules=self._rules, pieces=self._box, hands=self._hands, referee=self._referee, seed=seed
+        )
+        self._picked: list[Piece] = []  # chosen so far in a decision that takes several actions
+
+    def _act(self, action: int) -> None:
+        decision = self.match.state.decision
+        if action < self.stop_action:
+            self._picked.append(self._box[action])
+        if decision.kind == "place":
+            if action < self.stop_action:
+                return
+            self.match.choose(self._placements[action])
+        elif decision.kind == "take":
+            if action != self.stop_action and len(self._picked) < decision.most:
+                return
+            self.match.choose(self._picked)
+        else:
+            self.match.choose(self._picked[0])
+        if self.match.state.decision.most == 0:  # nothing may be taken, so there is nothing to ask
+            self.match.choose([])
+        held = self.match.state.held
+        self._picked = [] if held is None else [held]
+
+    def _mask(self) -> NDArray[np.int8]:
+        decision, mask = self.match.state.decision, np.zeros_like(self._legal)
+        if decision.kind == "place" and self._picked:
+            self._placements = self._legal_placements(self._picked[0])
+            mask[list(self._placements)] = 1
+            return mask
+        offered = {piece.id for piece in decision.options} - {piece.id for piece in self._picked}
+        mask[: self.stop_action] = [piece.id in offered for piece in self._box]
+        mask[self.stop_action] = decision.kind == "take" and len(self._picked) >= decision.least
+        return mask
+
+    def _legal_placements(self, piece: Piece) -> dict[int, Placement]:
+        tower = self.match.state.tower
+        heading = math.radians(top_heading_deg(tower))
+        cos, sin = math.cos(heading), math.sin(heading)
+        half = footings(top.piece.shape)[pose_index(top)].top_mm if (top := tower.top) else (0.0, 0.0)
+        strides = [max(width, _LEAST_HALF_WIDTH_MM) * _REACH / self._aim_steps for width in half]
+        poses = range(len(piece.shape.poses))
+        centres = [over_top(tower, best_aim(tower, piece, pose).placement) for pose in poses]
+        legal = {}
+        for action, (pose, turns, along, across) in enumerate(self.aims, self.stop_action + 1):
+            if pose in poses:
+                centre, u, v = centres[pose], along * strides[0], across * strides[1]
+                x, y = centre.x_mm + u * cos - v * sin, centre.y_mm + u * sin + v * cos
+                placement = replace(centre, x_mm=x, y_mm=y, yaw_deg=centre.yaw_deg + 90 * turns)
+                if is_over_top(tower, placement):
+                    legal[action] = placement
+        return legal
+
+    def _seat(self) -> int:
+        return self.match.state.decision.seat
+
+    def _features(self, seat: int) -> NDArray[Any]:
+        return self._encoder.encode(self.match.state, seat, self._picked)
+
+    def _payoffs(self) -> Sequence[float] | None:
+        state = self.match.state
+        if not state.over:
+            return None
+        if not (winners := state.winners):
+            return [0.0] * state.players
+        loss = len(winners) / (state.players - len(winners))
+        return [1.0 if seat in winners else -loss for seat in range(state.players)]
+
+    def _unfinished(self) -> bool:
+        return self.match.state.ended_by == "unfinished"
+
+    def _text(self) -> str:
+        return table_of(self.match.state)
+
+
+def env(**options: Any) -> Any:
+    """A `SplashEnv` with PettingZoo's usual check on the order of calls."""
+    return SplashEnv(**options).ordered()

@@ -1,0 +1,82 @@
+"""What a player sees at a glance: how a piece lies, which way it points, and how much room it offers."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from splash_sim.physics.tower import Body, Tower
+from splash_sim.pieces import polygons
+from splash_sim.pieces.arrays import Floats
+from splash_sim.pieces.piece import Piece
+from splash_sim.pieces.shape import RestingPose, Shape
+
+
+class Footing(NamedTuple):
+    """A pose's foot and top as rectangles of the same area: half their sides, along and across its length."""
+
+    foot_mm: tuple[float, float]
+    top_mm: tuple[float, float]
+    heading_deg: float  # the way its length points before any yaw
+    room_mm: float  # the least of the four half sides
+
+
+@lru_cache(maxsize=2048)
+def footings(shape: Shape) -> tuple[Footing, ...]:
+    """One for each resting pose."""
+    found = []
+    for pose in shape.poses:
+        heading = _heading_deg(shape, pose.rotation)
+        foot, top = _half_sides(pose.feet, heading), _half_sides(pose.tops, heading)
+        found.append(Footing(foot, top, heading, min(*foot, *top)))
+    return tuple(found)
+
+
+def steadiest(piece: Piece) -> Footing:
+    """The footing of the pose that is best both to stand on and to build on."""
+    return max(footings(piece.shape), key=lambda footing: footing.room_mm)
+
+
+def pose_index(body: Body) -> int:
+    """The resting pose nearest to how `body` lies."""
+    poses = body.piece.shape.poses
+    if len(poses) == 1:
+        return 0
+    x, y, z = body.rotation[2].tolist()
+    ups = [pose.rotation[2].tolist() for pose in poses]
+    return max(range(len(poses)), key=lambda index: ups[index][0] * x + ups[index][1] * y + ups[index][2] * z)
+
+
+def pose_of(body: Body) -> RestingPose:
+    return body.piece.shape.poses[pose_index(body)]
+
+
+def heading_deg(body: Body) -> float:
+    """The way a body's length points, seen from above."""
+    return _heading_deg(body.piece.shape, body.rotation)
+
+
+def top_heading_deg(tower: Tower) -> float:
+    return heading_deg(tower.top) if tower.top else 0.0
+
+
+def _heading_deg(shape: Shape, rotation: Floats) -> float:
+    xs, ys, zs = rotation.tolist()
+    axis = next(axis for axis in _longest_first(shape) if abs(zs[axis]) < 0.75)
+    return math.degrees(math.atan2(ys[axis], xs[axis]))
+
+
+@lru_cache(maxsize=2048)
+def _longest_first(shape: Shape) -> list[int]:
+    return [int(axis) for axis in np.argsort(-shape.extent_mm.round(4), kind="stable")]
+
+
+def _half_sides(patches: tuple[Floats, ...], heading: float) -> tuple[float, float]:
+    if not patches:
+        return 0.0, 0.0
+    outline = polygons.hull(np.vstack(patches))
+    cos, sin = math.cos(math.radians(heading)), math.sin(math.radians(heading))
+    along, across = np.ptp(outline @ np.array([[cos, -sin], [sin, cos]]), axis=0).tolist()
+    shrink = math.sqrt(polygons.area(outline) / (along * across))
+    return along * shrink / 2, across * shrink / 2

@@ -1,0 +1,77 @@
+"""Whether a choice answers the pending decision. The engine accepts nothing that has not passed here."""
+
+import math
+from collections.abc import Iterable
+from numbers import Integral, Real
+
+from lighthouse.support.errors import InputError
+from splash_sim.game.state import GameState, Landing, Pieces
+from splash_sim.physics.placement import Placement, is_over_top
+from splash_sim.pieces.piece import Piece
+
+TABLE_REACH_MM = 1000.0
+
+
+class IllegalChoice(InputError):
+    """A choice that the rules do not allow."""
+
+
+def refuse(state: GameState, cause: str) -> IllegalChoice:
+    kind, seat = state.decision[:2]
+    return IllegalChoice(f"turn {state.turns + 1}, seat {seat}, {kind}: {cause}")
+
+
+def checked_piece(state: GameState, choice: object) -> Piece:
+    """The option that `choice` is."""
+    if not isinstance(choice, Piece):
+        raise refuse(state, f"needs a Piece, not {choice!r:.60}")
+    options = state.decision.options
+    for option in options:
+        if option is choice or (option.id == choice.id and option == choice):
+            return option
+    raise refuse(state, f"{choice.id!r} is not on offer ({', '.join(piece.id for piece in options)})")
+
+
+def checked_pieces(state: GameState, choice: object) -> Pieces:
+    """The options that `choice` lists, each once, and as many as the decision allows."""
+    if not isinstance(choice, Iterable):
+        raise refuse(state, f"needs a list of pieces, not {choice!r:.60}")
+    pieces = tuple(checked_piece(state, piece) for piece in choice)
+    if len({piece.id for piece in pieces}) < len(pieces):
+        raise refuse(state, "a piece is listed twice")
+    least, most = state.decision.least, state.decision.most
+    if not least <= len(pieces) <= most:
+        count = least if least == most else f"{least} to {most}"
+        raise refuse(state, f"needs {count} of the fallen pieces, not {len(pieces)}")
+    return pieces
+
+
+def checked_placement(state: GameState, choice: object) -> Placement:
+    """`choice`, if it holds an offered piece still, in one of its poses, over the top piece."""
+    if not isinstance(choice, Placement):
+        raise refuse(state, f"needs a Placement, not {choice!r:.60}")
+    poses = len(checked_piece(state, choice.piece).shape.poses)
+    if not isinstance(choice.pose, Integral) or not 0 <= choice.pose < poses:
+        raise refuse(state, f"{choice.piece.id!r} has poses 0 to {poses - 1}, not {choice.pose!r}")
+    aim = choice.x_mm, choice.y_mm, choice.yaw_deg
+    finite = all(isinstance(number, float | Real) and math.isfinite(number) for number in aim)
+    if not finite or max(abs(choice.x_mm), abs(choice.y_mm)) > TABLE_REACH_MM:
+        raise refuse(state, f"the aim must be finite, and within {TABLE_REACH_MM:g} mm of the table's middle")
+    if choice.drop_mm or any(choice.velocity_mm_s) or any(choice.tilt_deg):
+        raise refuse(state, "a piece may not be dropped, thrown or tilted on purpose")
+    if not is_over_top(state.tower, choice):
+        raise refuse(state, f"the aim ({choice.x_mm:g}, {choice.y_mm:g}) mm is not over the top piece")
+    return choice
+
+
+def checked_fall(state: GameState, choice: object) -> tuple[Landing, Pieces]:
+    """`choice` and the pieces it fells, if its verdict accounts for every piece exactly once."""
+    if not isinstance(choice, Landing):
+        raise refuse(state, f"needs a Landing, not {choice!r:.60}")
+    held, verdict = checked_piece(state, choice.placement.piece), choice.verdict
+    pieces = [*(body.piece for body in state.tower.bodies), held]
+    if sorted([*verdict.tower.ids, *verdict.fallen]) != sorted([piece.id for piece in pieces]):
+        raise refuse(state, "the verdict must list each piece once, as standing or as fallen")
+    if verdict.collapsed != bool(verdict.fallen):
+        raise refuse(state, "the verdict must be a collapse exactly when a piece has fallen")
+    return choice, tuple(piece for piece in pieces if piece.id in verdict.fallen)

@@ -1,0 +1,108 @@
+"""A game in progress: the engine, with the deal, the hands and the judge that settle what chance decides."""
+
+import hashlib
+from collections.abc import Sequence
+from numbers import Integral
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from lighthouse.support.errors import InputError
+from splash_sim.game.engine import new_game, step
+from splash_sim.game.events import Event, events_of
+from splash_sim.game.hands import Hand
+from splash_sim.game.rules import Rules
+from splash_sim.game.state import Choice, GameState, Landing
+from splash_sim.physics.judge import Verdict
+from splash_sim.physics.placement import Placement
+from splash_sim.physics.tower import Tower
+from splash_sim.pieces.piece import Piece
+from splash_sim.pieces.piece_set import PieceSet
+
+
+class Referee(Protocol):
+    """All that a game needs of physics. `Judge` is one."""
+
+    def place(self, tower: Tower, placement: Placement, *, top_only: bool = False) -> Verdict: ...
+
+
+def stream(seed: int, purpose: str, seat: int = 0) -> np.random.Generator:
+    """Random numbers for one purpose. They are keyed by a hash, so one stream says nothing of another."""
+    if isinstance(seed, bool) or not isinstance(seed, Integral | int) or seed < 0:
+        raise InputError(f"seed: should be a whole number, 0 or more (got {seed!r})")
+    key = hashlib.blake2b(f"{seed}/{purpose}/{seat}".encode(), digest_size=16).digest()
+    return np.random.default_rng(int.from_bytes(key))
+
+
+def cut_pieces(piece_set: PieceSet, seed: int) -> tuple[Piece, ...]:
+    """The pieces of the game with this seed, each with its manufacturing error."""
+    return piece_set.pieces(stream(seed, "tolerance"))
+
+
+class Step(NamedTuple):
+    """One placement: the tower as it stood, the piece as it was really let go, and what came of it."""
+
+    before: GameState  # the piece is in the builder's hand
+    placement: Placement
+    verdict: Verdict
+    after: GameState  # any drop is given, but fallen pieces are not yet taken
+
+    @property
+    def turn(self) -> int:
+        return self.after.turns
+
+    @property
+    def seat(self) -> int:
+        return self.before.builder
+
+    @property
+    def tower(self) -> Tower:
+        return self.before.tower
+
+    @property
+    def top_only(self) -> bool:
+        return self.before.rules.boxed
+
+
+class Transcript:
+    """A game and its log. Every choice, by a player or by chance, goes through `advance`."""
+
+    def __init__(self, rules: Rules, players: int, pieces: Sequence[Piece], referee: Referee) -> None:
+        self.state: GameState = new_game(rules, players, pieces)
+        self.events: list[Event] = []
+        self.steps: list[Step] = []
+        self._referee = referee
+
+    def advance(self, choice: Choice) -> None:
+        """Answer the pending decision. An illegal choice raises `IllegalChoice` and changes nothing."""
+        before, self.state = self.state, step(self.state, choice)
+        self.events += events_of(before, choice, self.state)
+        if isinstance(choice, Landing):
+            self.steps.append(Step(before, *choice, self.state))
+
+    def land(self, real: Placement) -> None:
+        """Let the piece in hand go, and have the referee say what falls."""
+        verdict = self._referee.place(self.state.tower, real, top_only=self.state.rules.boxed)
+        self.advance(Landing(real, verdict))
+
+
+class Match(Transcript):
+    """Call `choose` until `state.over`. Between calls, the pending decision is always a player's."""
+
+    def __init__(
+        self, *, rules: Rules, pieces: Sequence[Piece], hands: Sequence[Hand], referee: Referee, seed: int
+    ) -> None:
+        super().__init__(rules, len(hands), pieces, referee)
+        self._hands = [(hand, stream(seed, "hand", seat)) for seat, hand in enumerate(hands)]
+        if self.state.decision.kind == "deal":
+            for index in stream(seed, "deal").permutation(len(pieces)):
+                if self.state.pool:
+                    self.advance(pieces[index])
+
+    def choose(self, choice: Choice) -> None:
+        """Answer the pending decision. If that was an aim, the seat's hand carries it out."""
+        self.advance(choice)
+        state = self.state
+        if state.intended is not None:
+            hand, rng = self._hands[state.builder]
+            self.land(hand.release(state.intended, state.tower, rng))

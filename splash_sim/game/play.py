@@ -1,0 +1,111 @@
+"""One whole game of Splash, between strategies."""
+
+import copy
+import os
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any, TypeVar
+
+from lighthouse.support.errors import InputError, RunError
+from lighthouse.support.files import PathLike
+from splash_sim.game.hands import Hand, HandSource, load_hand
+from splash_sim.game.legality import IllegalChoice
+from splash_sim.game.match import Match, Referee, cut_pieces, stream
+from splash_sim.game.record import GameRecord
+from splash_sim.game.rules import Rules, RulesSource, load_rules
+from splash_sim.game.strategies import Strategy, StrategySource, View, make_strategy, split_names
+from splash_sim.physics.judge import Judge
+from splash_sim.pieces.files import load_pieces
+from splash_sim.pieces.piece_set import PieceSet
+
+DEFAULT_PLAYERS = 4
+
+Item = TypeVar("Item")
+
+
+def play(
+    *,
+    players: int | None = None,
+    strategies: StrategySource | Sequence[StrategySource] = "careful",
+    rules: RulesSource = "leaflet",
+    pieces: PieceSet | PathLike | None = None,
+    hand: HandSource | Sequence[HandSource] = "adult",
+    physics: str = "auto",
+    audit: float = 0.0,
+    seed: int = 0,
+    referee: Referee | None = None,
+) -> GameRecord:
+    """Play one game. The same arguments give the same game.
+
+    `strategies` and `hand` are each one value, or a list that repeats round the seats. `players` defaults to
+    the length of the longer list, or else to 4. `referee` stands in for `Judge(physics, audit)`.
+    """
+    rules = load_rules(rules)
+    entrants = [make_strategy(source) for source in listed(strategies)]
+    hands = [load_hand(source) for source in listed(hand)]
+    players = count_players(rules, players, len(entrants), len(hands))
+    # Copies, so that what a strategy remembers cannot reach another seat or a later game.
+    seated = [copy.deepcopy(strategy) for strategy in round_the_table(entrants, players, "strategies")]
+    seat_hands = round_the_table(hands, players, "hand")
+    seating = tuple(strategy.label for strategy in seated)
+    box = cut_pieces(load_pieces(pieces), seed)
+    referee = referee or Judge(physics=physics, audit=audit)
+    match = Match(rules=rules, pieces=box, hands=seat_hands, referee=referee, seed=seed)
+    _play_out(match, seated, seat_hands, seed)
+    return GameRecord(
+        seed=int(seed),
+        physics=physics,
+        seating=seating,
+        hands=seat_hands,
+        pieces=box,
+        pieces_source=source_name(pieces),
+        events=match.events,
+        steps=tuple(match.steps),
+        final=match.state,
+    )
+
+
+def listed(given: Any) -> list[Any]:
+    """A list as it is, names split at their commas, or one value alone."""
+    if isinstance(given, str):
+        return split_names(given)
+    return list(given) if isinstance(given, Sequence) else [given]
+
+
+def count_players(rules: Rules, players: int | None, *list_lengths: int) -> int:
+    """`players` checked against the rules, or else the number that the per-seat lists imply."""
+    if players is None:
+        players = max(list_lengths) if max(list_lengths) > 1 else DEFAULT_PLAYERS
+    if not isinstance(players, Integral | int):
+        raise InputError(f"players: should be a whole number (got {players!r})")
+    rules.check_players(players)
+    return int(players)
+
+
+def round_the_table(items: Sequence[Item], players: int, what: str) -> tuple[Item, ...]:
+    """One of `items` for each seat, starting again when they run out."""
+    if not 1 <= len(items) <= players:
+        raise InputError(f"{what}: {len(items)} given for {players} players")
+    return tuple(items[seat % len(items)] for seat in range(players))
+
+
+def source_name(pieces: PieceSet | PathLike | None) -> str | None:
+    """How a log names the piece set, if it can be loaded again."""
+    return None if isinstance(pieces, PieceSet) else os.fspath(pieces or "boxed")
+
+
+def _play_out(match: Match, seated: Sequence[Strategy], hands: tuple[Hand, ...], seed: int) -> None:
+    streams = [stream(seed, "strategy", seat) for seat in range(len(seated))]
+    while not (state := match.state).over:
+        seat = state.decision.seat
+        try:
+            choice = seated[seat].decide(View(state, hands, streams[seat]))
+        except Exception as error:
+            raise RunError(
+                f"strategy {seated[seat].label!r} raised {type(error).__name__}: {error} "
+                f"(seed {seed}, turn {state.turns + 1}, seat {seat}, {state.decision.kind})"
+            ) from error
+        try:
+            match.choose(choice)
+        except IllegalChoice as error:
+            raise IllegalChoice(f"strategy {seated[seat].label!r}, seed {seed}, {error}") from None

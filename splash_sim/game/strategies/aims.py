@@ -1,0 +1,102 @@
+"""Placements worth considering: the safest, ones that lean the tower, and ones that fell it."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from splash_sim.game.footing import footings, top_heading_deg
+from splash_sim.game.hands import Hand
+from splash_sim.game.odds_quick import quick_risk
+from splash_sim.physics.outlook import Outlook, outlook
+from splash_sim.physics.placement import Placement, is_over_top
+from splash_sim.physics.tower import Body, Tower
+from splash_sim.pieces.piece import Piece
+
+_COMPASS = [(math.cos(turn * math.pi / 4), math.sin(turn * math.pi / 4)) for turn in (2, 6, 0, 4, 1, 3, 5, 7)]
+
+
+class Aim(NamedTuple):
+    placement: Placement
+    outlook: Outlook
+
+
+def distinct(pieces: Iterable[Piece], *, by_colour: bool = False) -> list[Piece]:
+    """The first piece of each kind, or of each kind and colour."""
+    firsts: dict[tuple[str, str], Piece] = {}
+    for piece in pieces:
+        firsts.setdefault((piece.name, piece.colour if by_colour else ""), piece)
+    return list(firsts.values())
+
+
+def stances(pieces: Iterable[Piece]) -> Iterator[tuple[Piece, int]]:
+    """Each piece in each pose in which it does not roll, if it has one."""
+    for piece in pieces:
+        for pose in [index for index, pose in enumerate(piece.shape.poses) if pose.feet] or [0]:
+            yield piece, pose
+
+
+def best_aim(tower: Tower, piece: Piece, pose: int) -> Aim:
+    """The middle of the safe region, with the piece lined up with the top one for the widest contact."""
+    yaw = top_heading_deg(tower) - footings(piece.shape)[pose].heading_deg
+    seen = outlook(tower, piece, pose, yaw)
+    x, y = seen.aim_mm
+    return Aim(Placement(piece=piece, pose=pose, x_mm=x, y_mm=y, yaw_deg=yaw), seen)
+
+
+def leans(tower: Tower, aim: Aim, shares: Iterable[float]) -> list[Placement]:
+    """Legal placements moved those shares of the way to the safe region's nearest and furthest side."""
+    region = np.asarray(aim.outlook.region)
+    if tower.top is None or len(region) < 3:
+        return []
+    centre = aim.placement
+    sides = ((region + np.roll(region, 1, axis=0)) / 2 - (centre.x_mm, centre.y_mm)).tolist()
+    sides.sort(key=lambda side: round(math.hypot(*side), 6))
+    moved = [
+        replace(centre, x_mm=centre.x_mm + share * x, y_mm=centre.y_mm + share * y)
+        for share in shares
+        for x, y in (sides[0], sides[-1])
+    ]
+    return [placement for placement in moved if is_over_top(tower, placement)]
+
+
+def wrecking(tower: Tower, placement: Placement, hand: Hand, *, topple: bool = False) -> Placement:
+    """The legal aim likeliest to collapse. With `topple`, the piece stays on to bring others down."""
+    if tower.top is None:
+        return placement
+    around = _round_the_edge(tower, tower.top, placement, hand.spread_mm(tower.height_mm) if topple else None)
+    worst, worst_risk = over_top(tower, placement), -1.0
+    for candidate in around:
+        if (risk := quick_risk(tower, candidate, hand)) > worst_risk:
+            worst, worst_risk = candidate, risk
+        if worst_risk > 0.999:
+            break
+    return worst
+
+
+def over_top(tower: Tower, placement: Placement) -> Placement:
+    """`placement` if it is legal, or else the same over the middle of the top piece."""
+    if tower.top is None or is_over_top(tower, placement):
+        return placement
+    x, y, _ = tower.top.centre_mm.tolist()
+    return replace(placement, x_mm=x, y_mm=y)
+
+
+def _round_the_edge(tower: Tower, top: Body, start: Placement, inset_mm: float | None) -> Iterator[Placement]:
+    """In eight directions, the furthest legal aim, or the aim `inset_mm` inside the top piece's edge."""
+    heading = math.radians(top_heading_deg(tower))
+    cos, sin = math.cos(heading), math.sin(heading)
+    middle_x, middle_y, _ = top.position
+    corners = top.corners[:, :2] - (middle_x, middle_y)
+    overhang = float(np.hypot(*start.piece.shape.poses[start.pose].outline.T).max())
+    for along, across in _COMPASS if inset_mm is None else _COMPASS[:4]:
+        x, y = along * cos - across * sin, along * sin + across * cos
+        edge = float((corners @ (x, y)).max())
+        beyond = [overhang * share for share in (0.6, 0.4, 0.25, 0.1, 0)] if inset_mm is None else [-inset_mm]
+        for reach in (max(edge + extra, 0.0) for extra in beyond):
+            candidate = replace(start, x_mm=middle_x + reach * x, y_mm=middle_y + reach * y)
+            if is_over_top(tower, candidate):
+                yield candidate
+                break

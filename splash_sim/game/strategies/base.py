@@ -1,0 +1,127 @@
+"""What a strategy is shown, and the five decisions it makes."""
+
+import inspect
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from lighthouse.support.errors import InputError
+from splash_sim.game.hands import Hand
+from splash_sim.game.odds_quick import quick_risk
+from splash_sim.game.state import Choice, GameState, Pieces
+from splash_sim.game.strategies.aims import best_aim, over_top
+from splash_sim.physics.placement import Placement
+from splash_sim.physics.tower import Tower
+from splash_sim.pieces.piece import Piece
+
+
+@dataclass(frozen=True)
+class View:
+    """All that a player knows. `rng` is the seat's own, and says nothing of how any hand will shake."""
+
+    state: GameState
+    hands: tuple[Hand, ...]
+    rng: np.random.Generator
+
+    @property
+    def seat(self) -> int:
+        return self.state.decision.seat
+
+    @property
+    def options(self) -> Pieces:
+        """The pieces that the pending decision may name."""
+        return self.state.decision.options
+
+    @property
+    def tower(self) -> Tower:
+        return self.state.tower
+
+    @property
+    def hand(self) -> Hand:
+        return self.hands[self.seat]
+
+    def aim(self, piece: Piece, pose: int = 0) -> Placement:
+        """The safest legal placement of `piece` in `pose`, lined up with the top piece."""
+        return over_top(self.tower, best_aim(self.tower, piece, pose).placement)
+
+    def risk(self, placement: Placement) -> float:
+        """The approximate chance that `placement` collapses in this seat's hand."""
+        return quick_risk(self.tower, placement, self.hand)
+
+
+class Strategy:
+    """A player. Each decision is made at random until a subclass overrides it.
+
+    The arguments of `__init__` are the strategy's parameters. Draw random numbers from `view.rng` alone.
+    """
+
+    def draft(self, view: View) -> Piece:
+        """Which piece to pick from the pool."""
+        return _any(view)
+
+    def place(self, view: View) -> Placement:
+        """Which piece to place, in which pose, and where."""
+        piece, top, rng = _any(view), view.tower.top, view.rng
+        pose, yaw = int(rng.integers(len(piece.shape.poses))), rng.uniform(0, 360)
+        if top is None:
+            return Placement(piece=piece, pose=pose, yaw_deg=yaw)
+        x, y, _ = top.position + top.rotation @ (rng.uniform(-0.5, 0.5, 3) * top.piece.shape.extent_mm)
+        return over_top(view.tower, Placement(piece=piece, pose=pose, x_mm=x, y_mm=y, yaw_deg=yaw))
+
+    def take(self, view: View) -> Sequence[Piece]:
+        """Which fallen pieces to keep: from `view.state.decision.least` to `.most` of them."""
+        decision = view.state.decision
+        count = view.rng.integers(decision.least, decision.most + 1)
+        return [view.options[index] for index in view.rng.permutation(len(view.options))[:count]]
+
+    def give(self, view: View) -> Piece:
+        """Which piece goes left: to keep under the leaflet, and to be placed under the boxed rules."""
+        return _any(view)
+
+    def borrow(self, view: View) -> Piece:
+        """Which matching piece to take from another reserve, having none."""
+        return _any(view)
+
+    def decide(self, view: View) -> Choice:
+        """Answer the pending decision with the method of its name."""
+        choice: Choice = getattr(self, view.state.decision.kind)(view)
+        return choice
+
+    @property
+    def label(self) -> str:
+        """The class's `name`, or else its own name, with any parameters that differ from their defaults."""
+        changed = [
+            f"{key}={value!r}"
+            for key, parameter in parameters_of(type(self)).items()
+            if isinstance(value := getattr(self, key, None), str | int | float) and value != parameter.default
+        ]
+        name = str(vars(type(self)).get("name", type(self).__name__))
+        return f"{name}({','.join(changed)})" if changed else name
+
+
+class Random(Strategy):
+    """Any piece, in any pose, anywhere over the top piece."""
+
+    name = "random"
+
+
+@lru_cache(maxsize=64)
+def parameters_of(kind: type) -> dict[str, inspect.Parameter]:
+    return dict(inspect.signature(kind).parameters)
+
+
+def check_range(name: str, value: Any, low: float, high: float, *, whole: bool = False) -> None:
+    """Refuse a parameter that is not a number from `low` to `high`."""
+    number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    if not number or not low <= value <= high or (whole and value != int(value)):
+        what = "a whole number" if whole else "a number"
+        raise InputError(f"{name} should be {what} from {low:,} to {high:,} (got {value!r:.60})")
+
+
+def _any(view: View) -> Piece:
+    return view.options[view.rng.integers(len(view.options))]

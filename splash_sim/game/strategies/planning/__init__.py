@@ -1,0 +1,1 @@
+"""The planner, and the compiled games that it imagines."""

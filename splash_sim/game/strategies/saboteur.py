@@ -1,0 +1,29 @@
+"""The player who knocks the tower over on purpose."""
+
+from splash_sim.game.footing import footings
+from splash_sim.game.strategies.aims import best_aim, distinct, stances, wrecking
+from splash_sim.game.strategies.base import View
+from splash_sim.game.strategies.careful import Careful
+from splash_sim.physics.placement import Placement
+
+
+class Saboteur(Careful):
+    """Aims where a collapse is likeliest, whatever the rules make of one. In all else it is careful."""
+
+    name = "saboteur"
+
+    def place(self, view: View) -> Placement:
+        options = list(stances(distinct(view.options)))
+        if view.tower.top is None:
+            # Nothing falls off the bare table, so it starts the narrowest tower it can.
+            piece, pose = min(options, key=lambda stance: footings(stance[0].shape)[stance[1]].room_mm)
+            return view.aim(piece, pose)
+        # Where a lone fall is forgiven, the piece must stay on and take others with it.
+        topple = view.state.rules.lone_fall == "retry"
+        attempts = []
+        for piece, pose in sorted(options, key=lambda stance: -stance[0].mass_g):
+            start = best_aim(view.tower, piece, pose).placement
+            attempts.append(wrecking(view.tower, start, view.hand, topple=topple))
+            if view.risk(attempts[-1]) > 0.99:
+                break
+        return max(attempts, key=view.risk)
