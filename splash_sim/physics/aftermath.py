@@ -1,0 +1,87 @@
+"""Reading a simulation: which pieces have fallen, and where the others are."""
+
+import math
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from splash_sim.physics.body import Body
+from splash_sim.physics.constants import TABLE
+from splash_sim.physics.rotations import yaw_matrix
+from splash_sim.physics.scene import CENTRE, Scene, body_at
+from splash_sim.physics.setting import Setting
+from splash_sim.physics.tower import Tower
+from splash_sim.pieces.arrays import Floats
+
+TIPPED_RAD = math.radians(3)  # at rest, a piece this far off its face has left it
+UNSEATED_RAD = math.radians(40)  # the same for a piece that started on an edge or a point
+_LEVEL_RAD = math.radians(0.3)
+_CREEP_MM = 0.05  # less movement than this is the engine's error, and is undone
+_NEAR_MM = 0.1
+
+
+def lean_rad(before: Body, after: Body) -> float:
+    """How far a body has tilted. A cylinder's rolling does not count."""
+    if before.rolls:
+        return abs(math.asin(min(abs(after.rotation[2, 2]), 1)) - math.asin(abs(before.rotation[2, 2])))
+    return math.acos(min(max(float(after.rotation[2] @ before.rotation[2]), -1), 1))
+
+
+def with_dependants(setting: Setting, fallen: Iterable[int]) -> set[int]:
+    """`fallen`, and every piece that has no other support."""
+    gone = set(fallen)
+    while more := {
+        index for index, under in enumerate(setting.supports) if index not in gone and under and under <= gone
+    }:
+        gone |= more
+    return gone
+
+
+def fallen_at_rest(setting: Setting, scene: Scene, states: Floats, known: Collection[int] = ()) -> set[int]:
+    """The pieces that have tipped, left their support, or gone down with one that has."""
+    fallen = with_dependants(setting, {*known, *setting.fouls})
+    last = len(setting.starts) - 1
+    for index in setting.tower.upwards:
+        if index in fallen:
+            continue
+        before = setting.tower.bodies[index]
+        after, under = body_at(before, states[index]), setting.supports[index]
+        lost = lean_rad(before, after) > (UNSEATED_RAD if index in setting.unseated else TIPPED_RAD)
+        if not lost and abs(states[index, 2] - before.centre_mm[2]) > _NEAR_MM:
+            held = any(
+                max(scene.touches(index, other, _NEAR_MM), default=0) > 0.3 for other in under - fallen
+            )
+            lost = not held or (TABLE not in under and after.bounds[0, 2] < _NEAR_MM)
+        if not lost and index == last and setting.only_on is not None and setting.tower.column is None:
+            others = {TABLE, *range(last)} - {setting.only_on} - fallen
+            lost = any(scene.touches(index, other, _CREEP_MM) for other in others)
+        if lost:
+            fallen = with_dependants(setting, {*fallen, index})
+    return fallen
+
+
+def what_stands(setting: Setting, states: Floats, fallen: Collection[int]) -> Tower:
+    """The pieces that have not fallen. One that has not really moved keeps its place exactly."""
+    kept = [index for index in range(len(setting.starts)) if index not in fallen]
+    sway = max((lean_rad(body, body_at(body, states[at])) for at in kept if at not in setting.unseated
+                for body in [setting.tower.bodies[at]]), default=0.0)  # fmt: skip
+    bodies = [_tidied(setting.tower.bodies[index], states[index], sway) for index in kept]
+    if len(kept) == len(setting.starts) and all(
+        a is b for a, b in zip(bodies, setting.tower.bodies, strict=True)
+    ):
+        return setting.tower
+    return setting.tower.with_bodies(bodies)
+
+
+def _tidied(before: Body, state: Floats, sway_rad: float) -> Body:
+    after = body_at(before, state)
+    (dx, dy, dz), lean = (state[CENTRE] - before.centre_mm).tolist(), lean_rad(before, after)
+    turn = after.rotation @ before.rotation.T
+    if lean > _LEVEL_RAD or abs(dz) > _NEAR_MM or (before.rolls and turn[2, 2] < math.cos(_LEVEL_RAD)):
+        return after
+    yaw = math.atan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])
+    # The engine's sag tilts a tall tower, and carries its upper pieces sideways without any slip.
+    if math.hypot(dx, dy) <= _CREEP_MM + sway_rad * before.centre_mm[2] and abs(yaw) < 2 * _LEVEL_RAD:
+        return before
+    centre = before.centre_mm + np.array([dx, dy, 0.0])
+    return Body.about_centre(before.piece, centre, yaw_matrix(yaw) @ before.rotation)

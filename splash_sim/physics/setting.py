@@ -1,0 +1,81 @@
+"""The start of a simulation: the bodies, what each one rests on, and how the newest is let go."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from splash_sim.physics.body import Body
+from splash_sim.physics.constants import TABLE
+from splash_sim.physics.contacts import UP, find_contacts, lift_to_clear
+from splash_sim.physics.placement import Placement, set_down, stacked
+from splash_sim.physics.scene import Scene
+from splash_sim.physics.tower import Tower
+
+_HOVER_MM = 1.0  # a piece of a tower file may hang this far above its support, and settle
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """`tower` has every body where it would rest, and `starts` where it is at the start."""
+
+    tower: Tower
+    starts: tuple[Body, ...]
+    supports: tuple[frozenset[int], ...]
+    unseated: frozenset[int]  # bodies that lie on no face yet, and so may turn to find one
+    fouls: frozenset[int] = frozenset()  # bodies that count as fallen, whatever they do
+    velocity_mm_s: tuple[float, float] = (0.0, 0.0)  # of the last body
+    only_on: int | None = None  # the one body that the last may touch
+
+    @classmethod
+    def at_rest(cls, tower: Tower) -> "Setting":
+        supports, unseated = _supports(tower)
+        if all(supports):
+            return cls(tower, tower.bodies, supports, unseated)
+        bodies, fouls = list(tower.bodies), set()
+        for count, index in enumerate(tower.upwards):
+            body, floor = bodies[index], bodies[index].bounds[1, 2]
+            if not supports[index] or any(
+                bodies[at] is not tower.bodies[at] for at in supports[index] - {TABLE}
+            ):
+                below = [bodies[at] for at in tower.upwards[:count] if bodies[at].bounds[1, 2] < floor]
+                lift = min(lift_to_clear(body, below), 0.0)
+                bodies[index] = replace(body, position=body.position + UP * lift)
+                if lift < -_HOVER_MM:
+                    fouls.add(index)
+        lowered = tower.with_bodies(bodies)
+        return cls(lowered, tower.bodies, *_supports(lowered), frozenset(fouls))
+
+    @classmethod
+    def of_placement(cls, tower: Tower, placement: Placement, *, top_only: bool = False) -> "Setting":
+        rested, last = stacked(tower, placement.landed()), len(tower)
+        supports, unseated = _supports(rested)
+        top = TABLE if tower.top is None else tower.bodies.index(tower.top)
+        held = set_down(tower, placement)
+        # A piece that drifts over an edge as it drops must still start above where it lands.
+        lift = max(float(rested.bodies[last].position[2] - held.position[2]), 0.0) + placement.drop_mm
+        starts = (*tower.bodies, replace(held, position=held.position + UP * lift))
+        fouls = frozenset() if top in supports[last] else frozenset({last})
+        return cls(
+            rested, starts, supports, unseated, fouls, placement.velocity_mm_s, top if top_only else None
+        )
+
+    def build(self, scene: Scene) -> None:
+        for number, body in enumerate(self.starts):
+            scene.add(number, body)
+        if any(self.velocity_mm_s):
+            scene.set_motion(len(self.starts) - 1, np.array([*self.velocity_mm_s, 0.0]), np.zeros(3))
+
+
+def _supports(tower: Tower) -> tuple[tuple[frozenset[int], ...], frozenset[int]]:
+    supports: list[set[int]] = [set() for _ in tower.bodies]
+    if tower.column is not None:
+        for lower, upper in zip([TABLE, *tower.upwards], tower.upwards, strict=False):
+            supports[upper].add(lower)
+        return tuple(map(frozenset, supports)), frozenset()
+    unseated = set(range(len(tower)))
+    for contact in find_contacts(tower.bodies):
+        if contact.supports:
+            supports[contact.upper].add(contact.lower)
+            if contact.is_flat:
+                unseated.discard(contact.upper)
+    return tuple(map(frozenset, supports)), frozenset(unseated)

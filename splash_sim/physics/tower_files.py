@@ -1,0 +1,150 @@
+"""Tower files: JSON, or JSON Lines for many."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, StrictFloat, model_validator
+
+from lighthouse.support.errors import InputError, plain_name
+from lighthouse.support.files import FORMAT_VERSION, PathLike, check_version, read_text
+from lighthouse.support.models import Settings
+from splash_sim.physics.body import Body
+from splash_sim.physics.constants import MAX_TOWER_PIECES, TABLE, TOUCH_MM
+from splash_sim.physics.contacts import find_contacts
+from splash_sim.physics.rotations import matrix_of, yaw_matrix
+from splash_sim.physics.tower import Tower
+from splash_sim.pieces.piece import BEECH_KG_M3, WOOD_FRICTION, Piece
+from splash_sim.pieces.spec import ShapeSpec
+
+_Coordinate = Annotated[StrictFloat, Field(ge=-10_000, le=10_000)]
+
+
+class _BodySpec(ShapeSpec):
+    id: str | int | None = None
+    position: Annotated[tuple[_Coordinate, ...], Field(min_length=3, max_length=3)]
+    yaw_deg: float | None = None
+    quaternion: Annotated[tuple[StrictFloat, ...], Field(min_length=4, max_length=4)] | None = None
+    mass_g: float | None = Field(default=None, ge=1e-9, le=1e9)
+    friction: float | None = Field(default=None, ge=0, le=10)
+
+    @model_validator(mode="after")
+    def _one_orientation(self) -> Self:
+        if self.quaternion is not None:
+            if self.yaw_deg is not None:
+                raise InputError("give yaw_deg or quaternion, not both")
+            if not 1e-6 < math.hypot(*self.quaternion) < 1e6:
+                raise InputError("quaternion should have a length of about 1")
+        return self
+
+
+class _TowerSpec(Settings):
+    name: str | int | None = None
+    friction: float = Field(default=WOOD_FRICTION, ge=0, le=10)
+    pieces: list[_BodySpec] = Field(min_length=1)
+    expected: Any = None
+    format_version: Any = FORMAT_VERSION
+
+
+def load_towers(path: PathLike) -> list[Tower]:
+    """Every tower in a file, each checked. Mesh paths are relative to the file."""
+    path = Path(path)
+    entries = list(_entries(read_text(path), path))
+    if not entries:
+        raise InputError(f"{path}: holds no tower")
+    return [
+        parse_tower(data, f"{path}: {place}" if len(entries) > 1 else path, path.parent, f"tower {number}")
+        for number, (place, data) in enumerate(entries, 1)
+    ]
+
+
+def parse_tower(data: object, source: object = "tower", folder: Path = Path(), name: str = "") -> Tower:
+    """A tower from the plain data that a tower file holds."""
+    if not isinstance(data, Mapping):
+        raise InputError(f'{source}: a tower should be an object with "pieces" (got {data!r:.40})')
+    loose = {plain_name(str(key)): value for key, value in data.items()}
+    check_version(loose.get("format_version", FORMAT_VERSION), source)
+    if isinstance(listed := loose.get("pieces"), list) and len(listed) > MAX_TOWER_PIECES:
+        raise InputError(f"{source}: has {len(listed)} pieces, and the limit is {MAX_TOWER_PIECES}")
+    spec = _TowerSpec.parse(data, source)
+    bodies = []
+    for number, entry in enumerate(spec.pieces, 1):
+        try:
+            bodies.append(_body(entry, number, spec.friction, folder))
+        except InputError as error:
+            raise InputError(f"{source}: pieces #{number}: {error}") from None
+    tower = Tower(tuple(bodies), spec.friction, name if spec.name is None else str(spec.name))
+    label, times = Counter(tower.ids).most_common(1)[0]
+    if times > 1:
+        raise InputError(f"{source}: duplicate id {label!r}")
+    _check_overlaps(tower, source)
+    return tower
+
+
+def _body(spec: _BodySpec, number: int, friction: float, folder: Path) -> Body:
+    shape = spec.build(folder)
+    piece = Piece(
+        id=f"piece {number}" if spec.id is None else str(spec.id),
+        name=spec.shape,
+        shape=shape,
+        mass_g=spec.mass_g or shape.volume_mm3 * BEECH_KG_M3 / 1e6,
+        friction=friction if spec.friction is None else spec.friction,
+    )
+    turn = (
+        matrix_of(np.array(spec.quaternion))
+        if spec.quaternion
+        else yaw_matrix(math.radians(spec.yaw_deg or 0))
+    )
+    return Body(piece, np.array(spec.position), turn)
+
+
+def _check_overlaps(tower: Tower, source: object) -> None:
+    if tower.column is not None:
+        return
+    for contact in find_contacts(tower.bodies):
+        if contact.depth_mm > TOUCH_MM + 1e-6:
+            lower = "the table" if contact.lower == TABLE else repr(tower.ids[contact.lower])
+            raise InputError(
+                f"{source}: {tower.ids[contact.upper]!r} overlaps {lower} by {contact.depth_mm:.3g} mm; "
+                f"up to {TOUCH_MM:g} mm counts as touching"
+            )
+
+
+def _entries(text: str, path: Path) -> Iterator[tuple[str, object]]:
+    """Each JSON value in the text, or each item of a list, with where it is."""
+    decoder, at, line = json.JSONDecoder(object_pairs_hook=_without_repeats), 0, 1
+    while at < len(text):
+        if text[at].isspace():
+            at, line = at + 1, line + (text[at] == "\n")
+            continue
+        try:
+            value, end = decoder.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            cut = (
+                "; the file seems cut short"
+                if not text[error.pos :].strip() or "nterminated" in error.msg
+                else ""
+            )
+            raise InputError(
+                f"{path}: line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}{cut}"
+            ) from None
+        except RecursionError:
+            raise InputError(f"{path}: line {line}: nested too deeply") from None
+        except ValueError as error:
+            raise InputError(f"{path}: line {line}: {error}") from None
+        if isinstance(value, list):
+            yield from ((f"tower {number}", item) for number, item in enumerate(value, 1))
+        else:
+            yield f"line {line}", value
+        at, line = end, line + text.count("\n", at, end)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = dict(pairs)
+    if len(table) < len(pairs):
+        raise InputError(f"key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} is given twice")
+    return table
