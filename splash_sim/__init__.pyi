@@ -5,6 +5,11 @@ from .game.rules import Rules, load_rules
 from .game.strategies import Careful, Strategy, View, make_strategy
 from .pieces.piece import Piece
 from .plots.report import report
+from .study.definition import Study, load_study
+from .study.forecast import dry_run
+from .study.replay import replay
+from .study.results import Results, load
+from .study.runner import sweep
 from .study.statistics.balance import Balance, balance
 from .study.tuning.outcome import Tuning
 from .study.tuning.search import tune
@@ -14,15 +19,22 @@ __all__ = [
     "Careful",
     "GameRecord",
     "Piece",
+    "Results",
     "Rules",
     "Strategy",
+    "Study",
     "Tuning",
     "View",
     "balance",
+    "dry_run",
+    "load",
     "load_rules",
+    "load_study",
     "make_strategy",
     "play",
+    "replay",
     "replay_game",
     "report",
+    "sweep",
     "tune",
 ]

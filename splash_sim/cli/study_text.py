@@ -30,9 +30,9 @@ def forecast_text(forecast: dict[str, Any]) -> str:
     size = f"{_counted(len(cells), 'cell')}, {about}{_counted(forecast['games'], 'game')}"
     lines.append(f"\n{size}, {forecast['games_to_play']:,} still to play.")
     if forecast["games_to_play"]:
+        time, timed = _duration(forecast["estimated_seconds"]), _counted(forecast["games_timed"], "game")
         lines.append(
-            f"Roughly {_duration(forecast['estimated_seconds'])} on {_counted(forecast['workers'], 'worker')}, "
-            f"from timing {_counted(forecast['games_timed'], 'game')} here."
+            f"Roughly {time} on {_counted(forecast['workers'], 'worker')}, from timing {timed} here."
         )
     return "\n".join(lines)
 

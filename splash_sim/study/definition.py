@@ -36,7 +36,7 @@ class Study(Settings):
     pieces: Any = None
     physics: Literal["auto", "bullet"] = "auto"
     audit: float = Field(default=0.0, ge=0, le=1)
-    sweep: dict[str, list[Any]] = {}
+    sweep: dict[str, list[Any]] = Field(default_factory=dict)
 
     _folder: Path = PrivateAttr(default_factory=Path)
     _source: str | None = PrivateAttr(default=None)

@@ -25,6 +25,8 @@ class Entrants:
 
     def __init__(self, given: Any, game: type[Setup], folder: Path) -> None:
         given = game.default_strategy if given is None else given
+        if isinstance(given, str) and "(" not in given:
+            given = [name.strip() for name in given.split(",")]
         listed = list(given) if isinstance(given, list | tuple) else [given]
         if not 1 <= len(listed) <= MAX_STRATEGIES:
             raise InputError(f"should list 1 to {MAX_STRATEGIES} strategies (got {len(listed)})")

@@ -121,8 +121,8 @@ def check_folder(folder: Path, manifest: Manifest) -> None:
     last = max((chunk.stop for chunk in FolderStore(folder, stored["game"]).chunks()), default=0)
     if last > (manifest["games"] or last):
         raise InputError(
-            f"{folder}: already holds {last:,} games in a cell, more than the {manifest['games']:,} asked for; "
-            "raise games, or choose another folder"
+            f"{folder}: already holds {last:,} games in a cell, more than the {manifest['games']:,} "
+            "asked for; raise games, or choose another folder"
         )
     if last and (manifest["precision"] or 0) > (stored["precision"] or 0):
         raise InputError(

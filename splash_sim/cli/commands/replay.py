@@ -31,7 +31,7 @@ def replay(
         print_json({**again.record.to_dict(), **row, "checked": again.checked})
         return
     print(f"Game {game} of cell {cell} ({again.cell.label}): {' | '.join(again.seating)}\n")
-    print(again.record.account())
+    print(again.cell.setup.account(again.record))
     print("\nThis matches the stored row." if again.checked else "\nThe folder has no row for this game.")
 
 

@@ -79,6 +79,10 @@ class Setup(ABC):
     def play(self, seated: Sequence[Any], seed: int) -> Any:
         """The game's own record of one game."""
 
+    def account(self, record: Any) -> str:
+        """A game's record in words."""
+        return str(record)
+
     @abstractmethod
     def tabulate(self, batch: Batch) -> dict[str, Columns]:
         """Play the batch. Gives each table's own columns; all but "games" add `index`, each row's game."""

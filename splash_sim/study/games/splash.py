@@ -113,6 +113,9 @@ class SplashSetup(Setup):
             seed=seed,
         )
 
+    def account(self, record: GameRecord) -> str:
+        return record.account()
+
     def tabulate(self, batch: Batch) -> dict[str, Columns]:
         return tabulate_games(batch.play_each(self.play))
 

@@ -1,0 +1,114 @@
+"""Lighthouse Ambush in a study."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path, PurePath
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+import lighthouse
+from lighthouse.outcomes import is_compiled
+from lighthouse.state import ENDINGS
+from lighthouse.support.errors import InputError, plain_name
+from splash_sim.study.games import Batch, Columns, Setup, join_seats, name_or_path, with_key
+
+_MAX_PLAYERS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class LighthouseSetup(Setup):
+    game = "lighthouse"
+    keys = ("rules",)
+    default_strategy = lighthouse.strategies.DEFAULT_STRATEGY
+
+    setup: lighthouse.Setup
+
+    @staticmethod
+    def make_strategy(source: Any, folder: Path, parameters: Mapping[str, Any]) -> tuple[Any, str]:
+        if isinstance(source, Mapping):
+            table = {plain_name(key) if plain_name(key) == "name" else key: source[key] for key in source}
+            if "name" not in table:
+                raise InputError(f"a strategy's table needs a name (got {dict(source)!r:.80})")
+            source, parameters = table.pop("name"), table | dict(parameters)
+        if isinstance(source, str) and ("(" in source or ".py" in source.lower()):
+            from splash_sim.game.strategies import naming
+
+            source, typed = naming._parse(source)
+            parameters = typed | dict(parameters)
+            if ".py" in source.lower():
+                file, _, wanted = source.rpartition(":")
+                source = getattr(naming._run_file(folder / file), wanted)
+        strategy = lighthouse.make_strategy(source, **parameters)
+        typed_out = ",".join(f"{key}={value!r}" for key, value in parameters.items() if key != "rob")
+        return strategy, f"{strategy.name}({typed_out})" if typed_out else strategy.name
+
+    @staticmethod
+    def read(key: str, value: Any, folder: Path) -> Any:
+        """The table stays as typed, since its defaults depend on the cell's mode and players."""
+        if isinstance(value, str | PurePath):
+            value = lighthouse.load_setup(name_or_path(value, (), folder)).rules
+        if isinstance(value, lighthouse.Rules):
+            return {field.name: getattr(value, field.name) for field in fields(value)}
+        if not isinstance(value, Mapping | None):
+            raise InputError(f"should be a table or a set-up file (got {value!r:.60})")
+        return dict(value or {})
+
+    @staticmethod
+    def change(key: str, loaded: Any, path: str, value: Any) -> Any:
+        return with_key(loaded, path, value)
+
+    @classmethod
+    def build(cls, loaded: Mapping[str, Any], players: int | None, strategies: Sequence[Any]) -> Self:
+        if players is None:
+            players = len(strategies) if 2 <= len(strategies) <= _MAX_PLAYERS else 2
+        setup = lighthouse.Setup(players=players, rules=loaded["rules"])
+        for strategy in strategies:
+            strategy.check(setup)
+        return cls(setup)
+
+    @property
+    def players(self) -> int:
+        return self.setup.players
+
+    def describe(self) -> dict[str, Any]:
+        return {"setup": self.setup.to_dict()["rules"]}
+
+    def assumptions(self) -> list[str]:
+        return [*self.setup.assumptions, *self.setup.notes]
+
+    def chunk_sizes(self, strategies: Sequence[Any]) -> tuple[int, int]:
+        return (2_000, 20_000) if is_compiled(strategies) else (100, 2_000)
+
+    def play(self, seated: Sequence[Any], seed: int) -> lighthouse.GameRecord:
+        # Copies, so that what a strategy remembers cannot reach another seat or a later game.
+        return lighthouse.play(self.setup, [copy.deepcopy(strategy) for strategy in seated], seed=seed)
+
+    def tabulate(self, batch: Batch) -> dict[str, Columns]:
+        # The winning seats are bits, so that each set of them is turned into text only once.
+        winners, endings, turns = np.zeros((3, len(batch.seeds)), np.int64)
+        tables = np.ravel_multi_index(tuple(batch.seats.T), (len(batch.strategies),) * self.players)
+        for table in np.unique(tables):
+            games = np.flatnonzero(tables == table)
+            seated = batch.seated(games[0])
+            if is_compiled(seated):
+                outcomes = lighthouse.play_games(self.setup, seated, batch.seeds[games])
+                winners[games] = outcomes.won @ (1 << np.arange(self.players))
+                endings[games], turns[games] = outcomes.ending, outcomes.turns
+                continue
+            for game in games:
+                with batch.blame(game):
+                    record = self.play(seated, int(batch.seeds[game]))
+                winners[game] = sum(1 << seat for seat in record.winners)
+                endings[game], turns[game] = ENDINGS.index(record.ended_by), record.turns
+        seats = range(self.players)
+        sides = [join_seats([seat for seat in seats if bits >> seat & 1]) for bits in range(1 << len(seats))]
+        columns = {
+            "winners": pa.array(sides).take(winners),
+            "ended_by": pa.array(ENDINGS).take(endings),
+            "turns": turns,
+            "finished": endings != ENDINGS.index("unfinished"),
+        }
+        return {"games": columns}
