@@ -1,0 +1,1 @@
+"""From recorded games to estimates with intervals, and from those to findings."""

@@ -12,6 +12,11 @@ from splash_sim.study.results import Results
 from splash_sim.study.statistics.win_rates import winning_seats
 
 
+def is_cooperative(settings: dict[str, Any]) -> bool:
+    """Whether all players win or lose together, given a cell's resolved settings."""
+    return "setup" in settings and settings["setup"].get("rules", settings["setup"])["mode"] == "coop"
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Cell:
     number: int
@@ -28,7 +33,12 @@ class Cell:
 
     @property
     def cooperative(self) -> bool:
-        return "setup" in self.settings and self.settings["setup"].get("mode", "coop") == "coop"
+        return is_cooperative(self.settings)
+
+    @property
+    def fixed_seats(self) -> bool:
+        """Whether the strategies never changed seats, so that seat and strategy cannot be told apart."""
+        return len(self.strategies) > 1 and self.games["seating"].nunique() == 1
 
     @cached_property
     def blocks(self) -> NDArray[np.int64]:

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from splash_sim.study.statistics.cells import Cell
-from splash_sim.study.statistics.estimates import ALPHA, Measure, mean, proportion, table
+from splash_sim.study.statistics.estimates import ALPHA, MIN_GAMES, Measure, mean, proportion, table
 
 # Column of the games table: what its mean is called.
 MEANS = {
@@ -17,6 +17,7 @@ MEANS = {
 }
 # Pearson's test needs about this many expected wins for each side.
 MIN_EXPECTED_WINS = 5
+AUDIT = "audits that disagreed"
 
 
 def course_measures(cell: Cell) -> dict[str, Measure]:
@@ -39,7 +40,7 @@ def course(cells: list[Cell]) -> pd.DataFrame:
         for name, measure in course_measures(cell).items()
     ]
     frame = table(rows, ["measure", "is_share"])
-    return frame.assign(ci_low=frame["ci_low"].clip(lower=0))
+    return frame.assign(ci_low=frame["ci_low"].astype(float).clip(lower=0))
 
 
 def endings(cells: list[Cell]) -> pd.DataFrame:
@@ -55,6 +56,24 @@ def endings(cells: list[Cell]) -> pd.DataFrame:
     return table(rows, ["ended_by"])
 
 
+def verdicts(cells: list[Cell]) -> pd.DataFrame:
+    """The share of placements that each method decided, and of audited ones on which PyBullet disagreed."""
+    rows = []
+    for cell in cells:
+        placed, audited = cell.placements, cell.placements[cell.placements["audited"]]
+        shares = {
+            f"decided by {method}": proportion(placed["block"], placed["decided_by"] == method)
+            for method in sorted(placed["decided_by"].unique())
+        }
+        if len(audited):
+            shares[AUDIT] = proportion(audited["block"], audited["audit_disagreed"])
+        rows += [
+            {"cell": cell.number, "verdict": name, "placements": round(share.trials or 0), **share.columns()}
+            for name, share in shares.items()
+        ]
+    return table(rows, ["verdict", "placements"])
+
+
 def side_shares(cell: Cell) -> dict[str, Measure]:
     """Each side's share of the games that somebody won. A side is a seat, or seats that win together."""
     decided = cell.won.any(axis=1)
@@ -62,6 +81,8 @@ def side_shares(cell: Cell) -> dict[str, Measure]:
         return {}
     won = cell.won[decided]
     sides = cell.players // int(won.sum(axis=1).max())
+    if sides < 2:
+        return {}
     return {
         _side_name(range(side, cell.players, sides)): proportion(cell.blocks[decided], won[:, side])
         for side in range(sides)
@@ -75,8 +96,8 @@ def _side_name(seats: range) -> str:
 def seat_fairness(cells: list[Cell]) -> pd.DataFrame:
     """Pearson's test that all sides win equally often, with the side that wins most.
 
-    That side was picked for its result, so its interval holds for all sides at once. `gap_high` bounds how far
-    any side is from `fair_share`.
+    That side was picked for its result, so its interval holds for all sides at once. `gap_high` bounds how
+    far any side is from `fair_share`.
     """
     rows = []
     for cell in cells:
@@ -86,7 +107,7 @@ def seat_fairness(cells: list[Cell]) -> pd.DataFrame:
         fair = 1 / len(shares)
         alpha = ALPHA if len(shares) == 2 else ALPHA / len(shares)
         wins = np.array([share.estimate * share.games for share in shares.values()])
-        testable = shares[best].games * fair >= MIN_EXPECTED_WINS
+        testable = shares[best].games >= max(MIN_GAMES, MIN_EXPECTED_WINS / fair)
         rows.append(
             {
                 "cell": cell.number,

@@ -9,6 +9,8 @@ from splash_sim.study.statistics.estimates import ALPHA, MIN_GAMES, Measure, pro
 
 def _measures(cell: Cell) -> dict[str, Measure]:
     measures = course_measures(cell)
+    if cell.cooperative:
+        return measures
     if len(cell.strategies) > 1:
         for strategy in cell.strategies:
             seats, wins = cell.seats_and_wins(strategy)
@@ -16,9 +18,8 @@ def _measures(cell: Cell) -> dict[str, Measure]:
             measures[f"win rate of strategy {strategy}"] = proportion(
                 cell.blocks[played], wins[played], seats[played]
             )
-    if not cell.cooperative:
-        for seat in range(cell.players):
-            measures[f"win rate of seat {seat}"] = proportion(cell.blocks, cell.won[:, seat])
+    for seat in range(cell.players):
+        measures[f"win rate of seat {seat}"] = proportion(cell.blocks, cell.won[:, seat])
     return measures
 
 
@@ -30,7 +31,8 @@ def cell_differences(cells: list[Cell], baseline: Cell) -> pd.DataFrame:
         if cell is baseline:
             continue
         for name, after in _measures(cell).items():
-            if name in before:
+            # A seat's win rate falls with the number of players, which is no news.
+            if name in before and (cell.players == baseline.players or not name.startswith("win rate")):
                 difference = after - before[name]
                 enough = min(after.games, before[name].games) >= MIN_GAMES
                 differences.append(difference)

@@ -5,7 +5,7 @@ not. Summing influence within blocks, and squaring only then, makes every differ
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -35,6 +35,8 @@ class Measure:
     resolution: float
     # For a proportion, the most independent trials that it can be worth.
     trials: float | None = None
+    # The error that independent trials would have. A short run of equal outcomes shows less, by luck.
+    least_error: float = 0.0
 
     @property
     def games(self) -> int:
@@ -48,7 +50,7 @@ class Measure:
 
     @property
     def error(self) -> float:
-        return math.sqrt(self.variance + self.resolution**2)
+        return max(math.sqrt(self.variance + self.resolution**2), self.least_error)
 
     def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
         """Wilson's interval on the effective sample size for a proportion, and Student's for the rest."""
@@ -70,16 +72,18 @@ class Measure:
         if self.trials is not None:
             # A score test: a run of equal outcomes says no more than it would of a coin.
             error = max(error, math.sqrt(null * (1 - null) / self.trials))
+        if error == 0:
+            return float(self.estimate == null)
         return float(2 * special.stdtr(self.games - 1, -abs(self.estimate - null) / error))
 
     def columns(self, alpha: float = ALPHA) -> dict[str, Any]:
         return dict(zip(ESTIMATE_COLUMNS, (self.games, self.estimate, *self.interval(alpha)), strict=True))
 
     def shifted(self, by: float) -> "Measure":
-        return Measure(self.estimate + by, self.blocks, self.influence, self.resolution)
+        return replace(self, estimate=self.estimate + by, trials=None)
 
     def __neg__(self) -> "Measure":
-        return Measure(-self.estimate, self.blocks, -self.influence, self.resolution)
+        return replace(self, estimate=-self.estimate, influence=-self.influence, trials=None)
 
     def __sub__(self, other: "Measure") -> "Measure":
         """The difference, paired in the blocks that both have."""
@@ -116,6 +120,12 @@ def proportion(blocks: ArrayLike, successes: ArrayLike, out_of: ArrayLike = 1.0)
     rate = hits.sum() / total
     trials = max(total, total**2 / np.square(tries).sum())
     return from_rows(rate, blocks, (hits - rate * tries) / total, 1 / trials, float(trials))
+
+
+def centred(values: ArrayLike, strata: NDArray[np.int64]) -> Floats:
+    """`values` less the mean of each one's stratum. Strata are numbered from 0."""
+    numbers = np.asarray(values, dtype=float)
+    return np.asarray(numbers - np.bincount(strata, numbers)[strata] / np.bincount(strata)[strata])
 
 
 def holm(p_values: ArrayLike) -> Floats:

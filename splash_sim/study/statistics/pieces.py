@@ -1,24 +1,18 @@
-"""Piece balance: what a shape risks, how early it is taken, and what holding it is worth."""
+"""What a shape risks: when it is placed, and for the next player, who builds on it."""
 
+import math
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from splash_sim.study.statistics.cells import Cell
-from splash_sim.study.statistics.estimates import (
-    ALPHA,
-    MIN_GAMES,
-    Floats,
-    Measure,
-    from_rows,
-    mean,
-    proportion,
-    table,
-)
+from splash_sim.study.statistics.estimates import ALPHA, Measure, centred, from_rows, proportion, table
+from splash_sim.study.statistics.values import DealModel
 
 # Which piece of a placement a collapse is charged to: the one placed, or the one it was placed on.
-RISKS = {"placing": ["shape", "pose"], "building on": ["on_shape", "on_pose"]}
+RISKS = {"building on": ["on_shape", "on_pose"], "placing": ["shape", "pose"]}
 
 
 def risk_measures(cell: Cell, risk: str, *, by_pose: bool = False) -> dict[tuple[str, ...], Measure]:
@@ -45,92 +39,71 @@ def piece_risks(cells: list[Cell], *, by_pose: bool = False) -> pd.DataFrame:
     return table(rows, ["risk", *keys, "placements"])
 
 
-def draft_order(cells: list[Cell]) -> pd.DataFrame:
-    """The mean place in the draft, from 1, of the pieces that players chose."""
-    rows = [
-        {"cell": cell.number, "shape": shape, **mean(picks["block"], picks["pick"] + 1).columns()}
-        for cell in cells
-        for shape, picks in cell.holdings[~cell.holdings["random_deal"]].groupby("shape", observed=True)
-    ]
-    return table(rows, ["shape"]).sort_values(["cell", "estimate"], ignore_index=True)
+class RiskModel:
+    """Compares shapes like for like: among placements by one strategy, on towers of one size.
 
-
-class DealModel:
-    """Least squares of winning on the shapes dealt at random, within each seat and strategy.
-
-    A hand's size is fixed, so only exchanges of one shape for others can be estimated.
+    Otherwise a shape that is kept for last, or that a saboteur likes, would take the blame.
     """
 
-    def __init__(self, cell: Cell) -> None:
-        dealt = cell.holdings[cell.holdings["random_deal"]]
-        self.shapes: list[str] = []
-        games, game = np.unique(dealt["game"], return_inverse=True)
-        shape, names = pd.factorize(dealt["shape"].astype(str), sort=True)
-        if len(names) < 2 or len(games) < MIN_GAMES:
-            return
-        held = np.zeros((len(games), cell.players, len(names)))
-        np.add.at(held, (game, dealt["seat"].to_numpy(), shape), 1)
-        held = held.reshape(-1, len(names))
-        rows = pd.Index(cell.games["game"]).get_indexer(pd.Index(games))
-        strata = (cell.seated[rows] * cell.players + np.arange(cell.players)).ravel()
-        columns = pd.DataFrame(np.column_stack([held[:, :-1], cell.won[rows].ravel()]))
-        centred = (columns - columns.groupby(strata).transform("mean")).to_numpy()
-        counts, won = centred[:, :-1], centred[:, -1]
-        if np.linalg.matrix_rank(counts) < len(names) - 1:
-            return
-        self.shapes = list(names)
-        self._supply = held.sum(axis=0)
-        self._blocks = np.repeat(cell.blocks[rows], cell.players)
-        self._weights = np.linalg.pinv(counts)
-        self._slopes = self._weights @ won
-        # Fitting pulls the line towards each row; dividing by what is left of its leverage undoes that.
-        game_leverage = np.einsum("ij,ji->i", counts, self._weights).reshape(len(games), -1).sum(axis=1)
-        leverage = np.repeat(game_leverage, cell.players) + 1 / np.bincount(strata)[strata]
-        self._residuals = (won - counts @ self._slopes) / np.sqrt(np.maximum(1 - leverage, 0.1))
+    def __init__(self, cell: Cell, risk: str) -> None:
+        rows = cell.on_towers
+        self._shape, names = pd.factorize(rows[RISKS[risk][0]].astype(str), sort=True)
+        self.shapes: list[str] = list(names)
+        self._strata = rows.groupby(["strategy", "tower_size"], observed=True).ngroup().to_numpy()
+        self._blocks = rows["block"].to_numpy()
+        self._collapsed = rows["collapsed"].to_numpy()
 
-    def _exchange(self, change: Floats) -> Measure:
-        weights = change[:-1] @ self._weights
-        resolution = np.sqrt(np.square(weights).mean())
-        return from_rows(
-            float(change[:-1] @ self._slopes), self._blocks, weights * self._residuals, resolution
-        )
+    def contrast(self, shape: str, other: str | None = None) -> Measure | None:
+        """The risk of `shape` less that of `other`, or of all others. None if they never met a like tower."""
+        chosen = self._shape == self.shapes.index(shape)
+        rows = np.ones_like(chosen) if other is None else chosen | (self._shape == self.shapes.index(other))
+        strata = self._strata[rows]
+        side, outcome = centred(chosen[rows], strata), centred(self._collapsed[rows], strata)
+        if not (compared := side != 0).any():
+            return None
+        sizes = np.bincount(strata)[strata][compared]
+        side, outcome, collapsed = side[compared], outcome[compared], self._collapsed[rows][compared]
+        weights = side / np.square(side).sum()
+        estimate = float(weights @ outcome)
+        unshrink = sizes / (sizes - 1)
+        influence = weights * (outcome - estimate * side) * np.sqrt(unshrink)
+        measure = from_rows(estimate, self._blocks[rows][compared], influence, np.abs(weights).mean())
+        # Mantel and Haenszel's variance: what the estimate would have if the shape made no difference.
+        rate = collapsed - outcome
+        null_variance = float((np.square(weights) * rate * (1 - rate) * unshrink).sum())
+        return replace(measure, least_error=math.sqrt(null_variance))
 
-    def _one(self, shape: str) -> Floats:
-        return np.array([name == shape for name in self.shapes], dtype=float)
-
-    def value(self, shape: str) -> Measure:
-        """The change in win chance from one more `shape`, in place of an average piece of the others."""
-        others = self._supply * (1 - self._one(shape))
-        return self._exchange(self._one(shape) - others / others.sum())
-
-    def swap(self, shape: str, other: str) -> Measure:
-        """The change in win chance from one more `shape`, in place of one `other`."""
-        return self._exchange(self._one(shape) - self._one(other))
+    def excesses(self) -> dict[str, Measure]:
+        """Each shape against all the others."""
+        contrasts = {shape: self.contrast(shape) for shape in self.shapes}
+        return {shape: excess for shape, excess in contrasts.items() if excess is not None}
 
 
-def piece_values(cells: list[Cell]) -> pd.DataFrame:
-    """The causal effect of each shape. `gap_high` bounds its size, for all of a cell's shapes at once."""
+def excess_risks(cells: list[Cell]) -> pd.DataFrame:
+    """Each shape's risks less those of the others. `gap_high` bounds its size, for all shapes at once."""
     rows = []
     for cell in cells:
-        model = DealModel(cell)
-        for shape in model.shapes:
-            value = model.value(shape)
-            gap_high = max(map(abs, value.interval(ALPHA / len(model.shapes))))
-            keys = {"cell": cell.number, "shape": shape, "gap_high": gap_high}
-            rows.append({**keys, **value.columns(), "p_value": value.p_value()})
-    return table(rows, ["shape", "gap_high"], tested=True)
+        for risk in RISKS:
+            excesses = RiskModel(cell, risk).excesses()
+            for shape, excess in excesses.items():
+                gap_high = max(map(abs, excess.interval(ALPHA / len(excesses))))
+                keys = {"cell": cell.number, "risk": risk, "shape": shape, "gap_high": gap_high}
+                rows.append({**keys, **excess.columns(), "p_value": excess.p_value()})
+    return table(rows, ["risk", "shape", "gap_high"], tested=True)
 
 
 def shape_differences(cells: list[Cell]) -> pd.DataFrame:
     """For each pair of shapes, `shape` less `other`: in both risks, and in value."""
     rows = []
     for cell in cells:
-        model = DealModel(cell)
-        differences = {("value", *pair): model.swap(*pair) for pair in combinations(model.shapes, 2)}
+        differences: dict[tuple[str, str, str], Measure | None] = {}
         for risk in RISKS:
-            risks = risk_measures(cell, risk)
-            differences |= {(risk, *a, *b): risks[a] - risks[b] for a, b in combinations(risks, 2)}
+            risks = RiskModel(cell, risk)
+            differences |= {(risk, *pair): risks.contrast(*pair) for pair in combinations(risks.shapes, 2)}
+        deals = DealModel(cell)
+        differences |= {("value", *pair): deals.swap(*pair) for pair in combinations(deals.shapes, 2)}
         for (measure, shape, other), difference in differences.items():
-            keys = {"cell": cell.number, "measure": measure, "shape": shape, "other": other}
-            rows.append({**keys, **difference.columns(), "p_value": difference.p_value()})
+            if difference is not None:
+                keys = {"cell": cell.number, "measure": measure, "shape": shape, "other": other}
+                rows.append({**keys, **difference.columns(), "p_value": difference.p_value()})
     return table(rows, ["measure", "shape", "other"], tested=True)

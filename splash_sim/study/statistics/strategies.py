@@ -147,13 +147,13 @@ def strategy_flags(cells: list[Cell], pairs: pd.DataFrame) -> pd.DataFrame:
     beaten = beats.groupby(["cell", "strategy"]).size().to_dict()
     rows = []
     for cell in cells:
-        wreckers = [name for name, rate in collapse_rates(cell).items() if rate.interval()[0] > 0.5]
+        wrecking = wreckers(cell)
         rows += [
             {
                 "cell": cell.number,
                 "strategy": strategy,
                 "dominant": beaten.get((cell.number, strategy)) == len(cell.strategies) - 1,
-                "degenerate": strategy in wreckers and advantage.estimate > 0,
+                "degenerate": strategy in wrecking and advantage.estimate > 0,
                 **advantage.columns(),
                 "p_value": advantage.p_value(),
             }
@@ -163,7 +163,10 @@ def strategy_flags(cells: list[Cell], pairs: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(degenerate=frame["degenerate"].astype(bool) & (frame["p_adjusted"] < ALPHA))
 
 
-def collapse_rates(cell: Cell) -> dict[str, Measure]:
-    """Each strategy's collapses per placement on a tower."""
-    groups = cell.on_towers.groupby("strategy", observed=True)
-    return {str(strategy): proportion(rows["block"], rows["collapsed"]) for strategy, rows in groups}
+def wreckers(cell: Cell) -> list[str]:
+    """The strategies that clearly fell more than half of the towers that they build on."""
+    return [
+        str(strategy)
+        for strategy, rows in cell.on_towers.groupby("strategy", observed=True)
+        if proportion(rows["block"], rows["collapsed"]).interval()[0] > 0.5
+    ]

@@ -1,0 +1,34 @@
+"""`splash-sim report`: a study's findings as one web page."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from splash_sim.cli.common import JsonFlag, PlotOption, print_json, save_plot
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(report)
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder that a sweep wrote.")],
+    out: Annotated[Path | None, typer.Option(help="The page to write. DIR/report.html by default.")] = None,
+    baseline: Annotated[int | None, typer.Option(min=0, help="The cell to compare the others with.")] = None,
+    plot: PlotOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write a study's findings, figures and assumptions as one HTML page."""
+    from dataclasses import asdict
+
+    from splash_sim.plots.report import report as write_report
+    from splash_sim.study.statistics.balance import balance
+
+    tables = balance(folder, baseline=baseline)
+    path = write_report(tables, out)
+    save_plot(tables, plot)
+    if as_json:
+        print_json({"path": str(path), "findings": [asdict(item) for item in tables.findings]})
+    else:
+        print(f"{tables.summary()}\n\nReport: {path}")

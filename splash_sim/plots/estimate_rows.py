@@ -1,0 +1,71 @@
+"""Estimates as dots with intervals, one row under another."""
+
+import textwrap
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from splash_sim.plots import style
+
+_LABEL_WIDTH = 30
+
+
+def error_bars(frame: pd.DataFrame) -> NDArray[np.float64]:
+    """(2, rows): how far each interval reaches below and above. An endless one is not drawn."""
+    reach = np.array([frame["estimate"] - frame["ci_low"], frame["ci_high"] - frame["estimate"]], dtype=float)
+    return np.where(np.isfinite(reach), np.maximum(reach, 0), np.nan)
+
+
+def sample_note(frame: pd.DataFrame) -> str:
+    least, most = frame["games"].min(), frame["games"].max()
+    return f"95% intervals; {least:,}{'' if least == most else f' to {most:,}'} games each"
+
+
+def side_legend(ax: Axes) -> None:
+    """A legend beside the axes, where it hides nothing, if anything has a label."""
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize="small")
+
+
+def _lines_of(label: str) -> list[str]:
+    """A label over a few lines. One too long for them keeps its end, which tells cells apart."""
+    lines = textwrap.wrap(label, _LABEL_WIDTH) or [""]
+    return [style.plain(line, _LABEL_WIDTH) for line in [*lines[:3], " ".join(lines[3:])] if line]
+
+
+def rows_size(frame: pd.DataFrame) -> tuple[float, float]:
+    """The inches that `draw_rows` needs."""
+    rows, series = frame["row"].unique(), frame["series"].nunique()
+    pitch = max(0.12 + 0.18 * max(len(_lines_of(row)) for row in rows), 0.16 + 0.13 * series)
+    return 7.2, 1.35 + max(pitch * len(rows), 0.22 * series)
+
+
+def draw_rows(ax: Axes, frame: pd.DataFrame) -> None:
+    """Draw `estimate`, `ci_low` and `ci_high` against the names in `row`, with a colour for each `series`."""
+    place, rows = pd.factorize(frame["row"])
+    which, names = pd.factorize(frame["series"])
+    for index, name in enumerate(names):
+        part = frame[which == index]
+        offset = (index - (len(names) - 1) / 2) * 0.7 / len(names)
+        ax.errorbar(
+            part["estimate"],
+            place[which == index] + offset,
+            xerr=error_bars(part),
+            linestyle="none",
+            marker=style.marker(index),
+            markersize=5,
+            color=style.colour(index),
+            capsize=2,
+            clip_on=False,
+            label=style.plain(name, 24) if name else None,
+        )
+    ax.set_yticks(range(len(rows)), ["\n".join(_lines_of(row)) for row in rows])
+    ax.set_ylim(len(rows) - 0.5, -0.5)
+    ax.grid(axis="x", color=style.LIGHT_GREY)
+    ax.set_axisbelow(True)
+    if len(names) > 1:
+        for band in range(1, len(rows), 2):
+            ax.axhspan(band - 0.5, band + 0.5, color=style.LIGHT_GREY, alpha=0.3, linewidth=0, zorder=0)
+    side_legend(ax)

@@ -1,0 +1,26 @@
+"""A tuning, before and after."""
+
+from matplotlib.axes import Axes
+
+from splash_sim.plots import style
+from splash_sim.plots.estimate_rows import draw_rows, rows_size, sample_note
+from splash_sim.study.tuning.outcome import Tuning
+from splash_sim.study.tuning.targets import unit_of
+
+
+def plot_tuning(tuning: Tuning, ax: Axes | None = None) -> Axes:
+    """How far the starting and the tuned design are from each target, on fresh seeds."""
+    frame = tuning.comparison[tuning.comparison["stage"] != "gain"]
+    in_points = frame["target"].map(unit_of) == "points"
+    scale = in_points.map({True: 100, False: 1})
+    frame = frame.assign(
+        row=frame["target"].str.replace("_", " ") + in_points.map({True: " (points)", False: " (per game)"}),
+        series=frame["stage"],
+        **{name: frame[name] * scale for name in ("estimate", "ci_low", "ci_high")},
+    )
+    ax = style.axes(ax, size=rows_size(frame))
+    draw_rows(ax, frame)
+    ax.set_xlim(left=0)
+    ax.set_xlabel(f"Distance from the target\n{sample_note(frame)}")
+    ax.set_title("Before and after tuning, on fresh seeds", loc="left", fontsize="medium", fontweight="bold")
+    return ax

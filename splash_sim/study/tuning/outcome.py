@@ -1,0 +1,111 @@
+"""What a tuning found: the best design, and how it compares with the start on fresh seeds."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from splash_sim.drawable import Drawable
+from splash_sim.study.cell import label_of
+from splash_sim.study.definition import plain
+from splash_sim.study.results import Results
+from splash_sim.study.statistics import wording
+from splash_sim.study.statistics.estimates import ALPHA
+from splash_sim.study.statistics.findings.finding import TOO_FEW
+from splash_sim.study.tuning.definition import Design
+from splash_sim.study.tuning.targets import FINISHED, MEANINGS, Miss, unit_of
+
+
+def compare(before: dict[str, Miss], after: dict[str, Miss], finalists: int) -> pd.DataFrame:
+    """Three rows a target: its miss before and after, and the gain.
+
+    The design was picked from `finalists` on these very games, and the intervals allow for that. Those of the
+    gains also hold for all targets at once.
+    """
+    names = [name for name in before if name in after]
+    names = [name for name in names if name != FINISHED or before[name].estimate or after[name].estimate]
+    rows = []
+    for name in names:
+        old, new = before[name], after[name]
+        gain = old.gain_interval(new, ALPHA / finalists / len(names))
+        rows += [
+            (name, "before", old.games, old.estimate, *old.interval(ALPHA)),
+            (name, "after", new.games, new.estimate, *new.interval(ALPHA / finalists)),
+            (name, "gain", min(old.games, new.games), old.estimate - new.estimate, *gain),
+        ]
+    return pd.DataFrame(rows, columns=["target", "stage", "games", "estimate", "ci_low", "ci_high"])
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Tuning(Drawable):
+    """`before` and `after` are the games of the two designs, on seeds that the search never saw.
+
+    The scores in `trials` come from the search's own seeds, so the best of them flatter their designs.
+    """
+
+    design: Design
+    comparison: pd.DataFrame
+    trials: pd.DataFrame
+    before: Results
+    after: Results
+    scores_better: bool  # than the start, on the fresh seeds
+    study_file: Path
+    pieces_file: Path | None
+
+    def to_frame(self) -> pd.DataFrame:
+        """Each target's miss before and after, and the gain, with intervals."""
+        return self.comparison.copy()
+
+    def _targets(self, clearly: str) -> list[str]:
+        gains = self.comparison[self.comparison["stage"] == "gain"]
+        return list(gains["target"][gains["ci_low"] > 0 if clearly == "better" else gains["ci_high"] < 0])
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether on fresh seeds it scores better, some target clearly gains, and none clearly loses."""
+        return self.scores_better and bool(self._targets("better")) and not self._targets("worse")
+
+    @property
+    def verdict(self) -> str:
+        better, worse = (wording.listed(self._targets(way)) for way in ("better", "worse"))
+        if not self.scores_better:
+            return "On fresh seeds, no design that was tried beat the start. Keep it, or widen the ranges."
+        if self.confirmed:
+            return f"Confirmed on fresh seeds: the tuned design is better on {better}."
+        if better:
+            return (
+                f"A trade-off: on fresh seeds the tuned design is better on {better}, but worse on {worse}."
+            )
+        loss = f" It is worse on {worse}." if worse else ""
+        return f"{TOO_FEW} whether the tuned design is better: raise confirm_games and run again.{loss}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `tune --json` prints."""
+        rows = [
+            {
+                key: None if isinstance(value, float) and math.isinf(value) else value
+                for key, value in row.items()
+            }
+            for row in self.comparison.to_dict("records")
+        ]
+        return {
+            "design": plain(self.design),
+            "confirmed": self.confirmed,
+            "verdict": self.verdict,
+            "trials": len(self.trials),
+            "comparison": rows,
+            "study_file": str(self.study_file),
+            "pieces_file": self.pieces_file and str(self.pieces_file),
+        }
+
+    def __repr__(self) -> str:
+        lines = [f"Best of {wording.counted(len(self.trials), 'trial')}: {label_of(plain(self.design))}", ""]
+        rows: list[Any] = list(self.comparison.itertuples())
+        for row in rows:
+            if row.stage == "before":
+                lines.append(f"{row.target}: {MEANINGS[row.target]}")
+            quoted = wording.quote(row, unit_of(row.target))
+            lines.append(f"  {row.stage:<7}{quoted if row.stage == 'gain' else quoted.replace('+', '')}")
+        return "\n".join([*lines, "", self.verdict])
