@@ -1,6 +1,7 @@
 """The errors that users see, and the wording of unknown names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -10,6 +11,15 @@ class InputError(ValueError):
 
 class RunError(RuntimeError):
     """Work that failed although its input was good."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put `place` before the message of any InputError raised within."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
