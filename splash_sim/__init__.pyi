@@ -3,7 +3,9 @@ from .game.record import GameRecord
 from .game.replay import replay_game
 from .game.rules import Rules, load_rules
 from .game.strategies import Careful, Strategy, View, make_strategy
+from .pieces.files import load_pieces, save_pieces
 from .pieces.piece import Piece
+from .pieces.piece_set import PieceSet
 from .plots.report import report
 from .study.definition import Study, load_study
 from .study.forecast import dry_run
@@ -19,6 +21,7 @@ __all__ = [
     "Careful",
     "GameRecord",
     "Piece",
+    "PieceSet",
     "Results",
     "Rules",
     "Strategy",
@@ -28,6 +31,7 @@ __all__ = [
     "balance",
     "dry_run",
     "load",
+    "load_pieces",
     "load_rules",
     "load_study",
     "make_strategy",
@@ -35,6 +39,7 @@ __all__ = [
     "replay",
     "replay_game",
     "report",
+    "save_pieces",
     "sweep",
     "tune",
 ]
