@@ -16,6 +16,7 @@ _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
 _BLANKS = {"", "-", "--", "\u2013", "\u2014", "n/a", "#n/a", "na", "nan", "null", "none", "\\n"}
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average|avg|median|summe|gesamt|moyenne)\W*", re.I)
+_INDEX = re.compile(r"|unnamed:.*|#|no\.?|index|id|row", re.I)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.I)
 
@@ -31,13 +32,14 @@ class Sheet:
     path: PathLike
     rows: list[Row]
     units: dict[str, str]  # for each column present, what its heading adds: "mm" for "height (mm)"
-    others: list[str]  # the headings that name no known column
+    others: dict[str, list[str]]  # the filled cells under each heading that names no known column
     notes: list[str]  # rows that were passed over
     decimal_mark: str | None  # as far as the file shows it
 
     def number(self, text: str) -> float:
         """A typed number. One that could be read two ways, such as 1,200, is refused."""
         typed = text
+        text = unicodedata.normalize("NFKC", text)
         text = re.sub(r"(?<=\d)[ '\u2019](?=\d{3}\b)", "", text.replace("\u2212", "-"))
         marks = re.findall(r"[.,]", text)
         if len(set(marks)) == 2 and re.fullmatch(r"[+-]?\d{1,3}([.,]\d{3})+[.,]\d+", text):
@@ -66,6 +68,7 @@ def read_sheet(path: PathLike, columns: Mapping[str, str], required: str) -> She
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"{path}: line {start}: the column {repeated[0]!r} is given twice")
     rows, notes = [], []
+    others: dict[str, list[str]] = {text: [] for text, name in zip(headings, names, strict=True) if not name}
     for line, cells in _records(path, text, delimiter):
         if line <= start or not any(cells) or [_column(cell, columns) for cell in cells] == named:
             continue
@@ -77,15 +80,18 @@ def read_sheet(path: PathLike, columns: Mapping[str, str], required: str) -> She
             continue
         if any(cells[len(headings) :]):
             raise InputError(
-                f"{path}: line {line}: more cells than headings; put quotes round a cell that holds {delimiter!r}"
+                f"{path}: line {line}: more cells than headings; quote a cell that holds {delimiter!r}"
             )
+        for heading, cell in zip(headings, cells, strict=False):
+            if cell and heading in others:
+                others[heading].append(cell)
         found = {name: cell for name, cell in zip(names, cells, strict=False) if name}
         found = {name: cell for name, cell in found.items() if cell.casefold() not in _BLANKS}
         version = found.pop("format_version", str(FORMAT_VERSION))
         check_version(int(version) if version.isdecimal() else version, path)
         if found:
             rows.append(Row(line, found))
-    others = [heading for heading, name in zip(headings, names, strict=True) if heading and not name]
+    others = {text: cells for text, cells in others.items() if cells and not _INDEX.fullmatch(text)}
     units = {name: unit for name, unit in named if name}
     return Sheet(path, rows, units, others, notes, _decimal_mark(rows, delimiter))
 

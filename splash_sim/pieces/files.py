@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from lighthouse.support.errors import InputError, match_name, plain_name, unknown_name
+from lighthouse.support.errors import InputError, located, match_name, plain_name, unknown_name
 from lighthouse.support.files import FORMAT_VERSION, PathLike, read_toml
 from splash_sim.pieces import stl
 from splash_sim.pieces.formats import FORMATS
@@ -48,16 +47,17 @@ def load_pieces(source: PathLike | PieceSet | None = None) -> PieceSet:
     if suffix in (*FORMATS, *_UNREAD_MESHES):
         return load_single(path)
     kinds: list[PieceKind] = []
-    for place, table in read_piece_sheet(path) if suffix in _SHEETS else _toml_tables(path):
+    tables, notes = read_piece_sheet(path) if suffix in _SHEETS else (list(_toml_tables(path)), [])
+    for place, table in tables:
         spec = PieceSpec.parse(table, f"{path}: {place}")
-        with _named(f"{path}: {place}"):
+        with located(f"{path}: {place}"):
             if plain_name(spec.name) in (plain_name(kind.name) for kind in kinds):
                 raise InputError(f"duplicate piece name {spec.name!r}")
             if len(kinds) == MAX_PIECES:
                 raise InputError(f"more than the limit of {MAX_PIECES} kinds of piece")
             kinds.append(spec.kind(path.parent))
-    with _named(str(path)):
-        return PieceSet(tuple(kinds))
+    with located(str(path)):
+        return PieceSet(tuple(kinds), tuple(notes))
 
 
 def load_single(path: Path, **options: object) -> PieceSet:
@@ -71,7 +71,7 @@ def load_single(path: Path, **options: object) -> PieceSet:
 def _toml_tables(path: Path) -> Iterator[tuple[str, object]]:
     """Each piece's place and its table."""
     data = read_toml(path)
-    with _named(str(path)):
+    with located(str(path)):
         keys = [match_name("key", key, ["pieces"]) for key in data]
         tables = next(iter(data.values())) if len(keys) == 1 else None
         if not isinstance(tables, list):
@@ -79,14 +79,6 @@ def _toml_tables(path: Path) -> Iterator[tuple[str, object]]:
     for number, table in enumerate(tables, 1):
         name = table.get("name") if isinstance(table, dict) else None
         yield f"piece {number}" + (f" ({name!r:.60})" if name else ""), table
-
-
-@contextmanager
-def _named(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 @cache

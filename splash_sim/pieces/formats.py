@@ -20,7 +20,7 @@ MAX_MESH_BYTES = 200_000_000
 
 
 def read_triangles(path: Path) -> tuple[Floats, str | None]:
-    """The (t, 3, 3) corners as saved, with every body in its place. Errors leave it to the caller to name the file."""
+    """The (t, 3, 3) corners as saved, with every body in its place."""
     kind = path.suffix.lower().lstrip(".")
     if kind not in FORMATS:
         raise InputError(f"not a mesh format that is read; export it as {', '.join(FORMATS).upper()}")
@@ -59,7 +59,7 @@ def _check_faces(count: int) -> None:
 
 
 def _prepared(data: bytes, kind: str) -> bytes:
-    """`data` as trimesh expects it, once a count that needs no parsing has shown it to be within the limit."""
+    """`data` as trimesh expects it, once a quick count has shown it to be within the limit."""
     if kind == "3mf":
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             _check_bytes(sum(entry.file_size for entry in archive.infolist()))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lighthouse.support.errors import InputError
+from lighthouse.support.errors import InputError, located
 from splash_sim.pieces.arrays import Floats, Ints
 from splash_sim.pieces.formats import read_triangles
 from splash_sim.pieces.geometry import shape_from_mesh
@@ -27,14 +27,12 @@ def load_mesh(
     path: Path, *, unit: str | None = None, up: str = "z", body: int | None = None, keep_axes: bool = True
 ) -> Shape:
     """The shape in a file. `unit` overrides the file's own; `body` picks one of several, counting from 1."""
-    try:
+    with located(path):
         try:
             status = path.stat()
         except (OSError, ValueError):
             raise InputError("cannot be read: no such file") from None
         return _load(path.absolute(), (status.st_mtime_ns, status.st_size), unit, up, body, keep_axes)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 @lru_cache(maxsize=32)
@@ -55,7 +53,7 @@ def _load(
     scale, rounding = UNIT_MM[unit], _rounding(corners)
     if rounding > _COARSE_SHARE * length:
         notes.append(
-            f"so far from the origin, the file may round lengths by {rounding * scale:.2g} mm; export it nearer"
+            f"so far from the origin, lengths may be off by {rounding * scale:.2g} mm; export it nearer"
         )
     tolerance = _tolerance(length, rounding) * scale
     shape = shape_from_mesh(vertices @ _UP_TO_Z[up].T * scale, triangles, tolerance, keep_axes=keep_axes)
@@ -76,7 +74,7 @@ def _tolerance(length: float, rounding: float) -> float:
 
 
 def _rounding(corners: Floats) -> float:
-    """How far saving may have moved a coordinate: in single precision, to seven digits, or to six decimals."""
+    """The step to which coordinates were saved: single precision, seven digits, or six decimals."""
     values = corners.ravel()[:: 1 + corners.size // 3000]
     largest = max(float(np.abs(values).max()), 1e-30)
     digit = 10 ** (np.floor(np.log10(largest)) - 6)

@@ -1,5 +1,6 @@
 """A box of pieces: the kinds, and how many there are of each."""
 
+import dataclasses
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lighthouse.support.errors import InputError, match_name, plain_name, unknown_name
+from lighthouse.support.errors import InputError, located, match_name, plain_name, unknown_name
 from splash_sim.drawable import Drawable
 from splash_sim.pieces.piece import BEECH_KG_M3, WOOD_FRICTION, Piece
 from splash_sim.pieces.resize import dimensions, miscut, resized
@@ -44,7 +45,8 @@ class PieceKind:
     colours: tuple[str, ...] = COLOURS  # the copies take these in turn
 
     def __post_init__(self) -> None:
-        if not self.name.strip() or not self.name.isprintable() or len(self.name) > 60 or self.name == "*":
+        printable = self.name.replace("\u200d", "").isprintable()  # emoji hold this joiner
+        if not self.name.strip() or not printable or len(self.name) > 60 or self.name == "*":
             raise InputError(f"name should be 1 to 60 printable characters (got {self.name!r:.70})")
         for field, (low, high) in _RANGES.items():
             if not low <= (value := getattr(self, field)) <= high:
@@ -54,7 +56,8 @@ class PieceKind:
         object.__setattr__(self, "count", int(self.count))
         if self.tolerance_mm > (most := MAX_TOLERANCE_SHARE * self.shape.extent_mm.min()):
             raise InputError(
-                f"tolerance_mm should be at most {most:g}, a tenth of the least length (got {self.tolerance_mm})"
+                f"tolerance_mm should be at most {most:g}, a tenth of the least length "
+                f"(got {self.tolerance_mm})"
             )
         if not self.colours or not all(colour.isprintable() and colour.strip() for colour in self.colours):
             raise InputError("colours should name at least one colour")
@@ -93,6 +96,7 @@ class PieceSet(Drawable):
     """The pieces of a game. It holds its geometry, so it needs no files once loaded."""
 
     kinds: tuple[PieceKind, ...]
+    notes: tuple[str, ...] = dataclasses.field(default=(), compare=False)  # on reading its file
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kinds", tuple(self.kinds))
@@ -151,7 +155,11 @@ class PieceSet(Drawable):
 
     def describe(self) -> dict[str, Any]:
         """What was understood, as plain data. `digest` is a hash of a kind's geometry."""
-        return {"pieces": [_describe(kind) for kind in self.kinds], "total": len(self)}
+        return {
+            "pieces": [_describe(kind) for kind in self.kinds],
+            "total": len(self),
+            "notes": list(self.notes),
+        }
 
     def to_frame(self) -> "pd.DataFrame":
         """A row a kind."""
@@ -167,7 +175,7 @@ def _changed(kind: PieceKind, field: str, value: object) -> PieceKind:
             raise InputError(f"{field} should be a finite number (got {item!r})")
         return float(item)
 
-    try:
+    with located(f"piece {kind.name!r}"):
         lengths = list(dimensions(kind.shape))
         known = [*_RANGES, *_SHORT_NAMES, "scale", *lengths, *["size"] * ("size.0" in lengths)]
         field = match_name("field", field, known)
@@ -178,8 +186,6 @@ def _changed(kind: PieceKind, field: str, value: object) -> PieceKind:
         several = isinstance(value, list | tuple | np.ndarray)
         amount = [number(item) for item in value] if several else number(value)  # type: ignore[attr-defined]
         return replace(kind, shape=resized(kind.shape, field, amount))
-    except InputError as error:
-        raise InputError(f"piece {kind.name!r}: {error}") from None
 
 
 def _describe(kind: PieceKind) -> dict[str, Any]:

@@ -1,11 +1,11 @@
 """A piece set's CSV file, turned into the tables that its TOML form holds."""
 
 import re
-from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from lighthouse.support.errors import InputError, plain_name, unknown_name
+from lighthouse.support.errors import InputError, located, plain_name, unknown_name
 from lighthouse.support.sheets import Row, Sheet, read_sheet
 from splash_sim.pieces.spec import KEY_ALIASES, PieceSpec
 from splash_sim.pieces.units import unit_named
@@ -25,32 +25,31 @@ _COLUMNS = (
 )
 
 
-def read_piece_sheet(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each row's place and its table."""
+def read_piece_sheet(path: Path) -> tuple[list[tuple[str, object]], list[str]]:
+    """Each row's place and table, and notes on what was passed over."""
     sheet = read_sheet(path, _COLUMNS, "name")
-    if unknown := [
-        name for name in sheet.others if not re.fullmatch(r"unnamed:.*|#|no\.?|index", name, re.I)
-    ]:
-        raise InputError(f"{path}: {unknown_name('column', unknown[0], PieceSpec.model_fields)}")
+    for heading, cells in sheet.others.items():
+        # A misspelt heading, or one over numbers, was meant to count; a column of remarks was not.
+        misspelt = get_close_matches(plain_name(heading), _COLUMNS, cutoff=0.75)
+        if misspelt or all(cell[0].isdigit() for cell in cells):
+            raise InputError(f"{path}: {unknown_name('column', heading, PieceSpec.model_fields)}")
+    tables: list[tuple[str, object]] = []
     for row in sheet.rows:
-        try:
-            yield f"line {row.line}", _table(sheet, row)
-        except InputError as error:
-            raise InputError(f"{path}: line {row.line}: {error}") from None
+        with located(f"{path}: line {row.line}"):
+            tables.append((f"line {row.line}", _table(sheet, row)))
+    return tables, [*sheet.notes, *(f"the column {heading!r} is not used" for heading in sheet.others)]
 
 
 def _table(sheet: Sheet, row: Row) -> dict[str, Any]:
     table: dict[str, Any] = dict(row.cells)
     units = {unit_named(table["unit"])} if "unit" in table else set()
     for key, text in row.cells.items():
-        try:
+        with located(key):
             if key in _LENGTHS:
                 table[key], stated = _lengths(sheet, text, several=key == "size")
                 units |= {unit_named(unit) for unit in (*stated, sheet.units[key]) if unit}
             elif key in _NUMBERS:
                 table[key] = _number(sheet, key, text)
-        except InputError as error:
-            raise InputError(f"{key}: {error}") from None
     if len(units) > 1:
         raise InputError(f"its lengths are in {' and '.join(sorted(units))}; use one unit in a row")
     if units:

@@ -20,7 +20,7 @@ _SMOOTH_DEG = 360 / ROUND_FROM_SIDES + 0.5  # faces that meet at less than this 
 
 
 def find_poses(shape: Shape) -> tuple[RestingPose, ...]:
-    """A pose for each face that the shape can stand on, and the lowest of those on which it rolls or rocks."""
+    """A pose for each face the shape can stand on, and the lowest of those on which it rolls or rocks."""
     tolerance, centre = shape.level_mm, shape.centre_mm
     hull = convex_part(np.vstack([part.vertices for part in shape.parts]), tolerance)
     standing, rolling = [], []

@@ -54,8 +54,8 @@ def closed_shells(corners: Floats, tolerance: float) -> tuple[Floats, list[Shell
     if len(loose := _loose_edges(triangles)):
         x, y, z = vertices[_edges(triangles)[loose[0]]].mean(axis=0)
         raise InputError(
-            f"the surface is open (not watertight), so it has no volume: {len(loose)} edges lack a neighbour, "
-            f"one near ({x:.4g}, {y:.4g}, {z:.4g}); close the holes and export it as a solid"
+            f"the surface is open (not watertight), so it has no volume: {len(loose)} edges lack a "
+            f"neighbour, one near ({x:.4g}, {y:.4g}, {z:.4g}); close the holes and export a solid"
         )
     labels, flipped = _wound_alike(triangles)
     triangles = np.where(flipped[:, None], triangles[:, ::-1], triangles)

@@ -1,5 +1,6 @@
 """A shape, and a kind of piece, as a file describes them."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -86,7 +87,8 @@ class ShapeSpec(Settings):
 KEY_ALIASES = {
     "density": "density_kg_m3", "tolerance": "tolerance_mm", "mass": "mass_g", "weight": "mass_g",
     "colour": "colours", "color": "colours", "colors": "colours", "units": "unit", "quantity": "count",
-    "qty": "count", "note": "notes", "comment": "notes", "comments": "notes", "description": "notes",
+    "qty": "count", "amount": "count", "copies": "count",
+    "note": "notes", "comment": "notes", "comments": "notes", "description": "notes",
 }  # fmt: skip
 
 
@@ -128,5 +130,11 @@ class PieceSpec(ShapeSpec):
             density = self.mass_g / shape.volume_mm3 * 1e6
         colours = tuple(map(plain_name, self.colours))
         return PieceKind(
-            self.name.strip(), shape, self.count, density, self.friction, self.tolerance_mm, colours
+            unicodedata.normalize("NFC", self.name.strip()),
+            shape,
+            self.count,
+            density,
+            self.friction,
+            self.tolerance_mm,
+            colours,
         )

@@ -63,7 +63,7 @@ class Splitter:
                 stuck.add(worst)
             else:
                 stages.append(cells := [cell for cell in cells if cell is not worst] + halves)
-        # Every part slows the physics, so cuts that gained next to nothing, as round a die's pips, are undone.
+        # Every part slows the physics, so cuts that gained little, as round a die's pips, are undone.
         buried, excess = _totals(cells)
         allowed = 1.2 * excess + _NEGLIGIBLE_ERROR * self._volume
         cells = next(

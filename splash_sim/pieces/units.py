@@ -15,8 +15,9 @@ _WORDS = {
 }
 _COMMON_FIRST = ("mm", "in", "m", "cm", "um")
 _SPELLINGS = {
-    "millimetre": "mm", "millimeter": "mm", "centimetre": "cm", "centimeter": "cm", "metre": "m", "meter": "m",
-    "inch": "in", "inche": "in", '"': "in", "foot": "ft", "feet": "ft", "micron": "um", "μm": "um",
+    "millimetre": "mm", "millimeter": "mm", "centimetre": "cm", "centimeter": "cm", "metre": "m",
+    "meter": "m", "inch": "in", "inche": "in", '"': "in", "foot": "ft", "feet": "ft",
+    "micron": "um", "μm": "um",
 }  # fmt: skip
 
 

@@ -18,7 +18,7 @@ _PICTURE_SHARE = 0.7  # of a cell's height; the caption takes the rest
 
 
 def plot_pieces(pieces: PieceSet, ax: Axes | None = None) -> Axes:
-    """A row for each kind and a picture for each way it can rest, with its height and the tilt that tips it."""
+    """A row for each kind and a picture for each way it can rest, with its height and tipping angle."""
     kinds = pieces.kinds[:MAX_KINDS_DRAWN]
     columns = min(max(2, *(len(kind.shape.poses) for kind in kinds)), _MAX_COLUMNS)
     rows = [-(-len(kind.shape.poses) // columns) for kind in kinds]

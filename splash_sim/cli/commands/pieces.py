@@ -56,6 +56,7 @@ def _text(fields: dict[str, Any]) -> str:
         if kind["shape"] == "mesh":
             lines.append(f"    its collision shape is off by {kind['parts_error']:.2%} of its volume")
         lines += [f"    note: {note}" for note in kind["notes"]]
+    lines += [f"note: {note}" for note in fields["notes"]]
     lines.append(f"Pieces in all: {fields['total']}.")
     if "exported" in fields:
         lines.append(f"Wrote {fields['exported']} and an STL file for each kind.")
