@@ -4,9 +4,41 @@ Importing it needs only NumPy. The compiled simulator and the solver load Numba 
 """
 
 from lighthouse.actions import Place, Rob, Roll, Spare
+from lighthouse.curves import Difficulty, difficulty
 from lighthouse.engine import legal_choices, start, step
 from lighthouse.game import GameRecord, play
 from lighthouse.outcomes import Outcomes, play_games
 from lighthouse.rules import Rules, Setup, load_setup
+from lighthouse.simulation import Simulation, simulate
+from lighthouse.solution import Solution, move_values, solve
 from lighthouse.state import State
 from lighthouse.strategies import Strategy, make_strategy
+from lighthouse.support.errors import InputError
+
+__all__ = [
+    "Difficulty",
+    "GameRecord",
+    "InputError",
+    "Outcomes",
+    "Place",
+    "Rob",
+    "Roll",
+    "Rules",
+    "Setup",
+    "Simulation",
+    "Solution",
+    "Spare",
+    "State",
+    "Strategy",
+    "difficulty",
+    "legal_choices",
+    "load_setup",
+    "make_strategy",
+    "move_values",
+    "play",
+    "play_games",
+    "simulate",
+    "solve",
+    "start",
+    "step",
+]

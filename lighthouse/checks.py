@@ -1,5 +1,6 @@
 """Checks on the values that people type into a set-up. Each returns the value in its one tidy form."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
@@ -23,6 +24,13 @@ def whole_number(place: str, value: Any, lowest: int, highest: int) -> int:
     if not in_range or value != int(value):
         raise InputError(f"{place}: should be a whole number from {lowest} to {highest} (got {value!r:.60})")
     return int(value)
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, or the number of cores that this process may use."""
+    if threads is not None:
+        return whole_number("threads", threads, 1, 1024)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def keyed(data: object, known: Iterable[str], kind: str = "key") -> dict[str, Any]:
@@ -71,7 +79,9 @@ def supply(value: Any, colours: Sequence[str]) -> int | tuple[tuple[str, int], .
         limits = keyed(value, colours, "colour")
     except InputError as error:
         raise InputError(f"supply: {error}") from None
-    return tuple((name, whole_number(f"supply.{name}", limits[name], 0, MAX_SUPPLY)) for name in sorted(limits))
+    return tuple(
+        (name, whole_number(f"supply.{name}", limits[name], 0, MAX_SUPPLY)) for name in sorted(limits)
+    )
 
 
 def _items(place: str, value: object, kind: str, most: int) -> list[Any]:

@@ -1,5 +1,6 @@
 """One whole game on the readable engine, and its record."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -98,6 +99,8 @@ def play(setup: SetupLike = None, strategies: Seating = DEFAULT_STRATEGY, *, see
 def play_seated(setup: Setup, seated: Sequence[Strategy], seed: int) -> GameRecord:
     """`play`, for arguments that have been checked."""
     first = state = start(setup, seed=seed)
+    # Copies, so that what a strategy remembers cannot reach another seat or a later game.
+    seated = [copy.deepcopy(strategy) for strategy in seated]
     rng = Draws(seed, CHOICES)
     events: list[Event] = []
     while state.ended_by is None:

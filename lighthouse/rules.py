@@ -1,5 +1,6 @@
 """The options of the game, and a set-up: the rules with a number of players."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -27,6 +28,10 @@ ASSUMED_ISLANDS = (
     ("blue", "white"),
     ("orange", "blue"),
 )
+_ASSUMPTIONS = {
+    "dice": f"The faces of the dice are assumed: {', '.join(ASSUMED_DIE)}.",
+    "islands": "The colour pairs of the islands are assumed.",
+}
 _OTHER_MODES_OPTIONS = {"coop": ("boat_returns", "steal_on", "bonus_on"), "competitive": ("bonus_to",)}
 
 
@@ -51,7 +56,10 @@ class Rules:
         tidy: dict[str, Any] = {"islands": checks.islands(self.islands), "dice": checks.dice(self.dice)}
         tidy["supply"] = checks.supply(self.supply, sorted(set().union(*tidy["islands"])))
         tidy["max_turns"] = checks.whole_number("max_turns", self.max_turns, 1, 100 * MAX_TURNS)
-        for name, span in (("islands_per_player", (1, checks.MAX_ISLANDS)), ("sea_cards", (0, MAX_SEA_CARDS))):
+        for name, span in (
+            ("islands_per_player", (1, checks.MAX_ISLANDS)),
+            ("sea_cards", (0, MAX_SEA_CARDS)),
+        ):
             if getattr(self, name) is not None:
                 tidy[name] = checks.whole_number(name, getattr(self, name), *span)
         for option in fields(self):
@@ -148,14 +156,14 @@ class Setup:
         return not self.cooperative and self.rules.bonus_on == "every_island"
 
     @property
+    def assumed(self) -> tuple[str, ...]:
+        """The options that keep a default which the booklet does not give."""
+        return tuple(name for name in _ASSUMPTIONS if getattr(self.rules, name) == getattr(Rules, name))
+
+    @property
     def assumptions(self) -> tuple[str, ...]:
-        """What results on this set-up depend on, and the booklet does not give."""
-        assumed = []
-        if self.rules.dice == Rules.dice:
-            assumed.append(f"The faces of the dice are assumed: {', '.join(ASSUMED_DIE)}.")
-        if self.rules.islands == Rules.islands:
-            assumed.append("The colour pairs of the islands are assumed.")
-        return tuple(assumed)
+        """`assumed`, as sentences."""
+        return tuple(_ASSUMPTIONS[name] for name in self.assumed)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -164,7 +172,9 @@ class Setup:
         faces = set[str]().union(*rules.dice)
         wanted = set[str]().union(*rules.islands, [LIGHT] if rules.light == "rolled" else [])
         notes = [] if BOAT in faces else ["No die shows the boat."]
-        notes += [f"The face {name!r} fits nothing, so it moves Wally." for name in sorted(faces - wanted - {BOAT})]
+        notes += [
+            f"The face {name!r} fits nothing, so it moves Wally." for name in sorted(faces - wanted - {BOAT})
+        ]
         notes += [f"No die shows {name!r}, so only Wally brings it." for name in sorted(wanted - faces)]
         for option in _OTHER_MODES_OPTIONS[rules.mode]:
             if getattr(rules, option) != getattr(Rules, option):
@@ -192,15 +202,20 @@ SetupLike = Setup | Mapping[str, Any] | PathLike | None
 _OPTIONS = tuple(option.name for option in fields(Rules))
 
 
-def load_setup(source: SetupLike = None) -> Setup:
-    """The set-up in a TOML file or in plain data. None gives the co-operative game for two."""
-    if isinstance(source, Setup):
-        return source
+def load_setup(source: SetupLike = None, **changes: Any) -> Setup:
+    """The set-up in a TOML file or in plain data, with any `changes` to `players` or the rules' options.
+
+    With no source, it is the co-operative game for two.
+    """
     if source is None:
-        return Setup()
-    if isinstance(source, Mapping):
-        return Setup.parse(source, "set-up")
-    return Setup.parse(read_toml(source), source)
+        source = Setup()
+    elif isinstance(source, Mapping):
+        source = Setup.parse(source, "set-up")
+    elif isinstance(source, str | os.PathLike):
+        source = Setup.parse(read_toml(source), source)
+    elif not isinstance(source, Setup):
+        raise InputError(f"a set-up should be a Setup, a table or a file's path (got {source!r:.60})")
+    return source.but(**changes) if changes else source
 
 
 def _parse_rules(data: object) -> Rules:

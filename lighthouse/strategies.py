@@ -125,7 +125,9 @@ def make_strategy(strategy: StrategyLike, **parameters: Any) -> Strategy:
         strategy = STRATEGIES[match_name("strategy", name, STRATEGIES)]
         parameters = {"rob": rob, **parameters} if colon else parameters
     if not (isinstance(strategy, type) and issubclass(strategy, Strategy)):
-        raise InputError(f"{strategy!r:.60} is not the name of a strategy or a subclass of lighthouse.Strategy")
+        raise InputError(
+            f"{strategy!r:.60} is not the name of a strategy or a subclass of lighthouse.Strategy"
+        )
     signature = inspect.signature(strategy)
     try:
         signature.bind(**parameters)
@@ -147,7 +149,9 @@ def seat_strategies(setup: Setup, strategies: Seating) -> tuple[Strategy, ...]:
     """A player for each seat. A short list is repeated round the table."""
     given = listed(strategies)
     if not 0 < len(given) <= setup.players:
-        raise InputError(f"strategies: give 1 to {setup.players} for {setup.players} players, not {len(given)}")
+        raise InputError(
+            f"strategies: give 1 to {setup.players} for {setup.players} players, not {len(given)}"
+        )
     seated = tuple(make_strategy(given[seat % len(given)]) for seat in range(setup.players))
     for strategy in seated:
         strategy.check(setup)

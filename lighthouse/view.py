@@ -72,4 +72,6 @@ def _sea(state: "State") -> str:
 def _disk(colour: str) -> str:
     # Only a bare word may reach the style; the browser ignores one that names no colour.
     fill = colour if colour.isascii() and colour.isalpha() else "grey"
-    return f'<span style="background:{fill};border:1px solid grey;padding:0 .5em"></span>&nbsp;{escape(colour)}'
+    return (
+        f'<span style="background:{fill};border:1px solid grey;padding:0 .5em"></span>&nbsp;{escape(colour)}'
+    )

@@ -21,7 +21,9 @@ _RULES = (
     "players islands_in_play islands_per_player cooperative sea_cards pieces_per_lighthouse boat_restart "
     "bonus_to_others bonus_on_every_island"
 )
-_NUMBERS = "cards dice light steal_on_every_move max_turns seat turns boat wally held_count draws choice_count"
+_NUMBERS = (
+    "cards dice light steal_on_every_move max_turns seat turns boat wally held_count draws choice_count"
+)
 _ARRAYS = {
     "card_colours": (MAX_ISLANDS, 2),
     "faces": (MAX_DICE, MAX_FACES),
@@ -57,7 +59,9 @@ def new_board(setup: Setup, seated: Sequence[Strategy]) -> NDArray[np.void]:
     board["cards"], board["dice"], board["light"] = len(rules.islands), len(rules.dice), number[LIGHT]
     board["steal_on_every_move"], board["max_turns"] = rules.steal_on == "every_move", rules.max_turns
     board["card_colours"][: len(rules.islands)] = [[number[name] for name in pair] for pair in rules.islands]
-    board["supply"][: len(rules.colours)] = [rules.disk_limits.get(name, MAX_SUPPLY) for name in rules.colours]
+    board["supply"][: len(rules.colours)] = [
+        rules.disk_limits.get(name, MAX_SUPPLY) for name in rules.colours
+    ]
     board["owner"] = np.arange(MAX_ISLANDS) // setup.islands_per_player
     for die, faces in enumerate(rules.dice):
         board["faces"][die, : len(faces)] = [number[face] for face in faces]

@@ -4,7 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lighthouse.batch.board import BOAT_FACE, Board, add_piece, draw, fitting_colour, splitmix
-from lighthouse.batch.choices import OPTIMAL, best_choice, list_placements, rob, score_by_table, score_placements
+from lighthouse.batch.choices import (
+    OPTIMAL,
+    best_choice,
+    list_placements,
+    rob,
+    score_by_table,
+    score_placements,
+)
 from lighthouse.chance import CHOICES, DEAL, DICE
 from lighthouse.checks import MAX_DICE
 from lighthouse.solver.lookahead import Table

@@ -25,7 +25,9 @@ def play_compiled(setup: Setup, seated: Sequence[Strategy], seeds: Integers) -> 
     owners = np.full((len(seeds), len(setup.rules.islands)), -1, np.int8)
     deal_all(boards, seeds, owners)
     deals = owners if setup.bonus_to_others else np.minimum(owners, 0)
-    _, deal_of, counts = np.unique(deals.view(f"V{deals.shape[1]}")[:, 0], return_inverse=True, return_counts=True)
+    _, deal_of, counts = np.unique(
+        deals.view(f"V{deals.shape[1]}")[:, 0], return_inverse=True, return_counts=True
+    )
     for games in np.split(np.argsort(deal_of), np.cumsum(counts))[:-1]:
         results[games] = _play_deal(setup, seated, seeds[games], min(limits))
     return results

@@ -1,13 +1,12 @@
 """Backward induction: from the boat's last step to its first, and from finished lighthouses to bare ones."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
 
-from lighthouse.checks import whole_number
+from lighthouse.checks import thread_count
 from lighthouse.solver.kernel import Floats, Integers, solve_level
 from lighthouse.solver.rolls import hands_of
 from lighthouse.solver.size import lanes
@@ -15,13 +14,6 @@ from lighthouse.solver.space import Space
 
 # Fewer rows than this are not worth handing to another thread.
 ROWS_PER_TASK = 4096
-
-
-def thread_count(threads: int | None) -> int:
-    """`threads`, or the number of cores that this process may use."""
-    if threads is not None:
-        return whole_number("threads", threads, 1, 1024)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def induct(
@@ -40,7 +32,9 @@ def induct(
     def solve_rows(level: int, first: int, stop: int) -> None:
         rows = slice(starts[level] + first, starts[level] + stop)
         below = keys[starts[level - 1] : starts[level]], buffers[(level - 1) % 2]
-        solve_level(keys[rows], buffers[level % 2, first:stop], with_boat[rows], *below, moves, hands, ring, seats)
+        solve_level(
+            keys[rows], buffers[level % 2, first:stop], with_boat[rows], *below, moves, hands, ring, seats
+        )
 
     with ThreadPoolExecutor(workers) as pool:
         for ahead in range(layers):

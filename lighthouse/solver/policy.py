@@ -15,12 +15,13 @@ from lighthouse.solver.lookahead import Table, turn_value
 from lighthouse.solver.size import GB, check_solvable, checked_states, lanes, size_of
 from lighthouse.solver.space import Plan, Space
 from lighthouse.state import State
-from lighthouse.strategies import MEMORY_GB
 from lighthouse.support.errors import InputError
 
 # Single precision halves a table, and can cost a move no more than 1e-7 of a win.
 STORED = np.dtype(np.float32)
-NO_TABLE = Table(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, 4), np.int64), np.zeros((0,) * 4, STORED))
+NO_TABLE = Table(
+    np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, 4), np.int64), np.zeros((0,) * 4, STORED)
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,16 +92,15 @@ def _whole_policy(space: Space) -> Policy:
     return Policy(space, Table(keys, starts, space.moves(), values))
 
 
-def move_values(state: State, *, memory_gb: float = MEMORY_GB) -> dict[Place, float]:
-    """The exact chance of winning after each legal choice, best first. It solves from `state` on."""
+def choice_values(state: State, memory_gb: float) -> dict[Place, float]:
+    """The exact chance of winning after each legal choice. It solves from `state` on."""
     setup = state.setup
     check_solvable(setup, memory_gb)
     choices = [choice for choice in legal_choices(state) if isinstance(choice, Place)]
     if not choices:
         raise InputError(f"there is no choice to make: the game is in its {state.phase!r} phase")
     policy = _turn_policy(state, memory_gb) if winnable(setup, state.lighthouses) else Policy()
-    values = {choice: policy.value_after(state, choice) for choice in choices}
-    return dict(sorted(values.items(), key=lambda item: -item[1]))
+    return {choice: policy.value_after(state, choice) for choice in choices}
 
 
 def _turn_policy(state: State, memory_gb: float) -> Policy:

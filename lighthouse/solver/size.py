@@ -40,7 +40,9 @@ def size_of(space: Space, layers: int) -> Size:
     levels = level_sizes(space)
     positions, width = int(levels.sum()), prod(lanes(space.setup))
     two_levels = 2 * int(levels.max()) * hands_of(space.setup.rules).partial
-    return Size(positions * width * layers, OVERHEAD_BYTES + 8 * (positions + width * (positions + two_levels)))
+    return Size(
+        positions * width * layers, OVERHEAD_BYTES + 8 * (positions + width * (positions + two_levels))
+    )
 
 
 def level_sizes(space: Space) -> NDArray[np.float64]:

@@ -1,0 +1,101 @@
+"""The figures of results. Each draws on `ax`, or on a new figure, and returns the axes."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from lighthouse.results import percent_interval
+from lighthouse.rules import Setup
+from lighthouse.state import ENDINGS
+from lighthouse.support.palette import MARKERS, PALETTE
+
+if TYPE_CHECKING:
+    from lighthouse.curves import Difficulty
+    from lighthouse.game import GameRecord
+    from lighthouse.simulation import Simulation
+
+_LINES = ("-", "--", ":")
+
+
+def difficulty_curves(difficulty: "Difficulty", ax: Axes | None = None) -> Axes:
+    """The chance of winning against sea cards: a colour for each strategy, a dash for each player count."""
+    ax = _axes(ax, "Lighthouse Ambush: how hard is it?", difficulty.method, difficulty.setup)
+    names = list(dict.fromkeys(point.strategy for point in difficulty.points))
+    counts = list(dict.fromkeys(point.players for point in difficulty.points))
+    for label, points in difficulty.curves().items():
+        sea, rate, low, high = np.array([(p.sea_cards, p.win_rate, p.ci_low, p.ci_high) for p in points]).T
+        kind, line = names.index(points[0].strategy), _LINES[counts.index(points[0].players)]
+        colour, marker = PALETTE[kind % len(PALETTE)], MARKERS[kind % len(MARKERS)]
+        ax.plot(sea, rate, color=colour, marker=marker, markersize=4, linestyle=line, label=label)
+        ax.fill_between(sea, low, high, color=colour, alpha=0.25, linewidth=0)
+    ax.set(xlabel="Sea cards (fewer is harder)", ylabel="Chance of winning", ylim=(-0.02, 1.02))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.grid(axis="y", alpha=0.3)
+    ax.legend(frameon=False, fontsize="small", handlelength=3)
+    return ax
+
+
+def game_lengths(simulation: "Simulation", ax: Axes | None = None) -> Axes:
+    """The share of games that end on each turn, won and lost."""
+    interval = percent_interval(simulation.ci_low, simulation.ci_high)
+    detail = f"{simulation.win_rate:.2%} of {simulation.games:,} games won (95% interval {interval})"
+    ax = _axes(ax, str(simulation.setup), detail, simulation.setup)
+    turns = np.flatnonzero(simulation.lengths.sum(axis=0))
+    below = np.zeros(len(turns))
+    labels = {"lighthouses": "won", "boat": "lost to the boat", "unfinished": "unfinished"}
+    for ending, counts, colour in zip(ENDINGS, simulation.lengths, PALETTE, strict=False):
+        if counts.any():
+            share = counts[turns] / simulation.games
+            ax.bar(turns, share, bottom=below, color=colour, label=labels[ending])
+            below += share
+    ax.set(xlabel="Length of the game (turns)", ylabel="Share of games", ylim=(0, 1.1 * below.max()))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.legend(frameon=False)
+    return ax
+
+
+def seat_win_rates(simulation: "Simulation", ax: Axes | None = None) -> Axes:
+    """Each seat's win rate, against an even share."""
+    setup = simulation.setup
+    ax = _axes(ax, str(setup), f"{simulation.games:,} games, with 95% intervals", setup)
+    rows = simulation.rows()
+    rate, low, high = np.array([(row["win_rate"], row["ci_low"], row["ci_high"]) for row in rows]).T
+    ax.bar(range(len(rows)), rate, 0.6, yerr=np.abs([rate - low, high - rate]), capsize=4, color=PALETTE[4])
+    ax.axhline(1 / setup.players, color="black", linestyle="--", linewidth=1, label="even share")
+    labels = [f"seat {row['seat']}\n{row['strategy']:.18}" for row in rows]
+    ax.set_xticks(range(len(rows)), labels, parse_math=False)
+    ax.set(xlabel="Seat and strategy", ylabel="Games won", ylim=(0, 1.2 * max(high.max(), 1 / setup.players)))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.legend(frameon=False)
+    return ax
+
+
+def race(game: "GameRecord", ax: Axes | None = None) -> Axes:
+    """How much is built, and how far the boat has come, at the end of each turn."""
+    setup = game.first.setup
+    ax = _axes(ax, str(setup), f"Seed {game.seed}. {game.events[-1]}", setup)
+    after = {state.turns: state for state in game.states()}
+    teams = {"built": None} if setup.cooperative else {f"built by seat {s}": s for s in range(setup.players)}
+    for colour, (label, seat) in zip(PALETTE, teams.items(), strict=False):
+        built = [1 - state.pieces_to_go(seat) / game.first.pieces_to_go(seat) for state in after.values()]
+        ax.step(list(after), built, where="post", color=colour, label=label)
+    sailed = [state.boat / (setup.sea_cards + 1) for state in after.values()]
+    ax.step(list(after), sailed, where="post", color="grey", linestyle="--", label="the boat")
+    ax.set(xlabel="Turn", ylabel="Share of the way", ylim=(-0.02, 1.02))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.legend(frameon=False, fontsize="small", loc="upper left")
+    return ax
+
+
+def _axes(ax: Axes | None, title: str, detail: str, setup: Setup) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(figsize=(6.4, 4.0), layout="constrained").add_subplot()
+        ax.spines[["top", "right"]].set_visible(False)
+    assumed = f" (assumed {' and '.join(setup.assumed)})" if setup.assumed else ""
+    ax.set_title(f"{title}{assumed}\n{detail}", fontsize="small")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    return ax

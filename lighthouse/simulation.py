@@ -1,0 +1,153 @@
+"""Win rates from many games, in constant memory."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lighthouse.chance import checked_seed
+from lighthouse.checks import thread_count, whole_number
+from lighthouse.outcomes import is_compiled, play_games
+from lighthouse.results import Result, percent_interval
+from lighthouse.rules import Setup, SetupLike, load_setup
+from lighthouse.state import ENDINGS
+from lighthouse.strategies import DEFAULT_STRATEGY, Optimal, Seating, seat_strategies
+from lighthouse.support.intervals import wilson
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+GAMES = 100_000
+MAX_GAMES = 10**10
+# Games in one go: few enough that progress shows and Ctrl-C is heard, and for `optimal` so many that a table
+# which cannot be kept is seldom solved again.
+_COMPILED_CHUNK, _OPTIMAL_CHUNK, _READABLE_CHUNK = 20_000, 1_000_000, 100
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Simulation(Result):
+    """Intervals are Wilson's, at 95%. An unfinished game counts as played and not won."""
+
+    setup: Setup
+    strategies: tuple[str, ...]  # names, by seat
+    seed: int
+    wins: tuple[int, ...]  # by seat
+    lengths: NDArray[np.int64]  # games by (place in ENDINGS, turns)
+
+    @property
+    def games(self) -> int:
+        return int(self.lengths.sum())
+
+    @property
+    def win_rate(self) -> float:
+        """The team's, or seat 0's in the competitive game."""
+        return self.wins[0] / self.games
+
+    @property
+    def ci_low(self) -> float:
+        return wilson(self.wins[0], self.games)[0]
+
+    @property
+    def ci_high(self) -> float:
+        return wilson(self.wins[0], self.games)[1]
+
+    @property
+    def ended_by(self) -> dict[str, int]:
+        return dict(zip(ENDINGS, self.lengths.sum(axis=1).tolist(), strict=True))
+
+    @property
+    def mean_turns(self) -> tuple[float, float, float]:
+        """The mean length of a game, and the ends of its 95% interval."""
+        counts, turns = self.lengths.sum(axis=0), np.arange(self.lengths.shape[1])
+        mean = float(np.average(turns, weights=counts))
+        if self.games == 1:
+            return mean, 1.0, float(self.setup.rules.max_turns)
+        variance = float(np.average((turns - mean) ** 2, weights=counts)) / (self.games - 1)
+        half = NormalDist().inv_cdf(0.975) * variance**0.5
+        return mean, mean - half, mean + half
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A row a seat."""
+        return [
+            {"seat": seat, "strategy": name, "games": self.games, "wins": wins, "win_rate": wins / self.games}
+            | dict(zip(("ci_low", "ci_high"), wilson(wins, self.games), strict=True))
+            for seat, (name, wins) in enumerate(zip(self.strategies, self.wins, strict=True))
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "win_rate": self.win_rate,
+            "ci_low": self.ci_low,
+            "ci_high": self.ci_high,
+            "games": self.games,
+            "seed": self.seed,
+            "seats": self.rows(),
+            "ended_by": self.ended_by,
+            "turns": dict(zip(("mean", "ci_low", "ci_high"), self.mean_turns, strict=True)),
+            **self._context(),
+        }
+
+    def summary(self) -> tuple[str, list[tuple[str, ...]]]:
+        rows = self.rows()
+        if self.setup.cooperative:
+            rows = [rows[0] | {"seat": "all", "strategy": ", ".join(dict.fromkeys(self.strategies))}]
+        table: list[tuple[str, ...]] = [("seat", "strategy", "wins", "95% interval")]
+        for row in rows:
+            interval = percent_interval(row["ci_low"], row["ci_high"])
+            table.append((str(row["seat"]), row["strategy"], f"{row['win_rate']:.2%}", interval))
+        lines = [
+            f"{self.setup}: {self.games:,} games, seed {self.seed}.",
+            "A game lasts {:.2f} turns on average (95% interval {:.2f} to {:.2f}).".format(*self.mean_turns),
+        ]
+        if unfinished := self.ended_by["unfinished"]:
+            lines.append(f"{unfinished:,} games were unfinished after {self.setup.rules.max_turns:,} turns.")
+        return "\n".join(lines), table
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """When games are won and lost, or the win rate of each seat in the competitive game."""
+        from lighthouse import figures
+
+        return (figures.game_lengths if self.setup.cooperative else figures.seat_win_rates)(self, ax)
+
+
+def simulate(
+    setup: SetupLike = None,
+    strategies: Seating = DEFAULT_STRATEGY,
+    *,
+    games: int = GAMES,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> Simulation:
+    """Play `games` games. The result does not depend on `threads`. `progress` is told each number done."""
+    setup, games, seed = load_setup(setup), whole_number("games", games, 1, MAX_GAMES), checked_seed(seed)
+    workers, chunk = thread_count(threads), _COMPILED_CHUNK
+    seated = seat_strategies(setup, strategies)
+    if not is_compiled(seated):
+        workers, chunk = 1, _READABLE_CHUNK
+    elif any(isinstance(strategy, Optimal) for strategy in seated):
+        workers, chunk = 1, _OPTIMAL_CHUNK
+
+    wins = np.zeros(setup.players, np.int64)
+    lengths = np.zeros((len(ENDINGS), setup.rules.max_turns + 1), np.int64)
+    chunks = _seeds(seed, games, chunk)
+    with ThreadPoolExecutor(workers) as pool:
+        run = pool.map if workers > 1 else map
+        while wave := list(islice(chunks, 4 * workers)):
+            for outcomes in run(lambda seeds: play_games(setup, seated, seeds), wave):
+                wins += outcomes.won.sum(axis=0)
+                np.add.at(lengths, (outcomes.ending, outcomes.turns), 1)
+                if progress is not None:
+                    progress(len(outcomes.turns))
+    return Simulation(setup, tuple(strategy.name for strategy in seated), seed, tuple(wins.tolist()), lengths)
+
+
+def _seeds(seed: int, games: int, chunk: int) -> Iterator[NDArray[np.uint64]]:
+    source = np.random.PCG64(seed)
+    for done in range(0, games, chunk):
+        yield source.random_raw(min(chunk, games - done)) >> np.uint64(1)

@@ -1,0 +1,168 @@
+"""`splash-sim lighthouse`: play, simulate and solve Lighthouse Ambush."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from splash_sim.cli.common import JsonFlag, PlotOption, SeedOption, print_json, save_plot
+
+if TYPE_CHECKING:
+    from lighthouse import Setup, Strategy
+
+_NAMES = "random, selfish, greedy, flexible, optimal, or file.py:Class"
+SetupArgument = Annotated[
+    Path | None, typer.Argument(metavar="[SETUP.toml]", help="By default, the co-operative game for two.")
+]
+Players = Annotated[int | None, typer.Option(help="2 to 4, in place of the set-up's.")]
+Mode = Annotated[str | None, typer.Option(help="coop or competitive, in place of the set-up's.")]
+SeaCards = Annotated[int | None, typer.Option(help="In place of the set-up's.")]
+Seating = Annotated[
+    str,
+    typer.Option(
+        "--strategies",
+        "--strategy",
+        help=f"By seat, repeated round the table: {_NAMES}. "
+        "Add a robbing policy as in greedy:never (leader, tallest, random, never).",
+    ),
+]
+MemoryGb = Annotated[float, typer.Option(help="The solver refuses a set-up that needs more.")]
+Threads = Annotated[int | None, typer.Option(help="By default, one for each core. The result is the same.")]
+
+
+def play(
+    setup: SetupArgument = None,
+    strategies: Seating = "flexible",
+    players: Players = None,
+    mode: Mode = None,
+    sea_cards: SeaCards = None,
+    seed: SeedOption = 0,
+    memory_gb: MemoryGb = 4,
+    plot: PlotOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play one game, and tell it turn by turn."""
+    import lighthouse
+
+    table = _load(setup, players=players, mode=mode, sea_cards=sea_cards)
+    _show(lighthouse.play(table, _strategies(strategies, memory_gb), seed=seed), plot, as_json)
+
+
+def simulate(
+    setup: SetupArgument = None,
+    games: Annotated[int, typer.Option(help="How many games to play.")] = 100_000,
+    strategies: Seating = "flexible",
+    players: Players = None,
+    mode: Mode = None,
+    sea_cards: SeaCards = None,
+    seed: SeedOption = 0,
+    threads: Threads = None,
+    memory_gb: MemoryGb = 4,
+    plot: PlotOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Estimate the win rate, of the team or of each seat, from many games."""
+    import lighthouse
+
+    table = _load(setup, players=players, mode=mode, sea_cards=sea_cards)
+    seated = _strategies(strategies, memory_gb)
+    with _progress("playing", games) as advance:
+        result = lighthouse.simulate(table, seated, games=games, seed=seed, threads=threads, progress=advance)
+    _show(result, plot, as_json)
+
+
+def solve(
+    setup: SetupArgument = None,
+    players: Players = None,
+    sea_cards: SeaCards = None,
+    threads: Threads = None,
+    memory_gb: MemoryGb = 4,
+    plot: PlotOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find the exact chance of winning the co-operative game under best play."""
+    import lighthouse
+
+    table = _load(setup, players=players, sea_cards=sea_cards)
+    with _progress("solving") as advance:
+        result = lighthouse.solve(table, memory_gb=memory_gb, threads=threads, progress=advance)
+    _show(result, plot, as_json)
+
+
+def difficulty(
+    setup: SetupArgument = None,
+    strategies: Annotated[str, typer.Option(help=f"A curve for each: {_NAMES}.")] = "random,flexible",
+    players: Annotated[str | None, typer.Option(help="A curve for each, as in 2,3,4.")] = None,
+    sea_cards: Annotated[int | None, typer.Option(help="The most to try. By default, the set-up's.")] = None,
+    games: Annotated[int, typer.Option(help="Games for each point.")] = 20_000,
+    seed: SeedOption = 0,
+    memory_gb: MemoryGb = 4,
+    plot: PlotOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show the chance of winning the co-operative game against sea cards, players and strategy."""
+    import lighthouse
+
+    table, compared = _load(setup, sea_cards=sea_cards), _strategies(strategies, memory_gb)
+    counts: Any = None if players is None else players.split(",")
+    with _progress("curves") as advance:
+        result = lighthouse.difficulty(
+            table, compared, players=counts, games=games, seed=seed, progress=advance
+        )
+    _show(result, plot, as_json)
+
+
+def _load(path: Path | None, **flags: Any) -> "Setup":
+    from lighthouse import load_setup
+
+    setup = load_setup(path, **{name: value for name, value in flags.items() if value is not None})
+    for note in setup.notes:
+        print(f"note: {note}", file=sys.stderr)
+    return setup
+
+
+def _strategies(text: str, memory_gb: float) -> "list[Strategy]":
+    from lighthouse.strategies import Optimal, listed, make_strategy
+
+    if "(" in text or ".py" in text.lower():
+        # A user's file, or parameters: read as in a study. That code is slow to import, so only then.
+        from splash_sim.game.strategies.naming import split_names
+        from splash_sim.study.games.lighthouse import LighthouseSetup
+
+        return [LighthouseSetup.make_strategy(name, Path(), {})[0] for name in split_names(text)]
+    made = map(make_strategy, listed(text))
+    return [Optimal(memory_gb) if isinstance(strategy, Optimal) else strategy for strategy in made]
+
+
+@contextmanager
+def _progress(label: str, total: float = 1) -> Iterator[Callable[[float], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda done: bar.advance(task, done)
+
+
+def _show(result: Any, plot: Path | None, as_json: bool) -> None:
+    # The result first, so that a figure that cannot be saved does not lose a long run.
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print(result)
+    save_plot(result, plot)
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(
+        help="Play, simulate and solve Lighthouse Ambush.", no_args_is_help=True, rich_markup_mode=None
+    )
+    for command in (play, simulate, solve, difficulty):
+        group.command()(command)
+    app.add_typer(group, name="lighthouse")

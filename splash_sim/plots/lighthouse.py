@@ -1,0 +1,11 @@
+"""Lighthouse Ambush's results draw themselves; this gives them the project's axes."""
+
+from matplotlib.axes import Axes
+
+from lighthouse import Difficulty, GameRecord, Simulation, Solution
+from splash_sim.plots.style import axes
+
+
+def figure(value: Difficulty | GameRecord | Simulation | Solution, ax: Axes | None = None) -> Axes:
+    """The default figure of a result: the difficulty curves for a `Difficulty` or a `Solution`."""
+    return value.plot(axes(ax))
