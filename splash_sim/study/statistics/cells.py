@@ -14,7 +14,7 @@ from splash_sim.study.statistics.win_rates import winning_seats
 
 def is_cooperative(settings: dict[str, Any]) -> bool:
     """Whether all players win or lose together, given a cell's resolved settings."""
-    return "setup" in settings and settings["setup"].get("rules", settings["setup"])["mode"] == "coop"
+    return "setup" in settings and settings["setup"]["mode"] == "coop"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
