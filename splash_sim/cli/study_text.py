@@ -31,9 +31,7 @@ def forecast_text(forecast: dict[str, Any]) -> str:
     lines.append(f"\n{size}, {forecast['games_to_play']:,} still to play.")
     if forecast["games_to_play"]:
         time, timed = _duration(forecast["estimated_seconds"]), _counted(forecast["games_timed"], "game")
-        lines.append(
-            f"Roughly {time} on {_counted(forecast['workers'], 'worker')}, from timing {timed} here."
-        )
+        lines.append(f"Roughly {time} on {_counted(forecast['workers'], 'worker')}, from timing {timed}.")
     return "\n".join(lines)
 
 

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from itertools import product
 from typing import Any, NamedTuple
 
-from lighthouse.support.errors import InputError, match_name
+from lighthouse.support.errors import InputError, plain_name, unknown_name
 from splash_sim.study.cell import Cell, label_of, value_text
 from splash_sim.study.definition import CELL_KEYS, Study, plain
 from splash_sim.study.entrants import Entrants
 from splash_sim.study.games import Setup, setup_type
 
 _COMMON_KEYS = ("players", "strategies", "matchups")
+_PATH_HINT = "; for an option of the rules, did you mean 'rules.{}'?"
 
 
 class _Step(NamedTuple):
@@ -57,7 +58,11 @@ def _read(study: Study, game: type[Setup], key: str, value: Any) -> Any:
 def _axis(study: Study, game: type[Setup], keys: tuple[str, ...], path: str) -> list[_Step]:
     with _place(f"sweep: {path}"):
         first, dot, inner = path.partition(".")
-        key = match_name("setting to sweep", first, keys)
+        if plain_name(first) not in keys:
+            raise InputError(unknown_name("setting to sweep", first, keys) + _PATH_HINT.format(first))
+        key, inner = plain_name(first), inner.strip()
+        if key in ("rules", "hand"):
+            inner = plain_name(inner)
         if dot and (not inner or Study.model_fields[key].annotation is not Any):
             raise InputError(f"{key} has no part {inner!r}")
         steps: dict[str, _Step] = {}
@@ -86,6 +91,10 @@ def _cell(
         setup = game.build(loaded, loaded["players"], [entrant.strategy for entrant in entrants])
         if loaded["matchups"] == "fixed" and len(entrants) > setup.players:
             raise InputError(f"matchups: {len(entrants)} strategies cannot keep {setup.players} fixed seats")
+    resolved = setup.options()
+    for step in steps:
+        if step.key == "rules" and isinstance(step.shown, str) and step.inner in resolved:
+            values[step.path] = resolved[step.inner]  # "Lose" is recorded as "lose"
     return Cell(
         number=number,
         values=values,

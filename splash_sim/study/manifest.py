@@ -14,7 +14,7 @@ from splash_sim.study.versions import version_mismatch, versions
 Manifest = dict[str, Any]
 
 MANIFEST = "manifest.json"
-_NEEDED = {"game", "seed", "games", "precision", "complete", "swept", "cells", "versions"}
+_NEEDED = {"game", "seed", "games", "precision", "played", "swept", "cells", "versions"}
 _ELSEWHERE = "nothing was changed; choose another folder"
 
 
@@ -26,6 +26,7 @@ def describe_study(study: Study, cells: Sequence[Cell]) -> Manifest:
         "games": study.games,
         "precision": study.precision,
         "complete": False,
+        "played": None,  # the games in all, once it is complete
         "source": study.source,
         "study": plain(study.given()),
         "versions": versions(),

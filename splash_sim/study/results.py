@@ -79,7 +79,7 @@ def load(folder: PathLike) -> Results:
     folder = Path(folder)
     manifest = read_manifest(folder)
     results = read_results(manifest, FolderStore(folder, manifest["game"]), folder)
-    if not manifest["complete"]:
+    if manifest["played"] != len(results.games):
         held = f"{len(results.games):,} games so far"
         warnings.warn(f"{folder}: the study is unfinished ({held}); run it again to resume", stacklevel=2)
     return results

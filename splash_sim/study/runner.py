@@ -102,7 +102,7 @@ def run_study(
         for plan in plans:
             for chunk in plan.surplus():
                 store.remove(chunk)
-        manifest["complete"] = True
+        manifest |= {"complete": True, "played": sum(plan.stop for plan in plans)}
         if out is not None:
             write_atomically(Path(out, GAMES_CSV), csv_parts(store, manifest))
             write_atomically(Path(out, MANIFEST), [encode(manifest)])

@@ -64,6 +64,10 @@ class Setup(ABC):
     def players(self) -> int: ...
 
     @abstractmethod
+    def options(self) -> dict[str, Any]:
+        """The `[rules]` table, with every default filled in."""
+
+    @abstractmethod
     def describe(self) -> dict[str, Any]:
         """The resolved settings, as plain data."""
 

@@ -73,8 +73,11 @@ class LighthouseSetup(Setup):
     def players(self) -> int:
         return self.setup.players
 
+    def options(self) -> dict[str, Any]:
+        return dict(self.setup.to_dict()["rules"])
+
     def describe(self) -> dict[str, Any]:
-        return {"setup": self.setup.to_dict()["rules"]}
+        return {"setup": self.options()}
 
     def assumptions(self) -> list[str]:
         return [*self.setup.assumptions, *self.setup.notes]

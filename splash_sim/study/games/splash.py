@@ -53,7 +53,7 @@ class SplashSetup(Setup):
             return with_key(loaded, path, value)
         if key == "hand":
             return _changed_hands(loaded, path, value)
-        return _changed_pieces(loaded, path, value)
+        return loaded.with_changes(*_kind_and_field(loaded, path), value)
 
     @classmethod
     def build(cls, loaded: Mapping[str, Any], players: int | None, strategies: Sequence[Any]) -> Self:
@@ -72,9 +72,12 @@ class SplashSetup(Setup):
     def players(self) -> int:
         return len(self.hands)
 
+    def options(self) -> dict[str, Any]:
+        return self.rules.model_dump()
+
     def describe(self) -> dict[str, Any]:
         return {
-            "rules": self.rules.model_dump(),
+            "rules": self.options(),
             "hands": [hand.model_dump() for hand in self.hands],
             "physics": self.physics,
             "audit": self.audit,
@@ -159,15 +162,24 @@ def _pieces(value: Any, folder: Path) -> PieceSet:
     changes = dict(dotted(value))
     file = next((changes.pop(key) for key in list(changes) if plain_name(key) == "file"), None)
     pieces = _pieces(file, folder)
-    for path in sorted(changes, key=lambda path: not path.startswith("*")):
-        pieces = _changed_pieces(pieces, path, changes[path])
+    addressed = {_kind_and_field(pieces, path): item for path, item in changes.items()}
+    # "*" skips the kinds that have a value of their own, so that "none but these" never empties the set.
+    named = {(name, field): item for (name, field), item in addressed.items() if name != "*"}
+    every = {
+        (kind, field): item
+        for (name, field), item in addressed.items()
+        if name == "*"
+        for kind in pieces.names
+    }
+    for (kind, field), item in (every | named).items():
+        pieces = pieces.with_changes(kind, field, item)
     return pieces
 
 
-def _changed_pieces(pieces: PieceSet, path: str, value: Any) -> PieceSet:
-    """`path` is "kind.field", or a field alone for every kind."""
+def _kind_and_field(pieces: PieceSet, path: str) -> tuple[str, str]:
+    """`path` is "kind.field", "*.field", or a field alone for every kind."""
     dotted_names = [name for name in pieces.names if "." in name and path.startswith(f"{name}.")]
     name = max(dotted_names, key=len, default=path.partition(".")[0])
     if name == path:
-        return pieces.with_changes("*", path, value)
-    return pieces.with_changes(name, path[len(name) + 1 :], value)
+        return "*", plain_name(path)
+    return name if name == "*" else pieces.kind(name).name, plain_name(path[len(name) + 1 :])

@@ -1,0 +1,94 @@
+import json
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from lighthouse.support.errors import InputError, RunError
+from splash_sim.study import dask_workers
+from splash_sim.study.runner import sweep
+
+distributed = pytest.importorskip("distributed")
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+PATIENCE_S = 120
+
+
+@contextmanager
+def dask(folder, *arguments):
+    folder.mkdir()
+    command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def address_in(file):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (file.exists() and file.read_text().rstrip().endswith("}")):
+        assert time.monotonic() < deadline, "the scheduler did not start"
+        time.sleep(0.05)
+    return json.loads(file.read_text())["address"]
+
+
+def test_a_real_cluster_plays_the_same_games_and_its_loss_is_an_error(
+    cli, own_study, own_csv, tmp_path, monkeypatch
+):
+    with ExitStack() as stack:
+        file = tmp_path / "scheduler.json"
+        stack.enter_context(dask(tmp_path / "scheduler", "scheduler", "--port=0", f"--scheduler-file={file}"))
+        address = address_in(file)
+        workers = [
+            stack.enter_context(
+                dask(tmp_path / name, "worker", address, "--nthreads=1", "--no-nanny", "--local-directory=.")
+            )
+            for name in ("first", "second")
+        ]
+        with distributed.Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=PATIENCE_S)
+
+            # The user's files are gone once they are read, so the workers can have only what is sent.
+            connect = dask_workers.DaskWorkers.__init__
+
+            def forget_files(self, address):
+                for name in ("mine.py", "beside.py"):
+                    (tmp_path / name).unlink(missing_ok=True)
+                connect(self, address)
+
+            monkeypatch.setattr(dask_workers.DaskWorkers, "__init__", forget_files)
+            code, _, err = cli("sweep", own_study, "--out", tmp_path / "out", "--scheduler", address)
+            assert code == 0, err
+            assert (tmp_path / "out" / "games.csv").read_bytes() == own_csv
+            assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+        study = {"game": "lighthouse", "games": 1}
+        with monkeypatch.context() as older, pytest.raises(RunError, match=r"numpy 0\.1, but"):
+            older.setattr(
+                dask_workers, "versions", lambda real=dask_workers.versions(): real | {"numpy": "0.1"}
+            )
+            sweep(study, scheduler=address)
+
+        for worker in workers:
+            worker.kill()
+        monkeypatch.setattr(dask_workers, "WORKER_TIMEOUT_S", 0.5)
+        with pytest.raises(RunError, match="no workers"):
+            sweep(study, scheduler=address)
+
+
+def test_an_absent_scheduler_is_refused_before_anything_is_written(dice, tmp_path, monkeypatch):
+    monkeypatch.setattr(dask_workers, "CONNECT_TIMEOUT_S", 0.3)
+    with socket.socket() as silent, pytest.raises(InputError, match="no Dask scheduler answers"):
+        silent.bind(("127.0.0.1", 0))
+        sweep(dice, tmp_path / "out", scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_missing_extra_says_how_to_install_it(dice, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(InputError, match=r"pip install \"\.\[dask\]\""):
+        sweep(dice, scheduler="never used")

@@ -1,0 +1,32 @@
+import io
+import sys
+from types import SimpleNamespace
+
+from splash_sim.study import progress
+from splash_sim.study.runner import sweep
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def test_a_terminal_gets_a_bar_that_reaches_the_end(dice, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    sweep(dice, workers=1)
+    assert "10000/10000" in terminal.getvalue()
+
+
+def test_a_pipe_gets_nothing_even_with_colour_forced(dice, monkeypatch, capfd):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    sweep(dice, workers=1)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_notebook_gets_one_display_that_is_updated(dice, monkeypatch):
+    shown = []
+    handle = SimpleNamespace(update=lambda page, raw: shown.append(page["text/html"]))
+    monkeypatch.setattr(progress, "Console", lambda stderr: SimpleNamespace(is_jupyter=True))
+    monkeypatch.setitem(sys.modules, "IPython.display", SimpleNamespace(display=lambda *_, **__: handle))
+    sweep(dice, workers=1)
+    assert 'value="0"' in shown[0] and '<progress value="10000" max="10000">' in shown[-1]
