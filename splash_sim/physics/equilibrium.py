@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from splash_sim.pieces.surface import frame
 _CONE_SIDES = 8
 _FAR_MM = 1e4
 _EXACT_MM = 1e-6
+_BALANCED = 1e-7
 _MOST_PROBES = 40
 
 
@@ -54,17 +56,13 @@ class Equilibrium:
 
     def mechanism(self) -> Floats | None:
         """None if the tower can balance. Otherwise a way for it to fall: (n, 6) velocities and spins."""
-        from scipy.sparse import diags_array, hstack
-
-        # Each piece's shortfall is measured against its own weight, so that a light one is not overlooked.
-        slack = diags_array(self.masses.repeat(6) / self.masses.mean())
-        costs = np.concatenate([np.zeros(len(self._owners)), np.ones(12 * len(self.masses))])
-        equations = hstack([self._pushes, slack, -slack]), self._weights(self.masses)
-        best = minimise(costs, equal=equations, bounds=(0, None))
-        return None if best is None or best.value < _EXACT_MM else -best.equation_prices.reshape(-1, 6)
+        return self._imbalance(0 * self.masses, self.masses)
 
     def shifts(self, moving: Floats, masses: Floats) -> Floats:
         """The polygon of sideways shifts that keep the balance, where `moving` of the `masses` shift."""
+        # Asked first in a form that always has an answer, since HiGHS can fail to prove infeasibility.
+        if self._imbalance(moving, masses) is not None:
+            return np.empty((0, 2))
         found = [self._probe(direction, moving, masses) for direction in np.vstack([np.eye(2), -np.eye(2)])]
         points = [best.x[-2:] for best in found if best is not None]
         if len(points) < len(found):
@@ -100,20 +98,35 @@ class Equilibrium:
         opening = [np.linalg.norm(spins[contact.upper] - spins[contact.lower]) for contact in self._contacts]
         return margin, self._contacts[int(np.argmax(borne * np.array(opening)))]
 
-    def _weights(self, masses: Floats) -> Floats:
-        return np.outer(masses / self.masses.mean(), [0, 0, 1, 0, 0, 0]).ravel()
+    def _imbalance(self, moving: Floats, masses: Floats) -> Floats | None:
+        from scipy.sparse import diags_array, hstack
+
+        # Each piece's shortfall is measured against its own weight, so that a light one is not overlooked.
+        slack = diags_array(masses.repeat(6) / masses.mean())
+        matrix, weights, bounds = self._equations(moving, masses)
+        best = minimise(
+            np.concatenate([np.zeros(len(bounds)), np.ones(12 * len(masses))]),
+            equal=(hstack([matrix, slack, -slack]), weights),
+            bounds=bounds + [(0, np.inf)] * (12 * len(masses)),
+        )
+        return None if best is None or best.value < _BALANCED else -best.equation_prices.reshape(-1, 6)
 
     def _probe(self, direction: Floats, moving: Floats, masses: Floats) -> Optimum | None:
-        """The balance with the greatest shift along `direction`. The shift is the last two unknowns."""
+        """The balance with the greatest shift along `direction`."""
+        matrix, weights, bounds = self._equations(moving, masses)
+        costs = np.concatenate([np.zeros(len(self._owners)), -direction])
+        return minimise(costs, equal=(matrix, weights), bounds=bounds)
+
+    def _equations(self, moving: Floats, masses: Floats) -> tuple[Any, Floats, list[tuple[float, float]]]:
+        """The matrix, the right side and the bounds. The last two unknowns are the shift."""
         from scipy.sparse import coo_array, hstack
 
         torques = np.zeros((len(masses), 6, 2))
-        torques[:, 4, 0], torques[:, 3, 1] = moving / self.masses.mean(), -moving / self.masses.mean()
-        count = len(self._owners)
-        return minimise(
-            np.concatenate([np.zeros(count), -direction]),
-            equal=(hstack([self._pushes, coo_array(torques.reshape(-1, 2))]), self._weights(masses)),
-            bounds=np.array([(0, np.inf)] * count + [(-_FAR_MM, _FAR_MM)] * 2),
+        torques[:, 4, 0], torques[:, 3, 1] = moving / masses.mean(), -moving / masses.mean()
+        return (
+            hstack([self._pushes, coo_array(torques.reshape(-1, 2))]),
+            np.outer(masses / masses.mean(), [0, 0, 1, 0, 0, 0]).ravel(),
+            [(0.0, np.inf)] * len(self._owners) + [(-_FAR_MM, _FAR_MM)] * 2,
         )
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from dataclasses import dataclass
+from typing import Any
 
 from lighthouse.support.errors import InputError, match_name
 from splash_sim.physics.column_mechanics import FALLS, STANDS, UNDECIDED, outcome_of_release
@@ -25,6 +26,20 @@ class Verdict:
     margin_mm: float | None  # of the whole tower with every piece at rest, before anything falls
     decided_by: str  # "statics" if nothing was simulated, and otherwise "bullet"
     audit_agreed: bool | None = None  # None unless the engine checked a verdict of statics
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "collapsed": self.collapsed,
+            "fallen": list(self.fallen),
+            "standing": list(self.tower.ids),
+            "margin_mm": self.margin_mm,
+            "decided_by": self.decided_by,
+        }
+
+    def __str__(self) -> str:
+        outcome = f"collapses, and loses {', '.join(self.fallen)}" if self.collapsed else "stands"
+        margin = "" if self.margin_mm is None else f"margin {self.margin_mm:.3f} mm, "
+        return f"{outcome} ({margin}decided by {self.decided_by})"
 
 
 class Judge:
@@ -88,7 +103,9 @@ class Judge:
         recorder: Recorder | None,
         first_fall: bool = False,
     ) -> Verdict:
-        _check(tower, placement)
+        check_placement(tower, placement)
+        if placement.piece.id in tower.ids:
+            raise InputError(f"placement of {placement.piece.id!r}: the tower already holds that id")
         outcome, margin, taller = _by_column(tower, placement)
         setting = None
         if taller is None:
@@ -144,7 +161,7 @@ def _by_column(tower: Tower, placement: Placement) -> tuple[int, float | None, T
     return *outcome_of_release(*taller.column.arrays, *release), taller
 
 
-def _check(tower: Tower, placement: Placement) -> None:
+def check_placement(tower: Tower, placement: Placement) -> None:
     piece, poses = placement.piece, len(placement.piece.shape.poses)
     total = placement.x_mm + placement.y_mm + placement.yaw_deg + placement.drop_mm
     if (
@@ -154,7 +171,5 @@ def _check(tower: Tower, placement: Placement) -> None:
         raise InputError(f"placement of {piece.id!r}: its numbers must be finite, and the drop not negative")
     if not 0 <= placement.pose < poses:
         raise InputError(f"placement of {piece.id!r}: it has poses 0 to {poses - 1}, not {placement.pose}")
-    if piece.id in tower.ids:
-        raise InputError(f"placement of {piece.id!r}: the tower already holds a piece with that id")
     if len(tower) >= MAX_TOWER_PIECES:
         raise InputError(f"placement of {piece.id!r}: a tower holds at most {MAX_TOWER_PIECES} pieces")

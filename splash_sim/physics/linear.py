@@ -1,5 +1,6 @@
 """Linear programmes, on SciPy's HiGHS. SciPy is loaded on first use, as columns never need it."""
 
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ def minimise(
     """The optimum under (matrix, vector) constraints, or None if nothing meets them."""
     from scipy.optimize import linprog
 
-    for method, presolve in (("highs-ds", False), ("highs-ipm", True)):
+    for method, presolve in product(("highs-ds", "highs-ipm"), (False, True)):
         options: Any = {"presolve": presolve}
         result: Any = linprog(
             np.asarray(costs, float), *at_most, *equal, bounds, method=method, options=options

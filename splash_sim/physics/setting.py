@@ -50,11 +50,12 @@ class Setting:
         rested, last = stacked(tower, placement.landed()), len(tower)
         supports, unseated = _supports(rested)
         top = TABLE if tower.top is None else tower.bodies.index(tower.top)
-        held = set_down(tower, placement)
-        # A piece that drifts over an edge as it drops must still start above where it lands.
-        lift = max(float(rested.bodies[last].position[2] - held.position[2]), 0.0) + placement.drop_mm
-        starts = (*tower.bodies, replace(held, position=held.position + UP * lift))
         fouls = frozenset() if top in supports[last] else frozenset({last})
+        held = set_down(tower, placement)
+        # A piece that misses, or drifts off as it drops, is still let go from where it was meant to land.
+        floor = tower.height_mm if fouls else float(rested.bodies[last].bounds[0, 2])
+        lift = max(floor - float(held.bounds[0, 2]), 0.0) + placement.drop_mm
+        starts = (*tower.bodies, replace(held, position=held.position + UP * lift))
         return cls(
             rested, starts, supports, unseated, fouls, placement.velocity_mm_s, top if top_only else None
         )

@@ -65,7 +65,7 @@ class _Run:
         )
         bodies = setting.tower.bodies
         self.live = list(range(len(bodies)))  # still in the scene
-        self.down: set[int] = set()
+        self.down = with_dependants(setting, setting.fouls)
         self.states = np.empty((len(bodies), 13))
         scene.read(self.live, self.states)
         self.first, self.last, self.anchor = self.states.copy(), self.states.copy(), self.states.copy()

@@ -1,0 +1,44 @@
+"""`splash-sim tower`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from splash_sim.cli.common import JsonFlag, PhysicsOption, PlotOption, print_json, save_plot
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(tower)
+
+
+def tower(
+    file: Annotated[Path, typer.Argument(help="A tower as JSON, or many as JSON Lines.")],
+    physics: PhysicsOption = "auto",
+    name: Annotated[str | None, typer.Option(help="Judge only the tower with this name.")] = None,
+    plot: PlotOption = None,
+    gif: Annotated[Path | None, typer.Option(help="Save the motion that gave the verdict.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Say whether towers stand, and which pieces fall."""
+    from lighthouse.support.errors import InputError, match_name
+    from splash_sim.physics.judge import Judge
+    from splash_sim.physics.tower_files import load_towers
+
+    judge, towers = Judge(physics), load_towers(file)
+    if name is not None:
+        name = match_name("tower", name, dict.fromkeys(tower.name for tower in towers))
+        towers = [tower for tower in towers if tower.name == name]
+    if (plot or gif) and len(towers) > 1:
+        raise InputError(f"{file}: holds {len(towers)} towers, and a picture shows one; choose with --name")
+    for tower in towers:
+        verdict = judge.settle(tower)
+        if as_json:
+            print_json({"name": tower.name, **verdict.to_dict()})
+        else:
+            print(f"{tower.name}: {verdict}", flush=True)
+    save_plot(towers[0], plot)
+    if gif is not None:
+        from splash_sim.plots.animation import save_gif
+
+        save_gif(judge.film(towers[0])[1], gif)
