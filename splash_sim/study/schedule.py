@@ -50,7 +50,8 @@ def seating_cycle(strategies: int, players: int, matchups: Matchups) -> Integers
         return np.concatenate([pair[sides] for sides in rounds for pair in pairs])
     orders = np.array(_orders(strategies, players))
     shifts = np.arange(strategies)[None, :, None]
-    return ((orders[:, None, :] + shifts) % strategies).reshape(-1, players)
+    cycle: Integers = (orders[:, None, :] + shifts) % strategies
+    return cycle.reshape(-1, players)
 
 
 def _orders(strategies: int, players: int) -> list[tuple[int, ...]]:

@@ -1,6 +1,5 @@
 """Lighthouse Ambush in a study."""
 
-import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path, PurePath
@@ -36,11 +35,10 @@ class LighthouseSetup(Setup):
         if isinstance(source, str) and ("(" in source or ".py" in source.lower()):
             from splash_sim.game.strategies import naming
 
-            source, typed = naming._parse(source)
+            source, typed = naming.parse_call(source)
             parameters = typed | dict(parameters)
             if ".py" in source.lower():
-                file, _, wanted = source.rpartition(":")
-                source = getattr(naming._run_file(folder / file), wanted)
+                source = naming.class_in_file(source, folder, lighthouse.Strategy)
         strategy = lighthouse.make_strategy(source, **parameters)
         typed_out = ",".join(f"{key}={value!r}" for key, value in parameters.items() if key != "rob")
         return strategy, f"{strategy.name}({typed_out})" if typed_out else strategy.name
@@ -86,8 +84,7 @@ class LighthouseSetup(Setup):
         return (2_000, 20_000) if is_compiled(strategies) else (100, 2_000)
 
     def play(self, seated: Sequence[Any], seed: int) -> lighthouse.GameRecord:
-        # Copies, so that what a strategy remembers cannot reach another seat or a later game.
-        return lighthouse.play(self.setup, [copy.deepcopy(strategy) for strategy in seated], seed=seed)
+        return lighthouse.play(self.setup, seated, seed=seed)
 
     def tabulate(self, batch: Batch) -> dict[str, Columns]:
         # The winning seats are bits, so that each set of them is turned into text only once.
@@ -101,7 +98,7 @@ class LighthouseSetup(Setup):
                 winners[games] = outcomes.won @ (1 << np.arange(self.players))
                 endings[games], turns[games] = outcomes.ending, outcomes.turns
                 continue
-            for game in games:
+            for game in games.tolist():
                 with batch.blame(game):
                     record = self.play(seated, int(batch.seeds[game]))
                 winners[game] = sum(1 << seat for seat in record.winners)
