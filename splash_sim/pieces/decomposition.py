@@ -17,16 +17,16 @@ from splash_sim.pieces.coacd_job import run_coacd
 from splash_sim.pieces.convex import MAX_PART_VERTICES, thinned
 from splash_sim.pieces.flats import flat_planes
 from splash_sim.pieces.repair import components, paired_edges
-from splash_sim.pieces.solids import arrays_of, coarse, solid_of, union
+from splash_sim.pieces.solids import arrays_of, coarse, corners_of, solid_of, union
 from splash_sim.pieces.splitting import Splitter
 from splash_sim.pieces.surface import digest_of, frame
 
 MAX_PARTS = 48
 COACD_ABOVE_ERROR = 0.05
 
-_METHOD_VERSION = 1  # raise it whenever the parts of a mesh would change, so that old entries go unused
+_METHOD_VERSION = 2  # raise it whenever the parts of a mesh would change, so that old entries go unused
 _CACHED_FROM_TRIANGLES = 100
-_PLANE_CUT_PARTS = 32
+_FEW_PARTS = 32
 _COACD_TRIANGLES = 3000
 
 
@@ -78,16 +78,22 @@ def _store(found: Decomposition, path: Path) -> None:
 def _compute(vertices: Floats, triangles: Ints, tolerance: float) -> Decomposition:
     solid = _filled(vertices, triangles)
     splitter = Splitter(solid, tolerance)
-    cut = _finished(solid, splitter.split([solid], _PLANE_CUT_PARTS), tolerance, "plane cuts")
-    if cut.error <= COACD_ABOVE_ERROR:
-        return cut
-    # CoACD only says where to divide. The cells are taken from the true mesh, and are cut again wherever
-    # a hull would cover a flat face.
-    clouds = run_coacd(*arrays_of(coarse(solid, _COACD_TRIANGLES)), _PLANE_CUT_PARTS)
-    regions = [solid ^ _grown(cloud) for cloud in clouds]
-    guided = _finished(solid, splitter.split(regions, MAX_PARTS), tolerance, "CoACD")
-    finer = _finished(solid, splitter.split([solid], MAX_PARTS), tolerance, "plane cuts")
-    return guided if guided.error < finer.error and len(guided.clouds) <= MAX_PARTS else finer
+    for parts in (_FEW_PARTS, MAX_PARTS):
+        cut = _finished(solid, splitter.split([solid], parts), tolerance, "plane cuts")
+        if cut.error <= COACD_ABOVE_ERROR:
+            return cut
+    guided = by_coacd(solid, tolerance)
+    return guided if guided.error < cut.error and len(guided.clouds) <= MAX_PARTS else cut
+
+
+def by_coacd(solid: Manifold, tolerance: float) -> Decomposition:
+    """CoACD only says where to divide.
+
+    The cells are taken from the true mesh, and are cut again wherever a hull would cover a flat face.
+    """
+    clouds = run_coacd(*arrays_of(coarse(solid, _COACD_TRIANGLES)), _FEW_PARTS)
+    cells = Splitter(solid, tolerance).split([solid ^ _grown(cloud) for cloud in clouds], MAX_PARTS)
+    return _finished(solid, cells, tolerance, "CoACD")
 
 
 def _filled(vertices: Floats, triangles: Ints) -> Manifold:
@@ -118,7 +124,7 @@ def _thinned(cloud: Floats, tolerance: float, limit: int) -> Floats:
     """At most `limit` of the points, among them the chief corners of each flat face."""
     if len(cloud) <= limit:
         return cloud
-    planes = flat_planes(np.take(*arrays_of(Manifold.hull_points(cloud)), axis=0), tolerance, 0.03)[:8]
+    planes = flat_planes(corners_of(Manifold.hull_points(cloud)), tolerance, 0.03)[:8]
     keep = [np.empty((0, 3))]
     for plane in planes:
         face = cloud[np.abs(cloud @ plane[:3] - plane[3]) <= tolerance]

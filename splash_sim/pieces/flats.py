@@ -39,8 +39,18 @@ def flat_planes(corners: Floats, tolerance: float, least_share: float) -> Floats
 
 def buried_area(corners: Floats, planes: Floats, tolerance: float) -> Floats:
     """For each plane, the area of the triangles in it that the mesh's convex hull would cover."""
-    heights = corners @ planes[:, :3].T - planes[:, 3]
-    facing = area_vectors(corners) @ planes[:, :3].T
-    within = (np.abs(heights) <= 2 * tolerance).all(axis=1) & (facing > 0)
-    buried: Floats = (facing * within).sum(axis=0) * (heights.max(axis=(0, 1)) > 4 * tolerance)
+    beyond = (corners.reshape(-1, 3) @ planes[:, :3].T).max(axis=0) - planes[:, 3]
+    buried: Floats = _facing_area(corners, planes, tolerance) * (beyond > 4 * tolerance)
     return buried
+
+
+def roofed_area(corners: Floats, hull: Floats, planes: Floats, tolerance: float) -> Floats:
+    """For each plane on which a mesh stands, the area of it that only the mesh's `hull` would cover."""
+    roofed: Floats = _facing_area(hull, -planes, tolerance) - _facing_area(corners, -planes, tolerance)
+    return roofed
+
+
+def _facing_area(corners: Floats, planes: Floats, tolerance: float) -> Floats:
+    within = (np.abs(corners @ planes[:, :3].T - planes[:, 3]) <= 3 * tolerance).all(axis=1)
+    area: Floats = (np.maximum(area_vectors(corners) @ planes[:, :3].T, 0) * within).sum(axis=0)
+    return area

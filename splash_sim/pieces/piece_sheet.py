@@ -74,12 +74,16 @@ def _number(sheet: Sheet, key: str, text: str) -> float:
     return sheet.number(text.removeprefix("±").strip() if key == "tolerance_mm" else text)
 
 
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
 def _lengths(sheet: Sheet, text: str, *, several: bool) -> tuple[float | list[float], list[str]]:
     """The numbers in "25 x 5 x 5 mm", "[25, 5, 5]" or "2,5; 5; 5", and the units written after them."""
     items = [text]
     if several:
         splits = (re.split(mark, text.strip("[]() ")) for mark in (r"[xX\u00d7*;|]", r",? +", ","))
-        items = next((split for split in splits if len(split) == 3), [])
+        items = next((split for split in splits if len(split) == 3 and all(map(_has_digit, split))), [])
         if not items:
             raise InputError(f"should be three lengths, as in 25 x 5 x 5 (got {text!r:.40})")
     parsed = [re.fullmatch(r'(.*\d\.?) ?([^\W\d]+|")', item.strip()) for item in items]

@@ -30,8 +30,10 @@ def recognise(vertices: Floats, triangles: Ints, tolerance: float, *, keep_axes:
             continue
         directions = polygons.edge_directions(profile)
         outward = np.column_stack([directions[:, 1], -directions[:, 0]])
-        sample = local[:: 1 + len(local) * len(outward) // 20_000_000, :2]
-        if ((sample @ outward.T).max(axis=0) - (profile * outward).sum(axis=1)).max() > tolerance:
+        sample = local[:: 1 + len(local) * len(outward) // 5_000_000]
+        past_walls = (sample[:, :2] @ outward.T - (profile * outward).sum(axis=1)).max(axis=1)
+        past_ends = np.abs(sample[:, 2] - local[:, 2].min() - height / 2) - height / 2
+        if np.abs(np.maximum(past_walls, past_ends)).max() > tolerance:
             continue
         towards_x = outward[np.argmax(outward @ turn[:2, 0])] @ turn[:2]
         rotation = frame(axis, towards_x)

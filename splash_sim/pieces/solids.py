@@ -24,6 +24,12 @@ def arrays_of(solid: Manifold) -> tuple[Floats, Ints]:
     return np.array(mesh.vert_properties)[:, :3], np.array(mesh.tri_verts, dtype=np.int64)
 
 
+def corners_of(solid: Manifold) -> Floats:
+    """The (t, 3, 3) triangles."""
+    vertices, triangles = arrays_of(solid)
+    return vertices[triangles]
+
+
 def union(solids: Iterable[Manifold]) -> Manifold:
     return Manifold.batch_boolean(list(solids), OpType.Add)
 

@@ -10,9 +10,9 @@ import numpy as np
 from manifold3d import Manifold
 
 from splash_sim.pieces.arrays import Floats, Ints
-from splash_sim.pieces.flats import buried_area, flat_planes
+from splash_sim.pieces.flats import buried_area, flat_planes, roofed_area
 from splash_sim.pieces.repair import paired_edges
-from splash_sim.pieces.solids import arrays_of, coarse
+from splash_sim.pieces.solids import arrays_of, coarse, corners_of
 from splash_sim.pieces.surface import area_vectors, frame
 
 FLAT_SHARE = 0.01  # of the surface: a flat face this large is never left under a part
@@ -93,17 +93,18 @@ class Splitter:
             skin = self._tolerance * piece.surface_area()
             if piece.volume() <= skin:  # a sliver left by rounding, or a sealed cavity
                 continue
-            vertices, triangles = arrays_of(piece)
-            excess = piece.hull().volume() - piece.volume()
-            buried = buried_area(vertices[triangles], self.flats, self._tolerance).sum()
+            hull, corners = piece.hull(), corners_of(piece)
+            excess = hull.volume() - piece.volume()
+            roofed = roofed_area(corners, corners_of(hull), self.flats, self._tolerance)
+            buried = buried_area(corners, self.flats, self._tolerance).sum()
+            buried += roofed[roofed > FLAT_SHARE / 2 * self._area].sum()
             buried *= buried > 1e-4 * self._area
             cells.append(_Cell(piece, cuts, excess if buried or excess > skin / 2 else 0.0, float(buried)))
         return cells
 
     def _cut(self, cell: _Cell, plane: Floats) -> list[_Cell]:
         """The kerf takes in any face that lies in the plane, so no skin of it clings to the wrong side."""
-        vertices, triangles = arrays_of(cell.solid)
-        distances = np.abs(vertices @ plane[:3] - plane[3])[triangles].max(axis=1)
+        distances = np.abs(corners_of(cell.solid) @ plane[:3] - plane[3]).max(axis=1)
         kerf = float(distances[distances <= 2 * self._tolerance].max(initial=0.0)) + _HAIR_MM
         halves = (cell.solid.trim_by_plane(side[:3], side[3] + kerf) for side in (plane, -plane))
         return [part for half in halves for part in self._cells(half, (*cell.cuts, (plane, kerf)))]
@@ -120,8 +121,7 @@ class Splitter:
             thinnest = min(part.solid.volume() / part.solid.surface_area() for part in cells)
             return float(f"{left:.2g}"), len(cells), -round(thinnest, 3)
 
-        vertices, triangles = arrays_of(cell.solid)
-        buried = buried_area(vertices[triangles], self.flats, self._tolerance)
+        buried = buried_area(corners_of(cell.solid), self.flats, self._tolerance)
         planes = [
             *self.flats[
                 np.argsort(-np.round(buried / self._area, 4), kind="stable")[
@@ -147,7 +147,7 @@ class Splitter:
         starts, spans = vertices[edges[first, 0]], vertices[edges[first, 1]] - vertices[edges[first, 0]]
         left, right = normals[first // 3], normals[second // 3]
         creases = np.flatnonzero((np.cross(left, right) * spans).sum(axis=1) < -4 * self._tolerance)
-        corners = np.take(*arrays_of(hull), axis=0)
+        corners = corners_of(hull)
         outward = area_vectors(corners)
         sizes = np.linalg.norm(outward, axis=1)
         solid = sizes > 1e-6 * sizes.sum()
