@@ -33,7 +33,8 @@ def difficulty_curves(difficulty: "Difficulty", ax: Axes | None = None) -> Axes:
     ax.set(xlabel="Sea cards (fewer is harder)", ylabel="Chance of winning", ylim=(-0.02, 1.02))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.grid(axis="y", alpha=0.3)
-    ax.legend(frameon=False, fontsize="small", handlelength=3)
+    for text in ax.legend(frameon=False, fontsize="small", handlelength=3).get_texts():
+        text.set_parse_math(False)
     return ax
 
 

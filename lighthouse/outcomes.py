@@ -37,7 +37,7 @@ def is_compiled(seated: Sequence[Strategy]) -> bool:
 
 
 def play_games(setup: SetupLike, strategies: Seating, seeds: ArrayLike) -> Outcomes:
-    """The game that `play` gives for each seed. Built-in strategies run compiled, and others on the engine."""
+    """The game that `play` gives for each seed. Built-in strategies run compiled."""
     setup = load_setup(setup)
     seated = seat_strategies(setup, strategies)
     run = _readable

@@ -42,7 +42,8 @@ class Result(ABC):
     def _repr_html_(self) -> str:
         headline, table = self.summary()
         heading = escape(headline).replace("\n", "<br>")
-        return f"<p>{heading}</p>{html_table(table)}<p><small>{escape(' '.join(self.setup.assumptions))}</small></p>"
+        assumed = escape(" ".join(self.setup.assumptions))
+        return f"<p>{heading}</p>{html_table(table)}<p><small>{assumed}</small></p>"
 
 
 def percent_interval(low: float, high: float) -> str:

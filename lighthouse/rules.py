@@ -65,6 +65,7 @@ class Rules:
         for option in fields(self):
             if get_origin(option.type) is Literal:
                 typed = str(getattr(self, option.name))
+                typed = "coop" if plain_name(typed).replace("_", "") in ("coop", "cooperative") else typed
                 tidy[option.name] = match_name(option.name, typed, get_args(option.type))
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
@@ -106,6 +107,7 @@ class Setup:
     def parse(cls, data: object, source: object) -> Self:
         """Build from the tables of a set-up file. `source` names where they came from, for the error."""
         try:
+            _refuse_misplaced(data, _OPTIONS, "under")
             values = checks.keyed(data, ("game", "players", "rules"))
             game = values.pop("game", "lighthouse")
             if plain_name(str(game)) != "lighthouse":
@@ -212,7 +214,9 @@ def load_setup(source: SetupLike = None, **changes: Any) -> Setup:
     elif isinstance(source, Mapping):
         source = Setup.parse(source, "set-up")
     elif isinstance(source, str | os.PathLike):
-        source = Setup.parse(read_toml(source), source)
+        if not (tables := read_toml(source)):
+            raise InputError(f"{source}: the file is empty")
+        source = Setup.parse(tables, source)
     elif not isinstance(source, Setup):
         raise InputError(f"a set-up should be a Setup, a table or a file's path (got {source!r:.60})")
     return source.but(**changes) if changes else source
@@ -220,7 +224,14 @@ def load_setup(source: SetupLike = None, **changes: Any) -> Setup:
 
 def _parse_rules(data: object) -> Rules:
     try:
+        _refuse_misplaced(data, ("game", "players"), "above")
         return Rules(**checks.keyed(data, _OPTIONS))
     except InputError as error:
         names_its_place = str(error).startswith(_OPTIONS)
         raise InputError(f"rules{'.' if names_its_place else ': '}{error}") from None
+
+
+def _refuse_misplaced(data: object, names: tuple[str, ...], side: str) -> None:
+    for key in data if isinstance(data, Mapping) else ():
+        if plain_name(str(key)) in names:
+            raise InputError(f"{key!r} belongs {side} [rules]")

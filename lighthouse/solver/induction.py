@@ -7,13 +7,15 @@ from itertools import pairwise
 import numpy as np
 
 from lighthouse.checks import thread_count
-from lighthouse.solver.kernel import Floats, Integers, solve_level
+from lighthouse.solver.kernel import Floats, Integers, shape_of, solve_level
 from lighthouse.solver.rolls import hands_of
 from lighthouse.solver.size import lanes
 from lighthouse.solver.space import Space
 
 # Fewer rows than this are not worth handing to another thread.
 ROWS_PER_TASK = 4096
+# From this many rows on, a kernel compiled for the one shape pays for itself.
+MANY_ROWS = 100_000
 
 
 def induct(
@@ -29,12 +31,12 @@ def induct(
     with_boat = np.zeros((len(keys), ring * seats))
     buffers = np.empty((2, np.diff(starts).max(), hands.partial * ring * seats))
 
+    shape = shape_of(ring, seats, hands.partial, specialised=len(keys) >= MANY_ROWS and hands.partial <= 32)
+
     def solve_rows(level: int, first: int, stop: int) -> None:
         rows = slice(starts[level] + first, starts[level] + stop)
         below = keys[starts[level - 1] : starts[level]], buffers[(level - 1) % 2]
-        solve_level(
-            keys[rows], buffers[level % 2, first:stop], with_boat[rows], *below, moves, hands, ring, seats
-        )
+        solve_level(keys[rows], buffers[level % 2, first:stop], with_boat[rows], *below, moves, hands, shape)
 
     with ThreadPoolExecutor(workers) as pool:
         for ahead in range(layers):

@@ -1,8 +1,11 @@
 """The compiled step of the backward induction: one level of positions, for one position of the boat.
 
-A position's *lanes* are Wally's islands, times the seats where those matter. `values[row, hand * lanes + lane]`
-is the chance of winning for a player who still holds `hand`; with the empty hand, the turn is over.
+A position's *lanes* are Wally's islands, times the seats where those matter.
+`values[row, hand * lanes + lane]` is the chance of winning for a player who still holds `hand`. With the
+empty hand, the turn is over.
 """
+
+from collections.abc import Sized
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +19,15 @@ Integers = NDArray[np.int64]
 NOTHING_FITS = -1.0
 
 
+def shape_of(ring: int, seats: int, partial: int, *, specialised: bool) -> tuple[Sized, Sized, Sized]:
+    """Three sizes as lengths. A tuple's length is known to the compiler, which then unrolls the short loops.
+
+    That is much faster, but costs seconds of compiling for each new shape. All arrays share one version.
+    """
+    first, second, third = ((0,) * size if specialised else np.zeros(size) for size in (ring, seats, partial))
+    return first, second, third
+
+
 @compiled
 def solve_level(
     keys: Integers,
@@ -25,16 +37,19 @@ def solve_level(
     values_below: Floats,
     moves: Integers,
     hands: Hands,
-    ring: int,
-    seats: int,
+    shape: tuple[Sized, Sized, Sized],
 ) -> None:
     """Fill `values` from the level below.
 
     `with_boat` comes in as the share of each value that rolls with a boat contribute, and goes out as that
     share for the boat one step earlier. So a single whole layer is ever in memory.
+
+    The lengths of the items of `shape` are the numbers of islands, seats and partial hands: see `shape_of`.
     """
-    partial, size, colours, rest, chance = hands
-    lanes, width, dice = ring * seats, values.shape[1], colours.shape[1]
+    _, size, colours, rest, chance = hands
+    ring, seats, partial, dice = len(shape[0]), len(shape[1]), len(shape[2]), colours.shape[1]
+    lanes = ring * seats
+    width = partial * lanes
     best = np.empty((max(moves[:, COLOUR].max(), colours.max()) + 1, width))  # after placing each colour
     free, opening, held = np.empty(lanes), np.empty(lanes), np.empty(lanes)
     landing = np.empty((dice + 1, lanes), np.int64)
@@ -57,14 +72,14 @@ def solve_level(
             colour = moves[move, COLOUR]
             if fitting >> colour & 1:
                 for cell in range(width):
-                    best[colour, cell] = max(best[colour, cell], values_below[below, cell])
+                    best[colour, cell] = _higher(best[colour, cell], values_below[below, cell])
             else:
                 for cell in range(width):
                     best[colour, cell] = values_below[below, cell]
             fitting |= 1 << colour
             for lane in range(lanes):
                 if seats == 1 or lane % seats != moves[move, OWNER]:
-                    free[lane] = max(free[lane], values_below[below, lane])
+                    free[lane] = _higher(free[lane], values_below[below, lane])
 
         # Rolls without a boat first, since they give the empty hand's value, which partial hands may need.
         stuck = 0.0
@@ -76,7 +91,7 @@ def solve_level(
                     first = np.uint64(rest[hand, column] * lanes)
                     for lane in range(lanes):
                         value = best[colour, first + np.uint64(lane)]
-                        held[lane] = max(held[lane], value) if placed else value
+                        held[lane] = _higher(held[lane], value) if placed else value
                     placed = True
             if hand < partial:
                 first = np.uint64(hand * lanes)
@@ -116,6 +131,12 @@ def solve_level(
                     values[row, first + np.uint64(lane)] = free[lands] if rewarded else values[row, lands]
             for lane in range(lanes):
                 with_boat[row, lane] += chance[hand] * values[row, first + np.uint64(lane)]
+
+
+@compiled
+def _higher(first: float, second: float) -> float:
+    """`max` without its care for NaN, which would stop the loops from being vectorised."""
+    return first if first > second else second
 
 
 @compiled

@@ -20,7 +20,7 @@ class Table(NamedTuple):
 def turn_value(
     table: Table, layer: int, key: int, level: int, wally: int, seat: int, held: NDArray[np.int64]
 ) -> float:
-    """The chance of winning for `seat`, who still holds the colours `held`, if the turn is played out best."""
+    """The chance of winning for `seat`, who still holds the colours `held`, under best play."""
     ring, seats = table.values.shape[2:]
     best = 0.0
     waiting = [(key, level, 0)]  # the last is a bit for each held colour that has been placed

@@ -76,7 +76,7 @@ def policy_for(setup: Setup, cards: Sequence[int], memory_gb: float) -> Policy:
         room = memory_gb * GB - size.working_bytes - size.states * STORED.itemsize
         held = sum(policy.nbytes for policy in _kept.values())
         # Other set-ups go first, and then the newest, since batches pass through the deals in one order.
-        for old in sorted(reversed(_kept), key=lambda old: old[0] == setup):
+        for old in sorted(_kept, key=lambda old: old[0] != setup)[::-1]:
             if held > room:
                 held -= _kept.pop(old).nbytes
         _kept[deal] = _whole_policy(space)

@@ -16,7 +16,7 @@ from lighthouse.solver.space import KEY_BITS, Plan, Space
 from lighthouse.support.errors import InputError
 
 GB = 1e9
-MAX_STATES = 50_000_000_000
+MAX_STATES = 20_000_000_000
 # Python, NumPy and the compiler.
 OVERHEAD_BYTES = 300_000_000
 # Past this many, counting the merged positions would itself be slow, so the unmerged number stands in.
@@ -101,13 +101,14 @@ def checked_states(spaces: Sequence[Space], layers: int, memory_gb: float, bytes
         task = "a table of the best moves" if bytes_per_state else "solving this set-up"
         if needed_gb > memory_gb:
             raise InputError(
-                f"{task} needs about {needed_gb:,.2f} GB for {size.states:.2g} states, and the limit is "
+                f"{task} needs about {needed_gb:.3g} GB for {size.states:.2g} states, and the limit is "
                 f"{memory_gb:g} GB; raise it (--memory-gb, or memory_gb=), or {_POINTER}"
             )
         states += size.states
-        if states > MAX_STATES or space.bits > KEY_BITS:
+        in_all = states * len(spaces) / done
+        if in_all > MAX_STATES or space.bits > KEY_BITS:
             raise InputError(
-                f"{task} means about {states * len(spaces) / done:.2g} states, which is more than the "
+                f"{task} means about {in_all:.2g} states, which is more than the "
                 f"solver can take (at most {MAX_STATES:.0e}, and {KEY_BITS} bits a position); {_POINTER}"
             )
     return states

@@ -1,0 +1,83 @@
+import json
+
+import pytest
+
+import lighthouse
+
+SETUP = 'game = "lighthouse"\nplayers = 2\n[rules]\nislands_per_player = 1\nsea_cards = 2\n'
+
+
+@pytest.fixture
+def setup(tmp_path):
+    (tmp_path / "small.toml").write_text(SETUP)
+    return tmp_path / "small.toml"
+
+
+def printed(cli, *arguments):
+    code, out, err = cli("lighthouse", *arguments, "--json")
+    assert code == 0, err
+    return json.loads(out)
+
+
+def test_simulate_with_optimal_agrees_with_solve(cli, setup):
+    exact = printed(cli, "solve", setup)["win_probability"]
+    estimate = printed(cli, "simulate", setup, "--games", 20_000, "--strategy", "optimal")
+    assert estimate["ci_low"] < exact < estimate["ci_high"]
+    assert (estimate["games"], estimate["format_version"]) == (20_000, 1)
+
+
+def test_play_tells_the_game_that_the_library_plays(cli):
+    flags = "--mode", "competitive", "--players", 3, "--strategies", "greedy:never,random", "--seed", 4
+    game = lighthouse.play(
+        lighthouse.load_setup(mode="competitive", players=3), ["greedy:never", "random"], seed=4
+    )
+    shown = printed(cli, "play", *flags)
+    assert (shown["winners"], shown["turns"], len(shown["events"])) == (
+        [*game.winners],
+        game.turns,
+        len(game.events),
+    )
+    assert f"Seat {game.winners[0]} has finished every lighthouse" in cli("lighthouse", "play", *flags)[1]
+
+
+def test_a_strategy_can_come_from_a_file(cli, setup, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import lighthouse\nclass Last(lighthouse.Strategy):\n"
+        "    def choose(self, state, choices, rng):\n        return choices[-1]\n"
+    )
+    shown = printed(cli, "simulate", setup, "--games", 5, "--strategies", f"{tmp_path}/mine.py:Last,greedy")
+    assert [seat["strategy"] for seat in shown["seats"]] == ["Last", "greedy"]
+
+
+@pytest.mark.parametrize(
+    "command", [["play"], ["simulate", "--games", 100], ["solve"], ["difficulty", "--games", 100]]
+)
+def test_each_command_saves_a_figure(cli, setup, tmp_path, command):
+    printed(cli, *command, setup, "--plot", tmp_path / "figure.png")
+    assert (tmp_path / "figure.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["solve", "missing.toml"], "missing.toml: cannot be read"),
+        (["solve", "--memory-gb", 1], "`simulate`"),
+        (["solve", "--memory-gb", "nan"], "positive number"),
+        (["simulate", "--games", 0], "games: should be"),
+        (["simulate", "--sea-cards", -1], "sea_cards: should be"),
+        (["simulate", "--mode", "competitive", "--strategies", "optimal"], "only the co-operative game"),
+        (["play", "--players", 7], "from 2 to 4"),
+        (["difficulty", "--players", "2,x"], "from 2 to 4"),
+    ],
+)
+def test_bad_input_exits_2_with_the_cause(cli, arguments, cause):
+    code, out, err = cli("lighthouse", *arguments, "--json")
+    assert (code, out) == (2, "")
+    assert cause in err
+
+
+def test_a_likely_slip_is_noted_beside_the_result(cli, setup):
+    setup.write_text(SETUP + 'dice = [["red", "boot"]]')
+    code, out, err = cli("lighthouse", "solve", setup, "--json")
+    assert (code, json.loads(out)["win_probability"]) == (0, pytest.approx(1))
+    assert "No die shows the boat" in err
