@@ -11,12 +11,12 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-# Okabe and Ito's colours, which stay apart under every common colour blindness.
-PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
+from lighthouse.support.palette import MARKERS as MARKERS
+from lighthouse.support.palette import PALETTE as PALETTE
+
 BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, YELLOW, BLACK = PALETTE
 GREY = "#666666"
 LIGHT_GREY = "#DDDDDD"
-MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 SEQUENTIAL = "cividis"
 DIVERGING = "PuOr"
 SIZE_INCHES = (6.4, 4.0)

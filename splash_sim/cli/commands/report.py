@@ -1,5 +1,7 @@
 """`splash-sim report`: a study's findings as one web page."""
 
+import sys
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -25,10 +27,13 @@ def report(
     from splash_sim.plots.report import report as write_report
     from splash_sim.study.statistics.balance import balance
 
-    tables = balance(folder, baseline=baseline)
+    with warnings.catch_warnings(record=True) as notes:
+        tables = balance(folder, baseline=baseline)
+    for note in notes:
+        print(f"warning: {note.message}", file=sys.stderr)
     path = write_report(tables, out)
     save_plot(tables, plot)
     if as_json:
         print_json({"path": str(path), "findings": [asdict(item) for item in tables.findings]})
     else:
-        print(f"{tables.summary()}\n\nReport: {path}")
+        print(f"{tables.summary()}\n\nReport: {path}".lstrip())

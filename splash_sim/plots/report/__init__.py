@@ -57,6 +57,7 @@ def render(tables: Balance) -> str:
         source=results.manifest.get("source"),
         shortfall=provenance.shortfall(results),
         cells=tables.cells,
+        one_cell=len(results.cells) == 1,
         cells_open=len(tables.cells) <= MOST_CELLS_OPEN,
         findings=findings,
         sections=sections(tables),

@@ -30,7 +30,8 @@ _CONTENTS = {
     },
     "The pieces": {
         "piece_risks": "“Placing” charges a collapse to the piece placed, and “building on” to the piece "
-        "under it. Players chose these placements, so the rates describe their play.",
+        "under it. Players chose these placements, so the rates describe their play. A strategy that fells "
+        "most towers is left out, unless all do.",
         "pose_risks": "The same, by the way the piece lay.",
         "excess_risks": "Each shape against the rest, for one strategy on towers of one size.",
         "piece_values": "The effect of being dealt one more of a shape, in place of an average other piece. "

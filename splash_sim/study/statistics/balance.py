@@ -153,15 +153,16 @@ class Balance(Drawable):
 
     def summary(self) -> str:
         """The findings about the whole study, a line each. With one cell, that is all of them."""
-        whole = [finding for finding in self.findings if finding.cell is None or len(self.cells) == 1]
-        return "\n".join(f"- {finding}" for finding in whole)
+        return "\n".join(self._lines(None if len(self.results.cells) > 1 else self.cells[0].number))
+
+    def _lines(self, cell: int | None) -> list[str]:
+        return [f"- {finding}" for finding in self.findings if finding.cell == cell]
 
     def __repr__(self) -> str:
         lines = [self.summary()]
-        for cell in self.cells if len(self.cells) > 1 else []:
-            lines.append(f"\nCell {cell.number}: {cell.label}")
-            lines += [f"- {finding}" for finding in self.findings if finding.cell == cell.number]
-        return "\n".join(lines)
+        for cell in self.cells if len(self.results.cells) > 1 else []:
+            lines += [f"\nCell {cell.number}: {cell.label}", *self._lines(cell.number)]
+        return "\n".join(lines).strip()
 
 
 def balance(results: Results | Balance | PathLike, *, baseline: int | None = None) -> Balance:

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from splash_sim.study.results import Results
+from splash_sim.study.statistics.estimates import proportion
 from splash_sim.study.statistics.win_rates import winning_seats
 
 
@@ -63,9 +64,23 @@ class Cell:
         return np.array([np.isin(range(self.players), winning_seats(text)) for text in outcomes])[codes]
 
     @cached_property
-    def on_towers(self) -> pd.DataFrame:
-        """The placements on a piece. One on the bare table says nothing of risk."""
+    def _on_towers(self) -> pd.DataFrame:
         return self.placements[self.placements["tower_size"] > 0]
+
+    @cached_property
+    def wreckers(self) -> list[str]:
+        """The strategies that clearly knock down more than half of the towers that they build on."""
+        return [
+            str(strategy)
+            for strategy, rows in self._on_towers.groupby("strategy", observed=True)
+            if proportion(rows["block"], rows["collapsed"]).interval()[0] > 0.5
+        ]
+
+    @cached_property
+    def attempts(self) -> pd.DataFrame:
+        """The placements that tell of a piece's risk: on a tower, and by no wrecker unless all are."""
+        honest = self._on_towers[~self._on_towers["strategy"].isin(self.wreckers)]
+        return honest if len(honest) else self._on_towers
 
     def seats_and_wins(self, strategy: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """In each game, how many seats `strategy` held, and how many of them won."""
@@ -83,7 +98,10 @@ def split_cells(results: Results) -> list[Cell]:
             label=cell["label"],
             settings=cell["settings"],
             assumed=cell["assumed"],
-            **{name: frame.take(rows[name].get(cell["cell"], [])) for name, frame in tables.items()},
+            **{
+                name: frame.take(np.asarray(rows[name].get(cell["cell"], []), dtype=int))
+                for name, frame in tables.items()
+            },
         )
         for cell in results.manifest["cells"]
         if cell["cell"] in rows["games"]

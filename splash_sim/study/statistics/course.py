@@ -29,7 +29,7 @@ def course_measures(cell: Cell) -> dict[str, Measure]:
     if cell.cooperative:
         return {"win chance": proportion(cell.blocks, decided), **measures}
     if "comeback" in cell.games and decided.any():
-        measures["comebacks"] = proportion(cell.blocks[decided], cell.games["comeback"][decided])
+        measures["comebacks"] = proportion(cell.blocks[decided], cell.games["comeback"].to_numpy()[decided])
     return {**measures, "unfinished": proportion(cell.blocks, ~decided)}
 
 

@@ -17,7 +17,7 @@ RISKS = {"building on": ["on_shape", "on_pose"], "placing": ["shape", "pose"]}
 
 def risk_measures(cell: Cell, risk: str, *, by_pose: bool = False) -> dict[tuple[str, ...], Measure]:
     """Collapses per placement on a tower. Players chose these placements, so this is observational."""
-    groups = cell.on_towers.groupby(RISKS[risk][: 1 + by_pose], observed=True)
+    groups = cell.attempts.groupby(RISKS[risk][: 1 + by_pose], observed=True)
     measures = {tuple(map(str, key)): proportion(rows["block"], rows["collapsed"]) for key, rows in groups}
     return dict(sorted(measures.items()))
 
@@ -42,11 +42,11 @@ def piece_risks(cells: list[Cell], *, by_pose: bool = False) -> pd.DataFrame:
 class RiskModel:
     """Compares shapes like for like: among placements by one strategy, on towers of one size.
 
-    Otherwise a shape that is kept for last, or that a saboteur likes, would take the blame.
+    Otherwise a shape that is kept for last, or that a clumsy strategy likes, would take the blame.
     """
 
     def __init__(self, cell: Cell, risk: str) -> None:
-        rows = cell.on_towers
+        rows = cell.attempts
         self._shape, names = pd.factorize(rows[RISKS[risk][0]].astype(str), sort=True)
         self.shapes: list[str] = list(names)
         self._strata = rows.groupby(["strategy", "tower_size"], observed=True).ngroup().to_numpy()

@@ -72,7 +72,7 @@ def equilibrium(cells: list[Cell]) -> pd.DataFrame:
         met = (kinds[:, :, None] >= 0) & (kinds[:, None, :] >= 0)
         against = np.where(met, kinds[:, :, None], 0)
         rng = np.random.default_rng(0)
-        wins = np.tensordot(counts, against, 1)
+        wins = np.tensordot(counts, against, 1).astype(float)
         resampled = np.tensordot(rng.dirichlet(counts, RESAMPLES) * counts.sum(), against, 1)
         # Half a win each way, on average, so that a short unbeaten run is not taken as certain.
         resampled += rng.gamma(0.5, size=resampled.shape)
@@ -147,13 +147,12 @@ def strategy_flags(cells: list[Cell], pairs: pd.DataFrame) -> pd.DataFrame:
     beaten = beats.groupby(["cell", "strategy"]).size().to_dict()
     rows = []
     for cell in cells:
-        wrecking = wreckers(cell)
         rows += [
             {
                 "cell": cell.number,
                 "strategy": strategy,
                 "dominant": beaten.get((cell.number, strategy)) == len(cell.strategies) - 1,
-                "degenerate": strategy in wrecking and advantage.estimate > 0,
+                "degenerate": strategy in cell.wreckers and advantage.estimate > 0,
                 **advantage.columns(),
                 "p_value": advantage.p_value(),
             }
@@ -161,12 +160,3 @@ def strategy_flags(cells: list[Cell], pairs: pd.DataFrame) -> pd.DataFrame:
         ]
     frame = table(rows, ["strategy", "dominant", "degenerate"], tested=True)
     return frame.assign(degenerate=frame["degenerate"].astype(bool) & (frame["p_adjusted"] < ALPHA))
-
-
-def wreckers(cell: Cell) -> list[str]:
-    """The strategies that clearly fell more than half of the towers that they build on."""
-    return [
-        str(strategy)
-        for strategy, rows in cell.on_towers.groupby("strategy", observed=True)
-        if proportion(rows["block"], rows["collapsed"]).interval()[0] > 0.5
-    ]

@@ -39,9 +39,8 @@ class DealModel:
         shape, names = pd.factorize(dealt["shape"].astype(str), sort=True)
         if len(names) < 2 or len(games) < MIN_GAMES:
             return
-        held = np.zeros((len(games), cell.players, len(names)))
-        np.add.at(held, (game, dealt["seat"].to_numpy(), shape), 1)
-        held = held.reshape(-1, len(names))
+        held = np.zeros((len(games) * cell.players, len(names)))
+        np.add.at(held, (game * cell.players + dealt["seat"].to_numpy(), shape), 1)
         rows = pd.Index(cell.games["game"]).get_indexer(pd.Index(games))
         strata = (cell.seated[rows] * cell.players + np.arange(cell.players)).ravel()
         counts = np.column_stack([centred(column, strata) for column in held.T[:-1]])

@@ -17,10 +17,13 @@ def number(value: float, unit: Unit, decimals: int = 0) -> str:
 
 
 def decimals_for(row: Any, unit: Unit) -> int:
-    """Enough decimals that the ends of the interval differ."""
-    width = (row.ci_high - row.ci_low) * (1 if unit == "number" else 100)
-    least = int(unit == "number")
-    return min(max(least, math.ceil(-math.log10(width / 4))), 3) if 0 < width < math.inf else least
+    """Enough decimals that the ends of the interval differ, and that one clear of zero looks so."""
+    scale, least = (1, 1) if unit == "number" else (100, 0)
+    width, clearance = scale * (row.ci_high - row.ci_low), scale * max(row.ci_low, -row.ci_high)
+    if not 0 < width < math.inf:
+        return least
+    decimals = min(max(least, math.ceil(-math.log10(width / 4))), 3)
+    return decimals + int(clearance > 0 and not round(clearance, decimals))
 
 
 def estimate(row: Any, unit: Unit) -> str:

@@ -14,7 +14,7 @@ from splash_sim.study.statistics.cells import Cell
 from splash_sim.study.statistics.course import course_measures, side_shares
 from splash_sim.study.statistics.estimates import Measure
 from splash_sim.study.statistics.pieces import RISKS, RiskModel
-from splash_sim.study.statistics.strategies import advantages, wreckers
+from splash_sim.study.statistics.strategies import advantages
 from splash_sim.study.statistics.values import DealModel
 
 # Every design is also held to this, or one in which nobody wins would count as fair.
@@ -162,8 +162,7 @@ def _gaps(name: str, wanted: Any, cell: Cell, course: dict[str, Measure]) -> lis
             excesses = [list(RiskModel(cell, risk).excesses().values()) for risk in RISKS]
             return _both_ways(excess for shapes in excesses for excess in shapes[len(shapes) == 2 :])
         case "no_degenerate_strategy":
-            wrecking = wreckers(cell)
-            return [met, *(gain for strategy, gain in advantages(cell).items() if strategy in wrecking)]
+            return [met, *(gain for strategy, gain in advantages(cell).items() if strategy in cell.wreckers)]
     (low, high), measure = wanted, course[name.replace("_", " ")]
     return [measure.shifted(-high), -measure.shifted(-low), *[met] * (low < high)]
 

@@ -79,6 +79,12 @@ def test_a_shape_kept_for_tall_towers_is_not_blamed():
     assert excess.ci_low < 0 < excess.ci_high
 
 
+def test_collapses_on_purpose_are_not_charged_to_the_pieces():
+    toy = Toy(wrecker=True, risk_per_piece=0)
+    risks = balance(toy_results(toy, games=900)).piece_risks.frame
+    np.testing.assert_allclose(risks["estimate"], toy.true_risk(0), atol=0.025)
+
+
 def test_a_rare_shape_with_a_lucky_run_is_not_called_safe():
     results = toy_results(Toy(risk_per_piece=0), games=300)
     placements = results.placements.astype({"shape": str})

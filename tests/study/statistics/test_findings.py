@@ -43,7 +43,8 @@ def test_a_handful_of_games_supports_no_claim(games):
 
 def test_a_change_between_cells_is_told_with_its_direction():
     text = said(Toy(strategy_edge=(0.3, -0.15, -0.15), wrecker=True), Toy(wrecker=True), games=300)
-    assert "a degenerate strategy in 1 of 2 cells: “variant = 0”" in text
+    assert text.startswith("With “variant = 0”: a is degenerate")
+    assert "also finds" not in text
     assert "the win rate of strategy a falls from 6" in text
 
 
@@ -67,6 +68,7 @@ def test_games_that_nobody_wins_are_a_problem():
         ((0.6234, 0.55, 0.69), "share", "62% (55% to 69%; 1,200 games)"),
         ((0.62341, 0.6224, 0.6244), "share", "62.34% (62.24% to 62.44%; 1,200 games)"),
         ((-0.001, -0.05, 0.048), "points", "0 points (-5 to +5; 1,200 games)"),
+        ((0.08, 0.003, 0.157), "points", "+8.0 points (+0.3 to +15.7; 1,200 games)"),
         ((21.26, 19.1, 23.4), "number", "21.3 (19.1 to 23.4; 1,200 games)"),
     ],
 )

@@ -9,7 +9,7 @@ from splash_sim.study.statistics.estimates import MIN_GAMES
 from splash_sim.study.statistics.findings.finding import Finding, no_difference, significant, widest_gap
 from splash_sim.study.statistics.wording import counted, decimals_for, listed, number, quote
 
-MOST_CHANGES_TOLD = 5
+MOST_CHANGES_TOLD = 3
 _SHARES = {"comebacks": "the share of comebacks", "unfinished": "the share of games that nobody wins"}
 
 
@@ -18,10 +18,12 @@ def about_study(
 ) -> Iterator[Finding]:
     problems = [finding for finding in by_cell if finding.tone == "problem"]
     for subject in dict.fromkeys(finding.subject for finding in problems):
+        first = next(finding for finding in problems if finding.subject == subject)
         where = {finding.cell for finding in problems if finding.subject == subject}
-        labels = listed([f"“{cell.label}”" for cell in cells if cell.number in where], most=4)
-        place = "every cell" if len(where) == len(cells) else f"{len(where)} of {len(cells)} cells: {labels}"
-        yield Finding("problem", subject, f"The study found {subject} in {place}.")
+        label, *others = (f"“{cell.label}”" for cell in cells if cell.number in where)
+        places = "every other cell" if len(where) == len(cells) else listed(others, most=4)
+        also = f" The study also finds {subject} with {places}." if others else ""
+        yield Finding("problem", subject, f"With {label}: {first.text}{also}")
     yield from _difficulty(tables["course"])
     yield from _changes(tables["differences"])
 
@@ -66,4 +68,4 @@ def _change(row: Any, unit: Unit) -> str:
     plain = row.measure.startswith(("win", "tallest"))
     name = f"the {row.measure}" if plain else _SHARES.get(row.measure, f"the number of {row.measure}")
     way = "rises" if row.estimate > 0 else "falls"
-    return f"{name} {way} from {before} to {after}: {quote(row, unit)}"
+    return f"{name} {way} from {before} to {after}, a change of {quote(row, unit)}"

@@ -38,10 +38,12 @@ def widest_gap(rows: list[Any]) -> float:
     return float(max(max(-row.ci_low, row.ci_high) for row in rows))
 
 
-def no_difference(subject: str, gap: float, games: int, *, even: str, question: str) -> Finding:
+def no_difference(
+    subject: str, gap: float, games: int, *, even: str, question: str, within: float = EVEN_WITHIN
+) -> Finding:
     """Either there is next to no difference, or the sample could not show one."""
     sample = counted(games, "game")
-    if gap <= EVEN_WITHIN:
+    if gap <= within:
         bound = math.ceil(1000 * gap) / 10
         return Finding("sound", subject, f"{even}: any gap is at most {bound:g} points ({sample}).")
     room = f"a gap of up to {math.ceil(100 * min(gap, 1))} points is still possible"

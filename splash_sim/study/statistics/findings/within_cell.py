@@ -18,6 +18,9 @@ from splash_sim.study.statistics.findings.finding import (
 )
 from splash_sim.study.statistics.wording import counted, listed, number, quote
 
+# Collapses may be rare, so a gap in risk is small only if it is at most this share of the usual risk.
+EVEN_RISK_SHARE = 0.25
+
 Rows = Mapping[str, list[Any]]
 
 
@@ -97,7 +100,9 @@ def _risks(rows: Rows) -> Iterator[Finding]:
     seen = {(row.risk, row.shape): row for row in rows["piece_risks"]}
     for risk, verb in (("building on", "build on"), ("placing", "place")):
         excesses = [row for row in rows["excess_risks"] if row.risk == risk]
-        for row in (clear := significant(excesses)):
+        clear = significant(excesses)
+        # One hard shape makes all the others easier than the rest, so only the easiest is named.
+        for row in (row for row in clear if row.estimate > 0 or row is clear[-1]):
             text = (
                 f"{row.shape} is {'harder' if row.estimate > 0 else 'easier'} to {verb} than the other "
                 f"shapes: the tower falls {quote(seen[risk, row.shape], after=' of the time')}. "
@@ -105,12 +110,15 @@ def _risks(rows: Rows) -> Iterator[Finding]:
             )
             yield Finding("fact", "piece risks", text)
         if excesses and not clear:
+            rates = [row for row in rows["piece_risks"] if row.risk == risk]
+            usual = sum(row.estimate * row.placements for row in rates) / sum(row.placements for row in rates)
             yield no_difference(
                 "piece risks",
                 max(row.gap_high for row in excesses),
                 max(row.games for row in excesses),
                 even=f"The shapes are equally hard to {verb}",
                 question=f"which shape is hardest to {verb}",
+                within=min(EVEN_WITHIN, EVEN_RISK_SHARE * usual),
             )
 
 
