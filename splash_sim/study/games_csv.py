@@ -23,8 +23,9 @@ def csv_parts(store: Store, manifest: Manifest) -> Iterator[bytes]:
     for chunk in store.chunks():
         values = manifest["cells"][chunk.cell]["values"]
         ending = ",".join(map(_field, [*(values[path] for path in swept), FORMAT_VERSION])) + "\n"
-        columns = [_texts(column.combine_chunks()) for column in store.read(chunk, "games").columns]
-        yield "".join(pc.binary_join_element_wise(*columns, ending, ",").to_pylist()).encode()
+        for rows in store.read(chunk, "games").to_batches():
+            lines = pc.binary_join_element_wise(*map(_texts, rows.columns), ending, ",")
+            yield "".join(lines.to_pylist()).encode()
 
 
 def _texts(column: pa.Array) -> pa.Array:

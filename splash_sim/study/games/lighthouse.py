@@ -81,7 +81,7 @@ class LighthouseSetup(Setup):
         return [*self.setup.assumptions, *self.setup.notes]
 
     def chunk_sizes(self, strategies: Sequence[Any]) -> tuple[int, int]:
-        return (2_000, 20_000) if is_compiled(strategies) else (100, 2_000)
+        return (2_000, 4_000) if is_compiled(strategies) else (100, 2_000)
 
     def play(self, seated: Sequence[Any], seed: int) -> lighthouse.GameRecord:
         return lighthouse.play(self.setup, seated, seed=seed)

@@ -67,10 +67,9 @@ def test_a_real_cluster_plays_the_same_games_and_its_loss_is_an_error(
             assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
         study = {"game": "lighthouse", "games": 1}
+        old = dask_workers.versions() | {"numpy": "0.1"}
         with monkeypatch.context() as older, pytest.raises(RunError, match=r"numpy 0\.1, but"):
-            older.setattr(
-                dask_workers, "versions", lambda real=dask_workers.versions(): real | {"numpy": "0.1"}
-            )
+            older.setattr(dask_workers, "versions", lambda: old)
             sweep(study, scheduler=address)
 
         for worker in workers:
