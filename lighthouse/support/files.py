@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -54,3 +55,14 @@ def check_version(version: object, source: object) -> None:
             f"{source}: format_version is {version!r}, but this release reads {FORMAT_VERSION}; "
             "upgrade splash-sim"
         )
+
+
+def file_stems(names: Iterable[str]) -> list[str]:
+    """For each of a user's names, a different one that is safe in a file's name."""
+    stems: list[str] = []
+    for name in names:
+        stem = re.sub(r"[^\w-]+", "_", name.casefold())[:60]
+        while stem in stems:
+            stem += "_"
+        stems.append(stem)
+    return stems
