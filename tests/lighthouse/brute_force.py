@@ -1,4 +1,4 @@
-"""The co-operative game solved straight from the booklet. It shares no code and no shortcut with the solver."""
+"""The co-operative game solved straight from the booklet. It shares no code with the solver."""
 
 from functools import cache
 from itertools import permutations, product

@@ -9,7 +9,7 @@ ISLANDS = [["red", "blue"], ["green", "white"], ["blue", "green"], ["white", "re
 
 
 def table(*stacks, seat=0, boat=0, wally=0, **options):
-    """The first of ISLANDS in order, one for each stack. A stack is "red blue", and ends in "*" if finished."""
+    """An island of ISLANDS for each stack. A stack is written "red blue", and ends in "*" if finished."""
     players = options.pop("players", 2)
     options = {"islands": ISLANDS, "dice": [DIE, DIE], "islands_per_player": len(stacks) // players} | options
     state = start(load_setup(players=players, **options), cards=range(len(stacks)))
@@ -38,6 +38,7 @@ def random_setup(rng, *, islands, players=2, faces=4, **fixed):
         rng.choices([*colours, "yellow", "boat"], k=rng.randint(2, faces))
         for _ in range(rng.choice([1, 2, 2, 3]))
     ]
+    dice[0] += ["boat"] * (rng.random() < 0.8)
     cards = [rng.sample(colours, 2) for _ in range(islands + rng.randint(0, 1))]
     options = {
         "players": players,

@@ -55,7 +55,8 @@ def test_bad_files_are_refused_with_the_file_the_place_and_the_cause(tmp_path, t
 
 def test_an_untidy_file_reads_like_a_clean_one(tmp_path):
     path = tmp_path / "untidy.toml"
-    text = 'Players = "3"\n[Rules]\nMode = "Co-op"\nsea-cards = 5.0\ndice = [[" RED", "Boat"]]\nsupply = {Red = 4}\n'
+    text = 'Players = "3"\n[Rules]\nMode = "Co-op"\nsea-cards = 5.0\ndice = [[" RED", "Boat"]]\n'
+    text += "supply = {Red = 4}\n"
     path.write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
     assert load_setup(path) == Setup(
         players=3, rules=Rules(sea_cards=5, dice=[["red", "boat"]], supply={"red": 4})

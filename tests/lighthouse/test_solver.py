@@ -94,7 +94,7 @@ def test_equal_islands_are_interchangeable():
 
 def test_move_values_match_brute_force_in_every_position():
     rng, checked = random.Random(3), 0
-    for seed in range(15):
+    for seed in range(25):
         game = play(random_setup(rng, islands=2, max_turns=1000, supply=None), "random", seed=seed)
         exact = brute_force.Game(game.first.setup, [house.card for house in game.first.lighthouses])
         for state in [state for state in game.states() if state.phase in ("place", "free")][:10]:
