@@ -29,7 +29,7 @@ def _play_remotely(cell: bytes, chunk: Chunk, expected: dict[str, str]) -> Chunk
 
 
 class DaskWorkers:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, most_chunks: int | None = None) -> None:
         try:
             import distributed
         except ImportError:
@@ -44,6 +44,7 @@ class DaskWorkers:
         except (OSError, ValueError) as error:
             raise InputError(f"no Dask scheduler answers at {address!r}: {error}") from None
         self._address = address
+        self._most_chunks = most_chunks
         self._threads = 0
         self._counted_at = -float("inf")
 
@@ -63,8 +64,9 @@ class DaskWorkers:
         except (RunError, InputError):
             raise
         except Exception as error:
+            cause = f"{type(error).__name__}: {error}" if str(error) else "the connection was lost"
             raise RunError(
-                f"the Dask cluster at {self._address} failed: {type(error).__name__}: {error}. "
+                f"the Dask cluster at {self._address} failed: {cause}. "
                 "Finished chunks are kept; run the same command to resume"
             ) from error
 
@@ -77,4 +79,4 @@ class DaskWorkers:
                     raise TimeoutError(f"it has had no workers for {WORKER_TIMEOUT_S} s")
                 time.sleep(0.2)
             self._threads, self._counted_at = sum(threads.values()), time.monotonic()
-        return 2 * self._threads
+        return self._most_chunks or 2 * self._threads

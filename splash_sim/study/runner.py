@@ -60,7 +60,8 @@ def sweep(
 
     Results stream to the folder `out`, and the same call resumes there. Without `out` they stay in memory.
     `workers` is a count of processes (every core by default; 1 plays in this process) or a pool to reuse.
-    `scheduler` is the address of a Dask scheduler to use instead. A bar shows unless output is piped.
+    `scheduler` is the address of a Dask scheduler to use instead; `workers` then limits the chunks that it
+    has at once. A bar shows unless output is piped.
     """
     run = run_study(study, out, workers=workers, scheduler=scheduler, progress=progress)
     return read_results(run.manifest, run.store, None if out is None else Path(out))
@@ -78,15 +79,13 @@ def run_study(
     study = load_study(source)
     cells = build_cells(study)
     manifest = describe_study(study, cells)
-    if scheduler is not None and workers is not None:
-        raise InputError("give workers or a scheduler, not both: a Dask cluster has its own workers")
     count = workers.count if isinstance(workers, LocalWorkers) else worker_count(workers)
     with ExitStack() as stack:
         given: Workers | None = workers if isinstance(workers, LocalWorkers) else None
         if scheduler is not None:
             from splash_sim.study.dask_workers import DaskWorkers
 
-            given = stack.enter_context(closing(DaskWorkers(scheduler)))
+            given = stack.enter_context(closing(DaskWorkers(scheduler, None if workers is None else count)))
         store: Store = MemoryStore()
         if out is not None:
             stack.enter_context(locked(Path(out)))

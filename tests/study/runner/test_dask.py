@@ -55,10 +55,10 @@ def test_a_real_cluster_plays_the_same_games_and_its_loss_is_an_error(
             # The user's files are gone once they are read, so the workers can have only what is sent.
             connect = dask_workers.DaskWorkers.__init__
 
-            def forget_files(self, address):
+            def forget_files(*arguments):
                 for name in ("mine.py", "beside.py"):
                     (tmp_path / name).unlink(missing_ok=True)
-                connect(self, address)
+                connect(*arguments)
 
             monkeypatch.setattr(dask_workers.DaskWorkers, "__init__", forget_files)
             code, _, err = cli("sweep", own_study, "--out", tmp_path / "out", "--scheduler", address)
