@@ -33,7 +33,8 @@ _CONTENTS = {
         "under it. Players chose these placements, so the rates describe their play. A strategy that fells "
         "most towers is left out, unless all do.",
         "pose_risks": "The same, by the way the piece lay.",
-        "excess_risks": "Each shape against the rest, for one strategy on towers of one size.",
+        "excess_risks": "Each shape against the rest, for one strategy on towers of one size, "
+        "and for placing also on the same top piece.",
         "piece_values": "The effect of being dealt one more of a shape, in place of an average other piece. "
         "The deals were random, so this is cause and effect.",
         "draft_order": "Players take first what they want most.",

@@ -42,14 +42,16 @@ def piece_risks(cells: list[Cell], *, by_pose: bool = False) -> pd.DataFrame:
 class RiskModel:
     """Compares shapes like for like: among placements by one strategy, on towers of one size.
 
-    Otherwise a shape that is kept for last, or that a clumsy strategy likes, would take the blame.
+    Otherwise a shape that is kept for last, or that a clumsy strategy likes, would take the blame. Placing
+    is also compared on the same top piece, or a shape that players use on narrow tops would.
     """
 
     def __init__(self, cell: Cell, risk: str) -> None:
         rows = cell.attempts
         self._shape, names = pd.factorize(rows[RISKS[risk][0]].astype(str), sort=True)
         self.shapes: list[str] = list(names)
-        self._strata = rows.groupby(["strategy", "tower_size"], observed=True).ngroup().to_numpy()
+        alike = ["strategy", "tower_size", *(RISKS["building on"] if risk == "placing" else [])]
+        self._strata = rows.groupby(alike, observed=True).ngroup().to_numpy()
         self._blocks = rows["block"].to_numpy()
         self._collapsed = rows["collapsed"].to_numpy()
 

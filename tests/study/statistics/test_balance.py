@@ -79,6 +79,17 @@ def test_a_shape_kept_for_tall_towers_is_not_blamed():
     assert excess.ci_low < 0 < excess.ci_high
 
 
+def test_a_shape_that_players_put_on_narrow_tops_is_not_blamed():
+    results = toy_results(Toy(risk=(0, 0, 0.3)), games=1500)
+    placements = results.placements.copy()
+    placements.loc[(placements["on_shape"] == "peg") & (placements["game"] % 3 > 0), "shape"] = "disc"
+    tables = balance(replace(results, placements=placements))
+    disc, cube = (pick(tables.piece_risks, f"risk == 'placing' and shape == '{s}'") for s in ("disc", "cube"))
+    assert disc.ci_low > cube.ci_high + 0.05
+    excess = pick(tables.excess_risks, "risk == 'placing' and shape == 'disc'")
+    assert excess.ci_low < 0 < excess.ci_high
+
+
 def test_collapses_on_purpose_are_not_charged_to_the_pieces():
     toy = Toy(wrecker=True, risk_per_piece=0)
     risks = balance(toy_results(toy, games=900)).piece_risks.frame

@@ -105,8 +105,8 @@ def _risks(rows: Rows) -> Iterator[Finding]:
         for row in (row for row in clear if row.estimate > 0 or row is clear[-1]):
             text = (
                 f"{row.shape} is {'harder' if row.estimate > 0 else 'easier'} to {verb} than the other "
-                f"shapes: the tower falls {quote(seen[risk, row.shape], after=' of the time')}. "
-                f"Like for like, the difference is {quote(row, 'points')}."
+                f"shapes: like for like, it changes the risk of a collapse by {quote(row, 'points')}. "
+                f"In all, {risk} it fells the tower {quote(seen[risk, row.shape], after=' of the time')}."
             )
             yield Finding("fact", "piece risks", text)
         if excesses and not clear:
