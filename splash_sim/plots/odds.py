@@ -1,0 +1,124 @@
+"""Collapse odds with their intervals: one chance, against height, and against hand."""
+
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from splash_sim.game.hands import PRESETS, Hand
+from splash_sim.game.odds_results import HandOdds, Odds, Row, StackOdds
+from splash_sim.pieces.arrays import Floats
+from splash_sim.plots import style
+from splash_sim.plots.captions import headline
+
+CHANCE = "Chance of collapse (%)"
+_MOST_NAMED = 12  # more points than this get a plain axis, with no names
+
+
+def plot_odds(odds: Odds, ax: Axes | None = None) -> Axes:
+    """One chance and its interval, on the whole scale."""
+    ax = style.axes(ax, size=(6.4, 1.6))
+    chance, reach = _percentages([odds.to_dict()])
+    ax.barh(0, 100, height=0.5, color=style.LIGHT_GREY)
+    ax.barh(0, chance, height=0.5, color=style.SKY)
+    ax.errorbar(chance, 0, xerr=reach, color=style.BLACK, marker="o", markersize=4, capsize=5, clip_on=False)
+    ax.set(xlabel=CHANCE, xlim=(0, 100), yticks=[])
+    ax.spines["left"].set_visible(False)
+    interval = f"95% interval {odds.ci_low:.2%} to {odds.ci_high:.2%}; {odds.samples:,} samples"
+    headline(ax, f"{odds.p_collapse:.2%} chance of collapse", interval)
+    return ax
+
+
+def plot_stack_odds(odds: StackOdds, ax: Axes | None = None, *, label: str | None = None) -> Axes:
+    """The chance that the stack has fallen by each height. Further stacks may be drawn on the same axes."""
+    rows = odds.rows
+    ax = style.axes(ax, size=(max(6.4, 0.8 * len(rows)) if len(rows) <= _MOST_NAMED else 6.4, 4.0))
+    first = not ax.has_data()
+    heights = [row["height"] for row in rows]
+    names = [f"{row['height']}\n{_wrapped(row['piece'])}\n{row['height_mm']:.0f} mm" for row in rows]
+    same_pieces = first or [tick.get_text() for tick in ax.get_xticklabels()] == names
+    _curve(ax, heights, rows, label or hand_note(odds.hand))
+    if same_pieces and len(rows) <= _MOST_NAMED:
+        ax.set_xticks(heights, names, fontsize="small")
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        ax.xaxis.set_major_formatter("{x:.0f}")
+    ax.set_xlabel("Height (pieces)")
+    ax.legend(frameon=False, fontsize="small", loc="best")
+    total = f": {odds.p_collapse:.1%} in all" if first else ""
+    headline(ax, f"Chance that the stack has fallen by each height{total}", sample_note(rows))
+    return ax
+
+
+def plot_hand_odds(odds: HandOdds, ax: Axes | None = None, *, label: str | None = None) -> Axes:
+    """The chance that one stack falls, against each hand's error of aim."""
+    ax = style.axes(ax)
+    first = not ax.has_data()
+    rows = sorted(odds.rows, key=lambda row: row["aim_sd_mm"])
+    errors = [row["aim_sd_mm"] for row in rows]
+    names = [row["hand"] for row in rows]
+    stack = ", ".join(odds.stack[:4]) + (f", … ({len(odds.stack)} pieces)" if len(odds.stack) > 4 else "")
+    named = len(set(names)) == len(names) <= _MOST_NAMED and (
+        first or not ax.get_xlabel().startswith("Error")
+    )
+    if named:
+        # Named hands differ in more than their aim, so they are not points on one curve.
+        ticks = [f"{_wrapped(name)}\n{error:.3g} mm" for name, error in zip(names, errors, strict=True)]
+        _curve(ax, ticks, rows, label or stack, joined=False)
+        ax.set_xlabel("Hand, and its error of aim (standard deviation)")
+        ax.margins(x=0.12)
+    else:
+        _curve(ax, errors, rows, label or stack)
+        ax.set_xlabel("Error of aim (standard deviation, mm)")
+    ax.legend(frameon=False, fontsize="small", loc="best")
+    assumed = "; preset hands are assumed" if PRESETS.keys() & names else ""
+    headline(ax, "Chance that the stack falls, by hand", sample_note(rows) + assumed)
+    return ax
+
+
+def hand_note(hand: Hand) -> str:
+    """A hand's name, marked if its numbers are a preset's."""
+    return f"{hand.name} hand" + (" (assumed)" if hand == PRESETS.get(hand.name) else "")
+
+
+def sample_note(rows: Sequence[Row]) -> str:
+    return f"95% intervals; {rows[0]['samples']:,} samples"
+
+
+def _curve(
+    ax: Axes, places: Sequence[float] | Sequence[str], rows: Sequence[Row], label: str, *, joined: bool = True
+) -> None:
+    series = len(ax.containers)
+    chance, reach = _percentages(rows)
+    ax.errorbar(
+        np.array(places),
+        chance,
+        yerr=reach,
+        color=style.colour(series),
+        marker=style.marker(series),
+        markersize=5 if len(rows) <= 30 else 2,
+        linestyle="-" if joined else "none",
+        capsize=3 if len(rows) <= 30 else 0,
+        clip_on=False,
+        label=style.plain(label, 80),
+    )
+    # The room above the highest interval is for the legend.
+    ax.set(ylabel=CHANCE, ylim=(0, min(max(1.25 * ax.dataLim.y1, 0.01), 102)))
+    ax.grid(axis="y", color=style.LIGHT_GREY)
+    ax.set_axisbelow(True)
+
+
+def _percentages(rows: Sequence[Row]) -> tuple[Floats, Floats]:
+    """Each chance, and how far its interval reaches below and above."""
+    chance, low, high = 100 * np.array(
+        [[row[key] for row in rows] for key in ("p_collapse", "ci_low", "ci_high")]
+    )
+    return chance, np.maximum([chance - low, high - chance], 0)
+
+
+def _wrapped(name: str) -> str:
+    """A name as two short lines, which fit under a tick."""
+    lines = textwrap.wrap(name.replace("_", " ").replace(":", " "), 10) or [""]
+    return "\n".join(style.plain(line, 11) for line in (lines[0], " ".join(lines[1:])))
