@@ -56,7 +56,6 @@ def dry_run(
 def _time_games(waiting: Sequence[tuple[Cell, int]]) -> tuple[int, float]:
     """The games timed and the seconds a game, from a few cells drawn from all over the grid."""
     sample = [waiting[index] for index in np.random.default_rng(0).permutation(len(waiting))[:_TIMED_CELLS]]
-    play_tables(sample[0][0], Chunk(sample[0][0].number, 0, 1))  # compiling is not part of a game's cost
     timings = [_time_cell(cell, games, _TIMING_S / len(sample)) for cell, games in sample]
     each = np.average([seconds / games for games, seconds in timings], weights=[games for _, games in sample])
     return sum(games for games, _ in timings), float(each)
@@ -65,6 +64,7 @@ def _time_games(waiting: Sequence[tuple[Cell, int]]) -> tuple[int, float]:
 def _time_cell(cell: Cell, games: int, allowed_s: float) -> tuple[int, float]:
     """Play chunks that double in size until the time is used."""
     largest = cell.setup.chunk_sizes(cell.strategies)[1]
+    play_tables(cell, Chunk(cell.number, 0, 1))  # compiling and solving are not part of a game's cost
     started, played = time.perf_counter(), 0
     while played < games and (not played or time.perf_counter() - started < allowed_s / 2):
         stop = min(played + min(max(played, 1), largest), games)

@@ -71,7 +71,7 @@ class Results(Drawable):
         return summarise(self.manifest, parts)
 
     def __repr__(self) -> str:
-        return f"Results({self.manifest['game']}, {len(self.cells)} cells, {len(self.games):,} games)"
+        return f"Results({self.manifest['game']}, cells={len(self.cells)}, games={len(self.games):,})"
 
 
 def load(folder: PathLike) -> Results:

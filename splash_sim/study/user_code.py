@@ -7,7 +7,7 @@ import sysconfig
 from collections import deque
 from collections.abc import Iterator, Mapping
 from pathlib import PurePath
-from types import CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -70,7 +70,7 @@ def _contents(value: Any) -> tuple[Any, ...]:
         return value.co_code, value.co_names, value.co_consts
     if isinstance(value, FunctionType):
         used = [value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__]
-        cells = tuple(cell.cell_contents for cell in value.__closure__ or ())
+        cells = tuple(cell.cell_contents for cell in value.__closure__ or () if cell != CellType())
         return value.__code__, value.__defaults__, value.__kwdefaults__, cells, *used
     if isinstance(value, property):
         return (value.fget,)
