@@ -16,6 +16,7 @@ from .pieces.files import load_pieces, save_pieces
 from .pieces.piece import Piece
 from .pieces.piece_set import PieceSet
 from .plots.report import report
+from .study.calibration.fit import Calibration, calibrate
 from .study.definition import Study, load_study
 from .study.forecast import dry_run
 from .study.replay import replay
@@ -28,6 +29,7 @@ from .study.tuning.search import tune
 __all__ = [
     "Balance",
     "Body",
+    "Calibration",
     "Careful",
     "GameRecord",
     "Hand",
@@ -46,6 +48,7 @@ __all__ = [
     "aim_odds",
     "analyse",
     "balance",
+    "calibrate",
     "dry_run",
     "hand_odds",
     "load",
