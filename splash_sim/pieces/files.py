@@ -9,7 +9,7 @@ from typing import Any
 import tomli_w
 
 from lighthouse.support.errors import InputError, located, match_name, plain_name, unknown_name
-from lighthouse.support.files import FORMAT_VERSION, PathLike, read_toml
+from lighthouse.support.files import FORMAT_VERSION, PathLike, file_stems, read_toml
 from splash_sim.pieces import stl
 from splash_sim.pieces.formats import FORMATS
 from splash_sim.pieces.piece_set import COLOURS, MAX_PIECES, PieceKind, PieceSet
@@ -91,12 +91,7 @@ def save_pieces(piece_set: PieceSet, folder: PathLike) -> Path:
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     tables = []
-    stems: list[str] = []
-    for kind in piece_set.kinds:
-        stem = re.sub(r"[^\w-]+", "_", kind.name.casefold())
-        while stem in stems:
-            stem += "_"
-        stems.append(stem)
+    for kind, stem in zip(piece_set.kinds, file_stems(piece_set.names), strict=True):
         (folder / f"{stem}.stl").write_bytes(stl.encode(kind.shape.vertices[kind.shape.triangles]))
         tables.append("[[pieces]]\n" + "".join(_line(*item) for item in _table(kind, f"{stem}.stl").items()))
     path = folder / "pieces.toml"

@@ -1,15 +1,32 @@
 """Hollow pieces are hollow, and round ones round, when the judge handles them."""
 
+from itertools import cycle
+
 import numpy as np
 import pytest
 from manifold3d import Manifold
 
+from splash_sim.game.odds import stack_odds
 from splash_sim.physics.judge import Judge
 from splash_sim.physics.placement import Placement, stacked
 from splash_sim.physics.tower import Tower
 from splash_sim.pieces import primitives
 from splash_sim.pieces.files import load_pieces
-from tests.pieces.models import block, made, piece_of, pose_named, round_cup, shape_of, square_cup
+from splash_sim.pieces.mesh_files import load_mesh
+from splash_sim.pieces.solids import corners_of
+from splash_sim.pieces.units import UNIT_MM
+from tests.pieces.models import (
+    FORMS,
+    block,
+    ell,
+    made,
+    piece_of,
+    pose_named,
+    round_cup,
+    save,
+    shape_of,
+    square_cup,
+)
 
 CUBE = load_pieces().piece("small_cube")
 
@@ -59,3 +76,22 @@ def test_round_pieces_roll_off_a_slope_on_which_a_cube_stays(shape, rolls):
     tilt = (0, -uphill * np.degrees(np.arctan(0.2)))
     placement = Placement(piece_of(shape), len(shape.poses) - 1, yaw_deg=90, tilt_deg=tilt)
     assert Judge().place(tower, placement).fallen == (("piece",) if rolls else ())
+
+
+def trapezoid():
+    return Manifold.batch_hull([block((20, 8, 5)), block((6, 12, 5))])
+
+
+@pytest.mark.parametrize("model", [trapezoid, ell])
+def test_a_piece_has_the_same_odds_in_every_format_and_unit(tmp_path, model):
+    def odds(shape):
+        stack = [piece_of(shape), CUBE, piece_of(shape)]
+        return stack_odds(stack, hand={"aim_sd_mm": 1.5, "yaw_sd_deg": 5}, samples=20_000, engine_samples=0)
+
+    expected = odds(made(model))
+    assert 0.02 < expected.p_collapse < 0.9
+    for form, unit in zip(FORMS, cycle(["in", "m", "cm", "mm"])):
+        corners = corners_of(model().rotate((90, 0, 33)).translate((5000, -3000, 800))) / UNIT_MM[unit]
+        found = odds(load_mesh(save(tmp_path, corners, form), unit=unit))
+        # Both ends, since samples that only the engine could decide widen an interval.
+        assert (found.ci_low, found.ci_high) == pytest.approx((expected.ci_low, expected.ci_high), abs=0.002)

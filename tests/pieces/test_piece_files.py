@@ -42,7 +42,7 @@ def test_the_shipped_meshes_are_what_their_script_makes(tmp_path):
         "name,shape,size,count\nstick,box,[25, 5, 2.5],6",
         "name,shape,size,count\nstick,box,25 5 2.5,6",
         'name,shape,size,count\nstick,box,"25,5,2.5",6',
-        "Our set\n\nName;Shape;Size;Qty;Remarks\n stick ;Box;25\u00d75\u00d72,5 mm;6;sand well\n;;;;\nTotal;;;6;",
+        "Our set\n\nName;Shape;Size;Qty;Remarks\n stick ;Box;25\u00d75\u00d72,5 mm;6;sand\n;;;;\nTotal;;;6;",
         "name,shape,size (cm),count\nstick,box,2.5x0.5x0.25,6",
         "name,shape,size_x,size_y,size_z,count,density (kg/m³)\nstick,box,25,5,2.5,6,700",
         "name\tshape\tlength\twidth\theight\tcount\nstick\tbox\t25\t5\t2.5\t6",

@@ -1,0 +1,1 @@
+"""Fits a hand to the heights of real towers."""
