@@ -1,1 +1,5 @@
-"""Figures, replays and the HTML report."""
+"""Figures, animations and the HTML report. The public names, in `__init__.pyi`, are imported on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

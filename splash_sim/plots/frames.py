@@ -1,0 +1,92 @@
+"""The frames of an animation. Pillow letters them, as a Matplotlib figure for each would be slow."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import matplotlib
+import numpy as np
+from matplotlib.colors import to_rgb
+from PIL import Image, ImageDraw, ImageFont
+
+from splash_sim.physics.body import Body
+from splash_sim.plots import scenery, style
+from splash_sim.plots.raster import LIGHT_LEVELS, STRIPE_SHADE, TABLE_SHADES, Camera, picture
+
+_OVERSAMPLING = 2
+_HEAD_PIXELS, _FOOT_PIXELS, _INSET_PIXELS = 30, 24, 8
+_TITLE_PIXELS, _NOTE_PIXELS, _LEAST_TYPE_PIXELS = 15, 12, 10
+
+
+class Shot(NamedTuple):
+    bodies: Sequence[Body]
+    fallen: Sequence[str]
+    title: str
+    note: str
+    duration_ms: int
+    scores: Sequence[str] = ()
+
+
+def scene_size(size: tuple[int, int]) -> tuple[int, int]:
+    """The size of camera that fills frames of `size` between their captions."""
+    return _OVERSAMPLING * size[0], _OVERSAMPLING * (size[1] - _HEAD_PIXELS - _FOOT_PIXELS)
+
+
+class Canvas:
+    """Draws shots from one camera in one palette, so that what does not move does not change."""
+
+    def __init__(self, camera: Camera, colours: Mapping[str, str], size: tuple[int, int]) -> None:
+        self._camera, self._colours, self._size = camera, colours, size
+        self._table = camera.table()
+        self._palette = _palette_of(set(colours.values()))
+
+    def frame(self, shot: Shot) -> Image.Image:
+        scene = picture(scenery.solids_of(shot.bodies, self._colours, shot.fallen), self._camera, self._table)
+        image = Image.new("RGB", self._size, "white")
+        small = Image.frombuffer("RGBX", self._camera.size, scene.tobytes()).reduce(_OVERSAMPLING)
+        image.paste(small.transpose(Image.Transpose.FLIP_TOP_BOTTOM).convert("RGB"), (0, _HEAD_PIXELS))
+        pen, (width, height) = ImageDraw.Draw(image), self._size
+        title, font = _fitted(shot.title, width - 2 * _INSET_PIXELS)
+        pen.text((_INSET_PIXELS, _HEAD_PIXELS / 2), title, "black", font, "lm")
+        font, foot = _font(_NOTE_PIXELS), height - _FOOT_PIXELS / 2
+        pen.text((_INSET_PIXELS, foot), shot.note, style.GREY, font, "lm")
+        key = f"striped pieces fall; {scenery.GRID_NOTE}" if shot.fallen else scenery.GRID_NOTE
+        if font.getlength(shot.note + key) > width - 3 * _INSET_PIXELS:
+            key = "striped pieces fall"
+        pen.text((width - _INSET_PIXELS, foot), key, style.GREY, font, "rm")
+        for row, score in enumerate(shot.scores):
+            pen.text((_INSET_PIXELS, _HEAD_PIXELS + 14 + 17 * row), score, "black", font, "lm")
+        return image.quantize(palette=self._palette, dither=Image.Dither.NONE)
+
+
+def _palette_of(colours: set[str]) -> Image.Image:
+    """Every shade that a face can take, darker ones for its soft edges, and greys."""
+    darker = [LIGHT_LEVELS[0] * share for share in (0.55, 0.8)]
+    tints = [
+        255 * light * np.array(to_rgb(colour))
+        for colour in sorted(colours)
+        for light in (*LIGHT_LEVELS, *darker)
+    ]
+    fallen = 255 * np.array(to_rgb(scenery.FALLEN))
+    tints += [light * shade * fallen for light in LIGHT_LEVELS for shade in (1, STRIPE_SHADE)]
+    greys = [(level,) * 3 for level in (*range(0, 210, 26), 255)]
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(np.array([*TABLE_SHADES, *greys, *tints], dtype=np.uint8).tobytes())
+    return palette
+
+
+def _fitted(text: str, width: int) -> tuple[str, ImageFont.FreeTypeFont]:
+    """A title on one line, in smaller type or cut short if it must be."""
+    text = " ".join(text.split())[:200]
+    for pixels in range(_TITLE_PIXELS, _LEAST_TYPE_PIXELS - 1, -1):
+        if _font(pixels).getlength(text) <= width:
+            return text, _font(pixels)
+    while _font(_LEAST_TYPE_PIXELS).getlength(text) > width:
+        text = text[:-2] + "…"
+    return text, _font(_LEAST_TYPE_PIXELS)
+
+
+@cache
+def _font(pixels: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), pixels)

@@ -1,0 +1,70 @@
+"""A trajectory as a row of stills, and the camera that follows a fall."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from splash_sim.physics.body import Body
+from splash_sim.physics.trajectory import Trajectory
+from splash_sim.pieces.arrays import Floats
+from splash_sim.plots import scenery, style
+from splash_sim.plots.captions import headline
+from splash_sim.plots.raster import Camera, picture, view_from
+
+_STILL_SIZE = (440, 520)
+_REACH_HEIGHTS = 1.3  # a piece that rolls further than this many tower heights may leave the picture
+_LEAST_REACH_MM = 50.0
+
+
+def plot_trajectory(trajectory: Trajectory, ax: Axes | None = None, *, stills: int = 4) -> Axes:
+    """Stills from the start to the end, spaced evenly by how far the pieces have moved."""
+    moved = np.linalg.norm(np.diff(_positions(trajectory), axis=0), axis=2).sum(axis=1).cumsum()
+    marks = np.linspace(0, 1, max(stills, 2))[1:-1] ** 2 * (moved[-1] if len(moved) else 0.0)
+    shown = sorted({0, *np.searchsorted(moved, marks).tolist(), len(trajectory) - 1})
+    ax = style.axes(ax, size=(max(2.3 * len(shown), 4.0), 3.6))
+    camera = camera_for(trajectory, _STILL_SIZE)
+    colours, table = scenery.kind_colours(body.piece for body in trajectory.frames[0]), camera.table()
+    table[:, :4], table[:, -4:] = 255, 255
+    row = [
+        picture(scenery.solids_of(trajectory.frames[index], colours, trajectory.fallen), camera, table)
+        for index in shown
+    ]
+    ax.imshow(np.hstack(row), origin="lower")
+    times = [f"{1000 * index * trajectory.step_s:.0f} ms" for index in shown]
+    ax.set_xticks((np.arange(len(shown)) + 0.5) * _STILL_SIZE[0], times)
+    ax.set(yticks=[], xlabel="Simulated time")
+    ax.spines[:].set_visible(False)
+    marked = "Striped pieces fall; " if trajectory.fallen else ""
+    headline(ax, outcome_of(trajectory), f"{marked}{scenery.GRID_NOTE}")
+    return ax
+
+
+def outcome_of(trajectory: Trajectory) -> str:
+    fallen, pieces = len(trajectory.fallen), len(trajectory.frames[0])
+    return f"{fallen} of {pieces} pieces fall{'s' * (fallen == 1)}" if fallen else "The tower stands"
+
+
+def camera_for(trajectory: Trajectory, size: tuple[int, int]) -> Camera:
+    """A fixed camera that sees the fall go across the picture."""
+    positions = _positions(trajectory)
+    x, y = (positions[-1] - positions[0])[:, :2].sum(axis=0)
+    azimuth = math.degrees(math.atan2(y, x)) if trajectory.fallen else 0.0
+    view = view_from(azimuth + scenery.OBLIQUE_DEG, scenery.ELEVATION_DEG)
+    return Camera.framing(points_in_view(trajectory.frames), view, size)
+
+
+def points_in_view(frames: Sequence[Sequence[Body]]) -> Floats:
+    """(n, 3): the start of a motion, and as much of the rest as stays near it."""
+    start = scenery.points_of(frames[0])
+    later = np.concatenate([scenery.points_of(bodies) for bodies in (*frames[::8], frames[-1])])
+    reach = max(_REACH_HEIGHTS * start[:, 2].max(), _LEAST_REACH_MM)
+    near = np.linalg.norm(later[:, :2] - start[:, :2].mean(axis=0), axis=1) <= reach
+    return np.vstack([start, later[near]])
+
+
+def _positions(trajectory: Trajectory) -> Floats:
+    """(frames, bodies, 3)."""
+    places = [[body.position for body in bodies] for bodies in trajectory.frames]
+    return np.reshape(places, (len(trajectory), len(trajectory.frames[0]), 3))

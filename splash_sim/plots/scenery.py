@@ -1,0 +1,68 @@
+"""Bodies as solids to draw: a colour for each kind of piece, and stripes on what falls."""
+
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
+
+from lighthouse.support.errors import InputError
+from splash_sim.physics.body import Body
+from splash_sim.pieces.arrays import Floats
+from splash_sim.pieces.piece import Piece
+from splash_sim.pieces.shape import Shape
+from splash_sim.pieces.solids import drawing_surface
+from splash_sim.plots import style
+from splash_sim.plots.raster import GRID_MM, Camera, Pixels, Solid
+
+ELEVATION_DEG = 20.0
+OBLIQUE_DEG = 25.0  # the turn away from square-on that shows two sides of a box
+FALLEN = "#F26B0A"
+GRID_NOTE = f"{GRID_MM:g} mm squares"
+
+_KIND_COLOURS = tuple(
+    to_hex(tuple(0.35 + 0.65 * np.array(to_rgb(colour))))
+    for colour in (style.SKY, style.YELLOW, style.GREEN, style.PINK, style.BLUE, style.LIGHT_GREY)
+)
+_LEAST_TABLE_MM = 12.0
+
+
+def kind_colours(pieces: Iterable[Piece]) -> dict[str, str]:
+    """A pale colour for each kind. None is near the colour of fallen pieces."""
+    names = sorted({piece.name for piece in pieces})
+    return {name: _KIND_COLOURS[index % len(_KIND_COLOURS)] for index, name in enumerate(names)}
+
+
+def solids_of(
+    bodies: Iterable[Body], colours: Mapping[str, str], fallen: Collection[str] = ()
+) -> list[Solid]:
+    return [
+        Solid(
+            _surface(body.piece.shape) @ body.rotation.T + body.position,
+            FALLEN if body.piece.id in fallen else colours[body.piece.name],
+            body.piece.id in fallen,
+        )
+        for body in bodies
+    ]
+
+
+def points_of(bodies: Iterable[Body]) -> Floats:
+    """(n, 3): what a picture of the bodies should hold. With no bodies, that is a patch of table."""
+    corners = [body.corners for body in bodies]
+    return np.concatenate(corners) if corners else _LEAST_TABLE_MM * np.array([[-1.0, -1, 0], [1, 1, 0]])
+
+
+def show(ax: Axes, image: Pixels, camera: Camera) -> None:
+    """Put a picture on `ax`, whose coordinates become those of the camera's view."""
+    if ax.name != "rectilinear":
+        raise InputError(f"ax: should be ordinary axes, not {ax.name}; the figure does its own projection")
+    left, right, bottom, top = camera.extent
+    ax.imshow(image, extent=camera.extent, origin="lower")
+    ax.set(xlim=(left, right), ylim=(bottom, top))
+
+
+@lru_cache(maxsize=256)
+def _surface(shape: Shape) -> Floats:
+    vertices, triangles = drawing_surface(shape)
+    return vertices[triangles]

@@ -1,0 +1,173 @@
+"""A tower in 3D and from the side, with its centres of mass and its weakest contact."""
+
+import math
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
+
+from lighthouse.support.errors import match_name
+from splash_sim.physics.judge import Verdict
+from splash_sim.physics.plane import nearest_edge
+from splash_sim.physics.statics import Statics, analyse
+from splash_sim.physics.tower import Tower
+from splash_sim.pieces import polygons
+from splash_sim.pieces.arrays import Floats
+from splash_sim.plots import scenery, style
+from splash_sim.plots.captions import headline, spread
+from splash_sim.plots.raster import Camera, Solid, picture, view_from
+
+_SIZE = (640, 900)
+_MOST_NAMED = 30
+_HALO = [withStroke(linewidth=4, foreground="white")]
+
+
+class _Load(NamedTuple):
+    """A centre of mass, and the level to which its plumb line hangs."""
+
+    centre_mm: Floats
+    floor_mm: float
+    label: str
+
+
+def plot_tower(
+    tower: Tower,
+    ax: Axes | None = None,
+    *,
+    view: str | None = None,
+    azimuth_deg: float | None = None,
+    fallen: Collection[str] = (),
+    title: str | None = None,
+) -> Axes:
+    """A tower from the "side" or in "3d". A new figure shows both, and the side view's axes are returned.
+
+    The side view has the direction `azimuth_deg` to its right. For a column, the default looks along the
+    edge that it would tip over, so that the margin is seen at its true size. `fallen` are ids to mark.
+    """
+    view = None if view is None else match_name("view", view, ("side", "3d"))
+    statics = analyse(tower)
+    load = _load(tower, statics)
+    if azimuth_deg is None:
+        azimuth_deg = _telling_azimuth(tower, statics, load)
+    solids = scenery.solids_of(tower.bodies, scenery.kind_colours(b.piece for b in tower.bodies), fallen)
+    panels: Mapping[str, Axes]
+    if ax is None and view is None:
+        panels = dict(zip(("3d", "side"), style.new_figure((8.4, 5.9)).subplots(1, 2), strict=True))
+    else:
+        panels = {view or "side": style.axes(ax, size=(5.4, 5.9))}
+    for name, panel in panels.items():
+        camera = _SKETCHES[name](panel, tower, solids, azimuth_deg)
+        _mark_balance(panel, camera, tower, statics, load)
+    first, last = next(iter(panels.values())), list(panels.values())[-1]
+    headline(first, style.plain(title or _title(tower), 60), _finding(statics) if tower.bodies else "")
+    if tower.bodies:
+        if fallen:
+            last.fill([], [], facecolor=scenery.FALLEN, hatch="////", label="falls")
+        last.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=2, frameon=False, fontsize="small")
+    return last
+
+
+def plot_verdict(verdict: Verdict, ax: Axes | None = None, **options: Any) -> Axes:
+    """What still stands. It takes the options of `plot_tower`."""
+    title = f"{len(verdict.fallen)} fell, {len(verdict.tower)} standing" if verdict.fallen else "It stands"
+    return plot_tower(verdict.tower, ax, **({"title": f"{title} (by {verdict.decided_by})"} | options))
+
+
+def _in_3d(ax: Axes, tower: Tower, solids: list[Solid], azimuth_deg: float) -> Camera:
+    view = view_from(azimuth_deg + scenery.OBLIQUE_DEG, scenery.ELEVATION_DEG)
+    camera = Camera.framing(scenery.points_of(tower.bodies), view, _SIZE)
+    scenery.show(ax, picture(solids, camera, camera.table()), camera)
+    ax.set(xticks=[], yticks=[], xlabel=f"The table is ruled in {scenery.GRID_NOTE}")
+    ax.spines[:].set_visible(False)
+    return camera
+
+
+def _from_the_side(ax: Axes, tower: Tower, solids: list[Solid], azimuth_deg: float) -> Camera:
+    framed = Camera.framing(scenery.points_of(tower.bodies), view_from(azimuth_deg, 0.0), _SIZE)
+    # A low tower stands at the foot of the picture, not in its middle.
+    corner = np.array([framed.corner[0], -0.03 * _SIZE[1] * framed.pixel_mm])
+    camera = Camera(framed.view, corner, framed.pixel_mm, _SIZE)
+    scenery.show(ax, picture(solids, camera), camera)
+    ax.axhspan(corner[1], 0, color=style.LIGHT_GREY, linewidth=0, zorder=0)
+    along = {0: "x (mm)", 90: "y (mm)"}.get(round(azimuth_deg), f"Along {azimuth_deg:.0f}° from x (mm)")
+    ax.set(xlabel=along, ylabel="Height (mm)")
+    ax.spines[["top", "right"]].set_visible(False)
+    if 0 < len(tower) <= _MOST_NAMED:
+        _name_pieces(ax, camera, tower)
+    return camera
+
+
+_SKETCHES = {"3d": _in_3d, "side": _from_the_side}
+
+
+def _name_pieces(ax: Axes, camera: Camera, tower: Tower) -> None:
+    _, right, bottom, top = camera.extent
+    centres = camera.seen(np.array([body.centre_mm for body in tower.bodies]))
+    gap = (top - bottom) / (_MOST_NAMED + 2)
+    for name, centre, level in zip(tower.ids, centres, spread(centres[:, 1], gap, 0, top - gap), strict=True):
+        ax.annotate(
+            style.plain(name, 20),
+            tuple(centre),
+            (right, level),
+            va="center",
+            fontsize=7.5,
+            arrowprops={"arrowstyle": "-", "color": "#999999", "linewidth": 0.5, "relpos": (0, 0.5)},
+        )
+
+
+def _mark_balance(ax: Axes, camera: Camera, tower: Tower, statics: Statics, load: _Load | None) -> None:
+    if load is None:
+        return
+    centres = camera.seen(np.array([body.centre_mm for body in tower.bodies]))
+    size = 3.5 if len(tower) <= _MOST_NAMED else 1.5
+    ax.plot(*centres.T, "o", color="black", markersize=size, label="centres of mass")
+    if statics.weakest is not None:
+        corners = camera.seen(statics.weakest.points_mm)
+        outline = polygons.hull(corners) if camera.view[1, 2] < 1 - 1e-9 and len(corners) > 3 else corners
+        ring = np.vstack([outline, outline[:1]]).T
+        dots = "o" if np.ptp(ring, axis=1).max() < 10 * camera.pixel_mm else ""
+        ax.plot(*ring, marker=dots, color=style.VERMILION, lw=2, path_effects=_HALO, label="weakest contact")
+    plumb = camera.seen(np.array([load.centre_mm, [*load.centre_mm[:2], load.floor_mm]]))
+    ax.plot(*plumb.T, "D--", color="black", mfc="white", markevery=[0], linewidth=1.1, label=load.label)
+
+
+def _load(tower: Tower, statics: Statics) -> _Load | None:
+    """In a column, all that the weakest contact carries. Elsewhere contacts share loads, so the whole tower."""
+    if not tower.bodies:
+        return None
+    bodies, floor, label = [tower.bodies[index] for index in tower.upwards], 0.0, "centre of the whole"
+    if tower.column is not None and statics.weakest is not None:
+        bodies = bodies[[body.piece.id for body in bodies].index(statics.weakest.upper) :]
+        floor, label = float(bodies[0].bounds[0, 2]), "centre of its load"
+    masses = [body.piece.mass_g for body in bodies]
+    return _Load(np.average([body.centre_mm for body in bodies], axis=0, weights=masses), floor, label)
+
+
+def _telling_azimuth(tower: Tower, statics: Statics, load: _Load | None) -> float:
+    if load is not None and tower.column is not None and statics.weakest is not None:
+        outline, (x, y) = np.ascontiguousarray(statics.weakest.points_mm[:, :2]), load.centre_mm[:2]
+        margin, edge_x, edge_y = nearest_edge(outline, len(outline), x, y)
+        if abs(margin) > 1e-9:
+            return (math.degrees(math.atan2(edge_y - y, edge_x - x)) + 89.5) % 180 - 89.5
+    across, deep, _ = np.ptp(scenery.points_of(tower.bodies), axis=0)
+    return 90.0 if deep > 1.2 * across else 0.0
+
+
+def _title(tower: Tower) -> str:
+    if not tower.bodies:
+        return "A bare table"
+    size = f"{len(tower)} piece{'s' * (len(tower) > 1)}, {tower.height_mm:.4g} mm"
+    return f"{tower.name}: {size}" if tower.name else size
+
+
+def _finding(statics: Statics) -> str:
+    state = {True: "It balances", False: "It cannot balance", None: "Statics cannot tell if it balances"}
+    margin = "" if statics.margin_mm is None else f": margin {statics.margin_mm:.2f} mm"
+    if statics.weakest is None:
+        return state[statics.stands] + margin
+    upper, lower = (
+        style.plain(name, 20) for name in (statics.weakest.upper, statics.weakest.lower or "the table")
+    )
+    return f"{state[statics.stands]}{margin}\nWeakest: {upper} on {lower}"
