@@ -70,7 +70,7 @@ def _extremes(points: Floats) -> Floats:
     across = np.sqrt(1 - height**2)
     directions = np.column_stack([across * np.cos(turn), across * np.sin(turn), height])
     found = [(some @ points.T).argmax(axis=1) for some in np.array_split(directions, 100)]
-    return points[np.unique(np.concatenate(found))]
+    return points.take(np.unique(np.concatenate(found)), axis=0)
 
 
 def part_triangles(part: ConvexPart) -> Floats:

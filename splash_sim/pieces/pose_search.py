@@ -23,7 +23,8 @@ def find_poses(shape: Shape) -> tuple[RestingPose, ...]:
     """A pose for each face the shape can stand on, and the lowest of those on which it rolls or rocks."""
     tolerance, centre = shape.level_mm, shape.centre_mm
     hull = convex_part(np.vstack([part.vertices for part in shape.parts]), tolerance)
-    standing, rolling = [], []
+    standing: list[tuple[float, float, Floats]] = []  # minus the tipping angle, centre height, normal
+    rolling: list[tuple[float, float, Floats]] = []
     for face, normal, offset in zip(hull.faces, hull.normals, hull.offsets, strict=True):
         turn = frame(-normal)
         support = (hull.vertices[face[::-1]] - centre) @ turn[:2].T
@@ -77,7 +78,7 @@ def _pose(shape: Shape, hull: ConvexPart, downs: Sequence[Floats], *, rolls: boo
     Its shadow fits the smallest upright rectangle, longer along x.
     """
     size = float(shape.extent_mm.max())
-    options = []
+    options: list[tuple[list[float], Floats, Floats]] = []
     for down in downs[:8]:
         turn = frame(-down)
         points = (hull.vertices - shape.centre_mm) @ turn.T

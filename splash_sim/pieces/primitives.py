@@ -92,7 +92,8 @@ def cylinder(diameter: float, height: float) -> Shape:
 def _ring(count: int, radius: float, start: float) -> Floats:
     angles = start + 2 * np.pi * np.arange(count) / count
     # Rounded so that corners which mirror each other agree to the last bit.
-    return np.round(radius * np.column_stack([np.cos(angles), np.sin(angles)]), 12) + 0.0
+    ring: Floats = np.round(radius * np.column_stack([np.cos(angles), np.sin(angles)]), 12) + 0.0
+    return ring
 
 
 def _extruded(profile: Floats, height: float) -> ConvexPart:

@@ -122,7 +122,7 @@ class Splitter:
             return float(f"{left:.2g}"), len(cells), -round(thinnest, 3)
 
         buried = buried_area(corners_of(cell.solid), self.flats, self._tolerance)
-        planes = [
+        planes: list[Floats] = [
             *self.flats[
                 np.argsort(-np.round(buried / self._area, 4), kind="stable")[
                     : min(4, np.count_nonzero(buried))

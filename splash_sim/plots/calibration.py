@@ -56,4 +56,5 @@ def plot_calibration(calibration: Calibration, ax: Axes | None = None) -> Axes:
 
 
 def _reached(fit: Fit) -> Floats:
-    return np.clip(fit.chances[::-1].cumsum()[::-1], 0, 1)
+    reached: Floats = np.clip(fit.chances[::-1].cumsum()[::-1], 0, 1)
+    return reached

@@ -18,7 +18,6 @@ from splash_sim.pieces.units import UNIT_MM
 from tests.pieces.models import (
     FORMS,
     block,
-    ell,
     made,
     piece_of,
     pose_named,
@@ -82,7 +81,11 @@ def trapezoid():
     return Manifold.batch_hull([block((20, 8, 5)), block((6, 12, 5))])
 
 
-@pytest.mark.parametrize("model", [trapezoid, ell])
+def hook():
+    return block((20, 6, 5)) + block((4, 12, 5))
+
+
+@pytest.mark.parametrize("model", [trapezoid, hook])
 def test_a_piece_has_the_same_odds_in_every_format_and_unit(tmp_path, model):
     def odds(shape):
         stack = [piece_of(shape), CUBE, piece_of(shape)]

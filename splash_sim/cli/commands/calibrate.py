@@ -43,7 +43,7 @@ def calibrate(
     except OSError as error:
         raise InputError(f"{error.filename}: cannot be written: {error.strerror}; choose --out") from None
     save_plot(found, plot)
-    fields = found.to_dict() | {"hand_file": str(files[0])}
+    fields: dict[str, Any] = found.to_dict() | {"hand_file": str(files[0])}
     for player, file in zip(fields["players"], files[1:], strict=True):
         player["hand_file"] = str(file)
     if as_json:

@@ -1,5 +1,6 @@
 """The heights that a designer typed: how many pieces stood before the one that brought the tower down."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -83,7 +84,9 @@ def read_heights(path: PathLike) -> Heights:
             counts.append(_typed_count(sheet, text))
         given_up += [counts[-1]] * text.endswith("+")
         name = "".join(filter(str.isprintable, row.cells.get("player", "")))
-        players.append(spellings.setdefault(plain_name(name), name))
+        players.append(
+            spellings.setdefault(plain_name(unicodedata.normalize("NFKC", name).rstrip(".")), name)
+        )
     if blank:
         notes.append(f"rows with no height were passed over: {len(blank)}, the first on line {blank[0]}")
     if any(players) and not all(players):

@@ -36,7 +36,7 @@ def scaled_hand(base: Hand, aim_sd_mm: float, name: str = "calibrated") -> Hand:
     errors = {
         key: min(float(f"{getattr(base, key) * factor:.4g}"), limits[key]["maximum"]) for key in _ERRORS
     }
-    return Hand(**base.model_dump() | errors | {"name": name})
+    return Hand.model_validate(base.model_dump() | errors | {"name": name})
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class HeightModel:
         chances = self._row(index)
         heights = np.arange(len(chances))
         mean = chances @ heights
-        variance, third = (chances @ (heights - mean) ** power for power in (2, 3))
+        variance, third = (float(chances @ (heights - mean) ** power) for power in (2, 3))
         if not z or variance < 1e-12:
             return float(mean)
         skew = np.clip(third / variance**1.5 / math.sqrt(towers), -1.5, 1.5)
