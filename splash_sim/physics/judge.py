@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lighthouse.support.errors import InputError, match_name
+from splash_sim.drawable import Drawable
 from splash_sim.physics.column_mechanics import FALLS, STANDS, UNDECIDED, outcome_of_release
 from splash_sim.physics.constants import MAX_TOWER_PIECES
 from splash_sim.physics.placement import Placement, on_column, swing_mm
@@ -19,7 +20,7 @@ PHYSICS_MODES = ("auto", "bullet")
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Verdict(Drawable):
     collapsed: bool
     fallen: tuple[str, ...]  # ids
     tower: Tower  # what stands, and where

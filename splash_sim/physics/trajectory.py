@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from splash_sim.drawable import Drawable
 from splash_sim.physics.body import Body
 from splash_sim.physics.scene import BATCH_S, SPIN, VELOCITY, Stepping, body_at, open_scene
 from splash_sim.physics.setting import Setting
@@ -16,7 +17,7 @@ _AT_REST_MM_S = 3.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trajectory:
+class Trajectory(Drawable):
     """Frames `step_s` apart. The first `decided_frames` are the run that gave the verdict.
 
     Fallen pieces that the run no longer needed are followed on to rest by a second one.
