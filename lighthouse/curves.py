@@ -1,12 +1,15 @@
 """How hard the co-operative game is: the chance of winning against sea cards, players and strategy."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+from lighthouse.chance import checked_seed
+from lighthouse.checks import whole_number
 from lighthouse.results import Result
 from lighthouse.rules import Setup, SetupLike, load_setup
-from lighthouse.simulation import simulate
+from lighthouse.simulation import MAX_GAMES, simulate
 from lighthouse.solution import Solution, solve
 from lighthouse.strategies import Optimal, Seating, listed, make_strategy
 from lighthouse.support.errors import InputError
@@ -36,11 +39,15 @@ class Difficulty(Result):
     points: tuple[Point, ...]
 
     def curves(self) -> dict[str, list[Point]]:
-        """The points of each player count and strategy, under a label."""
+        """The points of each strategy and player count, under a label. Counts with equal curves share one."""
         curves: dict[str, list[Point]] = {}
-        for point in self.points:
-            label = f"{point.players} players, {point.strategy}{' (exact)' * (point.games is None)}"
-            curves.setdefault(label, []).append(point)
+        sharing: dict[tuple[str, tuple[float, ...]], list[list[Point]]] = {}
+        for _, group in groupby(self.points, lambda point: (point.players, point.strategy)):
+            points = list(group)
+            name = points[0].strategy + " (exact)" * (points[0].games is None)
+            sharing.setdefault((name, tuple(point.win_rate for point in points)), []).append(points)
+        for (name, _), equal in sharing.items():
+            curves[f"{' or '.join(str(points[0].players) for points in equal)} players, {name}"] = equal[0]
         return curves
 
     @property
@@ -89,11 +96,17 @@ def difficulty(
     named = {strategy.name: strategy for strategy in map(make_strategy, listed(strategies))}
     if not tables or not named:
         raise InputError("difficulty needs at least one strategy and one number of players")
+    games, seed = whole_number("games", games, 1, MAX_GAMES), checked_seed(seed)  # before any long solve
     points: list[Point] = []
+    solved: dict[tuple[int, int], Solution] = {}
     for table in tables:
         for name, strategy in named.items():
             if type(strategy) is Optimal:
-                points += exact_points(solve(table, memory_gb=strategy.memory_gb))
+                # The number of players matters only through the islands, unless free pieces are passed on.
+                game = table.islands_in_play, table.players * table.bonus_to_others
+                if game not in solved:
+                    solved[game] = solve(table, memory_gb=strategy.memory_gb)
+                points += exact_points(replace(solved[game], setup=table))
             else:
                 for sea in range(table.sea_cards + 1):
                     run = simulate(table.but(sea_cards=sea), strategy, games=games, seed=seed)

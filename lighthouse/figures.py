@@ -42,6 +42,7 @@ def game_lengths(simulation: "Simulation", ax: Axes | None = None) -> Axes:
     """The share of games that end on each turn, won and lost."""
     interval = percent_interval(simulation.ci_low, simulation.ci_high)
     detail = f"{simulation.win_rate:.2%} of {simulation.games:,} games won (95% interval {interval})"
+    detail += f"\nPlayed by {', '.join(dict.fromkeys(simulation.strategies)):.70}"
     ax = _axes(ax, str(simulation.setup), detail, simulation.setup)
     turns = np.flatnonzero(simulation.lengths.sum(axis=0))
     below = np.zeros(len(turns))
@@ -86,7 +87,7 @@ def race(game: "GameRecord", ax: Axes | None = None) -> Axes:
     ax.step(list(after), sailed, where="post", color="grey", linestyle="--", label="the boat")
     ax.set(xlabel="Turn", ylabel="Share of the way", ylim=(-0.02, 1.02))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.legend(frameon=False, fontsize="small", loc="upper left")
+    ax.legend(frameon=False, fontsize="small", loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 
 
@@ -97,6 +98,6 @@ def _axes(ax: Axes | None, title: str, detail: str, setup: Setup) -> Axes:
         ax = pyplot.figure(figsize=(6.4, 4.0), layout="constrained").add_subplot()
         ax.spines[["top", "right"]].set_visible(False)
     assumed = f" (assumed {' and '.join(setup.assumed)})" if setup.assumed else ""
-    ax.set_title(f"{title}{assumed}\n{detail}", fontsize="small")
+    ax.set_title(f"{title}{assumed}\n{detail}", fontsize="small", parse_math=False)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return ax

@@ -71,3 +71,9 @@ def test_a_game_draws_its_race_and_lists_its_events():
     built, boat = game.plot(Figure().add_subplot()).lines
     assert (built.get_ydata()[0], built.get_ydata()[-1], boat.get_ydata()[-1]) == (0, 1, game.last.boat / 9)
     assert game.to_frame().kind.isin(["place", "free"]).sum() == 32
+
+
+def test_player_counts_with_the_same_game_share_a_curve():
+    result = difficulty(load_setup(sea_cards=4), "greedy", players=[2, 3, 4], games=500)
+    assert list(result.curves()) == ["2 or 4 players, greedy", "3 players, greedy"]
+    assert len(result.to_frame()) == 3 * 5

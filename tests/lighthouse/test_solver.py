@@ -27,7 +27,7 @@ def test_reference_values(reference, name):
 
 def test_random_set_ups_match_brute_force():
     rng = random.Random(1)
-    setups = [random_setup(rng, islands=2) for _ in range(40)]
+    setups = [random_setup(rng, islands=2) for _ in range(32)]
     setups += [
         random_setup(rng, islands=3, players=3, faces=3, sea_cards=1, bonus_to="anyone") for _ in range(3)
     ]

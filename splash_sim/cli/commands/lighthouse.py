@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _NAMES = "random, selfish, greedy, flexible, optimal, or file.py:Class"
 SetupArgument = Annotated[
-    Path | None, typer.Argument(metavar="[SETUP.toml]", help="By default, the co-operative game for two.")
+    Path | None, typer.Argument(metavar="SETUP.toml", help="By default, the co-operative game for two.")
 ]
 Players = Annotated[int | None, typer.Option(help="2 to 4, in place of the set-up's.")]
 Mode = Annotated[str | None, typer.Option(help="coop or competitive, in place of the set-up's.")]
@@ -64,7 +64,7 @@ def simulate(
     plot: PlotOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Estimate the win rate, of the team or of each seat, from many games."""
+    """Estimate win rates from many games."""
     import lighthouse
 
     table = _load(setup, players=players, mode=mode, sea_cards=sea_cards)
@@ -83,7 +83,7 @@ def solve(
     plot: PlotOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Find the exact chance of winning the co-operative game under best play."""
+    """Solve the co-operative game exactly."""
     import lighthouse
 
     table = _load(setup, players=players, sea_cards=sea_cards)
@@ -103,7 +103,7 @@ def difficulty(
     plot: PlotOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show the chance of winning the co-operative game against sea cards, players and strategy."""
+    """Compare sea cards, player counts and strategies."""
     import lighthouse
 
     table, compared = _load(setup, sea_cards=sea_cards), _strategies(strategies, memory_gb)
