@@ -179,7 +179,7 @@ def _lines(estimates: Estimates, frame: pd.DataFrame, ax: Axes | None, path: str
 
 def _matrix(frame: pd.DataFrame, ax: Axes | None, quantity: str) -> Axes:
     names = sorted(set(frame["strategy"]))
-    ax = style.axes(ax, size=(max(5.6, 3 + 0.85 * len(names)), 1.8 + 0.6 * len(names)))
+    ax = style.axes(ax, size=(max(5.6, 3 + 0.85 * len(names)), 1.8 + 0.6 * max(len(names), 3)))
     shares = frame.pivot(index="strategy", columns="opponent", values="estimate").loc[names, names]
     image = ax.imshow(shares.to_numpy(dtype=float), cmap=style.DIVERGING, vmin=0, vmax=100, aspect="auto")
     for row in frame.to_dict("records"):

@@ -46,6 +46,8 @@ def test_the_page_needs_nothing_else(page):
 def test_names_stay_text(page):
     assert not page.xpath("//script")
     assert set(NAMES) <= set(page.xpath("//td/text()"))
+    drawing = etree.fromstring(base64.b64decode(page.xpath("//img/@src")[0].split(",")[1]))
+    assert {NAMES[0], NAMES[2]} <= set(drawing.itertext())
     assert f"{NAMES[2]} is harder to build on" in page.text_content()
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import matplotlib
+
 from splash_sim.plots import style
 from splash_sim.plots.balance import plot_estimates
 from splash_sim.study.statistics import wording
@@ -144,8 +146,8 @@ def _views(table: Estimates) -> Iterator[dict[str, Any]]:
 
 
 def _image(table: Estimates, view: dict[str, Any]) -> str:
-    with style.offscreen(), warnings.catch_warnings():
-        # A letter that the font lacks is drawn as a box, and the table beside the figure has it right.
+    # The browser draws the text, so letters that Matplotlib's font lacks come out right.
+    with style.offscreen(), matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         drawing = style.render(style.figure_of(plot_estimates(table, **view)), "svg")
     return "data:image/svg+xml;base64," + base64.b64encode(drawing).decode("ascii")

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
@@ -12,10 +13,13 @@ from splash_sim.study.cell import label_of
 from splash_sim.study.definition import plain
 from splash_sim.study.results import Results
 from splash_sim.study.statistics import wording
-from splash_sim.study.statistics.estimates import ALPHA
+from splash_sim.study.statistics.catalogue import Unit
+from splash_sim.study.statistics.estimates import ALPHA, ESTIMATE_COLUMNS
 from splash_sim.study.statistics.findings.finding import TOO_FEW
 from splash_sim.study.tuning.definition import Design
 from splash_sim.study.tuning.targets import FINISHED, MEANINGS, Miss, unit_of
+
+_NO_VALUE = (math.nan,) * 3
 
 
 def compare(before: dict[str, Miss], after: dict[str, Miss], finalists: int) -> pd.DataFrame:
@@ -31,11 +35,30 @@ def compare(before: dict[str, Miss], after: dict[str, Miss], finalists: int) -> 
         old, new = before[name], after[name]
         gain = old.gain_interval(new, ALPHA / finalists / len(names))
         rows += [
-            (name, "before", old.games, old.estimate, *old.interval(ALPHA)),
-            (name, "after", new.games, new.estimate, *new.interval(ALPHA / finalists)),
-            (name, "gain", min(old.games, new.games), old.estimate - new.estimate, *gain),
+            _stage(name, "before", old, ALPHA),
+            _stage(name, "after", new, ALPHA / finalists),
+            (name, "gain", min(old.games, new.games), old.estimate - new.estimate, *gain, *_NO_VALUE),
         ]
-    return pd.DataFrame(rows, columns=["target", "stage", "games", "estimate", "ci_low", "ci_high"])
+    return pd.DataFrame(
+        rows, columns=["target", "stage", *ESTIMATE_COLUMNS, "value", "value_low", "value_high"]
+    )
+
+
+def _stage(target: str, stage: str, miss: Miss, alpha: float) -> tuple[Any, ...]:
+    value = _NO_VALUE if miss.value is None else (miss.value.estimate, *miss.value.interval(alpha))
+    return target, stage, miss.games, miss.estimate, *miss.interval(alpha), *value
+
+
+def _line(row: Any) -> str:
+    unit = unit_of(row.target)
+    text = wording.quote(row, unit)
+    if row.stage != "gain":
+        text = text.replace("+", "")
+    if not math.isnan(row.value):
+        value = SimpleNamespace(estimate=row.value, ci_low=row.value_low, ci_high=row.value_high)
+        plain_unit: Unit = "share" if unit == "points" else unit
+        text += f", at {wording.estimate(value, plain_unit)} ({wording.interval(value, plain_unit)})"
+    return f"  {row.stage:<7}{text}"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -55,7 +78,7 @@ class Tuning(Drawable):
     pieces_file: Path | None
 
     def to_frame(self) -> pd.DataFrame:
-        """Each target's miss before and after, and the gain, with intervals."""
+        """Each target's miss before and after, and the gain. `value` is a numeric target's own mean."""
         return self.comparison.copy()
 
     def _targets(self, clearly: str) -> list[str]:
@@ -85,7 +108,7 @@ class Tuning(Drawable):
         """What `tune --json` prints."""
         rows = [
             {
-                key: None if isinstance(value, float) and math.isinf(value) else value
+                key: None if isinstance(value, float) and not math.isfinite(value) else value
                 for key, value in row.items()
             }
             for row in self.comparison.to_dict("records")
@@ -106,6 +129,5 @@ class Tuning(Drawable):
         for row in rows:
             if row.stage == "before":
                 lines.append(f"{row.target}: {MEANINGS[row.target]}")
-            quoted = wording.quote(row, unit_of(row.target))
-            lines.append(f"  {row.stage:<7}{quoted if row.stage == 'gain' else quoted.replace('+', '')}")
+            lines.append(_line(row))
         return "\n".join([*lines, "", self.verdict])

@@ -108,6 +108,7 @@ class Miss:
     """The largest of several signed `gaps`. At zero the target is met."""
 
     gaps: list[Measure]
+    value: Measure | None = None  # where the target is a number or a band, what was measured
 
     @property
     def estimate(self) -> float:
@@ -137,7 +138,7 @@ def misses(targets: Targets, cell: Cell) -> dict[str, Miss]:
     for name in targets.names:
         if not (gaps := _gaps(name, getattr(targets, name), cell, course)):
             raise InputError(f"these games cannot measure {name}: too few were won, or one shape is left")
-        found[name] = Miss(gaps)
+        found[name] = Miss(gaps, course.get(name.replace("_", " ")))
     if not cell.cooperative:
         found[FINISHED] = Miss([course["unfinished"]])
     return found

@@ -55,6 +55,13 @@ def test_fixed_seats_support_no_claim_about_seat_or_strategy():
     assert "cannot be told" in only.text
 
 
+def test_a_pair_that_differs_is_named_when_no_shape_stands_out():
+    tables = balance(toy_results(Toy(value=(-0.04, 0, 0.04)), games=900))
+    tables.piece_values.frame["p_adjusted"] = 1.0
+    (only,) = [finding.text for finding in tables.findings if "holder" in finding.text]
+    assert only.startswith("peg is worth more to its holder than cube: the difference is +")
+
+
 def test_games_that_nobody_wins_are_a_problem():
     results = toy_results(Toy(), games=30)
     findings = balance(replace(results, games=results.games.assign(winners=""))).findings

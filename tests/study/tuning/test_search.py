@@ -47,6 +47,8 @@ def test_it_finds_the_design_that_the_exact_solver_picks(tuned):
     best = min(range(6), key=lambda cards: abs(exact(cards) - 0.7))
     assert tuned.design == {"rules.sea_cards": best}
     assert tuned.confirmed
+    after = tuned.to_frame().set_index("stage").loc["after"]
+    assert after.value_low < exact(best) < after.value_high
     gain = tuned.to_frame().set_index("stage").loc["gain"]
     assert gain.ci_low < abs(exact(0) - 0.7) - abs(exact(best) - 0.7) < gain.ci_high
 

@@ -96,6 +96,18 @@ def _seats(rows: Rows) -> Iterator[Finding]:
             yield no_difference("seats", row.gap_high, row.games, even=even, question=question)
 
 
+def _widest_pair(rows: Rows, measure: str, relation: str) -> str:
+    """Two shapes may differ clearly although neither stands out from all the rest."""
+    pairs = significant([row for row in rows["shape_differences"] if row.measure == measure])
+    if not pairs:
+        return ""
+    row = max(pairs, key=lambda row: abs(row.estimate))
+    if row.estimate < 0:
+        names = {"shape": row.other, "other": row.shape}
+        row = row._replace(**names, estimate=-row.estimate, ci_low=-row.ci_high, ci_high=-row.ci_low)
+    return f"{row.shape} {relation} {row.other}: the difference is {quote(row, 'points')}."
+
+
 def _risks(rows: Rows) -> Iterator[Finding]:
     seen = {(row.risk, row.shape): row for row in rows["piece_risks"]}
     for risk, verb in (("building on", "build on"), ("placing", "place")):
@@ -109,7 +121,9 @@ def _risks(rows: Rows) -> Iterator[Finding]:
                 f"In all, {risk} it fells the tower {quote(seen[risk, row.shape], after=' of the time')}."
             )
             yield Finding("fact", "piece risks", text)
-        if excesses and not clear:
+        if not clear and (pair := _widest_pair(rows, risk, f"is harder to {verb} than")):
+            yield Finding("fact", "piece risks", pair)
+        elif excesses and not clear:
             rates = [row for row in rows["piece_risks"] if row.risk == risk]
             usual = sum(row.estimate * row.placements for row in rates) / sum(row.placements for row in rates)
             yield no_difference(
@@ -130,7 +144,11 @@ def _values(cell: Cell, rows: Rows) -> Iterator[Finding]:
             f"place of another piece, changes the chance of winning by {quote(row, 'points')}."
         )
         yield Finding(_tone(row), "pieces of unequal value", text)
-    if values and not clear:
+    if not clear and (pair := _widest_pair(rows, "value", "is worth more to its holder than")):
+        yield Finding(
+            "problem" if "problem" in map(_tone, values) else "fact", "pieces of unequal value", pair
+        )
+    elif values and not clear:
         yield no_difference(
             "piece values",
             max(row.gap_high for row in values),
