@@ -18,6 +18,7 @@ class Footing(NamedTuple):
 
     foot_mm: tuple[float, float]
     top_mm: tuple[float, float]
+    height_mm: float
     heading_deg: float  # the way its length points before any yaw
     room_mm: float  # the least of the four half sides
 
@@ -29,13 +30,19 @@ def footings(shape: Shape) -> tuple[Footing, ...]:
     for pose in shape.poses:
         heading = _heading_deg(shape, pose.rotation)
         foot, top = _half_sides(pose.feet, heading), _half_sides(pose.tops, heading)
-        found.append(Footing(foot, top, heading, min(*foot, *top)))
+        found.append(Footing(foot, top, pose.height_mm, heading, min(*foot, *top)))
     return tuple(found)
 
 
+@lru_cache(maxsize=2048)
+def steadiest_pose(shape: Shape) -> int:
+    """The pose that is best both to stand on and to build on."""
+    rooms = [(footing.room_mm, min(footing.foot_mm)) for footing in footings(shape)]
+    return rooms.index(max(rooms))
+
+
 def steadiest(piece: Piece) -> Footing:
-    """The footing of the pose that is best both to stand on and to build on."""
-    return max(footings(piece.shape), key=lambda footing: footing.room_mm)
+    return footings(piece.shape)[steadiest_pose(piece.shape)]
 
 
 def pose_index(body: Body) -> int:
@@ -79,4 +86,4 @@ def _half_sides(patches: tuple[Floats, ...], heading: float) -> tuple[float, flo
     cos, sin = math.cos(math.radians(heading)), math.sin(math.radians(heading))
     along, across = np.ptp(outline @ np.array([[cos, -sin], [sin, cos]]), axis=0).tolist()
     shrink = math.sqrt(polygons.area(outline) / (along * across))
-    return along * shrink / 2, across * shrink / 2
+    return round(along * shrink / 2, 4), round(across * shrink / 2, 4)

@@ -49,6 +49,11 @@ class Rules(Settings):
         """Whether each piece is handed to its builder, and may touch only the top piece."""
         return self.preset == "boxed"
 
+    @property
+    def traps_pay(self) -> bool:
+        """Whether a collapse wins the player before a drop, or else costs its builder one."""
+        return (self.drop_to == "previous") == (self.drops_result == "win")
+
     def check_players(self, players: int) -> None:
         """Refuse a number of players that these rules cannot seat."""
         if not MIN_PLAYERS <= players <= MAX_PLAYERS:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from splash_sim.game.engine import owner_of
-from splash_sim.game.footing import footings, steadiest
+from splash_sim.game.footing import steadiest, steadiest_pose
 from splash_sim.game.hands import Hand
 from splash_sim.game.odds_quick import quick_risk
-from splash_sim.game.strategies.aims import best_aim, distinct, over_top, stances
+from splash_sim.game.strategies.aims import best_aim, distinct, over_top
 from splash_sim.game.strategies.base import Strategy, View, check_range
 from splash_sim.physics.placement import Placement
 from splash_sim.physics.tower import Tower
@@ -67,18 +67,16 @@ class Careful(Strategy):
 
     def safest(self, tower: Tower, pieces: Iterable[Piece], hand: Hand) -> Placement:
         """The placement with the least sum of the risk now and the narrowness it leaves."""
-        options = sorted(stances(distinct(pieces)), key=lambda stance: -_room(*stance))
         scored: list[tuple[float, Placement]] = []
-        least = math.inf
-        for piece, pose in options:
-            if self._narrowness(_room(piece, pose)) >= least:
-                break
-            placement, seen = best_aim(tower, piece, pose)
-            # The margin and the new top both limit the next placement.
-            cost = self._narrowness(_room(piece, pose)) + self._narrowness(seen.margin_mm)
-            if cost < least:
-                scored.append((cost + quick_risk(tower, placement, hand), placement))
-                least = min(least, scored[-1][0])
+        good_enough = math.inf
+        for piece in sorted(distinct(pieces), key=ease, reverse=True):
+            narrow_top = self._narrowness(ease(piece))
+            if narrow_top >= good_enough:
+                break  # the rest are narrower still, by more than any risk that they could save
+            placement, seen = best_aim(tower, piece, steadiest_pose(piece.shape))
+            cost = narrow_top + quick_risk(tower, placement, hand)
+            good_enough = min(good_enough, cost)
+            scored.append((cost + self._narrowness(seen.margin_mm), placement))
         return over_top(tower, min(scored, key=lambda entry: entry[0])[1])
 
     def _narrowness(self, room_mm: float) -> float:
@@ -93,7 +91,3 @@ def ease(piece: Piece) -> float:
 def next_builder(view: View) -> int:
     """Who must place the piece that this seat is giving or borrowing for the tower."""
     return view.state.left_of(view.seat) if view.state.rules.boxed else view.seat
-
-
-def _room(piece: Piece, pose: int) -> float:
-    return footings(piece.shape)[pose].room_mm

@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from lighthouse.support.errors import InputError, match_name, plain_name
 from lighthouse.support.files import PathLike, read_text
@@ -29,6 +29,7 @@ STRATEGIES: dict[str, type[Strategy]] = {
 }
 
 StrategySource = str | Mapping[str, Any] | type[Strategy] | Strategy
+Base = TypeVar("Base")
 
 _CALL = re.compile(r"(?P<name>.*\.py:\w+|[^()]*?)\s*(?P<arguments>\(.*\))?", re.DOTALL | re.IGNORECASE)
 
@@ -44,7 +45,7 @@ def make_strategy(source: StrategySource, *, folder: PathLike | None = None, **p
             raise InputError(f"a strategy's table needs a name (got {dict(source)!r:.80})")
         return make_strategy(table.pop("name"), folder=folder, **{**table, **parameters})
     if isinstance(source, str):
-        name, typed = _parse(source)
+        name, typed = parse_call(source)
         return _build(_find_class(name, Path(folder or ".")), name, typed, parameters)
     if isinstance(source, Strategy):
         return _changed(source, parameters) if parameters else source
@@ -67,7 +68,8 @@ def split_names(text: str) -> list[str]:
     return [name.strip() for name in names if name.strip()]
 
 
-def _parse(text: str) -> tuple[str, dict[str, Any]]:
+def parse_call(text: str) -> tuple[str, dict[str, Any]]:
+    """The name and the parameters in "planner(budget=200)". Values are Python literals."""
     refusal = InputError(
         f"strategy {text!r:.80}: write a name with any parameters, as in planner(budget=200)"
     )
@@ -88,19 +90,25 @@ def _parse(text: str) -> tuple[str, dict[str, Any]]:
 
 
 def _find_class(name: str, folder: Path) -> type[Strategy]:
-    file, _, wanted = name.rpartition(":")
+    if ":" in name or name.lower().endswith(".py"):
+        return class_in_file(name, folder, Strategy)
+    return STRATEGIES[match_name("strategy", name, STRATEGIES)]
+
+
+def class_in_file(name: str, folder: Path, base: type[Base]) -> type[Base]:
+    """The subclass of `base` that "file.py:Class" names."""
     if name.lower().endswith(".py"):
         raise InputError(f"strategy {name!r}: name the class too, as in {name}:MyStrategy")
-    if not file:
-        return STRATEGIES[match_name("strategy", name, STRATEGIES)]
-    module = _run_file(folder / file)
+    file, _, wanted = name.rpartition(":")
+    members = vars(_run_file(folder / file))
     classes = {
         key: value
-        for key, value in vars(module).items()
-        if isinstance(value, type) and issubclass(value, Strategy) and value is not Strategy
+        for key, value in members.items()
+        if isinstance(value, type) and issubclass(value, base) and value is not base
     }
-    if wanted in vars(module) and wanted not in classes:
-        raise InputError(f"{folder / file}: {wanted} should be a subclass of splash_sim.Strategy")
+    if wanted in members and wanted not in classes:
+        package = base.__module__.partition(".")[0]
+        raise InputError(f"{folder / file}: {wanted} should be a subclass of {package}.{base.__name__}")
     try:
         return classes[match_name("strategy class", wanted, classes)]
     except InputError as error:

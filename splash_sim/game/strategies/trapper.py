@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from splash_sim.game.engine import matches
-from splash_sim.game.footing import footings, steadiest
+from splash_sim.game.footing import footings, steadiest, steadiest_pose
 from splash_sim.game.hands import Hand
 from splash_sim.game.odds_quick import quick_risk
 from splash_sim.game.strategies.aims import best_aim, distinct, leans, over_top, stances
@@ -75,5 +75,5 @@ def _trouble(view: View, trap: Placement) -> tuple[float, float]:
 
 
 def _risk(tower: Tower, piece: Piece, hand: Hand) -> float:
-    pose = footings(piece.shape).index(steadiest(piece))
+    pose = steadiest_pose(piece.shape)
     return quick_risk(tower, best_aim(tower, piece, pose).placement, hand)

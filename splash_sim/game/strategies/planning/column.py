@@ -3,19 +3,22 @@
 A column is an array with a row a level. Each pair of entries is along, then across, the top piece's length.
 """
 
+import math
+
 from lighthouse.support.compiled import compiled
 from splash_sim.pieces.arrays import Floats
 
-# The centre of mass, half the top's sides, the corners of the contact underneath, and the mass.
-CENTRE, TOP, LOW, HIGH, MASS, WIDTH = 0, 2, 4, 6, 8, 9
+# The centre of mass, half the top's sides, the corners of the contact underneath, the mass, and the
+# height of the top above the table.
+CENTRE, TOP, LOW, HIGH, MASS, RISE, WIDTH = 0, 2, 4, 6, 8, 9, 10
 STANDS = -1
 
 
 @compiled
-def safest(column: Floats, height: int, mass: float, axis: int) -> float:
-    """The middle of the span in which a new piece leaves every contact under its load's centre."""
+def safest(column: Floats, height: int, mass: float, axis: int, spread: float) -> tuple[float, float]:
+    """The middle of the span in which a new piece keeps the balance, and the chance that it lands there."""
     if height == 0:
-        return 0.0
+        return 0.0, 1.0
     low = column[height - 1, CENTRE + axis] - column[height - 1, TOP + axis]
     high = column[height - 1, CENTRE + axis] + column[height - 1, TOP + axis]
     load, moment = mass, 0.0
@@ -24,13 +27,18 @@ def safest(column: Floats, height: int, mass: float, axis: int) -> float:
         moment += column[level, MASS] * column[level, CENTRE + axis]
         low = max(low, (column[level, LOW + axis] * load - moment) / mass)
         high = min(high, (column[level, HIGH + axis] * load - moment) / mass)
-    return float(low + high) / 2
+    return (low + high) / 2, math.erf(max(high - low, 0.0) / (math.sqrt(8) * max(spread, 1e-9)))
+
+
+@compiled
+def rise_mm(column: Floats, height: int) -> float:
+    return float(column[height - 1, RISE]) if height else 0.0
 
 
 @compiled
 def put(column: Floats, level: int, x: float, y: float, mass: float, sides: Floats) -> None:
-    """Write a level. `sides` holds half the sides of the foot, then of the top."""
-    column[level, MASS] = mass
+    """Write a level. `sides` holds half the sides of the foot, then of the top, and then the height."""
+    column[level, MASS], column[level, RISE] = mass, rise_mm(column, level) + sides[4]
     for axis in range(2):
         centre = y if axis else x
         low, high = centre - sides[axis], centre + sides[axis]

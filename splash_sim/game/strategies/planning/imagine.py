@@ -2,18 +2,30 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from splash_sim.game.footing import Footing, footings, heading_deg, pose_index, steadiest, top_heading_deg
+from splash_sim.game.footing import (
+    Footing,
+    footings,
+    heading_deg,
+    pose_index,
+    steadiest_pose,
+    top_heading_deg,
+)
 from splash_sim.game.hands import Hand
 from splash_sim.game.state import GameState
-from splash_sim.game.strategies.planning import column, rollout
-from splash_sim.game.strategies.planning.rollout import AWAY, NOBODY, POOL, Opening, Position, Table
+from splash_sim.game.strategies.planning import column, records
+from splash_sim.game.strategies.planning.records import AWAY, GAME, NOBODY, POOL, TABLE
 from splash_sim.physics.placement import Placement
 from splash_sim.physics.tower import Tower
-from splash_sim.pieces.arrays import Floats, Ints
+from splash_sim.pieces.arrays import Floats
+from splash_sim.pieces.shape import Shape
 
+Records = NDArray[np.void]  # always of length one
 HORIZON_TURNS = 200  # an imagined game that lasts longer is won by nobody
 
 
@@ -24,17 +36,48 @@ class Imagination:
         self.pieces = sorted(state.pieces, key=lambda piece: piece.id)
         self._number = {piece.id: index for index, piece in enumerate(self.pieces)}
         self._heading = top_heading_deg(state.tower)
-        self._stack, self._column = self._encode_tower(state.tower)
-        rules = state.rules
-        names, colours = [piece.name for piece in self.pieces], [piece.colour for piece in self.pieces]
-        rise = sum(piece.shape.poses[0].height_mm for piece in self.pieces) / len(self.pieces)
-        heights = [level * rise for level in range(len(self.pieces))]
-        self.table = Table(
-            kind=np.array([names.index(name) for name in names]),
-            colour=np.array([colours.index(colour) if colour else -1 for colour in colours]),
-            mass=np.array([piece.mass_g for piece in self.pieces], float),
-            sides=np.array([_sides(steadiest(piece)) for piece in self.pieces]),
-            shake_mm=np.array([[hand.spread_mm(height) for height in heights] for hand in hands]),
+        self.table = self._encode_table(state, hands)
+        self._built = self._encode_tower(state.tower)
+
+    def game(
+        self, state: GameState, first: Placement | None = None, risk: float = 0.0, wrecker: int = NOBODY
+    ) -> Records:
+        """`first` is how the piece in hand will be aimed, and `risk` its real chance of a collapse."""
+        where = [AWAY] * len(self.pieces)
+        for place, pieces in ((POOL, state.pool), *enumerate(state.reserves)):
+            for piece in pieces:
+                where[self._number[piece.id]] = place
+        game = _filled(
+            self._built.copy(),
+            phase=_phase(state),
+            seat=state.decision.seat,
+            builder=state.builder,
+            previous=NOBODY if state.previous is None else state.previous,
+            owner=state.owner,
+            held=self._number[state.held.id] if state.held else AWAY,
+            turns=state.turns,
+            winner=state.winners[0] if state.winners else NOBODY,
+            wrecker=wrecker,
+            first_risk=-1 if first is None else max(risk, 0),
+            counts=[len(reserve) for reserve in state.reserves],
+            drops=list(state.drops),
+            where=where,
+        )
+        if first is not None:
+            game["first_aim"] = self._turned(first.x_mm, first.y_mm)
+            footing = footings(first.piece.shape)[first.pose]
+            game["first_sides"] = self._lined_up(footing, footing.heading_deg + first.yaw_deg)
+        return game
+
+    def _encode_table(self, state: GameState, hands: Sequence[Hand]) -> Records:
+        rules, pieces = state.rules, self.pieces
+        names, colours = [piece.name for piece in pieces], [piece.colour for piece in pieces]
+        heaviest = max(piece.mass_g for piece in pieces)
+        return _filled(
+            np.zeros(1, TABLE),
+            planner=state.decision.seat,
+            players=state.players,
+            pieces=len(pieces),
             boxed=rules.boxed,
             matching=rules.matching != "none",
             teams=rules.teams,
@@ -46,54 +89,63 @@ class Imagination:
             max_take=rules.max_take,
             drops_to_end=rules.drops_to_end,
             max_turns=min(rules.max_turns, state.turns + HORIZON_TURNS),
+            traps=rules.traps_pay,
+            kind=[names.index(name) for name in names],
+            colour=[colours.index(colour) if colour else -1 for colour in colours],
+            mass=[piece.mass_g for piece in pieces],
+            heft=[piece.mass_g / heaviest * (rules.boxed and rules.traps_pay) for piece in pieces],
+            aim_sd_mm=[hand.aim_sd_mm for hand in hands],
+            judgement_sd_mm=[hand.judgement_sd_mm for hand in hands],
+            sides=[_steady_and_narrow(piece.shape) for piece in pieces],
         )
 
-    def position(self, state: GameState) -> Position:
-        where = np.full(len(self.pieces), AWAY)
-        for place, pieces in ((POOL, state.pool), *enumerate(state.reserves)):
-            where[[self._number[piece.id] for piece in pieces]] = place
-        now = np.zeros(rollout.LOGGED + 1, np.int64)
-        now[rollout.PHASE], now[rollout.SEAT] = _phase(state), state.decision.seat
-        now[rollout.BUILDER], now[rollout.OWNER] = state.builder, state.owner
-        now[rollout.PREVIOUS] = NOBODY if state.previous is None else state.previous
-        now[rollout.HELD] = self._number[state.held.id] if state.held else -1
-        now[rollout.HEIGHT], now[rollout.TURNS] = len(state.tower), state.turns
-        now[rollout.WINNER] = state.winners[0] if state.winners else NOBODY
-        held = np.array([len(reserve) for reserve in state.reserves])
-        return Position(now, where, held, np.array(state.drops), self._stack, self._column)
-
-    def opening(self, placement: Placement | None, risk: float = 0.0, wrecker: int = NOBODY) -> Opening:
-        if placement is None:
-            return Opening(0.0, 0.0, np.zeros(4), -1.0, wrecker)
-        sides = _sides(footings(placement.piece.shape)[placement.pose])
-        return Opening(*self._turned(placement.x_mm, placement.y_mm), sides, float(risk), wrecker)
-
-    def _encode_tower(self, tower: Tower) -> tuple[Ints, Floats]:
-        stack, levels = np.zeros(len(self.pieces), np.int64), np.zeros((len(self.pieces), column.WIDTH))
+    def _encode_tower(self, tower: Tower) -> Records:
         bodies = sorted((tower.bodies[index] for index in tower.upwards), key=lambda body: body is tower.top)
+        stack = [self._number[body.piece.id] for body in bodies]
+        game = _filled(np.zeros(1, GAME), height=len(bodies), stack=stack)
+        levels = game["column"][0]
         for level, body in enumerate(bodies):
-            sides = _sides(footings(body.piece.shape)[pose_index(body)])
-            if 45 < (heading_deg(body) - self._heading) % 180 < 135:
-                sides = sides[[1, 0, 3, 2]]
-            stack[level] = self._number[body.piece.id]
+            sides = self._lined_up(footings(body.piece.shape)[pose_index(body)], heading_deg(body))
             column.put(levels, level, *self._turned(*body.centre_mm[:2]), float(body.piece.mass_g), sides)
         column.make_stand(levels, len(bodies))
-        return stack, levels
+        return game
+
+    def _lined_up(self, footing: Footing, heading: float) -> Floats:
+        """The sides of a piece that points along `heading`, taken to the nearest quarter turn."""
+        return (
+            _sides(footing)[[1, 0, 3, 2, 4]]
+            if 45 < (heading - self._heading) % 180 < 135
+            else _sides(footing)
+        )
 
     def _turned(self, x: float, y: float) -> tuple[float, float]:
         cos, sin = math.cos(math.radians(self._heading)), math.sin(math.radians(self._heading))
         return float(x * cos + y * sin), float(y * cos - x * sin)
 
 
+def _filled(record: Records, **fields: Any) -> Records:
+    """A list fills the start of its field."""
+    for name, value in fields.items():
+        record[name][(0, slice(len(value))) if isinstance(value, list) else 0] = value
+    return record
+
+
+@lru_cache(maxsize=2048)
+def _steady_and_narrow(shape: Shape) -> Floats:
+    standing = [footing for footing in footings(shape) if min(footing.foot_mm) > 0] or list(footings(shape))
+    narrow = min(standing, key=lambda footing: sorted(footing.top_mm))
+    return np.array([_sides(footings(shape)[steadiest_pose(shape)]), _sides(narrow)])
+
+
 def _sides(footing: Footing) -> Floats:
-    return np.array([*footing.foot_mm, *footing.top_mm])
+    return np.array([*footing.foot_mm, *footing.top_mm, footing.height_mm])
 
 
 def _phase(state: GameState) -> int:
     if state.over:
-        return rollout.OVER
+        return records.OVER
     if state.pool:
-        return rollout.DRAFT
+        return records.DRAFT
     if state.held is not None:
-        return rollout.LAND
-    return rollout.GIFT if state.decision.kind == "give" and not state.rules.boxed else rollout.OFFER
+        return records.LAND
+    return records.GIFT if state.decision.kind == "give" and not state.rules.boxed else records.OFFER

@@ -1,22 +1,29 @@
 """The player who thinks ahead: Monte Carlo search over every decision."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from splash_sim.game.engine import drop_taker, step
+from splash_sim.game.footing import footings
 from splash_sim.game.odds_quick import quick_risk
-from splash_sim.game.state import Choice, GameState
+from splash_sim.game.state import Choice
 from splash_sim.game.strategies.aims import best_aim, distinct, leans, over_top, stances, wrecking
 from splash_sim.game.strategies.base import Strategy, View, check_range
 from splash_sim.game.strategies.careful import Careful, ease
-from splash_sim.game.strategies.planning.imagine import Imagination
-from splash_sim.game.strategies.planning.rollout import NOBODY, Opening, Position, wins
+from splash_sim.game.strategies.planning.imagine import Imagination, Records
+from splash_sim.game.strategies.planning.records import NOBODY
+from splash_sim.game.strategies.planning.rollout import outcomes
+from splash_sim.game.strategies.trapper import Trapper
+from splash_sim.pieces.arrays import Floats
 
 MAX_BUDGET = 1_000_000
-_LEANS = (0.4, 0.7)
-_CAREFUL = Careful()
+_LEANS = (0.4,)
+_DOUBT = 0.75  # standard errors by which a plan must beat the usual choice
+_CAREFUL, _TRAPPER = Careful(), Trapper()
 
 
 class Plan(NamedTuple):
@@ -28,39 +35,63 @@ class Plan(NamedTuple):
 class Planner(Strategy):
     """Tries each choice in imagined games, and makes the one that wins most often.
 
-    `budget` is the most games that it imagines for one decision. With none it plays as `careful` does.
+    `budget` is the most games that it imagines for one decision. With none it makes its usual choice,
+    which is that of `trapper` where traps pay and of `careful` elsewhere.
     """
 
     name = "planner"
-    budget: int = 1024
+    budget: int = 4096
 
     def __post_init__(self) -> None:
         check_range("budget", self.budget, 0, MAX_BUDGET, whole=True)
         self.budget = int(self.budget)
 
     def decide(self, view: View) -> Choice:
-        usual = Plan(_CAREFUL.decide(view))
-        others = [plan for plan in _plans(view) if plan != usual]
-        plans = [usual, *(others[index] for index in view.rng.permutation(len(others)))]
-        while len(plans) * _rounds(len(plans)) > self.budget:
-            plans.pop()
-        if len(plans) == 1:
+        usual = Plan((_TRAPPER if view.state.rules.traps_pay else _CAREFUL).decide(view))
+        duel = self.budget // 6
+        others = [plan for plan in _plans(view) if plan != usual] if duel else []
+        others = [others[index] for index in view.rng.permutation(len(others))]
+        while len(others) * _rounds(len(others)) > self.budget - 2 * duel:
+            others.pop()
+        if not others:
             return usual.choice
-        return self._best(view, plans).choice
-
-    def _best(self, view: View, plans: Sequence[Plan]) -> Plan:
-        """Sequential halving: each round gets an equal share of the budget, and drops the worse half."""
         imagination = Imagination(view.state, view.hands)
-        starts = [_start(view, imagination, plan) for plan in plans]
-        won, alive, left = [0] * len(plans), list(range(len(plans))), self.budget
-        while len(alive) > 1:
+        starts = [_start(view, imagination, plan) for plan in (usual, *others)]
+
+        def trial(indices: Sequence[int], games: int) -> Floats:
             # The same seeds for every plan, so that luck cancels in the comparison.
-            seeds = view.rng.integers(2**63, size=left // _rounds(len(alive)) // len(alive))
-            for index in alive:
-                won[index] += wins(imagination.table, *starts[index], view.seat, seeds)
-            left -= len(seeds) * len(alive)
-            alive = sorted(alive, key=lambda index: (-won[index], index))[: math.ceil(len(alive) / 2)]
-        return plans[alive[0]]
+            seeds = view.rng.integers(2**63, size=games)
+            return _less_luck(
+                np.array([outcomes(imagination.table, starts[index], seeds) for index in indices])
+            )
+
+        best, left = _halve(trial, range(1, len(starts)), self.budget - 2 * duel)
+        gains = np.subtract(*trial([best, 0], duel + left // 2))
+        # The best of many noisy trials flatters itself, so it must beat the usual choice on fresh games.
+        convinced = gains.sum() > _DOUBT * math.sqrt(gains @ gains)
+        return (others[best - 1] if convinced else usual).choice
+
+
+def _less_luck(results: Floats) -> Floats:
+    """Wins, (plans, games), less the part that luck explains: a control variate, which keeps their mean."""
+    won, luck = results[..., 0], results[..., 1]
+    # The 1 shrinks the slope while there are too few games to fit it.
+    adjusted: Floats = won - luck * ((won - won.mean()) * luck).sum() / ((luck * luck).sum() + 1)
+    return adjusted
+
+
+def _halve(
+    trial: Callable[[Sequence[int], int], Floats], alive: Sequence[int], budget: int
+) -> tuple[int, int]:
+    """Sequential halving: each round drops the worse half. Gives the survivor, and the budget left over."""
+    won = dict.fromkeys(alive, 0.0)
+    while len(alive) > 1:
+        games = budget // _rounds(len(alive)) // len(alive)
+        for index, results in zip(alive, trial(alive, games), strict=True):
+            won[index] += results.sum()
+        budget -= games * len(alive)
+        alive = sorted(alive, key=lambda index: -won[index])[: math.ceil(len(alive) / 2)]
+    return alive[0], budget
 
 
 def _rounds(plans: int) -> int:
@@ -79,6 +110,9 @@ def _plans(view: View) -> Iterator[Plan]:
         for piece, pose in stances(pieces):
             aim = best_aim(view.tower, piece, pose)
             yield Plan(over_top(view.tower, aim.placement))
+            along, across = footings(piece.shape)[pose].top_mm
+            if along != across and view.tower.top is not None:
+                yield Plan(over_top(view.tower, replace(aim.placement, yaw_deg=aim.placement.yaw_deg + 90)))
             yield from map(Plan, leans(view.tower, aim, _LEANS))
             if pose == 0 and view.tower.top is not None:
                 yield Plan(wrecking(view.tower, aim.placement, view.hand), wrecks=wants_drops)
@@ -87,12 +121,12 @@ def _plans(view: View) -> Iterator[Plan]:
         yield from map(Plan, view.options if decision.kind == "borrow" else pieces)
 
 
-def _start(view: View, imagination: Imagination, plan: Plan) -> tuple[Position, Opening]:
+def _start(view: View, imagination: Imagination, plan: Plan) -> Records:
     """Where a plan leads by the real rules, with the real odds of the placement that it commits to."""
-    after: GameState = step(view.state, plan.choice)
-    position, wrecker = imagination.position(after), view.seat if plan.wrecks else NOBODY
+    after = step(view.state, plan.choice)
     if after.held is None:
-        return position, imagination.opening(None)
+        return imagination.game(after)
     hand = view.hands[after.builder]
     placement = after.intended or _CAREFUL.safest(after.tower, [after.held], hand)
-    return position, imagination.opening(placement, quick_risk(after.tower, placement, hand), wrecker)
+    risk = quick_risk(after.tower, placement, hand)
+    return imagination.game(after, placement, risk, view.seat if plan.wrecks else NOBODY)

@@ -1,0 +1,57 @@
+"""The layout of an imagined game. Compiled code passes a record as one pointer, which keeps calls cheap."""
+
+from typing import Any
+
+import numpy as np
+
+from splash_sim.game.rules import MAX_PLAYERS
+from splash_sim.game.strategies.planning.column import WIDTH
+from splash_sim.pieces.piece_set import MAX_PIECES
+
+# Numba reads a record's fields as attributes, which a type checker cannot follow.
+Table = Any
+Game = Any
+
+# Where a piece is, if not in a seat's reserve.
+POOL, AWAY = -1, -2
+# What the game waits for. OFFER is any choice of the next piece for the tower, and GIFT the leaflet's gift.
+DRAFT, OFFER, LAND, TAKE, GIFT, OVER = range(6)
+NOBODY = -1
+
+_RULES = "boxed matching teams take_all retry last_gift_wins drop_to_previous drops_win"
+_LIMITS = "planner players pieces max_take drops_to_end max_turns"
+_PROGRESS = "phase seat builder previous owner held height turns winner logged draws seed"
+
+# What never changes in a game.
+TABLE = np.dtype(
+    [
+        *((name, np.int64) for name in f"{_RULES} {_LIMITS}".split()),
+        ("traps", np.int64),  # 1 if players build in the narrowest pose
+        ("kind", np.int64, MAX_PIECES),
+        ("colour", np.int64, MAX_PIECES),  # negative for none
+        ("mass", np.float64, MAX_PIECES),
+        # Half the sides of the foot and of the top, and the height: in the steadiest and the narrowest pose.
+        ("sides", np.float64, (MAX_PIECES, 2, 5)),
+        ("heft", np.float64, MAX_PIECES),  # from 0 to 1: how much a piece is preferred for the tower
+        ("aim_sd_mm", np.float64, MAX_PLAYERS),
+        ("judgement_sd_mm", np.float64, MAX_PLAYERS),
+    ]
+)
+
+GAME = np.dtype(
+    [
+        *((name, np.int64) for name in _PROGRESS.split()),
+        ("wrecker", np.int64),  # a seat that collapses the tower on every turn, or NOBODY
+        ("luck", np.float64),  # what collapses were worth to the planner, less what was to be expected
+        # The next placement, if it is known better than the rest; otherwise its risk is negative.
+        ("first_risk", np.float64),
+        ("first_aim", np.float64, 2),
+        ("first_sides", np.float64, 5),
+        ("counts", np.int64, MAX_PLAYERS),  # the size of each reserve
+        ("drops", np.int64, MAX_PLAYERS),
+        ("liking", np.float32, MAX_PIECES),  # from 0 to 1: the order in which pieces are chosen
+        ("where", np.int16, MAX_PIECES),
+        ("stack", np.int16, MAX_PIECES),  # the pieces of the tower, from the table up
+        ("column", np.float64, (MAX_PIECES, WIDTH)),
+    ]
+)

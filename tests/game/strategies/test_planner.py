@@ -1,0 +1,151 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lighthouse.support.intervals import wilson
+from splash_sim.game import match as match_module
+from splash_sim.game.engine import new_game, step
+from splash_sim.game.hands import Hand, load_hand
+from splash_sim.game.odds_quick import quick_risk
+from splash_sim.game.play import play
+from splash_sim.game.rules import Rules
+from splash_sim.game.state import Landing
+from splash_sim.game.strategies import Planner, View
+from splash_sim.game.strategies.aims import best_aim
+from splash_sim.game.strategies.planning import column, planner, records, rollout
+from splash_sim.game.strategies.planning.imagine import Imagination
+from splash_sim.physics.placement import Placement, stacked
+from splash_sim.pieces.files import load_pieces
+from tests.game.scripted import BOXED, Scripted, Statical, Table, piece, set_ups, verdict_of
+
+
+def follow(state, log, pieces):
+    """The states that the real engine goes through on an imagined game's choices."""
+    rows = log.tolist()
+    while rows or state.decision.kind == "take":
+        if state.decision.kind == "take":
+            choice = []
+            while rows and rows[0][0] == records.TAKE:
+                choice.append(pieces[rows.pop(0)[1]])
+        elif rows[0][0] != records.LAND:
+            chosen = pieces[rows.pop(0)[1]]
+            choice = Placement(chosen) if state.decision.kind == "place" else chosen
+        elif (aim := state.intended) is None:
+            choice = Placement(state.held)
+        else:
+            choice = Landing(aim, verdict_of(state.tower, aim, len(state.tower) + 1 - rows.pop(0)[1]))
+        yield (state := step(state, choice))
+
+
+def imagine_and_check(state, seed):
+    imagination = Imagination(state, [Hand(aim_sd_mm=2.2)] * state.players)
+    game, log = imagination.game(state)[0], np.zeros((1000, 2), np.int64)
+    game["seed"] = seed
+    winner = rollout.play_on(imagination.table[0], game, log)
+    states = list(follow(state, log[: game["logged"]], imagination.pieces))
+    last = states[-1]
+    assert last.over and last.winners == (() if winner == records.NOBODY else last.side_of(winner))
+    assert (last.turns, last.drops) == (game["turns"], tuple(game["drops"][: last.players]))
+    assert [len(reserve) for reserve in last.reserves] == game["counts"][: last.players].tolist()
+    return states
+
+
+@settings(max_examples=150)
+@given(set_ups(), st.integers(0, 2**32))
+def test_imagined_games_are_legal_games_with_the_same_end(set_up, seed):
+    states = imagine_and_check(new_game(*set_up), seed)
+    if middles := [state for state in states if state.decision.kind not in ("take", "over")]:
+        imagine_and_check(middles[seed % len(middles)], seed + 1)
+
+
+@pytest.mark.parametrize("offset", [0.0, 1.5])
+def test_the_imagined_column_has_the_odds_of_the_real_one(offset):
+    state, hand = Table("Lr Lb Lg", "sr pr pb").put("Lr sr").match.state, Hand(aim_sd_mm=1.5)
+    state = state.with_changes(tower=stacked(state.tower, Placement(piece("pg"), x_mm=offset)))
+    imagination = Imagination(state, [hand] * 2)
+    levels, cube = imagination.game(state)["column"][0], piece("Lb")
+    aim = best_aim(state.tower, cube, 0).placement
+    spans = [column.safest(levels, 3, cube.mass_g, axis, 3.0) for axis in (0, 1)]
+    risk = 1 - spans[0][1] * spans[1][1]
+    assert spans[0][0] == pytest.approx(aim.x_mm, abs=1e-6)
+    assert risk == pytest.approx(quick_risk(state.tower, aim, Hand(aim_sd_mm=3.0)), abs=0.005)
+    falls = 0
+    for x, y in np.random.default_rng(0).normal((aim.x_mm, aim.y_mm), 3.0, (4000, 2)):
+        column.put(levels, 3, x, y, cube.mass_g, np.array([7.5, 7.5, 7.5, 7.5, 15]))
+        falls += column.breaks_at(levels, 4) != column.STANDS
+    low, high = wilson(falls, 4000, 0.999)
+    assert low < risk < high
+
+
+def test_luck_averages_to_nothing_and_explains_most_of_who_wins():
+    state = new_game(Rules(preset="boxed"), 2, BOXED.values())
+    imagination = Imagination(state, [load_hand("adult")] * 2)
+    won, luck = rollout.outcomes(imagination.table, imagination.game(state), np.arange(5000)).T
+    assert abs(luck.mean()) < 3 * luck.std() / np.sqrt(len(luck))
+    assert np.var(won - luck) < np.var(won) / 2
+
+
+def decide(table, budget=2000):
+    hands = (load_hand("adult"),) * table.players
+    return Planner(budget).decide(View(table.match.state, hands, np.random.default_rng(0)))
+
+
+def test_it_gives_the_piece_that_stops_a_neighbour_going_out():
+    # After Lb, seat 1 wins by giving pb. After sr it must borrow sy, and Lb is then seat 0's last.
+    table = Table("Lr Lb sr sy", "Lg Ly Lo pb", preset="boxed").put("Lr")
+    table.match.state = table.match.state.with_changes(reserves=(table.reserves[0], (piece("pb"),)))
+    assert decide(table) == piece("sr")
+
+
+@pytest.mark.parametrize(("result", "collapses"), [("win", True), ("lose", False)])
+def test_it_collapses_on_purpose_exactly_when_that_wins(result, collapses):
+    table = Table("Lr Lb Lg Ly", "pr pb pg py", drops_to_end=1, drops_result=result).put("Lr")
+    assert (quick_risk(table.tower, decide(table), load_hand("adult")) > 0.5) == collapses
+
+
+@pytest.mark.parametrize("budget", [0, 1, 7, 100, 1000])
+def test_the_budget_counts_imagined_games(monkeypatch, budget):
+    spent = []
+    monkeypatch.setattr(
+        planner, "outcomes", lambda *given: spent.append(len(given[-1])) or rollout.outcomes(*given)
+    )
+    decide(Table("Lr Lb tg sy", "pr pb og ty").put("Lr"), budget)
+    assert 0.9 * budget - 5 <= sum(spent) <= budget
+    assert all(spent)
+
+
+def test_it_cannot_see_the_random_numbers_to_come(monkeypatch):
+    def game():
+        return play(strategies="planner(budget=64)", rules="boxed", seed=5, referee=Statical()).events
+
+    first, stream = game(), match_module.stream
+    monkeypatch.setattr(match_module, "stream", lambda seed, *key: stream(seed + 1, *key))
+    second = game()
+    # Other luck for the hands changes nothing that is chosen before a hand has shaken.
+    index = next(index for index, event in enumerate(first) if event["type"] == "place")
+    assert first[:index] == second[:index]
+    assert first[index]["intended"] == second[index]["intended"]
+    assert first[index]["placement"] != second[index]["placement"]
+
+
+def test_thinking_harder_does_not_change_how_the_hands_shake():
+    def errors(budget):
+        record = play(
+            players=2, strategies=Planner(budget), hand=Hand(aim_sd_mm=1), rules="boxed", referee=Statical()
+        )
+        frame = record.to_frame()[:5]
+        return frame.placement_x_mm - frame.intended_x_mm
+
+    assert np.allclose(errors(0), errors(200))
+
+
+def test_it_wins_the_race_to_run_out_where_no_hand_shakes():
+    won, pieces = 0, load_pieces().with_changes("*", "count", 4)
+    for seed in range(20):
+        seats = ["planner(budget=300)", "careful"][:: 1 - 2 * (seed % 2)]
+        record = play(
+            strategies=seats, rules="boxed", pieces=pieces, hand="perfect", seed=seed, referee=Scripted()
+        )
+        won += record.winners == (seed % 2,)
+    assert wilson(won, 20)[0] > 0.5
