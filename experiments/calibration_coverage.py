@@ -1,6 +1,6 @@
 """Does calibration recover a known hand, and does its interval cover? Prints a Markdown table.
 
-python experiments/calibration_coverage.py [--repeats 1000] [--engine-samples 200]
+python experiments/calibration_coverage.py [--repeats 1000] [--engine-samples 100]
 """
 
 import argparse
@@ -44,7 +44,7 @@ def row(hand, source, sets):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=1000)
-    parser.add_argument("--engine-samples", type=int, default=200)
+    parser.add_argument("--engine-samples", type=int, default=100)
     options = parser.parse_args()
     print("| True hand, mm | Heights from | Towers | Median fit and interval, mm | Covered (95% interval) |")
     print("|---|---|---|---|---|")

@@ -1,17 +1,13 @@
 """Finds the one solid body that a mesh's triangles stand for."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+from manifold3d import Manifold
 
 from lighthouse.support.errors import InputError
 from splash_sim.pieces.arrays import Floats, Ints
 from splash_sim.pieces.repair import Shell, closed_shells, components, unfolded
 from splash_sim.pieces.solids import arrays_of, extent_of, solid_of, union
 from splash_sim.pieces.surface import area_vectors
-
-if TYPE_CHECKING:
-    from manifold3d import Manifold
 
 MAX_SHELLS = 200
 _SPECK_SHARE = 1e-3  # of the largest body's volume
@@ -58,7 +54,7 @@ def _has_volume(corners: Floats) -> bool:
     return bool(np.linalg.det(corners - corners[0, 0]).sum() > 1e-6 * area**1.5)
 
 
-def _touching(solids: "list[Manifold]") -> list[list[int]]:
+def _touching(solids: list[Manifold]) -> list[list[int]]:
     reach = _TOUCH_SHARE * max(float(extent_of(solid).max()) for solid in solids)
     boxes = np.array([solid.bounding_box() for solid in solids])
     before = (boxes[:, None, :3] <= boxes[None, :, 3:] + reach).all(axis=2)
@@ -68,7 +64,7 @@ def _touching(solids: "list[Manifold]") -> list[list[int]]:
     return [np.flatnonzero(labels == label).tolist() for label in dict.fromkeys(labels.tolist())]
 
 
-def _joined(solids: "list[Manifold]", inward: list[bool]) -> "Manifold":
+def _joined(solids: list[Manifold], inward: list[bool]) -> Manifold:
     outermost = max(range(len(solids)), key=lambda at: solids[at].volume())
     whole = union(solid for at, solid in enumerate(solids) if inward[at] == inward[outermost])
     for at, solid in enumerate(solids):

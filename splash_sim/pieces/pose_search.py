@@ -17,6 +17,7 @@ MAX_POSES = 12
 MIN_TIPPING_DEG = 3.0  # nobody builds on a face that tips sooner, such as a chamfer
 
 _SMOOTH_DEG = 360 / ROUND_FROM_SIDES + 0.5  # faces that meet at less than this stand for a curve
+_NEARBY_COSINE = math.cos(math.radians(25))
 
 
 def find_poses(shape: Shape) -> tuple[RestingPose, ...]:
@@ -25,14 +26,17 @@ def find_poses(shape: Shape) -> tuple[RestingPose, ...]:
     hull = convex_part(np.vstack([part.vertices for part in shape.parts]), tolerance)
     standing: list[tuple[float, float, Floats]] = []  # minus the tipping angle, centre height, normal
     rolling: list[tuple[float, float, Floats]] = []
-    for face, normal, offset in zip(hull.faces, hull.normals, hull.offsets, strict=True):
+    heights = hull.offsets - hull.normals @ centre
+    for face, normal, offset, height in zip(hull.faces, hull.normals, hull.offsets, heights, strict=True):
         turn = frame(-normal)
         support = (hull.vertices[face[::-1]] - centre) @ turn[:2].T
-        height = float(offset - normal @ centre)
         tipping = math.degrees(math.atan2(polygons.edge_distances(support).min(), height))
-        if tipping > 0:
-            curved = _is_curved(shape, hull, normal, offset, tipping)
-            (rolling if curved else standing).append((-round(tipping, 2), round(height, 3), normal))
+        found = (-round(tipping, 2), round(height, 3), normal)
+        if not _is_curved(shape, hull, normal, offset, tipping):
+            standing += [found] * (tipping > 0)
+        # A facet in the middle of a rounded edge balances too, but the true curve there would fall away.
+        elif height <= heights[hull.normals @ normal > _NEARBY_COSINE].min() + 2 * tolerance:
+            rolling.append(found)
     standing.sort(key=lambda found: found[:2])
     steady = [found for found in standing if -found[0] >= MIN_TIPPING_DEG] or standing[: 0 if rolling else 1]
     alike: list[tuple[Floats, list[Floats]]] = []
@@ -55,7 +59,7 @@ def _is_curved(shape: Shape, hull: ConvexPart, normal: Floats, offset: float, ti
     """Whether a face of the parts' hull is one facet of a curve."""
     if (shape.vertices @ normal).max() > offset + 4 * shape.level_mm:
         return True  # the true surface bulges through it
-    nearest = np.sort(hull.normals @ normal)[-2]
+    nearest = np.sort(hull.normals @ normal)[-3]  # a curve goes on at both sides
     return tipping_deg < _SMOOTH_DEG and bool(nearest > math.cos(math.radians(_SMOOTH_DEG)))
 
 

@@ -8,9 +8,11 @@ from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.pieces.shape import RestingPose
 from splash_sim.pieces.solids import drawing_surface
 from splash_sim.plots import style
-from splash_sim.plots.sketch import sketch
+from splash_sim.plots.raster import Camera, Solid, pale, picture, view_from
 
 MAX_KINDS_DRAWN = 24
+_VIEW = view_from(30, 27)
+_PIXELS = 260
 _MAX_COLUMNS = 6
 _CELL_INCHES = 1.45
 _LABEL_CELLS = 1.25  # the width of the column of names
@@ -55,6 +57,9 @@ def _draw_pose(
     ax: Axes, kind: PieceKind, pose: RestingPose, middle: Floats, mm_per_cell: float, colour: str
 ) -> None:
     vertices, triangles = drawing_surface(kind.shape)
-    image, size = sketch(vertices @ pose.rotation.T / mm_per_cell, triangles, colour)
-    (left, bottom), (right, top) = middle - size / 2, middle + size / 2
+    points = vertices @ pose.rotation.T / mm_per_cell
+    camera = Camera.framing(points, _VIEW, (_PIXELS, _PIXELS), margin=0.01)
+    image = picture([Solid(points[triangles], pale(colour))], camera)
+    reach = camera.pixel_mm * _PIXELS / 2
+    (left, bottom), (right, top) = middle - reach, middle + reach
     ax.imshow(image, extent=(left, right, bottom, top), origin="lower")

@@ -76,6 +76,13 @@ def test_a_small_chamfer_adds_no_poses():
     assert pose.tipping_deg == pytest.approx(math.degrees(math.atan(7.2 / 7.5)))
 
 
+def test_a_rounded_edge_is_no_pose():
+    rod = Manifold.cylinder(15, 2, 2, 32).rotate((0, 0, 180 / 32 + 45))
+    poses = shape_of(Manifold.batch_hull([rod.translate((x, y, 0)) for x in (0, 9) for y in (0, 9)])).poses
+    assert sorted(round(pose.height_mm) for pose in poses if pose.feet) == [13, 15]
+    assert len(poses) == 2
+
+
 @pytest.mark.parametrize("turn", [(90, 0, 0), (20, 33, 47), (180, 0, 111)])
 def test_poses_do_not_depend_on_the_files_axes(turn):
     for straight, turned in zip(made(ell).poses, shape_of(ell().rotate(turn)).poses, strict=True):

@@ -23,19 +23,17 @@ AIM_RANGE_MM = (0.05, 20.0)
 
 _GRID = np.log(np.geomspace(*AIM_RANGE_MM, 61))
 _ERRORS = ("aim_sd_mm", "yaw_sd_deg", "drop_mm", "speed_sd_mm_s", "judgement_sd_mm", "tilt_sd_deg")
+_MOST = {key: Hand.model_json_schema()["properties"][key]["maximum"] for key in _ERRORS}
 _Z = NormalDist().inv_cdf(0.5 + CONFIDENCE / 2)
-_REPLICAS = 2000
+_REPLICAS = 1000
 
 
 def scaled_hand(base: Hand, aim_sd_mm: float, name: str = "calibrated") -> Hand:
     """`base` with every error in proportion to a new `aim_sd_mm`, as far as a hand's limits allow."""
     if not base.aim_sd_mm:
         raise InputError(f"hand: {base.name!r} has no aim error to scale; start from another, such as adult")
-    limits = Hand.model_json_schema()["properties"]
     factor = aim_sd_mm / base.aim_sd_mm
-    errors = {
-        key: min(float(f"{getattr(base, key) * factor:.4g}"), limits[key]["maximum"]) for key in _ERRORS
-    }
+    errors = {key: min(float(f"{getattr(base, key) * factor:.4g}"), _MOST[key]) for key in _ERRORS}
     return Hand.model_validate(base.model_dump() | errors | {"name": name})
 
 
