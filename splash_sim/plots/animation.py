@@ -1,7 +1,6 @@
 """A collapse or a whole game as a GIF, from the motion that gave each verdict. It needs no display."""
 
 import io
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -21,13 +20,13 @@ from splash_sim.plots import scenery
 from splash_sim.plots.dispatch import write_picture
 from splash_sim.plots.frames import Canvas, Shot, scene_size
 from splash_sim.plots.game import seat_status
-from splash_sim.plots.motion import camera_for, outcome_of, points_in_view
+from splash_sim.plots.motion import camera_for, frames_with_motion, outcome_of, points_in_view
 from splash_sim.plots.raster import Camera, view_from
 
 _FRAME_MS = 40
 _PAUSE_MS = 900
 _TURN_MS = 450
-_MOST_FRAMES = 150  # for one fall; a longer one is shown less slowly
+_MOST_FRAMES = 120  # for one fall; a longer one is shown less slowly
 _SIDES = range(320, 1601)
 
 
@@ -132,10 +131,13 @@ def _shots(trajectory: Trajectory, title: str, slow_motion: float) -> Iterator[S
         yield Shot(trajectory.frames[0], trajectory.fallen, title, "Nothing moves", _PAUSE_MS)
         return
     step_ms = 1000 * trajectory.step_s
-    stride = max(round(_FRAME_MS / (slow_motion * step_ms)), math.ceil(last / _MOST_FRAMES))
+    stride = max(round(_FRAME_MS / (slow_motion * step_ms)), 1)
     frame_ms = max(_FRAME_MS, 10 * round(slow_motion * step_ms / 10))  # a GIF counts in hundredths
-    for index in (*range(0, last, stride), last):
-        note = f"{index * trajectory.step_s:.2f} s, shown at {stride * step_ms / frame_ms:.2g}\u00d7 speed"
+    while len(shown := frames_with_motion(trajectory, stride)) > _MOST_FRAMES:
+        stride += max(stride // 2, 1)
+    pace = f"{stride * step_ms / frame_ms:.2g}\u00d7 speed" + ", lulls cut" * (len(shown) < last / stride)
+    for index in shown:
+        note = f"{index * trajectory.step_s:.2f} s, {pace}"
         duration = _PAUSE_MS if index in (0, last) else frame_ms
         yield Shot(trajectory.frames[index], trajectory.fallen, title, note, duration)
 

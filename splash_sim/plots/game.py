@@ -16,7 +16,7 @@ _MOST_LETTERED = 20
 
 
 def plot_game(record: GameRecord, ax: Axes | None = None) -> Axes:
-    """The pieces in the tower and in each seat's reserve, turn by turn, with every collapse marked."""
+    """The pieces in the tower and in each seat's reserve, turn by turn, with each Water Drop marked."""
     ax = style.axes(ax, size=(8.0, 4.2))
     scores = [event for event in record.events if event["type"] == "score"]
     opening = record.steps[0].before
@@ -42,8 +42,13 @@ def plot_game(record: GameRecord, ax: Axes | None = None) -> Axes:
     if falls:
         levels = [held[event["turn"]][event["seat"]] + nudges[event["seat"]] for event in falls]
         turns = [event["turn"] for event in falls]
-        ax.plot(turns, levels, "o", color="black", mfc="none", markersize=11, label="caused a collapse")
-    ax.set(xlabel="Turn", ylabel="Pieces", xlim=(-0.5, record.turns + 1), ylim=(-0.5, None))
+        ax.plot(turns, levels, "o", color="black", mfc="none", markersize=11, label="got a Water Drop")
+    ax.set(
+        xlabel="Turn",
+        ylabel="Pieces held, and in the tower",
+        xlim=(-0.5, record.turns + 1),
+        ylim=(-0.5, None),
+    )
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True))
     ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize="small")

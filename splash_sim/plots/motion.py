@@ -14,8 +14,9 @@ from splash_sim.plots.captions import headline
 from splash_sim.plots.raster import Camera, picture, view_from
 
 _STILL_SIZE = (440, 520)
-_REACH_HEIGHTS = 1.3  # a piece that rolls further than this many tower heights may leave the picture
+_REACH_HEIGHTS = 0.9  # a piece that rolls further than this many tower heights may leave the picture
 _LEAST_REACH_MM = 50.0
+_VISIBLE_SHARE = 0.006  # of the size of the tower: about two pixels
 
 
 def plot_trajectory(trajectory: Trajectory, ax: Axes | None = None, *, stills: int = 4) -> Axes:
@@ -49,17 +50,32 @@ def outcome_of(trajectory: Trajectory) -> str:
 def camera_for(trajectory: Trajectory, size: tuple[int, int]) -> Camera:
     """A fixed camera that sees the fall go across the picture."""
     positions = _positions(trajectory)
-    x, y = (positions[-1] - positions[0])[:, :2].sum(axis=0)
+    # The topple sets the direction. Later, pieces scatter.
+    shifts = (positions - positions[0])[:, :, :2].sum(axis=1)
+    lengths = np.linalg.norm(shifts, axis=1)
+    x, y = shifts[np.argmax(lengths >= 0.25 * lengths.max())]
     azimuth = math.degrees(math.atan2(y, x)) if trajectory.fallen else 0.0
     view = view_from(azimuth + scenery.OBLIQUE_DEG, scenery.ELEVATION_DEG)
     return Camera.framing(points_in_view(trajectory.frames), view, size)
+
+
+def frames_with_motion(trajectory: Trajectory, stride: int) -> list[int]:
+    """The first frame, the last, and every `stride`th that visibly differs from the one kept before it."""
+    kept, before = [0], scenery.points_of(trajectory.frames[0])
+    least = _VISIBLE_SHARE * float(np.ptp(before, axis=0).max())
+    for index in range(stride, len(trajectory) - 1, stride):
+        points = scenery.points_of(trajectory.frames[index])
+        if np.abs(points - before).max() > least:
+            kept.append(index)
+            before = points
+    return [*kept, len(trajectory) - 1]
 
 
 def points_in_view(frames: Sequence[Sequence[Body]]) -> Floats:
     """(n, 3): the start of a motion, and as much of the rest as stays near it."""
     start = scenery.points_of(frames[0])
     later = np.concatenate([scenery.points_of(bodies) for bodies in (*frames[::8], frames[-1])])
-    reach = max(_REACH_HEIGHTS * start[:, 2].max(), _LEAST_REACH_MM)
+    reach = max(_REACH_HEIGHTS * start[:, 2].max(), _LEAST_REACH_MM) + np.ptp(start[:, :2], axis=0).max() / 2
     near = np.linalg.norm(later[:, :2] - start[:, :2].mean(axis=0), axis=1) <= reach
     return np.vstack([start, later[near]])
 

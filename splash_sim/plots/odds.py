@@ -34,10 +34,10 @@ def plot_odds(odds: Odds, ax: Axes | None = None) -> Axes:
 def plot_stack_odds(odds: StackOdds, ax: Axes | None = None, *, label: str | None = None) -> Axes:
     """The chance that the stack has fallen by each height. Further stacks may be drawn on the same axes."""
     rows = odds.rows
-    ax = style.axes(ax, size=(max(6.4, 0.8 * len(rows)) if len(rows) <= _MOST_NAMED else 6.4, 4.0))
+    ax = style.axes(ax, size=(max(6.4, 0.9 * len(rows)) if len(rows) <= _MOST_NAMED else 6.4, 4.0))
     first = not ax.has_data()
     heights = [row["height"] for row in rows]
-    names = [f"{row['height']}\n{_wrapped(row['piece'])}\n{row['height_mm']:.0f} mm" for row in rows]
+    names = [f"{row['height']}\n{row['height_mm']:.0f} mm\n{_wrapped(row['piece'])}" for row in rows]
     same_pieces = first or [tick.get_text() for tick in ax.get_xticklabels()] == names
     _curve(ax, heights, rows, label or hand_note(odds.hand))
     if same_pieces and len(rows) <= _MOST_NAMED:
@@ -46,6 +46,7 @@ def plot_stack_odds(odds: StackOdds, ax: Axes | None = None, *, label: str | Non
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
         ax.xaxis.set_major_formatter("{x:.0f}")
     ax.set_xlabel("Height (pieces)")
+    ax.margins(x=0.07)
     ax.legend(frameon=False, fontsize="small", loc="best")
     total = f": {odds.p_collapse:.1%} in all" if first else ""
     headline(ax, f"Chance that the stack has fallen by each height{total}", sample_note(rows))
@@ -65,7 +66,7 @@ def plot_hand_odds(odds: HandOdds, ax: Axes | None = None, *, label: str | None 
     )
     if named:
         # Named hands differ in more than their aim, so they are not points on one curve.
-        ticks = [f"{_wrapped(name)}\n{error:.3g} mm" for name, error in zip(names, errors, strict=True)]
+        ticks = [f"{error:.3g} mm\n{_wrapped(name)}" for name, error in zip(names, errors, strict=True)]
         _curve(ax, ticks, rows, label or stack, joined=False)
         ax.set_xlabel("Hand, and its error of aim (standard deviation)")
         ax.margins(x=0.12)
@@ -120,5 +121,5 @@ def _percentages(rows: Sequence[Row]) -> tuple[Floats, Floats]:
 
 def _wrapped(name: str) -> str:
     """A name as two short lines, which fit under a tick."""
-    lines = textwrap.wrap(name.replace("_", " ").replace(":", " "), 10) or [""]
-    return "\n".join(style.plain(line, 11) for line in (lines[0], " ".join(lines[1:])))
+    lines = textwrap.wrap(name.replace("_", " ").replace(":", " "), 11) or [""]
+    return "\n".join(style.plain(line, 11) for line in (lines[0], " ".join(lines[1:])) if line)

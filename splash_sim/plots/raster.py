@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from matplotlib.colors import to_rgb
+from matplotlib.colors import to_hex, to_rgb
 from numpy.typing import NDArray
 
 from lighthouse.support.compiled import compiled
@@ -33,6 +33,12 @@ class Solid(NamedTuple):
     corners: Floats  # (t, 3, 3), outward triangles
     colour: str
     striped: bool = False
+
+
+def pale(colour: str) -> str:
+    """A tint of `colour` on which outlines and marks show."""
+    red, green, blue = 0.35 + 0.65 * np.array(to_rgb(colour))
+    return to_hex((red, green, blue))
 
 
 def view_from(azimuth_deg: float, elevation_deg: float) -> Floats:

@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex, to_rgb
 
 from lighthouse.support.errors import InputError
 from splash_sim.physics.body import Body
@@ -14,7 +13,7 @@ from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shape import Shape
 from splash_sim.pieces.solids import drawing_surface
 from splash_sim.plots import style
-from splash_sim.plots.raster import GRID_MM, Camera, Pixels, Solid
+from splash_sim.plots.raster import GRID_MM, Camera, Pixels, Solid, pale
 
 ELEVATION_DEG = 20.0
 OBLIQUE_DEG = 25.0  # the turn away from square-on that shows two sides of a box
@@ -22,8 +21,7 @@ FALLEN = "#F26B0A"
 GRID_NOTE = f"{GRID_MM:g} mm squares"
 
 _KIND_COLOURS = tuple(
-    to_hex(tuple(0.35 + 0.65 * np.array(to_rgb(colour))))
-    for colour in (style.SKY, style.YELLOW, style.GREEN, style.PINK, style.BLUE, style.LIGHT_GREY)
+    map(pale, (style.SKY, style.YELLOW, style.GREEN, style.PINK, style.LIGHT_GREY, style.BLUE))
 )
 _LEAST_TABLE_MM = 12.0
 
@@ -57,9 +55,9 @@ def show(ax: Axes, image: Pixels, camera: Camera) -> None:
     """Put a picture on `ax`, whose coordinates become those of the camera's view."""
     if ax.name != "rectilinear":
         raise InputError(f"ax: should be ordinary axes, not {ax.name}; the figure does its own projection")
-    left, right, bottom, top = camera.extent
     ax.imshow(image, extent=camera.extent, origin="lower")
-    ax.set(xlim=(left, right), ylim=(bottom, top))
+    # Axes that shrank to fit the picture would mislead the layout, and push their title off the figure.
+    ax.set_adjustable("datalim")
 
 
 @lru_cache(maxsize=256)

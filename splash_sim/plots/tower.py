@@ -1,14 +1,14 @@
 """A tower in 3D and from the side, with its centres of mass and its weakest contact."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
-from lighthouse.support.errors import match_name
+from lighthouse.support.errors import InputError, match_name
 from splash_sim.physics.judge import Verdict
 from splash_sim.physics.plane import nearest_edge
 from splash_sim.physics.statics import Statics, analyse
@@ -19,7 +19,9 @@ from splash_sim.plots import scenery, style
 from splash_sim.plots.captions import headline, spread
 from splash_sim.plots.raster import Camera, Solid, picture, view_from
 
-_SIZE = (640, 900)
+_PIXELS = 900  # along a picture's longer side
+_LABEL_INCHES = 1.8  # the height of titles, axis labels and legend, and the width of the pieces' names
+_CONTACT_INCHES = 2.2
 _MOST_NAMED = 30
 _HALO = [withStroke(linewidth=4, foreground="white")]
 
@@ -41,32 +43,47 @@ def plot_tower(
     fallen: Collection[str] = (),
     title: str | None = None,
 ) -> Axes:
-    """A tower from the "side" or in "3d". A new figure shows both, and the side view's axes are returned.
+    """A tower in "3d", from the "side", or a column's weakest "contact" from above.
+
+    With neither `view` nor `ax`, a new figure shows them all, and the side view's axes are returned.
 
     The side view has the direction `azimuth_deg` to its right. For a column, the default looks along the
     edge that it would tip over, so that the margin is seen at its true size. `fallen` are ids to mark.
     """
-    view = None if view is None else match_name("view", view, ("side", "3d"))
+    views = [match_name("view", view, (*_PICTURES, "contact"))] if view else ["side"]
     statics = analyse(tower)
     load = _load(tower, statics)
     if azimuth_deg is None:
         azimuth_deg = _telling_azimuth(tower, statics, load)
-    solids = scenery.solids_of(tower.bodies, scenery.kind_colours(b.piece for b in tower.bodies), fallen)
-    panels: Mapping[str, Axes]
+    if views == ["contact"] and not _carried_whole(tower, statics):
+        raise InputError("view: 'contact' needs a column, where one contact carries all that is above it")
+    width, height = _inches(tower, azimuth_deg)
     if ax is None and view is None:
-        panels = dict(zip(("3d", "side"), style.new_figure((8.4, 5.9)).subplots(1, 2), strict=True))
+        views = ["3d", "side", *["contact"] * _carried_whole(tower, statics)]
+        widths = [width, width, _CONTACT_INCHES][: len(views)]
+        figure = style.new_figure(
+            (sum(widths) + _LABEL_INCHES + 0.6 * (len(views) - 1), height + _LABEL_INCHES)
+        )
+        grid = figure.add_gridspec(1, len(views), width_ratios=widths)
+        panels = {name: figure.add_subplot(grid[index]) for index, name in enumerate(views)}
     else:
-        panels = {view or "side": style.axes(ax, size=(5.4, 5.9))}
+        panels = {views[0]: style.axes(ax, size=(width + _LABEL_INCHES + 0.8, height + _LABEL_INCHES))}
+    solids = scenery.solids_of(tower.bodies, scenery.kind_colours(b.piece for b in tower.bodies), fallen)
     for name, panel in panels.items():
-        camera = _SKETCHES[name](panel, tower, solids, azimuth_deg)
-        _mark_balance(panel, camera, tower, statics, load)
-    first, last = next(iter(panels.values())), list(panels.values())[-1]
+        if name in _PICTURES:
+            _mark_balance(panel, _PICTURES[name](panel, tower, solids, azimuth_deg), tower, statics, load)
+        elif load is not None:
+            _from_above(panel, statics, load, titled=len(panels) > 1)
+    first = panels[views[0]]
+    main = panels.get("side", first)
     headline(first, style.plain(title or _title(tower), 60), _finding(statics) if tower.bodies else "")
     if tower.bodies:
-        if fallen:
-            last.fill([], [], facecolor=scenery.FALLEN, hatch="////", label="falls")
-        last.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=2, frameon=False, fontsize="small")
-    return last
+        if fallen and views != ["contact"]:
+            main.fill([], [], facecolor=scenery.FALLEN, hatch="////", label="falls")
+        main.legend(
+            loc="upper center", bbox_to_anchor=(0.5, -0.48 / height), ncols=2, frameon=False, fontsize="small"
+        )
+    return main
 
 
 def plot_verdict(verdict: Verdict, ax: Axes | None = None, **options: Any) -> Axes:
@@ -75,22 +92,35 @@ def plot_verdict(verdict: Verdict, ax: Axes | None = None, **options: Any) -> Ax
     return plot_tower(verdict.tower, ax, **({"title": f"{title} (by {verdict.decided_by})"} | options))
 
 
+def _inches(tower: Tower, azimuth_deg: float) -> tuple[float, float]:
+    """The width and height of one picture: upright for a tall tower, and wide for a low one."""
+    across, up, _ = np.ptp(scenery.points_of(tower.bodies) @ view_from(azimuth_deg, 0.0).T, axis=0)
+    return (2.7, 4.3) if up > across or len(tower) > 16 else (3.4, 2.6)
+
+
+def _pixels(tower: Tower, azimuth_deg: float) -> tuple[int, int]:
+    width, height = _inches(tower, azimuth_deg)
+    return round(_PIXELS * width / max(width, height)), round(_PIXELS * height / max(width, height))
+
+
 def _in_3d(ax: Axes, tower: Tower, solids: list[Solid], azimuth_deg: float) -> Camera:
     view = view_from(azimuth_deg + scenery.OBLIQUE_DEG, scenery.ELEVATION_DEG)
-    camera = Camera.framing(scenery.points_of(tower.bodies), view, _SIZE)
+    camera = Camera.framing(scenery.points_of(tower.bodies), view, _pixels(tower, azimuth_deg))
     scenery.show(ax, picture(solids, camera, camera.table()), camera)
-    ax.set(xticks=[], yticks=[], xlabel=f"The table is ruled in {scenery.GRID_NOTE}")
+    ax.set(xticks=[], yticks=[], xlabel=f"Coloured by kind; {scenery.GRID_NOTE}")
     ax.spines[:].set_visible(False)
     return camera
 
 
 def _from_the_side(ax: Axes, tower: Tower, solids: list[Solid], azimuth_deg: float) -> Camera:
-    framed = Camera.framing(scenery.points_of(tower.bodies), view_from(azimuth_deg, 0.0), _SIZE)
+    framed = Camera.framing(
+        scenery.points_of(tower.bodies), view_from(azimuth_deg, 0.0), _pixels(tower, azimuth_deg)
+    )
     # A low tower stands at the foot of the picture, not in its middle.
-    corner = np.array([framed.corner[0], -0.03 * _SIZE[1] * framed.pixel_mm])
-    camera = Camera(framed.view, corner, framed.pixel_mm, _SIZE)
+    corner = np.array([framed.corner[0], -0.03 * framed.size[1] * framed.pixel_mm])
+    camera = Camera(framed.view, corner, framed.pixel_mm, framed.size)
     scenery.show(ax, picture(solids, camera), camera)
-    ax.axhspan(corner[1], 0, color=style.LIGHT_GREY, linewidth=0, zorder=0)
+    ax.axhline(0, color=style.GREY, linewidth=1)
     along = {0: "x (mm)", 90: "y (mm)"}.get(round(azimuth_deg), f"Along {azimuth_deg:.0f}° from x (mm)")
     ax.set(xlabel=along, ylabel="Height (mm)")
     ax.spines[["top", "right"]].set_visible(False)
@@ -99,18 +129,31 @@ def _from_the_side(ax: Axes, tower: Tower, solids: list[Solid], azimuth_deg: flo
     return camera
 
 
-_SKETCHES = {"3d": _in_3d, "side": _from_the_side}
+def _from_above(ax: Axes, statics: Statics, load: _Load, *, titled: bool) -> None:
+    outline, centre, edge = _nearest_edge(statics, load)
+    ax.fill(*outline.T, facecolor="#FBE9DD", edgecolor=style.VERMILION, linewidth=2, label="weakest contact")
+    ax.plot(*np.transpose([centre, edge]), color="black", linewidth=1.1, label="margin")
+    ax.plot(*centre, "D", color="black", mfc="white", label=load.label)
+    ax.set(xlabel="x (mm)", ylabel="y (mm)", aspect="equal", adjustable="datalim")
+    ax.margins(0.15)
+    ax.spines[["top", "right"]].set_visible(False)
+    if titled:
+        headline(ax, "", "The weakest contact, from above")
+
+
+_PICTURES = {"3d": _in_3d, "side": _from_the_side}
 
 
 def _name_pieces(ax: Axes, camera: Camera, tower: Tower) -> None:
-    _, right, bottom, top = camera.extent
+    bottom, top = camera.extent[2:]
     centres = camera.seen(np.array([body.centre_mm for body in tower.bodies]))
-    gap = (top - bottom) / (_MOST_NAMED + 2)
+    gap = (top - bottom) / max(len(tower) + 2, 18)
     for name, centre, level in zip(tower.ids, centres, spread(centres[:, 1], gap, 0, top - gap), strict=True):
         ax.annotate(
-            style.plain(name, 20),
+            style.plain(name, 24),
             tuple(centre),
-            (right, level),
+            (1.01, level),
+            textcoords=("axes fraction", "data"),
             va="center",
             fontsize=7.5,
             arrowprops={"arrowstyle": "-", "color": "#999999", "linewidth": 0.5, "relpos": (0, 0.5)},
@@ -138,19 +181,30 @@ def _load(tower: Tower, statics: Statics) -> _Load | None:
     if not tower.bodies:
         return None
     bodies, floor, label = [tower.bodies[index] for index in tower.upwards], 0.0, "centre of the whole"
-    if tower.column is not None and statics.weakest is not None:
+    if _carried_whole(tower, statics) and statics.weakest is not None:
         bodies = bodies[[body.piece.id for body in bodies].index(statics.weakest.upper) :]
         floor, label = float(bodies[0].bounds[0, 2]), "centre of its load"
     masses = [body.piece.mass_g for body in bodies]
     return _Load(np.average([body.centre_mm for body in bodies], axis=0, weights=masses), floor, label)
 
 
+def _carried_whole(tower: Tower, statics: Statics) -> bool:
+    return tower.column is not None and statics.weakest is not None
+
+
+def _nearest_edge(statics: Statics, load: _Load) -> tuple[Floats, Floats, Floats]:
+    """From above: the weakest contact, the centre of its load, and the nearest point of its edge."""
+    assert statics.weakest is not None
+    outline, centre = np.ascontiguousarray(statics.weakest.points_mm[:, :2]), load.centre_mm[:2]
+    return outline, centre, np.array(nearest_edge(outline, len(outline), centre[0], centre[1])[1:])
+
+
 def _telling_azimuth(tower: Tower, statics: Statics, load: _Load | None) -> float:
-    if load is not None and tower.column is not None and statics.weakest is not None:
-        outline, (x, y) = np.ascontiguousarray(statics.weakest.points_mm[:, :2]), load.centre_mm[:2]
-        margin, edge_x, edge_y = nearest_edge(outline, len(outline), x, y)
-        if abs(margin) > 1e-9:
-            return (math.degrees(math.atan2(edge_y - y, edge_x - x)) + 89.5) % 180 - 89.5
+    if load is not None and _carried_whole(tower, statics):
+        _, centre, edge = _nearest_edge(statics, load)
+        x, y = edge - centre
+        if math.hypot(x, y) > 1e-9:
+            return (math.degrees(math.atan2(y, x)) + 89.5) % 180 - 89.5
     across, deep, _ = np.ptp(scenery.points_of(tower.bodies), axis=0)
     return 90.0 if deep > 1.2 * across else 0.0
 
@@ -168,6 +222,6 @@ def _finding(statics: Statics) -> str:
     if statics.weakest is None:
         return state[statics.stands] + margin
     upper, lower = (
-        style.plain(name, 20) for name in (statics.weakest.upper, statics.weakest.lower or "the table")
+        style.plain(name, 24) for name in (statics.weakest.upper, statics.weakest.lower or "the table")
     )
     return f"{state[statics.stands]}{margin}\nWeakest: {upper} on {lower}"
