@@ -6,17 +6,18 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from splash_sim.physics.body import Body
+from splash_sim.physics.collider import collider_of
 from splash_sim.physics.constants import TABLE
 from splash_sim.physics.rotations import yaw_matrix
-from splash_sim.physics.scene import CENTRE, Scene, body_at
+from splash_sim.physics.scene import Scene, body_at
 from splash_sim.physics.setting import Setting
 from splash_sim.physics.tower import Tower
 from splash_sim.pieces.arrays import Floats
 
 TIPPED_RAD = math.radians(3)  # at rest, a piece this far off its face has left it
 UNSEATED_RAD = math.radians(40)  # the same for a piece that started on an edge or a point
-_LEVEL_RAD = math.radians(0.3)
-_CREEP_MM = 0.05  # less movement than this is the engine's error, and is undone
+LEVEL_RAD = math.radians(1)
+_CREEP_MM, _CREEP_RAD = 0.1, math.radians(1)  # less movement than this is the engine's error, and is undone
 _NEAR_MM = 0.1
 
 
@@ -54,34 +55,52 @@ def fallen_at_rest(setting: Setting, scene: Scene, states: Floats, known: Collec
             lost = not held or (TABLE not in under and after.bounds[0, 2] < _NEAR_MM)
         if not lost and index == last and setting.only_on is not None and setting.tower.column is None:
             others = {TABLE, *range(last)} - {setting.only_on} - fallen
-            lost = any(scene.touches(index, other, _CREEP_MM) for other in others)
+            lost = any(scene.touches(index, other, _NEAR_MM / 2) for other in others)
         if lost:
             fallen = with_dependants(setting, {*fallen, index})
     return fallen
 
 
 def what_stands(setting: Setting, states: Floats, fallen: Collection[int]) -> Tower:
-    """The pieces that have not fallen. One that has not really moved keeps its place exactly."""
-    kept = [index for index in range(len(setting.starts)) if index not in fallen]
-    sway = max((lean_rad(body, body_at(body, states[at])) for at in kept if at not in setting.unseated
-                for body in [setting.tower.bodies[at]]), default=0.0)  # fmt: skip
-    bodies = [_tidied(setting.tower.bodies[index], states[index], sway) for index in kept]
-    if len(kept) == len(setting.starts) and all(
-        a is b for a, b in zip(bodies, setting.tower.bodies, strict=True)
-    ):
-        return setting.tower
-    return setting.tower.with_bodies(bodies)
+    """The pieces that have not fallen. One that has not really moved on its support keeps its place on it."""
+    tower = setting.tower
+    now: dict[int, Body] = {}
+    tidy: dict[int, Body] = {}
+    for index in (index for index in tower.upwards if index not in fallen):
+        before = tower.bodies[index]
+        now[index] = after = body_at(before, states[index])
+        if len(under := setting.supports[index] & tidy.keys()) == len(setting.supports[index]) == 1:
+            # The engine's sag bends a tall tower, so slip is measured from the piece below.
+            (lower,) = under
+            slip = _slip(before, _carried(after, now[lower], tower.bodies[lower]))
+            tidy[index] = (
+                slip
+                if tidy[lower] is tower.bodies[lower]
+                else _carried(slip, tower.bodies[lower], tidy[lower])
+            )
+        else:
+            tidy[index] = _slip(before, after)
+    if len(tidy) == len(tower) and all(tidy[index] is body for index, body in enumerate(tower.bodies)):
+        return tower
+    return tower.with_bodies(tidy[index] for index in sorted(tidy))
 
 
-def _tidied(before: Body, state: Floats, sway_rad: float) -> Body:
-    after = body_at(before, state)
-    (dx, dy, dz), lean = (state[CENTRE] - before.centre_mm).tolist(), lean_rad(before, after)
+def _carried(body: Body, start: Body, end: Body) -> Body:
+    """`body`, moved rigidly along with another that goes from `start` to `end`."""
+    turn = end.rotation @ start.rotation.T
+    return Body(body.piece, end.position + turn @ (body.position - start.position), turn @ body.rotation)
+
+
+def _slip(before: Body, after: Body) -> Body:
+    """`before` if the move is within the engine's error, and `after` laid level if it only slid or rocked."""
+    (dx, dy, dz), lean = (after.centre_mm - before.centre_mm).tolist(), lean_rad(before, after)
     turn = after.rotation @ before.rotation.T
-    if lean > _LEVEL_RAD or abs(dz) > _NEAR_MM or (before.rolls and turn[2, 2] < math.cos(_LEVEL_RAD)):
+    reach = collider_of(before.piece.shape).radius_mm
+    rolled = before.rolls and turn[2, 2] < math.cos(_CREEP_RAD)
+    if lean > LEVEL_RAD or abs(dz) > _NEAR_MM + lean * reach or rolled:
         return after
     yaw = math.atan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])
-    # The engine's sag tilts a tall tower, and carries its upper pieces sideways without any slip.
-    if math.hypot(dx, dy) <= _CREEP_MM + sway_rad * before.centre_mm[2] and abs(yaw) < 2 * _LEVEL_RAD:
+    if math.hypot(dx, dy) <= _CREEP_MM + lean * reach and abs(yaw) < _CREEP_RAD:
         return before
     centre = before.centre_mm + np.array([dx, dy, 0.0])
     return Body.about_centre(before.piece, centre, yaw_matrix(yaw) @ before.rotation)

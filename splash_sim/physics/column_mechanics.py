@@ -6,6 +6,8 @@ The argument behind `outcome_of_release` is in docs/physics.md.
 
 import math
 
+import numpy as np
+
 from lighthouse.support.compiled import compiled
 from splash_sim.physics.constants import GRAVITY_MM_S2
 from splash_sim.physics.plane import area_and_centre, clip, copy_turned, enclose, nearest_edge
@@ -41,6 +43,18 @@ def seat(
             else:
                 count = copy_turned(patch, 0, size, 0.0, 0.0, 0.0, out)
     return count
+
+
+@compiled
+def margins(loads: Floats, contacts: Floats, corners: Ints, size: int) -> Floats:
+    """For each contact, how far inside it the centre of mass of its load lies."""
+    found = np.empty(size)
+    mass = x = y = 0.0
+    for at in range(size - 1, -1, -1):
+        weight = loads[at, MASS]
+        mass, x, y = mass + weight, x + weight * loads[at, X], y + weight * loads[at, Y]
+        found[at] = nearest_edge(contacts[at], corners[at], x / mass, y / mass)[0]
+    return found
 
 
 @compiled

@@ -111,12 +111,12 @@ class Judge:
         setting = None
         if taller is None:
             setting = Setting.of_placement(tower, placement, top_only=top_only)
-            statics = analyse(taller := setting.tower)
-            margin = statics.margin_mm
-            gentle = not (placement.drop_mm or any(placement.velocity_mm_s) or any(placement.tilt_deg))
-            if statics.stands and gentle and not setting.fouls and not top_only:
-                outcome = STANDS
-        if self.physics == "auto" and outcome == STANDS:
+            if not setting.fouls:
+                statics = analyse(setting.tower)
+                gentle = not (placement.drop_mm or any(placement.velocity_mm_s) or any(placement.tilt_deg))
+                margin, taller = statics.margin_mm, setting.tower
+                outcome = STANDS if statics.stands and gentle and not top_only else UNDECIDED
+        if self.physics == "auto" and outcome == STANDS and taller is not None:
             return Verdict(False, (), taller, margin, "statics", self._audited(tower, placement))
         setting = setting or Setting.of_placement(tower, placement, top_only=top_only)
         return self._simulate(setting, margin, outcome == FALLS, recorder, first_fall)

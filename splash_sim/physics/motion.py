@@ -6,11 +6,53 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lighthouse.support.compiled import compiled
-from splash_sim.pieces.arrays import Floats
+from splash_sim.physics.column_mechanics import FLOOR, MASS, X, Y, Z
+from splash_sim.physics.constants import GRAVITY_MM_S2
+from splash_sim.physics.plane import nearest_edge
+from splash_sim.pieces.arrays import Floats, Ints
 
 Flags = NDArray[np.bool_]
 
 _SLOW_MM_S = 60.0
+_KEPT = 0.3  # the share of its margin that a recovering load keeps
+
+
+@compiled
+def turned(state: Floats, sense: float, a: float, b: float, c: float) -> tuple[float, float, float]:
+    """A vector under a state's orientation, or under its inverse if `sense` is -1."""
+    w, x, y, z = state[3], sense * state[4], sense * state[5], sense * state[6]
+    p, q, r = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
+    return a + w * p + y * r - z * q, b + w * q + z * p - x * r, c + w * r + x * q - y * p
+
+
+@compiled
+def is_recovering(
+    loads: Floats, contacts: Floats, corners: Ints, order: Ints, states: Floats, last: Floats, tick_s: float
+) -> bool:
+    """Whether each load of a column, carried on by its speed, still keeps well inside its contact."""
+    mass = x = y = z = vx = vy = rest_x = rest_y = 0.0
+    for row in range(len(order) - 1, -1, -1):
+        body, weight = order[row], loads[row, MASS]
+        mass, x, y = mass + weight, x + weight * states[body, 0], y + weight * states[body, 1]
+        z, rest_x, rest_y = (
+            z + weight * loads[row, Z],
+            rest_x + weight * loads[row, X],
+            rest_y + weight * loads[row, Y],
+        )
+        vx += weight * (states[body, 0] - last[body, 0]) / tick_s
+        vy += weight * (states[body, 1] - last[body, 1]) / tick_s
+        # An inverted pendulum gets as far as its speed would carry it in this time.
+        carry = 1.3 * math.sqrt((z / mass - loads[row, FLOOR]) / GRAVITY_MM_S2)
+        ahead_x, ahead_y = (x + carry * vx) / mass, (y + carry * vy) / mass
+        if row:
+            ahead_x -= states[order[row - 1], 0] - loads[row - 1, X]
+            ahead_y -= states[order[row - 1], 1] - loads[row - 1, Y]
+        at_rest = nearest_edge(contacts[row], corners[row], rest_x / mass, rest_y / mass)[0]
+        ahead = nearest_edge(contacts[row], corners[row], ahead_x, ahead_y)[0]
+        swing = carry * math.hypot(vx, vy) / mass
+        if at_rest <= 0 or ahead < _KEPT * at_rest or swing > max(at_rest, 0.5):
+            return False
+    return True
 
 
 @compiled

@@ -1,16 +1,16 @@
 """A piece held over a tower, and where it comes down."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from splash_sim.physics.body import Body
 from splash_sim.physics.column import profile_of
 from splash_sim.physics.constants import GRAVITY_MM_S2
-from splash_sim.physics.contacts import UP, lift_to_clear
+from splash_sim.physics.contacts import lift_to_clear
 from splash_sim.physics.plane import area_and_centre, buffers, clip, copy_turned
-from splash_sim.physics.rotations import yaw_matrix
+from splash_sim.physics.rotations import tilt_matrix, yaw_matrix
 from splash_sim.physics.tower import Tower
 from splash_sim.pieces import polygons
 from splash_sim.pieces.piece import Piece
@@ -72,26 +72,17 @@ def is_over_top(tower: Tower, placement: Placement) -> bool:
 
 
 def on_column(tower: Tower, placement: Placement) -> Tower | None:
-    """The tower with the piece lying level on top, if that is a column. The release is ignored."""
-    if tower.column is None:
+    """The tower with the piece lying level on top, if that is a column."""
+    if tower.column is None or any(placement.tilt_deg):
         return None
     place = float(placement.x_mm), float(placement.y_mm), math.radians(placement.yaw_deg)
     column = tower.column.extended(placement.piece, profile_of(placement.resting_pose), *place)
-    return None if column is None else tower.topped(_level(placement, tower.column.height_mm), column)
+    return None if column is None else tower.topped(held_at(placement, tower.column.height_mm), column)
 
 
 def set_down(tower: Tower, placement: Placement) -> Body:
     """The piece, at its tilt, lowered straight down until it touches."""
-    tilted = any(placement.tilt_deg)
-    if not tilted and (taller := on_column(tower, placement)) is not None:
-        return taller.bodies[-1]
-    body = _level(placement, 0.0)
-    if tilted:
-        from scipy.spatial.transform import Rotation
-
-        tilt = Rotation.from_rotvec([*placement.tilt_deg, 0.0], degrees=True).as_matrix()
-        body = Body.about_centre(body.piece, body.centre_mm, tilt @ body.rotation)
-    return replace(body, position=body.position + UP * lift_to_clear(body, tower.bodies))
+    return held_at(placement, lift_to_clear(held_at(placement, 0.0), tower.bodies))
 
 
 def stacked(tower: Tower, placement: Placement) -> Tower:
@@ -99,9 +90,11 @@ def stacked(tower: Tower, placement: Placement) -> Tower:
     return on_column(tower, placement) or tower.with_bodies((*tower.bodies, set_down(tower, placement)))
 
 
-def _level(placement: Placement, floor_mm: float) -> Body:
-    pose = placement.resting_pose
-    centre = np.array([placement.x_mm, placement.y_mm, floor_mm + pose.centre_height_mm])
-    return Body.about_centre(
-        placement.piece, centre, yaw_matrix(math.radians(placement.yaw_deg)) @ pose.rotation
-    )
+def held_at(placement: Placement, floor_mm: float) -> Body:
+    """The piece, at its tilt, with its lowest point at that height."""
+    pose, piece = placement.resting_pose, placement.piece
+    rotation, height = yaw_matrix(math.radians(placement.yaw_deg)) @ pose.rotation, pose.centre_height_mm
+    if any(placement.tilt_deg):
+        rotation = tilt_matrix(*map(math.radians, placement.tilt_deg)) @ rotation
+        height = -float(Body.about_centre(piece, np.zeros(3), rotation).bounds[0, 2])
+    return Body.about_centre(piece, np.array([placement.x_mm, placement.y_mm, floor_mm + height]), rotation)

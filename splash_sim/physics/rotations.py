@@ -1,4 +1,4 @@
-"""Quaternions (w, x, y, z) and rotation matrices. SciPy's cost too much to import and to call for each body."""
+"""Quaternions (w, x, y, z) and rotation matrices. SciPy's cost too much to call for each body."""
 
 import math
 
@@ -10,6 +10,13 @@ from splash_sim.pieces.arrays import Floats
 def yaw_matrix(radians: float) -> Floats:
     cos, sin = math.cos(radians), math.sin(radians)
     return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
+
+
+def tilt_matrix(about_x: float, about_y: float) -> Floats:
+    """The turn by the level rotation vector with those parts, in radians."""
+    half = math.hypot(about_x, about_y) / 2
+    scale = float(np.sinc(half / math.pi)) / 2
+    return matrix_of(np.array([math.cos(half), scale * about_x, scale * about_y, 0.0]))
 
 
 def matrix_of(quaternion: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The start of a simulation: the bodies, what each one rests on, and how the newest is let go."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from splash_sim.physics.body import Body
 from splash_sim.physics.constants import TABLE
 from splash_sim.physics.contacts import UP, find_contacts, lift_to_clear
-from splash_sim.physics.placement import Placement, set_down, stacked
+from splash_sim.physics.placement import Placement, held_at, is_over_top, stacked
 from splash_sim.physics.scene import Scene
 from splash_sim.physics.tower import Tower
 
@@ -25,6 +26,12 @@ class Setting:
     fouls: frozenset[int] = frozenset()  # bodies that count as fallen, whatever they do
     velocity_mm_s: tuple[float, float] = (0.0, 0.0)  # of the last body
     only_on: int | None = None  # the one body that the last may touch
+    under: Tower | None = None  # the tower before the placement
+
+    @property
+    def spine(self) -> Tower | None:
+        """All of the bodies, or all but the newest, if they are a column."""
+        return next((part for part in (self.tower, self.under) if part and part.column is not None), None)
 
     @classmethod
     def at_rest(cls, tower: Tower) -> "Setting":
@@ -47,22 +54,36 @@ class Setting:
 
     @classmethod
     def of_placement(cls, tower: Tower, placement: Placement, *, top_only: bool = False) -> "Setting":
-        rested, last = stacked(tower, placement.landed()), len(tower)
-        supports, unseated = _supports(rested)
+        landed, last = placement.landed(), len(tower)
+        if is_over_top(tower, landed):
+            rested = stacked(tower, landed)
+            supports, unseated = _supports(rested)
+        else:
+            rested = tower.with_bodies((*tower.bodies, held_at(landed, tower.height_mm)))
+            supports, unseated = _supports(tower)
+            supports += (frozenset(),)
         top = TABLE if tower.top is None else tower.bodies.index(tower.top)
         fouls = frozenset() if top in supports[last] else frozenset({last})
-        held = set_down(tower, placement)
         # A piece that misses, or drifts off as it drops, is still let go from where it was meant to land.
         floor = tower.height_mm if fouls else float(rested.bodies[last].bounds[0, 2])
-        lift = max(floor - float(held.bounds[0, 2]), 0.0) + placement.drop_mm
-        starts = (*tower.bodies, replace(held, position=held.position + UP * lift))
+        starts = (*tower.bodies, held_at(placement, floor + placement.drop_mm))
+        if rested.column is None and not fouls:
+            clear = lift_to_clear(starts[last], tower.bodies) + placement.drop_mm
+            starts = (*tower.bodies, held_at(placement, floor + placement.drop_mm + max(clear, 0.0)))
         return cls(
-            rested, starts, supports, unseated, fouls, placement.velocity_mm_s, top if top_only else None
+            rested,
+            starts,
+            supports,
+            unseated,
+            fouls,
+            placement.velocity_mm_s,
+            top if top_only else None,
+            tower,
         )
 
-    def build(self, scene: Scene) -> None:
+    def build(self, scene: Scene, pinned: Collection[int] = ()) -> None:
         for number, body in enumerate(self.starts):
-            scene.add(number, body)
+            scene.add(number, body, fixed=number in pinned)
         if any(self.velocity_mm_s):
             scene.set_motion(len(self.starts) - 1, np.array([*self.velocity_mm_s, 0.0]), np.zeros(3))
 

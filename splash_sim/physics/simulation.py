@@ -1,194 +1,127 @@
 """Running the engine until the outcome is fixed."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
-from lighthouse.support.errors import RunError
 from splash_sim.physics import stepping
-from splash_sim.physics.aftermath import fallen_at_rest, what_stands, with_dependants
-from splash_sim.physics.collider import collider_of
+from splash_sim.physics.aftermath import LEVEL_RAD, fallen_at_rest, what_stands
 from splash_sim.physics.constants import GRAVITY_MM_S2
-from splash_sim.physics.motion import find_clear, measure
-from splash_sim.physics.scene import BATCH_S, SPIN, VELOCITY, Scene, open_scene
+from splash_sim.physics.motion import is_recovering
+from splash_sim.physics.playback import TICK_S, Playback, SimulationError, Watcher
+from splash_sim.physics.scene import FINE_STEP, open_scene
 from splash_sim.physics.setting import Setting
-from splash_sim.physics.statics import Statics, analyse, mechanism
+from splash_sim.physics.statics import analyse, mechanism
 from splash_sim.physics.tower import Tower
-from splash_sim.pieces.arrays import Floats
 
-_BATCHES = 4  # between looks
-_TICK_S = _BATCHES * BATCH_S
 _LONGEST_S = 20.0
-_CALM_MM_S = 4.0
-_STILL_MM, _STILL_S = 0.01, 0.3  # with no help from statics, rest is moving less than this in so long
+_CALM_MM_S, _CALM_TICKS = 5.0, 6
+_STILL_MM, _STILL_RAD, _STILL_S = 0.3, 5e-4, 0.3  # rest is moving and tilting less than this in so long
+_RECOVERING_TICKS = 3
 _PUSH_MM_S = 8.0
-_OVERTURNED_RAD = math.radians(80)
 
-Watcher = Callable[[Floats, list[int]], None]
-
-
-class SimulationError(RunError):
-    """The engine diverged or never came to rest, so there is no verdict."""
+Outcome = tuple[set[int], Tower]  # the fallen pieces, and what stands
 
 
 def simulate(
-    setting: Setting,
-    *,
-    reference: bool,
-    doomed: bool = False,
-    first_fall: bool = False,
-    watch: Watcher | None = None,
-) -> tuple[set[int], Tower]:
-    """The fallen pieces and what stands.
+    setting: Setting, *, reference: bool, doomed: bool, first_fall: bool = False, watch: Watcher | None = None
+) -> Outcome:
+    """A `reference` run takes no short cut, and leaves it to the engine alone whether anything falls.
 
-    A `reference` run takes no short cut, and leaves it to the engine alone whether anything falls.
     `doomed` says that statics has proved a fall. With `first_fall`, the run ends once any piece is down.
     """
     care = stepping.REFERENCE if reference else stepping.FALLING if doomed else stepping.DOUBTFUL
-    upwards = [setting.tower.bodies[index] for index in setting.tower.upwards]
-    with open_scene(setting.tower.table_friction, care.stepping(upwards)) as scene:
-        setting.build(scene)
-        return _Run(setting, scene, reference, doomed, watch).finish(first_fall)
-
-
-class _Run:
-    def __init__(
-        self, setting: Setting, scene: Scene, reference: bool, doomed: bool, watch: Watcher | None
-    ) -> None:
-        self.setting, self.scene, self.reference, self.doomed, self.watch = (
-            setting,
-            scene,
-            reference,
-            doomed,
-            watch,
-        )
-        bodies = setting.tower.bodies
-        self.live = list(range(len(bodies)))  # still in the scene
-        self.down = with_dependants(setting, setting.fouls)
-        self.states = np.empty((len(bodies), 13))
-        scene.read(self.live, self.states)
-        self.first, self.last, self.anchor = self.states.copy(), self.states.copy(), self.states.copy()
-        self.radii = np.array([collider_of(body.piece.shape).radius_mm for body in bodies])
-        self.rolls = np.array([body.rolls for body in bodies])
-        # A centre that sinks below the piece's own underside cannot get back on its support.
-        self.floors = np.array([min(body.bounds[0, 2], body.centre_mm[2] - 1) for body in bodies])
-        top = max(self.first[:, 2] + self.radii)
-        self.fastest = 10 * (math.sqrt(2 * GRAVITY_MM_S2 * top) + math.hypot(*setting.velocity_mm_s)) + 1e4
-        self.sway_s = math.sqrt(setting.tower.height_mm / GRAVITY_MM_S2)
-        self.landed_s = math.sqrt(
-            2 * max(self.first[:, 2] - [b.centre_mm[2] for b in bodies]).clip(0) / GRAVITY_MM_S2
-        )
-        self.time_s = self.anchor_s = 0.0
-        self.calm_ticks = self.pushes = 0
-        self.judged: tuple[frozenset[int], float, Statics] | None = None
-
-    def finish(self, first_fall: bool) -> tuple[set[int], Tower]:
-        if self.watch:
-            self.watch(self.states, self.live)
-        while self.time_s < _LONGEST_S:
-            leans, moves = self._advance()
-            self._mark_down(leans)
-            if len(self.down) == len(self.states) or (first_fall and self.down):
-                return self.down, self.setting.tower.with_bodies(())
-            if self.down and not self.reference:
-                self._retire()
-            speed = max(moves[self.live]) / _TICK_S
-            self.calm_ticks = self.calm_ticks + 1 if speed < _CALM_MM_S and self.time_s > self.landed_s else 0
-            if self.calm_ticks >= 2 and (outcome := self._conclude(leans, moves)):
+    with open_scene(setting.tower.table_friction, FINE_STEP) as scene:
+        run = Playback(setting, scene, care, watch)
+        watch_for_end = _Ending(run, reference, doomed)
+        while run.time_s < _LONGEST_S:
+            if not run.tick():
+                watch_for_end = _Ending(run, reference, doomed)
+            elif len(run.down) == len(setting.starts) or (first_fall and run.down):
+                return run.down, setting.tower.with_bodies(())
+            elif outcome := watch_for_end.look():
                 return outcome
-        raise SimulationError(f"the pieces were still moving after {_LONGEST_S:g} simulated seconds")
+    raise SimulationError(f"the pieces were still moving after {_LONGEST_S:g} simulated seconds")
 
-    def _advance(self) -> tuple[Floats, Floats]:
-        """Run one tick. Gives how far each body leans, and how far it has just moved."""
-        self.last[:] = self.states
-        if self.watch is None:
-            self.scene.advance(_BATCHES)
-            self.scene.read(self.live, self.states)
-        else:
-            for _ in range(_BATCHES):
-                self.scene.advance()
-                self.scene.read(self.live, self.states)
-                self.watch(self.states, self.live)
-        self.time_s += _TICK_S
-        if not np.abs(self.states[:, VELOCITY]).max() < self.fastest or not np.isfinite(self.states.sum()):
-            raise SimulationError(f"the simulation diverged after {self.time_s:.2f} simulated seconds")
-        return measure(self.states, self.first, self.last, self.radii, self.rolls)
 
-    def _mark_down(self, leans: Floats) -> None:
-        lost = (self.states[:, 2] < self.floors) | (leans > _OVERTURNED_RAD)
-        if not self.down.issuperset(down := lost.nonzero()[0].tolist()):
-            self.down = with_dependants(self.setting, {*self.down, *down})
-            if not self.reference:
-                tower = self.setting.tower
-                standing = [tower.bodies[index] for index in tower.upwards if index not in self.down]
-                self.scene.set_stepping(stepping.FALLING.stepping(standing))
+class _Ending:
+    """Looks at each tick for a sign that nothing more will fall."""
 
-    def _retire(self) -> None:
-        """Take out the fallen pieces that can no longer reach what stands."""
-        down = np.zeros(len(self.states), np.bool_)
-        down[list(self.down)] = True
-        clear = find_clear(self.states, self.radii, down)
-        self._remove([index for index in self.live if clear[index]])
+    def __init__(self, run: Playback, reference: bool, doomed: bool) -> None:
+        self._run, self._setting, self._reference, self._doomed = run, run.setting, reference, doomed
+        drop = float(max(run.first[:, 2] - [body.centre_mm[2] for body in run.setting.tower.bodies]))
+        self._next_look_s = math.sqrt(2 * max(drop, 0) / GRAVITY_MM_S2)
+        self._pushes = 0
+        self._start_over()
 
-    def _remove(self, indices: list[int]) -> None:
-        for index in indices:
-            self.scene.remove(index)
-            self.live.remove(index)
-
-    def _conclude(self, leans: Floats, moves: Floats) -> tuple[set[int], Tower] | None:
-        """The outcome, if this lull is the end."""
-        still = self._is_still()
-        if self.reference and not self.down and not still:
+    def look(self) -> Outcome | None:
+        run = self._run
+        if run.time_s <= self._next_look_s:
             return None
-        if self.judged and not still and self.time_s < self.judged[1]:
+        # The engine's own jitter must not keep a run going for ever, so the tests slacken as time passes.
+        slack = max(run.time_s, 1.0)
+        calm = run.moves < _CALM_MM_S * slack * TICK_S
+        self._calm_ticks = self._calm_ticks + 1 if calm[run.live].all() else 0
+        if run.down or not self._reference:
+            settled = all(calm[index] for index in run.live if index in run.down)
+            self._recovering_ticks = self._recovering_ticks + 1 if settled and self._is_recovering() else 0
+            if self._recovering_ticks >= _RECOVERING_TICKS:
+                standing = what_stands(self._setting, run.states, run.down)
+                if analyse(standing).stands:
+                    return run.down, standing
+                self._recovering_ticks = 0
+        return self._at_lull(self._is_still(slack)) if self._calm_ticks >= _CALM_TICKS else None
+
+    def _start_over(self) -> None:
+        self._calm_ticks = self._recovering_ticks = 0
+        self._anchor = self._run.states, self._run.leans, self._run.time_s
+
+    def _is_recovering(self) -> bool:
+        """Whether all that is left is a column, nearly upright and falling back into place."""
+        run, spine = self._run, self._setting.spine
+        if spine is None or spine.column is None:
+            return False
+        order = np.array([index for index in spine.upwards if index not in run.down], np.int64)
+        if len(order) + len(run.down) < len(run.states) or run.leans[order].max() > LEVEL_RAD:
+            return False
+        return is_recovering(*spine.column.arrays[:3], order, run.states, run.last, TICK_S)
+
+    def _is_still(self, slack: float) -> bool:
+        run, (states, leans, since_s) = self._run, self._anchor
+        moved, tilted = run.since(states)[1][run.live].max(), np.abs(run.leans - leans)[run.live].max()
+        if moved > _STILL_MM * slack or tilted > _STILL_RAD * slack**2:
+            self._anchor = run.states, run.leans, run.time_s
+            return False
+        return run.time_s - since_s >= _STILL_S
+
+    def _at_lull(self, still: bool) -> Outcome | None:
+        run, setting = self._run, self._setting
+        if not still and (self._calm_ticks % _CALM_TICKS or (self._reference and not run.down)):
             return None
-        fallen = fallen_at_rest(self.setting, self.scene, self.states, self.down)
-        standing = what_stands(self.setting, self.states, fallen)
-        if self.reference and not fallen:
-            return fallen, standing
-        if fallen != self.down and not still:
+        fallen = fallen_at_rest(setting, run.scene, run.states, run.down)
+        standing = what_stands(setting, run.states, fallen)
+        if not still and (fallen != run.down or standing.column is None):
             return None  # a piece at the top of its swing is calm too
-        unmoved = self.doomed and not fallen and self.setting.tower.column is not None
-        statics = analyse(self.setting.tower if unmoved else standing)
-        if standing.column is None:
-            self.judged = frozenset(fallen), self.time_s + _STILL_S, statics
-        kept = [index for index in self.live if index not in fallen]
-        if statics.stands and kept:
-            sway = max(leans[kept]) * standing.height_mm + max(moves[kept]) / _TICK_S * self.sway_s
-            return (fallen, standing) if still or 2 * sway < (statics.margin_mm or 0) else None
-        if propping := [index for index in self.live if index in fallen]:
-            # Fallen pieces are cleared away, so the rest must stand without them.
-            self.down = fallen
-            self._remove(propping)
-            self.anchor_s, self.calm_ticks = self.time_s, 0
-            return None if kept else (fallen, standing)
-        if statics.stands is False and (still or standing.column is not None):
-            return (
-                None if self._push(self.setting.tower if unmoved else standing, kept) else (fallen, standing)
-            )
-        return (fallen, standing) if still else None
-
-    def _is_still(self) -> bool:
-        moves = measure(self.states, self.first, self.anchor, self.radii, self.rolls)[1]
-        if max(moves[self.live]) > _STILL_MM * (1 + 10 * self.time_s / _LONGEST_S) * max(1, self.time_s):
-            self.anchor[:], self.anchor_s = self.states, self.time_s
-        return self.time_s - self.anchor_s >= _STILL_S
+        if (self._reference and not fallen) or not standing.bodies:
+            return fallen, standing
+        judged = setting.tower if self._doomed and not fallen else standing
+        stands = analyse(judged).stands
+        if stands:
+            return fallen, standing
+        if propping := [index for index in run.live if index in fallen]:
+            run.remove(propping)  # fallen pieces are cleared away, so the rest must stand without them
+        elif stands is None or not self._push(judged, [index for index in run.live if index not in fallen]):
+            return (fallen, standing) if still else None
+        self._start_over()
+        return None
 
     def _push(self, tower: Tower, indices: list[int]) -> bool:
         """Start a topple that statics proves and the engine is slow to find. False if pushing is no use."""
         motion = mechanism(tower)
-        if motion is None or (tower.column is None and self.pushes >= 3):
+        if motion is None or (tower.column is None and self._pushes >= 3):
             return False
-        pace = (
-            np.linalg.norm(motion[:, :3], axis=1)
-            + np.linalg.norm(motion[:, 3:], axis=1) * self.radii[indices]
-        )
-        motion *= _PUSH_MM_S * 2 ** min(self.pushes, 5) / pace.max()
-        for index, twist in zip(indices, motion, strict=True):
-            if twist.any():
-                self.scene.set_motion(
-                    index, self.states[index, VELOCITY] + twist[:3], self.states[index, SPIN] + twist[3:]
-                )
-        self.pushes, self.calm_ticks, self.anchor_s = self.pushes + 1, 0, self.time_s
+        speeds, spins = np.linalg.norm(motion.reshape(-1, 2, 3), axis=2).T
+        pace = float((speeds + spins * self._run.radii[indices]).max())
+        self._run.push(indices, motion * _PUSH_MM_S * 2 ** min(self._pushes, 5) / pace)
+        self._pushes += 1
         return True

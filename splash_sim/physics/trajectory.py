@@ -42,9 +42,10 @@ class Recorder:
         self._states: list[Floats] = []
         self._last_seen: dict[int, int] = {}
 
-    def __call__(self, states: Floats, live: list[int]) -> None:
-        self._last_seen.update(dict.fromkeys(live, len(self._states)))
-        self._states.append(states.copy())
+    def __call__(self, frame: int, states: Floats, live: list[int]) -> None:
+        """A frame that comes again replaces itself and all later ones."""
+        self._last_seen.update(dict.fromkeys(live, frame))
+        self._states[frame:] = [states.copy()]
 
     def trajectory(self, setting: Setting, fallen: set[int]) -> Trajectory:
         decided = len(self._states)
