@@ -1,6 +1,6 @@
 """On real physics: is a shape that was made harder found, and are two copies of one shape left alone?
 
-python experiments/balance/planted_and_null.py [--repeats 100] [--games 40] [--workers N]
+python experiments/balance/planted_and_null.py [--repeats 100] [--games 100] [--workers N]
 """
 
 import argparse
@@ -76,6 +76,6 @@ def main(options):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=100)
-    parser.add_argument("--games", type=int, default=40)
+    parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--workers", type=int)
     main(parser.parse_args())
