@@ -1,3 +1,4 @@
+from . import plots
 from .game.hands import Hand, load_hand, save_hand
 from .game.odds import aim_odds, hand_odds, pair_odds, placement_odds, stack_heights, stack_odds
 from .game.play import play
@@ -8,13 +9,14 @@ from .game.strategies import Careful, Strategy, View, make_strategy
 from .physics.body import Body
 from .physics.judge import Judge, Verdict
 from .physics.outlook import outlook
-from .physics.placement import Placement
+from .physics.placement import Placement, stacked
 from .physics.statics import analyse
 from .physics.tower import Tower
 from .physics.tower_files import load_towers
 from .pieces.files import load_pieces, save_pieces
 from .pieces.piece import Piece
 from .pieces.piece_set import PieceSet
+from .plots.animation import save_gif
 from .plots.report import report
 from .study.calibration.fit import Calibration, calibrate
 from .study.definition import Study, load_study
@@ -62,13 +64,16 @@ __all__ = [
     "pair_odds",
     "placement_odds",
     "play",
+    "plots",
     "replay",
     "replay_game",
     "report",
+    "save_gif",
     "save_hand",
     "save_pieces",
     "stack_heights",
     "stack_odds",
+    "stacked",
     "sweep",
     "tune",
 ]

@@ -80,7 +80,8 @@ def _safest(rows: Sequence[Row]) -> Row:
 
 def _precision(rows: Sequence[Row]) -> str:
     reach = max(max(row["ci_high"] - row["p_collapse"], row["p_collapse"] - row["ci_low"]) for row in rows)
-    return f"{rows[0]['samples']:,} samples a cell; 95% intervals within ±{math.ceil(1000 * reach) / 10:g} points"
+    points = math.ceil(1000 * reach) / 10
+    return f"{rows[0]['samples']:,} samples a cell; 95% intervals within ±{points:g} points"
 
 
 def _key(ax: Axes, colours: ScalarMappable) -> None:

@@ -1,4 +1,4 @@
-"""Shaded pictures of solids. A depth buffer decides what hides what, as sorting faces goes wrong in hollows."""
+"""Shaded pictures of solids. They use a depth buffer, as sorting faces goes wrong in hollows."""
 
 import math
 from collections.abc import Sequence

@@ -177,7 +177,7 @@ def _mark_balance(ax: Axes, camera: Camera, tower: Tower, statics: Statics, load
 
 
 def _load(tower: Tower, statics: Statics) -> _Load | None:
-    """In a column, all that the weakest contact carries. Elsewhere contacts share loads, so the whole tower."""
+    """In a column, all that the weakest contact carries. Where contacts share loads, the whole tower."""
     if not tower.bodies:
         return None
     bodies, floor, label = [tower.bodies[index] for index in tower.upwards], 0.0, "centre of the whole"
