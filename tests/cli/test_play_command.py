@@ -24,6 +24,7 @@ def test_json_is_the_log_and_replays_to_the_same_account(cli, tmp_path):
         (("--hand", "adlt"), "did you mean 'adult'"),
         (("--physics", "bulet"), "did you mean 'bullet'"),
         (("--players", 9), "2 to 6"),
+        (("--turn", 3), "needs --gif"),
         (("--replay", "missing.json"), "missing.json: cannot be read"),
         (("--replay", "game.json", "--seed", 1), "--seed cannot be combined"),
     ],

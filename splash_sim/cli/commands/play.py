@@ -37,6 +37,8 @@ def play(
     save: Annotated[Path | None, typer.Option(help="Write the event log to this JSON file.")] = None,
     replay: Annotated[Path | None, typer.Option(help="Replay and check a saved event log instead.")] = None,
     plot: PlotOption = None,
+    gif: Annotated[Path | None, typer.Option(help="Save the game as an animation.")] = None,
+    turn: Annotated[int | None, typer.Option(min=1, help="Animate only this turn.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Play one game of Splash, and tell it turn by turn."""
@@ -44,6 +46,8 @@ def play(
     from splash_sim.game.play import play as play_game
     from splash_sim.game.replay import replay_game
 
+    if turn is not None and gif is None:
+        raise InputError("--turn chooses the turn to animate, so it needs --gif FILE")
     if replay is None:
         record = play_game(
             players=players,
@@ -62,6 +66,10 @@ def play(
     if save is not None:
         record.save(save)
     save_plot(record, plot)
+    if gif is not None:
+        from splash_sim.plots.animation import save_gif
+
+        save_gif(record, gif, turn=turn)
     if as_json:
         print_json(record.to_dict())
     else:

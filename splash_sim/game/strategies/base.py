@@ -4,7 +4,6 @@ import inspect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -110,7 +109,6 @@ class Random(Strategy):
     name = "random"
 
 
-@lru_cache(maxsize=64)
 def parameters_of(kind: type) -> dict[str, inspect.Parameter]:
     return dict(inspect.signature(kind).parameters)
 

@@ -228,7 +228,7 @@ def _left_of(table: Table, game: Game, seat: int) -> int:
     seat = (seat + 1) % table.players
     while _is_out(table, game, seat):
         seat = (seat + 1) % table.players
-    return seat
+    return int(seat)
 
 
 @compiled
