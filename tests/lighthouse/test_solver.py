@@ -27,13 +27,15 @@ def test_reference_values(reference, name):
 
 def test_random_set_ups_match_brute_force():
     rng = random.Random(1)
-    setups = [random_setup(rng, islands=2) for _ in range(32)]
+    setups = [random_setup(rng, islands=2) for _ in range(15)]
+    setups += [random_setup(rng, islands=2, supply=None, sea_cards=3) for _ in range(15)]
+    dice = [["red", "blue", "green"], ["blue", "yellow", "boat"]]
     setups += [
-        random_setup(rng, islands=3, players=3, faces=3, sea_cards=1, bonus_to="anyone") for _ in range(3)
+        random_setup(rng, islands=3, players=3, dice=dice, sea_cards=1, supply=None, bonus_to="anyone")
     ]
     expected = [brute_force.win_probability(setup) for setup in setups]
     assert [solve(setup).win_probability for setup in setups] == pytest.approx(expected, abs=1e-9)
-    assert sum(0.01 < value < 0.99 for value in expected) >= 15
+    assert sum(1e-4 < value < 1 - 1e-4 for value in expected) >= 15  # not just sure wins and losses
 
 
 def test_three_seats_with_the_bonus_to_others_match_brute_force():

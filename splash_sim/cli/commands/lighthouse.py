@@ -125,16 +125,20 @@ def _load(path: Path | None, **flags: Any) -> "Setup":
 
 
 def _strategies(text: str, memory_gb: float) -> "list[Strategy]":
-    from lighthouse.strategies import Optimal, listed, make_strategy
+    from lighthouse.strategies import MEMORY_GB, Optimal, listed, make_strategy
 
     if "(" in text or ".py" in text.lower():
         # A user's file, or parameters: read as in a study. That code is slow to import, so only then.
         from splash_sim.game.strategies.naming import split_names
         from splash_sim.study.games.lighthouse import LighthouseSetup
 
-        return [LighthouseSetup.make_strategy(name, Path(), {})[0] for name in split_names(text)]
-    made = map(make_strategy, listed(text))
-    return [Optimal(memory_gb) if isinstance(strategy, Optimal) else strategy for strategy in made]
+        made = [LighthouseSetup.make_strategy(name, Path(), {})[0] for name in split_names(text)]
+    else:
+        made = [make_strategy(name) for name in listed(text)]
+    for strategy in made:
+        if isinstance(strategy, Optimal) and strategy.memory_gb == MEMORY_GB:
+            strategy.memory_gb = memory_gb
+    return made
 
 
 @contextmanager
