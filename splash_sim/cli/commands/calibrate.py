@@ -24,6 +24,9 @@ def calibrate(
         Path | None, typer.Option(metavar="FILE", help="The hand file. HEIGHTS_hand.toml by default.")
     ] = None,
     samples: Annotated[int, typer.Option(help="Simulated towers for each hand tried.")] = 4000,
+    engine_samples: Annotated[
+        int, typer.Option(help="Doubtful releases to simulate. 0: statics alone.")
+    ] = 100,
     seed: SeedOption = 0,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
@@ -37,7 +40,15 @@ def calibrate(
 
     if out is not None:
         _check_replaceable(out)
-    found = fit.calibrate(heights, stack=stack, pieces=pieces, hand=hand, samples=samples, seed=seed)
+    found = fit.calibrate(
+        heights,
+        stack=stack,
+        pieces=pieces,
+        hand=hand,
+        samples=samples,
+        engine_samples=engine_samples,
+        seed=seed,
+    )
     try:
         files = found.save(out or heights.with_name(f"{heights.stem}_hand.toml"))
     except OSError as error:

@@ -13,7 +13,7 @@ from lighthouse.support.files import PathLike, file_stems
 from splash_sim.drawable import Drawable
 from splash_sim.game.hands import Hand, HandSource, load_hand, save_hand
 from splash_sim.game.odds import PiecesSource, stack_odds
-from splash_sim.game.sampling import check_count
+from splash_sim.game.sampling import MAX_ENGINE_SAMPLES, check_count
 from splash_sim.physics.constants import MAX_TOWER_PIECES
 from splash_sim.pieces.arrays import Floats, Ints
 from splash_sim.pieces.files import load_pieces
@@ -44,6 +44,7 @@ class Fit:
     ci_low: float
     ci_high: float
     chances: Floats  # of each height from 0 to the limit, for the fitted hand
+    open_ended: bool  # the interval stops only because the search does
     misfit_p: float  # small if the heights are spread unlike the fitted hand's
 
     def to_dict(self) -> dict[str, Any]:
@@ -126,14 +127,17 @@ def calibrate(
     pieces: PiecesSource = None,
     hand: HandSource = "adult",
     samples: int = 4000,
+    engine_samples: int = 100,
     seed: int = 0,
 ) -> Calibration:
     """Fit a hand to a CSV file of heights, or to the numbers: the pieces that stood before the fatal one.
 
     The towers repeat `stack`, by default one of each kind in the set's order, standing tall. All of
-    `hand`'s errors are scaled by one factor.
+    `hand`'s errors are scaled by one factor. The engine judges up to `engine_samples` doubtful releases;
+    with 0, a tower that balances is taken to stand, as in `stack_heights`.
     """
     check_count("samples", samples, 100, 1_000_000)
+    check_count("engine_samples", engine_samples, 0, MAX_ENGINE_SAMPLES)
     data = read_heights(heights) if isinstance(heights, str | os.PathLike) else Heights.of(heights)
     piece_set, base = load_pieces(pieces), load_hand(hand)
     order = (
@@ -148,12 +152,12 @@ def calibrate(
         _LIMIT_STEP * (1 + int(1.5 * data.counts.max()) // _LIMIT_STEP), MAX_TOWER_PIECES
     )
     model = height_model(order, piece_set, base, limit, samples, seed)
-    overall = _fit(model, base, EVERYONE, data.counts)
+    overall = _fit(model, base, EVERYONE, data.counts, engine_samples)
     if isinstance(overall, str):
         raise InputError(f"{data.source}: {overall}")
     players = []
     for name in filter(None, dict.fromkeys(data.players)):
-        fit = _fit(model, base, name, data.counts[np.array(data.players) == name])
+        fit = _fit(model, base, name, data.counts[np.array(data.players) == name], engine_samples)
         if isinstance(fit, str):
             notes.append(f"{name} has no fit of their own: {fit}")
         else:
@@ -181,7 +185,7 @@ def _levels_mm(order: tuple[str, ...], pieces: PieceSet) -> Floats:
     return np.cumsum(np.resize(steps, MAX_TOWER_PIECES))
 
 
-def _fit(model: HeightModel, base: Hand, player: str, counts: Ints) -> Fit | str:
+def _fit(model: HeightModel, base: Hand, player: str, counts: Ints, engine_samples: int) -> Fit | str:
     """The fit, or why there is none."""
     if len(counts) < MIN_TOWERS:
         return f"that takes {MIN_TOWERS} towers, not {len(counts)}"
@@ -192,9 +196,11 @@ def _fit(model: HeightModel, base: Hand, player: str, counts: Ints) -> Fit | str
         return "the towers are too low to fit any hand; check the counts, or use an easier --stack"
     if (misfit_p := model.misfit_p(counts, found.estimate)) < _MISFIT_P:
         found = model.fit(counts, own_spread=True)
-    hand = scaled_hand(base, found.estimate, "calibrated" if player == EVERYONE else player)
-    low, high = (float(f"{end:.4g}") for end in (found.low, found.high))
-    return Fit(player, counts, hand, low, high, model.chances(found.estimate), misfit_p)
+    factor = model.release_factor(found.estimate, engine_samples)
+    hand = scaled_hand(base, found.estimate / factor, "calibrated" if player == EVERYONE else player)
+    low, high = (float(f"{end / factor:.4g}") for end in (found.low, found.high))
+    open_ended = found.low == AIM_RANGE_MM[0] or found.high == AIM_RANGE_MM[1]
+    return Fit(player, counts, hand, low, high, model.chances(found.estimate), open_ended, misfit_p)
 
 
 def _warnings(overall: Fit, players: list[Fit]) -> list[str]:
@@ -210,7 +216,7 @@ def _warnings(overall: Fit, players: list[Fit]) -> list[str]:
                 f"the heights of {fit.player} are spread unlike any one hand's (p = {fit.misfit_p:.2g}), "
                 "so the interval allows for their own spread; check the counts and the order of the stack"
             )
-        if fit.ci_low == AIM_RANGE_MM[0] or fit.ci_high == AIM_RANGE_MM[1]:
+        if fit.open_ended:
             notes.append(
                 f"the interval of {fit.player} reaches the end of the range searched; stack more towers"
             )

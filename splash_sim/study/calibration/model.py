@@ -8,13 +8,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import cycle, islice
 from statistics import NormalDist
 
 import numpy as np
 
 from lighthouse.support.errors import InputError
 from splash_sim.game.hands import Hand
-from splash_sim.game.odds import stack_heights
+from splash_sim.game.odds import stack_heights, stack_odds
 from splash_sim.pieces.arrays import Floats, Ints
 from splash_sim.pieces.piece_set import PieceSet
 
@@ -25,6 +26,7 @@ _GRID = np.log(np.geomspace(*AIM_RANGE_MM, 61))
 _ERRORS = ("aim_sd_mm", "yaw_sd_deg", "drop_mm", "speed_sd_mm_s", "judgement_sd_mm", "tilt_sd_deg")
 _MOST = {key: Hand.model_json_schema()["properties"][key]["maximum"] for key in _ERRORS}
 _Z = NormalDist().inv_cdf(0.5 + CONFIDENCE / 2)
+_RELEASE_EVERY = 4  # the engine is asked about one hand in this many on the grid
 _REPLICAS = 1000
 
 
@@ -47,7 +49,7 @@ class Interval:
 
 
 class HeightModel:
-    """Simulated heights on a grid of hands that share their random numbers. Towers stop at `limit`."""
+    """Heights by statics, on a grid of hands that share their random numbers. Towers stop at `limit`."""
 
     def __init__(
         self, stack: Sequence[str], pieces: PieceSet, base: Hand, limit: int, samples: int, seed: int
@@ -55,10 +57,11 @@ class HeightModel:
         self.limit, self.samples, self._seed = limit, samples, seed
         self._stack, self._pieces, self._base = stack, pieces, base
         self._simulated: dict[int, Floats] = {}
+        self._factors: dict[tuple[int, int], float] = {}
 
     def chances(self, aim_sd_mm: float) -> Floats:
         """The chance of each height from 0 to the limit."""
-        position = float(np.interp(math.log(aim_sd_mm), _GRID, np.arange(len(_GRID))))
+        position = _position(aim_sd_mm)
         below = min(int(position), len(_GRID) - 2)
         return (below + 1 - position) * self._row(below) + (position - below) * self._row(below + 1)
 
@@ -69,7 +72,29 @@ class HeightModel:
         """
         counts = np.minimum(counts, self.limit)
         least_variance = float(counts.var(ddof=1)) if own_spread else 0.0
-        return Interval(*(self._crossing(counts, z, least_variance) for z in (0.0, -_Z, _Z)))
+        mean = float(counts.mean())
+        return Interval(*(self._crossing(mean, len(counts), z, least_variance) for z in (0.0, -_Z, _Z)))
+
+    def release_factor(self, aim_sd_mm: float, engine_samples: int) -> float:
+        """How much shakier statics takes a hand to be, because its release also fells towers that balance."""
+        index = _RELEASE_EVERY * round(_position(aim_sd_mm) / _RELEASE_EVERY)
+        if not engine_samples:
+            return 1.0
+        if (index, engine_samples) not in self._factors:
+            true_mm = math.exp(_GRID[index])
+            odds = stack_odds(
+                islice(cycle(self._stack), self.limit),
+                hand=scaled_hand(self._base, true_mm),
+                pieces=self._pieces,
+                samples=self.samples,
+                seed=self._seed,
+                engine_samples=engine_samples,
+            )
+            mean = sum(1 - row["p_collapse"] for row in odds.rows)
+            # Where nearly every tower reaches the limit, the mean says nothing about the hand.
+            apparent_mm = self._crossing(mean, 1, 0.0, 0.0) if odds.p_collapse > 0.02 else true_mm
+            self._factors[index, engine_samples] = max(apparent_mm / true_mm, 1.0)
+        return self._factors[index, engine_samples]
 
     def misfit_p(self, counts: Ints, aim_sd_mm: float) -> float:
         """How often the fitted hand's own heights lie as far from their distribution (Kolmogorov's distance).
@@ -83,11 +108,11 @@ class HeightModel:
         slack = 1 / math.sqrt(self.samples)  # the simulated distribution's own error
         return float((distances >= distances[0] - slack).mean())
 
-    def _crossing(self, counts: Ints, z: float, least_variance: float) -> float:
-        """The aim error at which the mean of `counts` is the quantile at the normal score `z`."""
+    def _crossing(self, mean: float, towers: int, z: float, least_variance: float) -> float:
+        """The aim error at which the `mean` of so many towers is the quantile at the normal score `z`."""
 
         def gap(index: int) -> float:
-            return self._quantile(index, len(counts), z, least_variance) - float(counts.mean())
+            return self._quantile(index, towers, z, least_variance) - mean
 
         steady, shaky = 0, len(_GRID) - 1
         # Bisection, so that only a dozen of the grid's hands are ever simulated.
@@ -125,6 +150,10 @@ class HeightModel:
             )
             self._simulated[index] = np.bincount(heights, minlength=self.limit + 1) / self.samples
         return self._simulated[index]
+
+
+def _position(aim_sd_mm: float) -> float:
+    return float(np.interp(math.log(aim_sd_mm), _GRID, np.arange(len(_GRID))))
 
 
 height_model = lru_cache(maxsize=8)(HeightModel)

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,17 +7,18 @@ import pytest
 from lighthouse.support.errors import InputError
 from lighthouse.support.intervals import wilson
 from splash_sim.game.hands import PRESETS, load_hand
-from splash_sim.game.odds import stack_heights
+from splash_sim.game.odds import stack_heights, stack_odds
 from splash_sim.pieces.files import load_pieces
 from splash_sim.plots import style
 from splash_sim.plots.calibration import plot_calibration
-from splash_sim.study.calibration.fit import calibrate, usual_stack
+from splash_sim.study.calibration import fit as fitting
 from splash_sim.study.calibration.heights import read_heights
 from splash_sim.study.calibration.model import scaled_hand
 from splash_sim.study.definition import load_study
 from splash_sim.study.grid import build_cells
 
-STACK = usual_stack(load_pieces())
+STACK = fitting.usual_stack(load_pieces())
+calibrate = partial(fitting.calibrate, engine_samples=0)  # as the heights below are by statics
 
 
 def heights_of(aim_sd_mm, towers, limit=60):
@@ -51,6 +53,15 @@ def test_the_interval_covers_at_its_stated_rate(towers):
     assert low < 0.95 < high
 
 
+def test_the_fit_allows_for_towers_that_the_release_fells():
+    hand = PRESETS["adult"].model_copy(update={"speed_sd_mm_s": 10.0})
+    odds = stack_odds(STACK * 4, hand=hand, samples=10_000, seed=77, engine_samples=60)
+    fallen_by = np.maximum.accumulate([row["p_collapse"] for row in odds.rows])
+    heights = np.searchsorted(fallen_by, np.linspace(0.001, 0.999, 500))
+    assert calibrate(heights, hand=hand).aim_sd_mm > 1.08 * hand.aim_sd_mm
+    assert fitting.calibrate(heights, hand=hand).aim_sd_mm == pytest.approx(hand.aim_sd_mm, rel=0.07)
+
+
 def test_towers_that_were_given_up_do_not_bias_the_fit(tmp_path):
     heights = heights_of(0.8, 1000, limit=9)
     assert (heights == 9).mean() > 0.5
@@ -75,7 +86,7 @@ def test_heights_that_no_one_hand_gives_widen_the_interval():
 
 
 def test_the_command_writes_hands_that_a_study_uses(tmp_path, cli):
-    code, out, err = cli("calibrate", two_players(tmp_path), "--json")
+    code, out, err = cli("calibrate", two_players(tmp_path), "--engine-samples", 0, "--json")
     fields = json.loads(out)
     assert (code, err) == (0, "")
     assert fields["ci_low"] < fields["aim_sd_mm"] < fields["ci_high"]
