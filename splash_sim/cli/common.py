@@ -25,9 +25,9 @@ def print_json(fields: dict[str, Any]) -> None:
     print(json.dumps({**fields, "format_version": FORMAT_VERSION}, allow_nan=False), flush=True)
 
 
-def save_plot(value: object, path: Path | None) -> None:
+def save_plot(value: object, path: Path | None, **options: Any) -> None:
     """Save the default figure of `value`, if a file was asked for."""
     if path is not None:
         from splash_sim.plots.dispatch import save
 
-        save(value, path)
+        save(value, path, **options)

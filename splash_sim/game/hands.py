@@ -68,9 +68,9 @@ class Hand(Settings):
 PRESETS = {
     hand.name: hand
     for hand in (
-        Hand(name="child", aim_sd_mm=2.5, yaw_sd_deg=8, drop_mm=0.4, speed_sd_mm_s=6, judgement_sd_mm=3),
-        Hand(name="adult", aim_sd_mm=1.5, yaw_sd_deg=4, drop_mm=0.2, speed_sd_mm_s=3, judgement_sd_mm=2),
-        Hand(name="expert", aim_sd_mm=0.8, yaw_sd_deg=2, drop_mm=0.1, speed_sd_mm_s=1.5, judgement_sd_mm=1.2),
+        Hand(name="child", aim_sd_mm=2.5, yaw_sd_deg=8, drop_mm=0.4, speed_sd_mm_s=6, judgement_sd_mm=2.5),
+        Hand(name="adult", aim_sd_mm=1.5, yaw_sd_deg=4, drop_mm=0.2, speed_sd_mm_s=3, judgement_sd_mm=1.3),
+        Hand(name="expert", aim_sd_mm=0.8, yaw_sd_deg=2, drop_mm=0.1, speed_sd_mm_s=1.5, judgement_sd_mm=0.8),
         Hand(name="perfect"),
     )
 }

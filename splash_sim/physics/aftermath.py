@@ -61,12 +61,14 @@ def fallen_at_rest(setting: Setting, scene: Scene, states: Floats, known: Collec
     return fallen
 
 
-def what_stands(setting: Setting, states: Floats, fallen: Collection[int]) -> Tower:
+def what_stands(
+    setting: Setting, states: Floats, fallen: Collection[int], pinned: Iterable[int] = ()
+) -> Tower:
     """The pieces that have not fallen. One that has not really moved on its support keeps its place on it."""
     tower = setting.tower
-    now: dict[int, Body] = {}
-    tidy: dict[int, Body] = {}
-    for index in (index for index in tower.upwards if index not in fallen):
+    tidy = {index: tower.bodies[index] for index in pinned}
+    now = tidy.copy()
+    for index in [index for index in tower.upwards if index not in fallen and index not in tidy]:
         before = tower.bodies[index]
         now[index] = after = body_at(before, states[index])
         if len(under := setting.supports[index] & tidy.keys()) == len(setting.supports[index]) == 1:
@@ -82,7 +84,7 @@ def what_stands(setting: Setting, states: Floats, fallen: Collection[int]) -> To
             tidy[index] = _slip(before, after)
     if len(tidy) == len(tower) and all(tidy[index] is body for index, body in enumerate(tower.bodies)):
         return tower
-    return tower.with_bodies(tidy[index] for index in sorted(tidy))
+    return (setting.spine or tower).remnant(tidy[index] for index in sorted(tidy))
 
 
 def _carried(body: Body, start: Body, end: Body) -> Body:

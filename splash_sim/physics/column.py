@@ -100,8 +100,7 @@ class Column(NamedTuple):
         loads, corners = np.empty((size + 1, mechanics.LOAD_FIELDS)), np.empty(size + 1, np.int64)
         loads[:size], contacts[:size], corners[:size] = self.loads, self.contacts, self.corners
         loads[size], corners[size] = load_row(piece, profile, x, y, self.height_mm, self.friction), count
-        tops = Patches(_placed(profile.tops.points, x, y, yaw), profile.tops.starts)
-        deck = tops.points if profile.deck is profile.tops.points else _placed(profile.deck, x, y, yaw)
+        tops, deck = _top(profile, x, y, yaw)
         return Column(
             loads, contacts, corners, tops, deck, self.height_mm + profile.height_mm, piece.friction
         )
@@ -113,17 +112,37 @@ class Column(NamedTuple):
         return region[: mechanics.safe_region(*self.arrays, mass_g, region, len(deck), spare)]
 
 
-def column_of(bodies: Sequence[Body], table_friction: float) -> Column | None:
-    """`bodies`, lowest first, as a column; or None if they are anything else."""
+def column_of(
+    bodies: Sequence[Body], table_friction: float, known: Column | None = None, shared: int = 0
+) -> Column | None:
+    """`bodies`, lowest first, as a column; or None if they are anything else.
+
+    The first `shared` of them are the lowest of the column `known`, and need not be worked out again.
+    """
     column: Column | None = Column.bare(table_friction)
     floor = 0.0
-    for body in bodies:
-        (low, high), (x, y, z) = body.bounds[:, 2].tolist(), body.centre_mm.tolist()
-        if column is None or body.rolls or abs(low - floor) > TOUCH_MM + 1e-9:
+    if known is not None and shared:
+        top = bodies[shared - 1]
+        profile, (x, y, _), floor = _profile(top), top.centre_mm.tolist(), float(top.bounds[1, 2])
+        rows = known.loads[:shared], known.contacts[:shared], known.corners[:shared]
+        column = Column(*rows, *_top(profile, x, y, 0.0), floor, top.piece.friction)
+    for body in bodies[shared:]:
+        if column is None or body.rolls or abs(body.bounds[0, 2] - floor) > TOUCH_MM + 1e-9:
             return None
-        profile = Profile.of(_level_faces(body, low, -1), _level_faces(body, high, 1), z - low, high - low)
-        column, floor = column.extended(body.piece, profile, x, y, 0.0), high
+        (x, y, _), floor = body.centre_mm.tolist(), float(body.bounds[1, 2])
+        column = column.extended(body.piece, _profile(body), x, y, 0.0)
     return column
+
+
+def _profile(body: Body) -> Profile:
+    low, high = body.bounds[:, 2].tolist()
+    feet, tops = _level_faces(body, low, -1), _level_faces(body, high, 1)
+    return Profile.of(feet, tops, float(body.centre_mm[2]) - low, high - low)
+
+
+def _top(profile: Profile, x: float, y: float, yaw: float) -> tuple[Patches, Floats]:
+    tops = Patches(_placed(profile.tops.points, x, y, yaw), profile.tops.starts)
+    return tops, tops.points if profile.deck is profile.tops.points else _placed(profile.deck, x, y, yaw)
 
 
 def _level_faces(body: Body, level: float, up: int) -> list[Floats]:

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,6 +34,7 @@ _LOCK = threading.RLock()
 class Stepping(NamedTuple):
     hz: int  # a multiple of 1 / BATCH_S
     iterations: int
+    forgiving: bool = False  # parts overlapping bodies without throwing them, at a cost in accuracy
 
 
 FINE_STEP = Stepping(12_000, 30)
@@ -52,21 +53,25 @@ def _engine() -> tuple[Any, int]:
         finally:
             os.dup2(kept, 2)
             os.close(kept)
-    return pybullet, pybullet.connect(pybullet.DIRECT)
+    client = pybullet.connect(pybullet.DIRECT)
+    # Otherwise every body also gets a mesh for a renderer that is never used.
+    pybullet.configureDebugVisualizer(pybullet.COV_ENABLE_TINY_RENDERER, 0, physicsClientId=client)
+    return pybullet, client
 
 
 @contextmanager
 def open_scene(table_friction: float, stepping: Stepping) -> Iterator["Scene"]:
     """An empty table. It is built afresh each time, since a reused scene does not repeat its results."""
-    with _LOCK:
-        yield Scene(table_friction, stepping)
+    with _LOCK, ExitStack() as files:
+        yield Scene(table_friction, stepping, files)
 
 
 class Scene:
     """Bodies are known by the numbers that the caller gives them."""
 
-    def __init__(self, table_friction: float, stepping: Stepping) -> None:
+    def __init__(self, table_friction: float, stepping: Stepping, files: ExitStack) -> None:
         self._bullet, self._client = _engine()
+        self._files = files
         bullet, client = self._bullet, self._client
         bullet.resetSimulation(physicsClientId=client)
         bullet.setGravity(0, 0, -GRAVITY_MM_S2 * _UNIT, physicsClientId=client)
@@ -87,6 +92,8 @@ class Scene:
             numSolverIterations=stepping.iterations,
             contactERP=0.8,
             warmStartingFactor=1.0,
+            useSplitImpulse=int(stepping.forgiving),
+            splitImpulsePenetrationThreshold=-_MARGIN_MM * _UNIT,
             enableFileCaching=0,
             deterministicOverlappingPairs=1,
             physicsClientId=self._client,
@@ -166,11 +173,10 @@ class Scene:
         hulls = [(points * _UNIT).tolist() for points in collider_of(shape).hulls(_MARGIN_MM)]
         if len(hulls) == 1:
             return create(bullet.GEOM_MESH, vertices=hulls[0])
-        # PyBullet builds a compound of hulls only from a file.
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "parts.obj")
-            path.write_text(_as_obj(hulls))
-            return create(bullet.GEOM_MESH, fileName=str(path))
+        # PyBullet builds a compound of hulls only from a file, and reads it again for each body.
+        path = Path(self._files.enter_context(tempfile.TemporaryDirectory()), "parts.obj")
+        path.write_text(_as_obj(hulls))
+        return create(bullet.GEOM_MESH, fileName=str(path))
 
 
 def body_at(body: Body, state: Floats) -> Body:

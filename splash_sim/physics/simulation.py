@@ -66,7 +66,7 @@ class _Ending:
             settled = all(calm[index] for index in run.live if index in run.down)
             self._recovering_ticks = self._recovering_ticks + 1 if settled and self._is_recovering() else 0
             if self._recovering_ticks >= _RECOVERING_TICKS:
-                standing = what_stands(self._setting, run.states, run.down)
+                standing = what_stands(self._setting, run.states, run.down, run.pinned)
                 if analyse(standing).stands:
                     return run.down, standing
                 self._recovering_ticks = 0
@@ -99,7 +99,7 @@ class _Ending:
         if not still and (self._calm_ticks % _CALM_TICKS or (self._reference and not run.down)):
             return None
         fallen = fallen_at_rest(setting, run.scene, run.states, run.down)
-        standing = what_stands(setting, run.states, fallen)
+        standing = what_stands(setting, run.states, fallen, run.pinned)
         if not still and (fallen != run.down or standing.column is None):
             return None  # a piece at the top of its swing is calm too
         if (self._reference and not fallen) or not standing.bodies:

@@ -54,6 +54,18 @@ class Tower(Drawable):
     def with_bodies(self, bodies: Iterable[Body]) -> "Tower":
         return Tower(tuple(bodies), self.table_friction, self.name)
 
+    def remnant(self, bodies: Iterable[Body]) -> "Tower":
+        """As `with_bodies`, but quicker where the lowest bodies are this column's own."""
+        tower = self.with_bodies(bodies)
+        if self.column is not None:
+            upwards, shared = [tower.bodies[index] for index in tower.upwards], 0
+            while (
+                shared < min(len(self), len(tower)) and upwards[shared] is self.bodies[self.upwards[shared]]
+            ):
+                shared += 1
+            tower.__dict__["column"] = column_of(upwards, self.table_friction, self.column, shared)
+        return tower
+
     def topped(self, body: Body, column: Column) -> "Tower":
         """This column with `body` on top, where the caller has already worked out the result."""
         tower = self.with_bodies((*self.bodies, body))

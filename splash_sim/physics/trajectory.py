@@ -12,7 +12,7 @@ from splash_sim.physics.tower import Tower
 from splash_sim.pieces.arrays import Floats
 
 _CODA_FRAMES = 240
-_CODA_STEP = Stepping(4000, 15)
+_CODA_STEP = Stepping(4000, 15, forgiving=True)  # pieces join it late, and may then overlap
 _AT_REST_MM_S = 3.0
 
 

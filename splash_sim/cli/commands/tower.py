@@ -37,7 +37,7 @@ def tower(
             print_json({"name": tower.name, **verdict.to_dict()})
         else:
             print(f"{tower.name}: {verdict}", flush=True)
-    save_plot(towers[0], plot)
+    save_plot(towers[0], plot, fallen=verdict.fallen)
     if gif is not None:
         from splash_sim.plots.animation import save_gif
 
