@@ -1,11 +1,10 @@
 """From a study to its cells."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from itertools import product
 from typing import Any, NamedTuple
 
-from lighthouse.support.errors import InputError, plain_name, unknown_name
+from lighthouse.support.errors import InputError, located, plain_name, unknown_name
 from splash_sim.study.cell import Cell, label_of, value_text
 from splash_sim.study.definition import CELL_KEYS, Study, plain
 from splash_sim.study.entrants import Entrants
@@ -32,31 +31,32 @@ def build_cells(study: Study) -> list[Cell]:
     """Every cell, checked. The last swept path changes fastest."""
     game = setup_type(study.game)
     keys = (*_COMMON_KEYS, *game.keys)
-    with _place(study.source or "study"):
+    with located(study.source or "study"):
         for key in study.given():
             if key in CELL_KEYS and key not in keys:
                 raise InputError(f"{key}: has no meaning for game = {study.game!r}")
         base = {}
         for key in keys:
-            with _place(key):
+            with located(key):
                 base[key] = _read(study, game, key, getattr(study, key))
         axes = [_axis(study, game, keys, path) for path in study.sweep]
         return [_cell(study, game, base, number, steps) for number, steps in enumerate(product(*axes))]
 
 
 def _read(study: Study, game: type[Setup], key: str, value: Any) -> Any:
-    if key == "strategies":
-        return Entrants(value, game, study.folder)
-    if Study.model_fields[key].annotation is Any:
-        return game.read(key, value, study.folder)
+    """The checked value of one key, with its files loaded. An error leaves naming the key to the caller."""
     try:
+        if key == "strategies":
+            return Entrants(value, game, study.folder)
+        if Study.model_fields[key].annotation is Any:
+            return game.read(key, value, study.folder)
         return getattr(Study.parse({"games": 1, key: value}, "study"), key)
     except InputError as error:
         raise InputError(str(error).removeprefix("study: ").removeprefix(f"{key}: ")) from None
 
 
 def _axis(study: Study, game: type[Setup], keys: tuple[str, ...], path: str) -> list[_Step]:
-    with _place(f"sweep: {path}"):
+    with located(f"sweep: {path}"):
         first, dot, inner = path.partition(".")
         if plain_name(first) not in keys:
             raise InputError(unknown_name("setting to sweep", first, keys) + _PATH_HINT.format(first))
@@ -83,7 +83,7 @@ def _cell(
     values = {step.path: step.shown for step in steps}
     loaded = base | {step.key: step.value for step in steps if not step.inner}
     parameters = {step.inner: step.value for step in steps if step.inner and step.key == "strategies"}
-    with _place(f"cell {number} ({label_of(values)})" if steps else ""):
+    with located(f"cell {number} ({label_of(values)})") if steps else nullcontext():
         for step in sorted(steps, key=lambda step: (step.inner.count("."), not step.inner.startswith("*"))):
             if step.inner and step.key != "strategies":
                 loaded[step.key] = game.change(step.key, loaded[step.key], step.inner, step.value)
@@ -103,14 +103,3 @@ def _cell(
         matchups=loaded["matchups"],
         setup=setup,
     )
-
-
-@contextmanager
-def _place(name: str) -> Iterator[None]:
-    """Say where in the study an error lies, unless it says so already."""
-    try:
-        yield
-    except InputError as error:
-        if not name or str(error).startswith((f"{name}:", f"{name}.")):
-            raise
-        raise InputError(f"{name}: {error}") from error.__cause__
