@@ -160,7 +160,8 @@ def test_every_pose_is_drawn_and_names_stay_text(tmp_path):
     pieces = load_pieces(written(tmp_path, "set.toml", STICK.replace("stick", "$a^$ <b>")))
     with style.offscreen():
         ax = plot_pieces(pieces)
-    shapes = [np.divide(*image.get_array().shape[:2]) for image in ax.images]
+    painted = [np.argwhere(image.get_array()[..., 3] > 0) for image in ax.images]
+    shapes = [np.divide(*np.ptp(pixels, axis=0)) for pixels in painted]  # height over width
     assert len(shapes) == 3
     assert shapes[0] < shapes[1] < 1 < shapes[2]
     assert style.render(style.figure_of(ax)).startswith(b"\x89PNG")
