@@ -182,8 +182,8 @@ def _load(tower: Tower, statics: Statics) -> _Load | None:
         return None
     bodies, floor, label = [tower.bodies[index] for index in tower.upwards], 0.0, "centre of the whole"
     if _carried_whole(tower, statics) and statics.weakest is not None:
-        bodies = bodies[[body.piece.id for body in bodies].index(statics.weakest.upper) :]
-        floor, label = float(bodies[0].bounds[0, 2]), "centre of its load"
+        floor, label = float(statics.weakest.points_mm[0, 2]), "centre of its load"
+        bodies = [body for body in bodies if body.centre_mm[2] > floor]
     masses = [body.piece.mass_g for body in bodies]
     return _Load(np.average([body.centre_mm for body in bodies], axis=0, weights=masses), floor, label)
 

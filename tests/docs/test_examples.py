@@ -28,7 +28,7 @@ def runs(page):
     return is_tutorial(page) or any(block.language == "python" for block in blocks_of(page))
 
 
-@pytest.mark.parametrize("page", filter(runs, PAGES), ids=name_of)
+@pytest.mark.parametrize("page", list(filter(runs, PAGES)), ids=name_of)
 def test_the_examples_run(page, workplace, cli):
     names = {"__name__": "__main__"}
     try:
