@@ -37,7 +37,7 @@ def address_in(file):
 
 
 def test_a_real_cluster_plays_the_same_games_and_its_loss_is_an_error(
-    cli, own_study, own_csv, tmp_path, monkeypatch
+    cli, own_study, own_csv, stacking, tmp_path, monkeypatch
 ):
     with ExitStack() as stack:
         file = tmp_path / "scheduler.json"
@@ -65,6 +65,10 @@ def test_a_real_cluster_plays_the_same_games_and_its_loss_is_an_error(
             assert code == 0, err
             assert (tmp_path / "out" / "games.csv").read_bytes() == own_csv
             assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+        sweep(stacking, tmp_path / "there", scheduler=address, workers=1)
+        sweep(stacking, tmp_path / "here", workers=1)
+        assert (tmp_path / "there/games.csv").read_bytes() == (tmp_path / "here/games.csv").read_bytes()
 
         study = {"game": "lighthouse", "games": 1}
         old = dask_workers.versions() | {"numpy": "0.1"}
