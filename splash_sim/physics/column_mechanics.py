@@ -21,6 +21,7 @@ STANDS, FALLS, UNDECIDED = range(3)
 
 _LEAST_AREA_MM2 = 1e-9
 _LEAST_MARGIN_MM = 1e-9
+_LEAST_SHARE = 0.02  # assumed: no landing is quite flat, or quite without a bounce
 _SAFETY = 2.0  # a release must bring less than the barrier divided by this
 
 
@@ -121,7 +122,7 @@ def outcome_of_release(
         rescue = swing + (sideways / (mass * friction) if sideways else 0.0)
         return (FALLS if margin < -rescue - _LEAST_MARGIN_MM else UNDECIDED), margin
     if margin > _LEAST_MARGIN_MM and swing == 0:
-        energy = sideways + mass * drop * surviving_share(loads, contacts, corners, size)
+        energy = sideways + mass * drop * max(surviving_share(loads, contacts, corners, size), _LEAST_SHARE)
         if _SAFETY * energy < survey(loads, contacts, corners, size, energy)[2]:
             return STANDS, margin
     return UNDECIDED, margin

@@ -14,13 +14,13 @@ from splash_sim.physics.motion import find_clear, measure
 from splash_sim.physics.pinning import Pinning
 from splash_sim.physics.scene import BATCH_S, SPIN, VELOCITY, Scene, body_at
 from splash_sim.physics.setting import Setting
-from splash_sim.physics.stepping import FALLING, REFERENCE, Care
+from splash_sim.physics.stepping import DOUBTFUL, FALLING, REFERENCE, Care
 from splash_sim.pieces.arrays import Floats
 
 _BATCHES = 2
 TICK_S = _BATCHES * BATCH_S
 _OVERTURNED_RAD = math.radians(80)
-_SLOW_TO_SETTLE_S = 1.5  # after this, the jitter of a coarse step may be what keeps things moving
+_SLOW_TO_SETTLE_TICK = 150  # after this, the jitter of a coarse step may be what keeps things moving
 
 # Told of each frame: its number, the states, and which bodies are still in the scene.
 Watcher = Callable[[int, Floats, list[int]], None]
@@ -51,10 +51,11 @@ class Playback:
         # A centre that sinks below the piece's own underside cannot get back on its support.
         self._floors = np.array([min(body.bounds[0, 2], body.centre_mm[2] - 1) for body in bodies])
         self._pinning, self._spine = None, setting.spine
-        if care is not REFERENCE and self._spine is not None and self._spine.column is not None:
+        if len(bodies) > care.free and self._spine is not None and self._spine.column is not None:
             masses = np.array([body.piece.mass_g for body in bodies])
             moments = np.array([collider.moments_mm2 for collider in colliders])
-            self._pinning = Pinning(self._spine.column, len(bodies) - 1, masses, moments, self.radii)
+            self._pinning = Pinning(self._spine.column, len(bodies) - care.free, masses, moments, self.radii)
+        self._landed_tick = math.ceil(setting.flight_s / TICK_S) + 1
         self.live = list(range(len(bodies)))
         self.down = with_dependants(setting, setting.fouls)
         self.states = np.empty((len(bodies), 13))
@@ -97,13 +98,15 @@ class Playback:
                 return False
         self.leans, self.moves = self.since(self.last)
         lost = ((self.states[:, 2] < self._floors) | (self.leans > _OVERTURNED_RAD)).nonzero()[0].tolist()
-        if not self.down.issuperset(lost) or tick == round(_SLOW_TO_SETTLE_S / TICK_S):
+        if not self.down.issuperset(lost):
             self.down = with_dependants(self.setting, {*self.down, *lost})
             self._take_stock()
         if self.down and self._care is not REFERENCE:
             clear = find_clear(self.states, self.radii, self._is_down)
             self.remove([index for index in self.live if clear[index]])
         self._history.append(_Moment(self.states, self.live, self.down))
+        if tick in (self._landed_tick, _SLOW_TO_SETTLE_TICK):
+            self._take_stock()
         return True
 
     def since(self, earlier: Floats) -> tuple[Floats, Floats]:
@@ -142,10 +145,12 @@ class Playback:
         pinned, tower = set(self.pinned), self.setting.tower
         self._moving = [index for index in self.live if index not in pinned]
         self._is_down = np.array([index in self.down for index in range(len(tower))])
-        care = self._care
+        care, ticks = self._care, len(self._history) - 1
         if care is not REFERENCE and self.down:
             care = FALLING
-        if self.time_s > _SLOW_TO_SETTLE_S - 2 * TICK_S:
+        elif care is DOUBTFUL and ticks < self._landed_tick:
+            care = REFERENCE  # how a piece lands decides a close call
+        if ticks >= _SLOW_TO_SETTLE_TICK:
             care = REFERENCE
         free = [index for index in tower.upwards if index not in pinned and index not in self.down]
         self.scene.set_stepping(care.stepping([tower.bodies[index] for index in free]))

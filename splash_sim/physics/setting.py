@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from splash_sim.physics.body import Body
 from splash_sim.physics.constants import TABLE
 from splash_sim.physics.contacts import UP, find_contacts, lift_to_clear
-from splash_sim.physics.placement import Placement, held_at, is_over_top, stacked
+from splash_sim.physics.placement import Placement, flight_s, held_at, is_over_top, stacked
 from splash_sim.physics.scene import Scene
 from splash_sim.physics.tower import Tower
 
@@ -32,6 +33,12 @@ class Setting:
     def spine(self) -> Tower | None:
         """All of the bodies, or all but the newest, if they are a column."""
         return next((part for part in (self.tower, self.under) if part and part.column is not None), None)
+
+    @cached_property
+    def flight_s(self) -> float:
+        """How long the pieces take to come down to where they would rest."""
+        pairs = zip(self.starts, self.tower.bodies, strict=True)
+        return flight_s(max(0.0, *(float(start.position[2] - body.position[2]) for start, body in pairs)))
 
     @classmethod
     def at_rest(cls, tower: Tower) -> "Setting":

@@ -1,12 +1,9 @@
 """Running the engine until the outcome is fixed."""
 
-import math
-
 import numpy as np
 
 from splash_sim.physics import stepping
 from splash_sim.physics.aftermath import LEVEL_RAD, fallen_at_rest, what_stands
-from splash_sim.physics.constants import GRAVITY_MM_S2
 from splash_sim.physics.motion import is_recovering
 from splash_sim.physics.playback import TICK_S, Playback, SimulationError, Watcher
 from splash_sim.physics.scene import FINE_STEP, open_scene
@@ -49,14 +46,12 @@ class _Ending:
 
     def __init__(self, run: Playback, reference: bool, doomed: bool) -> None:
         self._run, self._setting, self._reference, self._doomed = run, run.setting, reference, doomed
-        drop = float(max(run.first[:, 2] - [body.centre_mm[2] for body in run.setting.tower.bodies]))
-        self._next_look_s = math.sqrt(2 * max(drop, 0) / GRAVITY_MM_S2)
         self._pushes = 0
         self._start_over()
 
     def look(self) -> Outcome | None:
         run = self._run
-        if run.time_s <= self._next_look_s:
+        if run.time_s <= self._setting.flight_s:
             return None
         # The engine's own jitter must not keep a run going for ever, so the tests slacken as time passes.
         slack = max(run.time_s, 1.0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from splash_sim.physics.body import Body
 from splash_sim.physics.collider import collider_of
-from splash_sim.physics.constants import GRAVITY_MM_S2
+from splash_sim.physics.constants import GRAVITY_MM_S2, MAX_TOWER_PIECES
 from splash_sim.physics.scene import BATCH_S, Stepping
 
 
@@ -17,6 +17,7 @@ class Care(NamedTuple):
     least_hz: int
     most_hz: int
     iterations: int
+    free: int  # the pieces at the top that are never pinned
 
     def stepping(self, upwards: Sequence[Body]) -> Stepping:
         hz = min(max(self.steps * softness_hz(upwards), self.least_hz), self.most_hz)
@@ -37,6 +38,8 @@ def softness_hz(upwards: Sequence[Body]) -> float:
     return math.sqrt(GRAVITY_MM_S2 * max(total, 0.0))
 
 
-REFERENCE = Care(steps=15, least_hz=12_000, most_hz=48_000, iterations=30)
-DOUBTFUL = Care(steps=8, least_hz=4_000, most_hz=24_000, iterations=15)  # statics cannot tell if it stands
-FALLING = Care(steps=3, least_hz=1_000, most_hz=12_000, iterations=10)  # only what falls is in question
+REFERENCE = Care(steps=15, least_hz=12_000, most_hz=48_000, iterations=30, free=MAX_TOWER_PIECES)
+# For a tower that statics cannot call.
+DOUBTFUL = Care(steps=8, least_hz=4_000, most_hz=24_000, iterations=15, free=4)
+# For one where only what falls is in question.
+FALLING = Care(steps=3, least_hz=2_000, most_hz=12_000, iterations=10, free=2)

@@ -1,0 +1,159 @@
+"""Compare `--physics auto` with a fine-step simulation, on placements from real games.
+
+A fine-step run is the whole tower at 12 kHz and 30 iterations for 1.5 s, with no short cut.
+The default sizes take about an hour of CPU. Give --cache to stop and resume.
+"""
+
+import argparse
+import pickle
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+import splash_sim
+from lighthouse.support.intervals import wilson
+from splash_sim.physics.aftermath import fallen_at_rest
+from splash_sim.physics.scene import BATCH_S, FINE_STEP, open_scene
+from splash_sim.physics.setting import Setting
+
+HANDS = ("child", "adult", "expert", "perfect")
+SEATINGS = (["careful"] * 4, ["careful", "trapper", "careful", "random"])
+EDGE_MM = 0.2
+
+
+def draw(placements, collapses, seed):
+    """Every placement of successive games, and every collapse, as (hand, tower, placement, top_only)."""
+    everything, falls = [], []
+    for game in count():
+        hand, rules = HANDS[game % 4], ("leaflet", "boxed")[game // 8 % 2]
+        record = splash_sim.play(strategies=SEATINGS[game // 4 % 2], hand=hand, rules=rules, seed=seed + game)
+        for step in record.steps:
+            case = hand, step.tower, step.placement, step.top_only
+            everything.append(case)
+            if step.verdict.collapsed:
+                falls.append(case)
+        if len(everything) >= placements and len(falls) >= collapses:
+            return everything[:placements], falls[:collapses]
+
+
+def fine_step(case, shift_mm=0.0):
+    _, tower, placement, top_only = case
+    setting = Setting.of_placement(
+        tower, replace(placement, x_mm=placement.x_mm + shift_mm), top_only=top_only
+    )
+    with open_scene(tower.table_friction, FINE_STEP) as scene:
+        setting.build(scene)
+        scene.advance(round(1.5 / BATCH_S))
+        states = np.empty((len(setting.starts), 13))
+        scene.read(range(len(states)), states)
+        return {setting.tower.ids[index] for index in fallen_at_rest(setting, scene, states)}
+
+
+def remembered(folder, name, compute):
+    if folder is None:
+        return compute()
+    path = folder / f"{name}.pickle"
+    if not path.exists():
+        unfinished = path.with_suffix(".part")
+        unfinished.write_bytes(pickle.dumps(compute()))
+        unfinished.replace(path)
+    return pickle.loads(path.read_bytes())
+
+
+def run_job(folder, job):
+    name, case, shift_mm = job
+    return remembered(folder, name, partial(fine_step, case, shift_mm))
+
+
+def share(successes, trials):
+    low, high = wilson(successes, trials)
+    return f"{successes} of {trials} ({successes / max(trials, 1):.1%}; {low:.1%} to {high:.1%})"
+
+
+def report_placements(cases, verdicts, fine):
+    print(
+        "| Placements | Disagree (95% interval) | Only the fine step falls | Only `auto` falls |\n|---|---|---|---|"
+    )
+    far = [verdict.margin_mm is None or abs(verdict.margin_mm) > EDGE_MM for verdict in verdicts]
+    groups = {f"More than {EDGE_MM} mm from the edge": far}
+    for hand in HANDS:
+        groups[f"- in the `{hand}` hand"] = [
+            a and case[0] == hand for a, case in zip(far, cases, strict=True)
+        ]
+    for decider in ("statics", "bullet"):
+        groups[f"- decided by {decider}"] = [
+            a and v.decided_by == decider for a, v in zip(far, verdicts, strict=True)
+        ]
+    groups["Nearer the edge"] = [not a for a in far]
+    for label, chosen in groups.items():
+        pairs = Counter((v.collapsed, bool(f)) for v, f, a in zip(verdicts, fine, chosen, strict=True) if a)
+        missed, extra = pairs[False, True], pairs[True, False]
+        print(f"| {label} | {share(missed + extra, pairs.total())} | {missed} | {extra} |")
+    print("\nEach disagreement:")
+    for number, (case, verdict, fallen) in enumerate(zip(cases, verdicts, fine, strict=True)):
+        if verdict.collapsed != bool(fallen):
+            print(
+                f"  #{number} {case[0]}, {len(case[1]) + 1} pieces: auto {verdict}; the fine step fells {len(fallen)}"
+            )
+
+
+def report_collapses(fast, fine, shifted):
+    picks = np.random.default_rng(0).integers(len(fine), size=(4000, len(fine)))
+    sizes = np.array([len(fallen) for fallen in fine])
+    print(
+        "\n| Run | Mean fallen | Ratio to the fine step (95% interval) | Same fallen set |\n|---|---|---|---|"
+    )
+    print(f"| Fine step | {sizes.mean():.2f} | | |")
+    for label, run in (("Fine step, 1 µm apart", shifted), ("`auto`", fast)):
+        own = np.array([len(fallen) for fallen in run])
+        low, high = np.percentile(own[picks].sum(axis=1) / sizes[picks].sum(axis=1), [2.5, 97.5])
+        same = share(sum(a == b for a, b in zip(run, fine, strict=True)), len(fine))
+        print(
+            f"| {label} | {own.mean():.2f} | {own.sum() / sizes.sum():.3f} ({low:.2f} to {high:.2f}) | {same} |"
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--placements", type=int, default=2000)
+    parser.add_argument("--collapses", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=100_000)
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument(
+        "--cache", type=Path, help="a folder of your own, to keep the cases and fine-step runs in"
+    )
+    options = parser.parse_args()
+    folder = options.cache and options.cache / f"{options.seed}-{options.placements}-{options.collapses}"
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+    cases, falls = remembered(
+        folder, "cases", partial(draw, options.placements, options.collapses, options.seed)
+    )
+
+    numbers = {id(case): number for number, case in enumerate([*cases, *falls])}
+    jobs = [(f"shifted-{numbers[id(case)]}", case, 0.001) for case in falls]
+    jobs += [
+        (f"fine-{number}", case, 0.0)
+        for number, case in enumerate([*cases, *falls])
+        if numbers[id(case)] == number
+    ]
+    with ProcessPoolExecutor(options.workers) as pool:
+        done = dict(zip((job[0] for job in jobs), pool.map(partial(run_job, folder), jobs), strict=True))
+
+    def runs(kind, chosen):
+        return [done[f"{kind}-{numbers[id(case)]}"] for case in chosen]
+
+    def judged(chosen):
+        return [splash_sim.Judge().place(tower, step, top_only=only) for _, tower, step, only in chosen]
+
+    report_placements(cases, judged(cases), runs("fine", cases))
+    report_collapses([set(v.fallen) for v in judged(falls)], runs("fine", falls), runs("shifted", falls))
+
+
+if __name__ == "__main__":
+    main()
