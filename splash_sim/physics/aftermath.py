@@ -15,7 +15,7 @@ from splash_sim.physics.tower import Tower
 from splash_sim.pieces.arrays import Floats
 
 TIPPED_RAD = math.radians(3)  # at rest, a piece this far off its face has left it
-UNSEATED_RAD = math.radians(40)  # the same for a piece that started on an edge or a point
+UNSEATED_RAD = math.radians(40)  # the most that a piece which started on an edge or a point may turn
 LEVEL_RAD = math.radians(1)
 _CREEP_MM, _CREEP_RAD = 0.1, math.radians(1)  # less movement than this is the engine's error, and is undone
 _NEAR_MM = 0.1
@@ -47,7 +47,14 @@ def fallen_at_rest(setting: Setting, scene: Scene, states: Floats, known: Collec
             continue
         before = setting.tower.bodies[index]
         after, under = body_at(before, states[index]), setting.supports[index]
-        lost = lean_rad(before, after) > (UNSEATED_RAD if index in setting.unseated else TIPPED_RAD)
+        lean = lean_rad(before, after)
+        lost = lean > TIPPED_RAD
+        if lost and lean < UNSEATED_RAD and index in setting.unseated:
+            # It may turn to find a face, so long as it stays on all that it leant on.
+            lost = not all(
+                other not in fallen and scene.touches(index, other, _NEAR_MM)
+                for other in setting.unseated[index]
+            )
         if not lost and abs(states[index, 2] - before.centre_mm[2]) > _NEAR_MM:
             held = any(
                 max(scene.touches(index, other, _NEAR_MM), default=0) > 0.3 for other in under - fallen

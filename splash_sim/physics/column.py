@@ -107,9 +107,9 @@ class Column(NamedTuple):
 
     def region(self, deck: Floats, mass_g: float) -> Floats:
         """The part of `deck` over which a further mass may have its centre."""
-        region, spare = buffers(2)
-        region[: len(deck)] = deck
-        return region[: mechanics.safe_region(*self.arrays, mass_g, region, len(deck), spare)]
+        work = buffers(2)
+        work[0, : len(deck)] = deck
+        return work[0, : mechanics.safe_region(*self.arrays, mass_g, work[0], len(deck), work[1])]
 
 
 def column_of(

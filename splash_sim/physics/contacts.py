@@ -1,6 +1,6 @@
 """Where convex parts touch, overlap, or would meet if one were lowered."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -84,10 +84,9 @@ def _bounds(parts: Sequence[ConvexPart]) -> Floats:
     )
 
 
-def _near_pairs(ones: Floats, others: Floats, reach: float = _REACH_MM) -> Iterator[tuple[int, int]]:
+def _near_pairs(ones: Floats, others: Floats, reach: float = _REACH_MM) -> list[tuple[int, int]]:
     near = (ones[:, None, 0] <= others[None, :, 1] + reach) & (others[None, :, 0] <= ones[:, None, 1] + reach)
-    for one, other in np.argwhere(near.all(axis=2)).tolist():
-        yield one, other
+    return [(one, other) for one, other in np.argwhere(near.all(axis=2)).tolist()]
 
 
 def _touch(one: ConvexPart, other: ConvexPart) -> tuple[Floats, Floats, float] | None:
@@ -123,7 +122,7 @@ def _patch(owner: ConvexPart, face: int, visitor: ConvexPart, reach: float) -> F
 
 
 def _crossing(one: ConvexPart, other: ConvexPart) -> tuple[Floats, Floats, float] | None:
-    """Edge against edge, or a real overlap: from the largest ball inside both, whose radius may be negative."""
+    """Edge against edge, or a real overlap: by the largest ball in both, whose radius may be negative."""
     normals = np.vstack([one.normals, other.normals])
     limits = np.concatenate([one.offsets, other.offsets])
     ball = minimise([0, 0, 0, -1], at_most=(np.column_stack([normals, np.ones(len(normals))]), limits))

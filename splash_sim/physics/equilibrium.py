@@ -26,10 +26,13 @@ class Equilibrium:
     """Six equations a piece. The unknowns are the strengths of pushes at the corners of the contacts.
 
     A `sure` programme pushes only along normals, and straight up where friction allows it, so it cannot
-    hold a tower by wedging. Otherwise the pushes span a little more than each whole friction cone.
+    hold a tower by wedging. Otherwise the pushes span a little more than each whole friction cone, but
+    for flat walls that stand side by side, which are smooth unless `walls_grip`.
     """
 
-    def __init__(self, tower: Tower, contacts: Sequence[Contact], *, sure: bool) -> None:
+    def __init__(
+        self, tower: Tower, contacts: Sequence[Contact], *, sure: bool, walls_grip: bool = False
+    ) -> None:
         from scipy.sparse import coo_array
 
         self._tower, self._contacts = tower, contacts
@@ -38,6 +41,8 @@ class Equilibrium:
         self._owners: list[int] = []
         for number, contact in enumerate(contacts):
             friction = math.sqrt(frictions[contact.lower] * frictions[contact.upper])
+            if not (sure or walls_grip or contact.supports) and contact.is_flat:
+                friction = 0.0
             pushes = (_sure_pushes if sure else _cone)(contact.normal, friction)
             forces, points = (
                 np.tile(pushes, (len(contact.points), 1)),
@@ -131,8 +136,8 @@ class Equilibrium:
 
 
 def _outward(start: Floats, end: Floats) -> Floats:
-    dx, dy = end - start
-    return np.array([dy, -dx]) / math.hypot(dx, dy)
+    (dx, dy), length = end - start, math.dist(start, end)
+    return np.array([dy / length, -dx / length])
 
 
 def _sure_pushes(normal: Floats, friction: float) -> Floats:

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lighthouse.support.errors import InputError, match_name
@@ -17,6 +17,9 @@ from splash_sim.physics.tower import Tower
 from splash_sim.physics.trajectory import Recorder, Trajectory, still_frame
 
 PHYSICS_MODES = ("auto", "bullet")
+
+# The engine may hold a wedged tower. To see what falls when it gives, friction is scaled down in turn.
+_LOOSER_GRIPS = (1.0, 0.7, 0.4, 0.1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +97,12 @@ class Judge:
         if not tower.bodies or (self.physics == "auto" and statics.stands):
             return Verdict(False, (), tower, statics.margin_mm, "statics")
         doomed = statics.stands is False and tower.column is not None
-        return self._simulate(Setting.at_rest(tower), statics.margin_mm, doomed, recorder)
+        setting = Setting.at_rest(tower)
+        for grip in _LOOSER_GRIPS if statics.wedged and self.physics == "auto" else (1.0,):
+            verdict = self._simulate(replace(setting, grip=grip), statics.margin_mm, doomed, recorder)
+            if verdict.collapsed:
+                break
+        return verdict
 
     def _place(
         self,

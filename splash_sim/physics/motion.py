@@ -59,7 +59,7 @@ def is_recovering(
 def measure(
     states: Floats, first: Floats, last: Floats, radii: Floats, rolls: Flags
 ) -> tuple[Floats, Floats]:
-    """How far each body leans from `first`, in radians, and the most that it has moved since `last`, in mm."""
+    """How far each body leans from `first`, in radians, and how far it has moved since `last`, in mm."""
     leans, moves = np.zeros(len(states)), np.empty(len(states))
     for at in range(len(states)):
         w, x, y, z = states[at, 3], states[at, 4], states[at, 5], states[at, 6]

@@ -18,7 +18,7 @@ from splash_sim.pieces.arrays import Floats
 from splash_sim.pieces.piece import Piece
 
 NOWHERE_MM = -1.0  # the clearance and margin where no aim is known to be safe
-_TABLE_MM = 100.0 * np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
+_TABLE_MM: Floats = 100.0 * np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
 
 
 class Outlook(NamedTuple):
@@ -83,6 +83,6 @@ def _region_by_programme(tower: Tower, mass_g: float, friction: float) -> Floats
     shifts = balance.shifts(added, balance.masses + added)
     if len(shifts) < 3:
         return np.empty((0, 2))
-    region, spare = buffers(2)
-    region[: len(deck)] = deck
-    return region[: clip(region, len(deck), shifts, 1.0, top.centre_mm[0], top.centre_mm[1], spare)]
+    work = buffers(2)
+    work[0, : len(deck)] = deck
+    return work[0, : clip(work[0], len(deck), shifts, 1.0, top.centre_mm[0], top.centre_mm[1], work[1])]

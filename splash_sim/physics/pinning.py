@@ -1,4 +1,4 @@
-"""The lower part of a column is pinned in place, which costs the engine nothing, until something would move it.
+"""The lower part of a column is pinned, which costs the engine nothing, until something would move it.
 
 Whatever momentum the moving pieces lose, beyond what gravity gave, they passed to what they touched. That
 drives a rigid rocking model of the pinned pieces about each edge of each contact. The model decides only
@@ -32,7 +32,7 @@ class Pinning:
         self._rocking = np.zeros((*column.contacts.shape[:2], 3))
 
     def let_go(self, before: Floats, after: Floats, moving: Ints, tick: int, tick_s: float) -> int | None:
-        """Follow the tick that led to number `tick`. If pieces must be freed, gives the tick to go back to."""
+        """Follow the step up to number `tick`. If pieces must be freed, gives the tick to go back to."""
         if not self.count:
             return None
         blows = _blows(before, after, moving, *self._bodies, tick_s)

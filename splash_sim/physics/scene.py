@@ -60,18 +60,18 @@ def _engine() -> tuple[Any, int]:
 
 
 @contextmanager
-def open_scene(table_friction: float, stepping: Stepping) -> Iterator["Scene"]:
+def open_scene(table_friction: float, stepping: Stepping, grip: float = 1.0) -> Iterator["Scene"]:
     """An empty table. It is built afresh each time, since a reused scene does not repeat its results."""
     with _LOCK, ExitStack() as files:
-        yield Scene(table_friction, stepping, files)
+        yield Scene(table_friction, stepping, grip, files)
 
 
 class Scene:
     """Bodies are known by the numbers that the caller gives them."""
 
-    def __init__(self, table_friction: float, stepping: Stepping, files: ExitStack) -> None:
+    def __init__(self, table_friction: float, stepping: Stepping, grip: float, files: ExitStack) -> None:
         self._bullet, self._client = _engine()
-        self._files = files
+        self._grip, self._files = grip, files
         bullet, client = self._bullet, self._client
         bullet.resetSimulation(physicsClientId=client)
         bullet.setGravity(0, 0, -GRAVITY_MM_S2 * _UNIT, physicsClientId=client)
@@ -82,7 +82,9 @@ class Scene:
         table = bullet.createMultiBody(
             0, slab, basePosition=(0, 0, -half[2]), useMaximalCoordinates=True, physicsClientId=client
         )
-        bullet.changeDynamics(table, -1, lateralFriction=math.sqrt(table_friction), physicsClientId=client)
+        bullet.changeDynamics(
+            table, -1, lateralFriction=math.sqrt(grip * table_friction), physicsClientId=client
+        )
         self._handles = {TABLE: table}
 
     def set_stepping(self, stepping: Stepping) -> None:
@@ -116,7 +118,7 @@ class Scene:
             -1,
             mass=mass,  # without it, setting the inertia zeroes the mass
             localInertiaDiagonal=[mass * moment * _UNIT**2 for moment in collider.moments_mm2],
-            lateralFriction=math.sqrt(piece.friction),  # Bullet multiplies the two
+            lateralFriction=math.sqrt(self._grip * piece.friction),  # Bullet multiplies the two
             rollingFriction=_ROLLING_MM * _UNIT if body.rolls else 0.0,
             spinningFriction=_ROLLING_MM * _UNIT if body.rolls else 0.0,
             linearDamping=0,

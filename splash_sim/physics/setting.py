@@ -23,11 +23,12 @@ class Setting:
     tower: Tower
     starts: tuple[Body, ...]
     supports: tuple[frozenset[int], ...]
-    unseated: frozenset[int]  # bodies that lie on no face yet, and so may turn to find one
+    unseated: dict[int, set[int]]  # the bodies that lie on no face yet, and what each leans on
     fouls: frozenset[int] = frozenset()  # bodies that count as fallen, whatever they do
     velocity_mm_s: tuple[float, float] = (0.0, 0.0)  # of the last body
     only_on: int | None = None  # the one body that the last may touch
     under: Tower | None = None  # the tower before the placement
+    grip: float = 1.0  # scales all friction
 
     @property
     def spine(self) -> Tower | None:
@@ -95,16 +96,19 @@ class Setting:
             scene.set_motion(len(self.starts) - 1, np.array([*self.velocity_mm_s, 0.0]), np.zeros(3))
 
 
-def _supports(tower: Tower) -> tuple[tuple[frozenset[int], ...], frozenset[int]]:
+def _supports(tower: Tower) -> tuple[tuple[frozenset[int], ...], dict[int, set[int]]]:
     supports: list[set[int]] = [set() for _ in tower.bodies]
     if tower.column is not None:
         for lower, upper in zip([TABLE, *tower.upwards], tower.upwards, strict=False):
             supports[upper].add(lower)
-        return tuple(map(frozenset, supports)), frozenset()
-    unseated = set(range(len(tower)))
+        return tuple(map(frozenset, supports)), {}
+    unseated: dict[int, set[int]] = {index: set() for index in range(len(tower))}
     for contact in find_contacts(tower.bodies):
         if contact.supports:
             supports[contact.upper].add(contact.lower)
             if contact.is_flat:
-                unseated.discard(contact.upper)
-    return tuple(map(frozenset, supports)), frozenset(unseated)
+                unseated.pop(contact.upper, None)
+        else:
+            unseated.get(contact.lower, set()).add(contact.upper)
+        unseated.get(contact.upper, set()).add(contact.lower)
+    return tuple(map(frozenset, supports)), unseated

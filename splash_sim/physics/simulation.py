@@ -28,7 +28,7 @@ def simulate(
     `doomed` says that statics has proved a fall. With `first_fall`, the run ends once any piece is down.
     """
     care = stepping.REFERENCE if reference else stepping.FALLING if doomed else stepping.DOUBTFUL
-    with open_scene(setting.tower.table_friction, FINE_STEP) as scene:
+    with open_scene(setting.tower.table_friction, FINE_STEP, setting.grip) as scene:
         run = Playback(setting, scene, care, watch)
         watch_for_end = _Ending(run, reference, doomed)
         while run.time_s < _LONGEST_S:
@@ -46,7 +46,7 @@ class _Ending:
 
     def __init__(self, run: Playback, reference: bool, doomed: bool) -> None:
         self._run, self._setting, self._reference, self._doomed = run, run.setting, reference, doomed
-        self._pushes = 0
+        self._pushes = self._calm_ticks = self._recovering_ticks = 0
         self._start_over()
 
     def look(self) -> Outcome | None:

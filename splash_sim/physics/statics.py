@@ -26,7 +26,8 @@ class WeakestContact:
 
 @dataclass(frozen=True, eq=False)
 class Statics:
-    """`stands` is None where statics cannot tell: on a knife edge, or where only friction's grip may hold it.
+    """`stands` is None where statics cannot tell: on a knife edge, or where friction may hold it.
+    A tower that only the grip between neighbours' walls could hold is `wedged`, and is taken not to stand.
 
     `margin_mm` is how far all centres of mass could shift, together and in the worst direction, before the
     tower tips. It is negative for a tower past its edge, and None where no shift would balance it.
@@ -35,6 +36,7 @@ class Statics:
     stands: bool | None
     margin_mm: float | None = None
     weakest: WeakestContact | None = None
+    wedged: bool = False
 
 
 def analyse(tower: Tower) -> Statics:
@@ -62,8 +64,10 @@ def analyse_by_programme(tower: Tower) -> Statics:
         weakest = _named(tower, contact.lower, contact.upper, contact.points)
     if margin is not None and margin > _KNIFE_EDGE_MM:
         return Statics(True, margin, weakest)
-    possible = Equilibrium(tower, contacts, sure=False).mechanism() is None
-    return Statics(None if possible else False, margin, weakest)
+    if Equilibrium(tower, contacts, sure=False).mechanism() is None:
+        return Statics(None, margin, weakest)
+    wedged = Equilibrium(tower, contacts, sure=False, walls_grip=True).mechanism() is None
+    return Statics(False, margin, weakest, wedged)
 
 
 def mechanism(tower: Tower) -> Floats | None:
