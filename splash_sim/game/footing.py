@@ -29,7 +29,9 @@ def footings(shape: Shape) -> tuple[Footing, ...]:
     found = []
     for pose in shape.poses:
         heading = _heading_deg(shape, pose.rotation)
-        foot, top = _half_sides(pose.feet, heading), _half_sides(pose.tops, heading)
+        # A piece stands on all that lies between its feet, but a gap in its top carries nothing.
+        spanned = (polygons.hull(np.vstack(pose.feet)),) if pose.feet else ()
+        foot, top = _half_sides(spanned, heading), _half_sides(pose.tops, heading)
         found.append(Footing(foot, top, pose.height_mm, heading, min(*foot, *top)))
     return tuple(found)
 
@@ -82,8 +84,7 @@ def _longest_first(shape: Shape) -> list[int]:
 def _half_sides(patches: tuple[Floats, ...], heading: float) -> tuple[float, float]:
     if not patches:
         return 0.0, 0.0
-    outline = polygons.hull(np.vstack(patches))
     cos, sin = math.cos(math.radians(heading)), math.sin(math.radians(heading))
-    along, across = np.ptp(outline @ np.array([[cos, -sin], [sin, cos]]), axis=0).tolist()
-    shrink = math.sqrt(polygons.area(outline) / (along * across))
+    along, across = np.ptp(np.vstack(patches) @ np.array([[cos, -sin], [sin, cos]]), axis=0).tolist()
+    shrink = math.sqrt(sum(map(polygons.area, patches)) / (along * across))
     return round(along * shrink / 2, 4), round(across * shrink / 2, 4)

@@ -52,7 +52,7 @@ def stack_odds(
 ) -> StackOdds:
     """The chance that building `stack`, from the bottom up, brings a collapse, in all and by height.
 
-    Each piece is lined up with the one below, and aimed where the tower balances, or at that piece's "centre".
+    Each piece is lined up with the one below, and aimed at the tower's "balance" or that piece's "centre".
     """
     trial = _stack_trial(stack, hand, pieces, aim)
     (by_height,) = _estimate([trial], effort, samples=100_000)
@@ -97,7 +97,7 @@ def placement_odds(
     pieces: PiecesSource = None,
     **effort: Unpack[Effort],
 ) -> Odds:
-    """The chance that the next placement collapses `tower`. A piece alone is aimed where the tower balances."""
+    """The chance that the next placement collapses `tower`. A piece alone gets the safest aim."""
     trial = Trial(tower, (_next_placement(tower, placement, pieces),), load_hand(hand), AT_ORIGIN)
     return _estimate([trial], effort, samples=100_000)[0][0]
 

@@ -8,7 +8,7 @@ from splash_sim.physics.tower import Tower
 
 
 def quick_risk(tower: Tower, placement: Placement, hand: Hand) -> float:
-    """The chance that a normal error of aim takes the piece out of the safe region. It ignores the release."""
+    """The chance that an error of aim takes the piece out of the safe region. It ignores the release."""
     region = safe_region(tower, placement.piece)
     aim = float(placement.x_mm), float(placement.y_mm)
     return 1.0 - normal_mass(region, len(region), *aim, hand.spread_mm(tower.height_mm))

@@ -41,7 +41,7 @@ class Odds(Drawable):
 
 @dataclass(frozen=True, repr=False)
 class StackOdds(Odds):
-    """The odds for a whole stack. A row a height: `height` (pieces), `piece`, `height_mm`, the odds so far."""
+    """The odds for a stack. A row a height: `height` (pieces), `piece`, `height_mm`, the odds so far."""
 
     hand: Hand
     rows: tuple[Row, ...]

@@ -72,8 +72,10 @@ def estimate(
     )
     return [
         [
-            _odds(samples, *map(int, row), pooled)
-            for row in zip(tally.fallen, tally.doubtful, *count, strict=True)
+            _odds(samples, fallen, doubtful, tried, fell, pooled)
+            for fallen, doubtful, tried, fell in np.column_stack(
+                [tally.fallen, tally.doubtful, *count]
+            ).tolist()
         ]
         for tally, count in zip(tallies, counts, strict=True)
     ]

@@ -1,4 +1,4 @@
-"""A trial: pieces placed in order on a tower by one hand. It runs compiled in bulk, or singly on the judge."""
+"""A trial: pieces placed in order on a tower by one hand. It runs in bulk, or singly on the judge."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import cast
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -67,7 +66,8 @@ def axes(
 
 def figure_of(ax: Axes) -> Figure:
     """The whole figure that `ax` is part of."""
-    return cast(Figure, ax.figure.figure)
+    whole: Figure = ax.figure.figure
+    return whole
 
 
 def plain(text: object, limit: int = 40) -> str:

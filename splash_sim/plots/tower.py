@@ -89,7 +89,8 @@ def plot_tower(
 def plot_verdict(verdict: Verdict, ax: Axes | None = None, **options: Any) -> Axes:
     """What still stands. It takes the options of `plot_tower`."""
     title = f"{len(verdict.fallen)} fell, {len(verdict.tower)} standing" if verdict.fallen else "It stands"
-    return plot_tower(verdict.tower, ax, **({"title": f"{title} (by {verdict.decided_by})"} | options))
+    options.setdefault("title", f"{title} (by {verdict.decided_by})")
+    return plot_tower(verdict.tower, ax, **options)
 
 
 def _inches(tower: Tower, azimuth_deg: float) -> tuple[float, float]:

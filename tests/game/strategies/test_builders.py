@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from splash_sim.game.footing import footings
 from splash_sim.game.hands import Hand
 from splash_sim.game.odds_quick import quick_risk
 from splash_sim.game.play import play
@@ -10,6 +11,8 @@ from splash_sim.physics.judge import Judge
 from splash_sim.physics.placement import Placement, stacked
 from splash_sim.physics.statics import analyse
 from splash_sim.physics.tower import Tower
+from splash_sim.pieces import polygons
+from splash_sim.pieces.files import load_pieces
 from tests.game.scripted import BOXED, Scripted, Statical, Table, piece
 
 HAND = Hand(aim_sd_mm=1.5)
@@ -101,3 +104,9 @@ def test_random_tries_every_kind_and_pose():
     frames = [play(strategies="random", seed=seed, referee=Scripted()).to_frame() for seed in range(4)]
     tried = {pair for frame in frames for pair in zip(frame["shape"], frame["pose"], strict=True)}
     assert tried == {(piece.name, pose) for piece in BOXED.values() for pose in range(len(piece.shape.poses))}
+
+
+def test_a_gap_in_the_top_is_no_room_to_build_on():
+    arch = load_pieces("workshop").piece("arch").shape
+    for pose, footing in zip(arch.poses, footings(arch), strict=True):
+        assert 4 * np.prod(footing.top_mm) == pytest.approx(sum(map(polygons.area, pose.tops)), rel=1e-3)
