@@ -75,11 +75,14 @@ def share(successes, trials):
     return f"{successes} of {trials} ({successes / max(trials, 1):.1%}; {low:.1%} to {high:.1%})"
 
 
+def is_far_from_edge(verdict):
+    return verdict.margin_mm is None or abs(verdict.margin_mm) > EDGE_MM
+
+
 def report_placements(cases, verdicts, fine):
-    print(
-        "| Placements | Disagree (95% interval) | Only the fine step falls | Only `auto` falls |\n|---|---|---|---|"
-    )
-    far = [verdict.margin_mm is None or abs(verdict.margin_mm) > EDGE_MM for verdict in verdicts]
+    print("| Placements | Disagree (95% interval) | Only the fine step falls | Only `auto` falls |")
+    print("|---|---|---|---|")
+    far = list(map(is_far_from_edge, verdicts))
     groups = {f"More than {EDGE_MM} mm from the edge": far}
     for hand in HANDS:
         groups[f"- in the `{hand}` hand"] = [
@@ -97,9 +100,8 @@ def report_placements(cases, verdicts, fine):
     print("\nEach disagreement:")
     for number, (case, verdict, fallen) in enumerate(zip(cases, verdicts, fine, strict=True)):
         if verdict.collapsed != bool(fallen):
-            print(
-                f"  #{number} {case[0]}, {len(case[1]) + 1} pieces: auto {verdict}; the fine step fells {len(fallen)}"
-            )
+            what = f"#{number} {case[0]}, {len(case[1]) + 1} pieces"
+            print(f"  {what}: auto {verdict}; the fine step fells {len(fallen)}")
 
 
 def report_collapses(fast, fine, shifted):
@@ -113,9 +115,8 @@ def report_collapses(fast, fine, shifted):
         own = np.array([len(fallen) for fallen in run])
         low, high = np.percentile(own[picks].sum(axis=1) / sizes[picks].sum(axis=1), [2.5, 97.5])
         same = share(sum(a == b for a, b in zip(run, fine, strict=True)), len(fine))
-        print(
-            f"| {label} | {own.mean():.2f} | {own.sum() / sizes.sum():.3f} ({low:.2f} to {high:.2f}) | {same} |"
-        )
+        ratio = f"{own.sum() / sizes.sum():.3f} ({low:.2f} to {high:.2f})"
+        print(f"| {label} | {own.mean():.2f} | {ratio} | {same} |")
 
 
 def main():
