@@ -1,0 +1,13 @@
+# For platforms where PyPI has no PyBullet wheel. From the project's folder:
+#   conda env create -f environment.yml && conda activate splash-sim
+#   make demo VENV="$CONDA_PREFIX"
+name: splash-sim
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pybullet>=3.2.5
+  - pip
+  - pip:
+      - --editable .
