@@ -56,10 +56,11 @@ def fallen_at_rest(setting: Setting, scene: Scene, states: Floats, known: Collec
                 for other in setting.unseated[index]
             )
         if not lost and abs(states[index, 2] - before.centre_mm[2]) > _NEAR_MM:
-            held = any(
+            lost = not any(
                 max(scene.touches(index, other, _NEAR_MM), default=0) > 0.3 for other in under - fallen
             )
-            lost = not held or (TABLE not in under and after.bounds[0, 2] < _NEAR_MM)
+        if not lost and TABLE not in under:
+            lost = bool(after.bounds[0, 2] < _NEAR_MM / 2)
         if not lost and index == last and setting.only_on is not None and setting.tower.column is None:
             others = {TABLE, *range(last)} - {setting.only_on} - fallen
             lost = any(scene.touches(index, other, _NEAR_MM / 2) for other in others)

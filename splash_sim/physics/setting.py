@@ -71,7 +71,8 @@ class Setting:
             supports, unseated = _supports(tower)
             supports += (frozenset(),)
         top = TABLE if tower.top is None else tower.bodies.index(tower.top)
-        fouls = frozenset() if top in supports[last] else frozenset({last})
+        on_top = top in supports[last] and (top == TABLE or TABLE not in supports[last])
+        fouls = frozenset() if on_top else frozenset({last})
         # A piece that misses, or drifts off as it drops, is still let go from where it was meant to land.
         floor = tower.height_mm if fouls else float(rested.bodies[last].bounds[0, 2])
         starts = (*tower.bodies, held_at(placement, floor + placement.drop_mm))

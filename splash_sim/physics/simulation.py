@@ -81,6 +81,12 @@ class _Ending:
             return False
         return is_recovering(*spine.column.arrays[:3], order, run.states, run.last, TICK_S)
 
+    def _is_settling(self, standing: Tower, fallen: set[int]) -> bool:
+        """Whether a calm column is going back into place, and not creeping over the top of its swing."""
+        run, column = self._run, standing.column
+        order = np.array([index for index in range(len(run.states)) if index not in fallen])[standing.upwards]
+        return column is not None and is_recovering(*column.arrays[:3], order, run.states, run.last, TICK_S)
+
     def _is_still(self, slack: float) -> bool:
         run, (states, leans, since_s) = self._run, self._anchor
         moved, tilted = run.since(states)[1][run.live].max(), np.abs(run.leans - leans)[run.live].max()
@@ -102,7 +108,7 @@ class _Ending:
         judged = setting.tower if self._doomed and not fallen else standing
         stands = analyse(judged).stands
         if stands:
-            return fallen, standing
+            return (fallen, standing) if still or self._is_settling(standing, fallen) else None
         if propping := [index for index in run.live if index in fallen]:
             run.remove(propping)  # fallen pieces are cleared away, so the rest must stand without them
         elif stands is None or not self._push(judged, [index for index in run.live if index not in fallen]):

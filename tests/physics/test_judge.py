@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from lighthouse import InputError
-from splash_sim import Judge, Placement, Tower, analyse, outlook, play
+from splash_sim import Judge, Placement, Tower, analyse, load_pieces, outlook, play, stacked
 from splash_sim.physics import simulation
 from splash_sim.physics.playback import SimulationError
 from splash_sim.physics.scene import Scene
@@ -35,6 +35,21 @@ def test_the_load_above_the_failing_contact_falls_and_the_stump_stays_put(physic
 def test_a_slow_topple_is_a_collapse(physics, past_mm):
     tower = Tower([block("base", (20, 20, 10), (0, 0, 5)), block("pole", (8, 8, 120), (10 + past_mm, 0, 70))])
     assert Judge(physics).settle(tower).fallen == ("pole",)
+
+
+@pytest.mark.parametrize(("speed_mm_s", "falls"), [(4.0, False), (4.5, True), (5.0, True)])
+def test_a_post_that_creeps_over_its_edge_is_not_taken_to_be_at_rest(speed_mm_s, falls):
+    base, post = Tower([block("base", (30, 30, 10), (0, 0, 5))]), piece("post", (6, 6, 60))
+    upright = int(np.argmax([pose.height_mm for pose in post.shape.poses]))
+    shoved = Placement(post, upright, x_mm=14.8, velocity_mm_s=(speed_mm_s, 0))
+    assert [Judge(physics).place(base, shoved).collapsed for physics in ("auto", "bullet")] == [falls] * 2
+
+
+@pytest.mark.parametrize("overlap_mm", [0.02, 0.1, 1])
+def test_a_piece_on_the_table_has_fallen_though_it_touches_the_top(overlap_mm):
+    wedge = stacked(Tower(), Placement(load_pieces("workshop").piece("wedge")))
+    for x_mm in wedge.top.bounds[:, 0] + (overlap_mm - 10, 10 - overlap_mm):
+        assert Judge().place(wedge, Placement(piece("slab", (20, 10, 4)), x_mm=x_mm)).fallen == ("slab",)
 
 
 @BOTH
