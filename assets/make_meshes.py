@@ -32,7 +32,8 @@ def arch(width=24, height=14, span=14, jamb=3, facets=6):
     return [*[(-x, z) for x, z in right[::-1]], *vault, *right]
 
 
-WORKSHOP = {"wedge": sawn([(0, 0), (20, 0), (0, 8)], 12), "arch": sawn(arch(), 10)}
+# The slope is kept clear of the angle of friction, where sliding or staying would be a toss-up.
+WORKSHOP = {"wedge": sawn([(0, 0), (20, 0), (0, 6)], 12), "arch": sawn(arch(), 10)}
 
 
 def main(folder: Path) -> None:

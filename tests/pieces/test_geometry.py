@@ -58,9 +58,9 @@ def test_a_mesh_with_many_sides_is_a_cylinder_with_the_meshs_volume():
 
 def test_a_wedge_rests_on_its_four_different_faces():
     poses = load_pieces("workshop").kind("wedge").shape.poses
-    assert sorted(pose.height_mm for pose in poses) == pytest.approx([160 / math.hypot(20, 8), 8, 12, 20])
+    assert sorted(pose.height_mm for pose in poses) == pytest.approx([120 / math.hypot(20, 6), 6, 12, 20])
     on_end = max(poses, key=lambda pose: pose.height_mm)
-    assert on_end.tipping_deg == pytest.approx(math.degrees(math.atan(8 / 20)))
+    assert on_end.tipping_deg == pytest.approx(math.degrees(math.atan(6 / 20)))
     assert [bool(pose.tops) for pose in poses].count(True) == 1
 
 
