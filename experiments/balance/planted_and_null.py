@@ -38,9 +38,8 @@ def repeats_of(twin_b_mm, repeats, options):
 
 def show(question, answers):
     low, high = wilson(sum(answers), len(answers))
-    print(
-        f"| {question} | {sum(answers)} of {len(answers)} | {np.mean(answers):.0%} ({low:.0%} to {high:.0%}) |"
-    )
+    share = f"{np.mean(answers):.0%} ({low:.0%} to {high:.0%})"
+    print(f"| {question} | {sum(answers)} of {len(answers)} | {share} |")
 
 
 def one(table, query):

@@ -1,7 +1,7 @@
 """Compare `--physics auto` with a fine-step simulation, on placements from real games.
 
 A fine-step run is the whole tower at 12 kHz and 30 iterations for 1.5 s, with no short cut.
-The default sizes take about an hour of CPU. Give --cache to stop and resume.
+The default sizes take about 45 minutes of CPU. Give --cache to stop and resume.
 """
 
 import argparse
@@ -41,12 +41,12 @@ def draw(placements, collapses, seed):
             return everything[:placements], falls[:collapses]
 
 
-def fine_step(case, shift_mm=0.0):
+def fine_step(case, shift_mm=0.0, hz=FINE_STEP.hz):
     _, tower, placement, top_only = case
     setting = Setting.of_placement(
         tower, replace(placement, x_mm=placement.x_mm + shift_mm), top_only=top_only
     )
-    with open_scene(tower.table_friction, FINE_STEP) as scene:
+    with open_scene(tower.table_friction, FINE_STEP._replace(hz=hz)) as scene:
         setting.build(scene)
         scene.advance(round(1.5 / BATCH_S))
         states = np.empty((len(setting.starts), 13))
@@ -66,8 +66,8 @@ def remembered(folder, name, compute):
 
 
 def run_job(folder, job):
-    name, case, shift_mm = job
-    return remembered(folder, name, partial(fine_step, case, shift_mm))
+    name, case, changes = job
+    return remembered(folder, name, partial(fine_step, case, **changes))
 
 
 def share(successes, trials):
@@ -104,14 +104,14 @@ def report_placements(cases, verdicts, fine):
             print(f"  {what}: auto {verdict}; the fine step fells {len(fallen)}")
 
 
-def report_collapses(fast, fine, shifted):
+def report_collapses(fine, others):
     picks = np.random.default_rng(0).integers(len(fine), size=(4000, len(fine)))
     sizes = np.array([len(fallen) for fallen in fine])
     print(
         "\n| Run | Mean fallen | Ratio to the fine step (95% interval) | Same fallen set |\n|---|---|---|---|"
     )
     print(f"| Fine step | {sizes.mean():.2f} | | |")
-    for label, run in (("Fine step, 1 µm apart", shifted), ("`auto`", fast)):
+    for label, run in others.items():
         own = np.array([len(fallen) for fallen in run])
         low, high = np.percentile(own[picks].sum(axis=1) / sizes[picks].sum(axis=1), [2.5, 97.5])
         same = share(sum(a == b for a, b in zip(run, fine, strict=True)), len(fine))
@@ -123,7 +123,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--placements", type=int, default=2000)
     parser.add_argument("--collapses", type=int, default=300)
-    parser.add_argument("--seed", type=int, default=100_000)
+    parser.add_argument("--seed", type=int, default=200_000)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument(
         "--cache", type=Path, help="a folder of your own, to keep the cases and fine-step runs in"
@@ -137,9 +137,10 @@ def main():
     )
 
     numbers = {id(case): number for number, case in enumerate([*cases, *falls])}
-    jobs = [(f"shifted-{numbers[id(case)]}", case, 0.001) for case in falls]
+    jobs = [(f"shifted-{numbers[id(case)]}", case, {"shift_mm": 0.001}) for case in falls]
+    jobs += [(f"retimed-{numbers[id(case)]}", case, {"hz": 12_200}) for case in falls]
     jobs += [
-        (f"fine-{number}", case, 0.0)
+        (f"fine-{number}", case, {})
         for number, case in enumerate([*cases, *falls])
         if numbers[id(case)] == number
     ]
@@ -153,7 +154,12 @@ def main():
         return [splash_sim.Judge().place(tower, step, top_only=only) for _, tower, step, only in chosen]
 
     report_placements(cases, judged(cases), runs("fine", cases))
-    report_collapses([set(v.fallen) for v in judged(falls)], runs("fine", falls), runs("shifted", falls))
+    others = {
+        "Fine step, 1 µm apart": runs("shifted", falls),
+        "Fine step at 12.2 kHz": runs("retimed", falls),
+        "`auto`": [set(verdict.fallen) for verdict in judged(falls)],
+    }
+    report_collapses(runs("fine", falls), others)
 
 
 if __name__ == "__main__":

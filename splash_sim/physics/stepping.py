@@ -42,4 +42,4 @@ REFERENCE = Care(steps=15, least_hz=12_000, most_hz=48_000, iterations=30, free=
 # For a tower that statics cannot call.
 DOUBTFUL = Care(steps=8, least_hz=4_000, most_hz=24_000, iterations=15, free=4)
 # For one where only what falls is in question.
-FALLING = Care(steps=3, least_hz=2_000, most_hz=12_000, iterations=10, free=2)
+FALLING = Care(steps=6, least_hz=4_000, most_hz=12_000, iterations=10, free=3)
