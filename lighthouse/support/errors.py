@@ -26,8 +26,8 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is no known `kind`, with the nearest one that is."""
     choices = list(known)
     nearest = get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
-    hint = f"did you mean {nearest[0]!r}? " if nearest else ""
-    return f"unknown {kind} {name!r}; {hint}(known: {', '.join(choices)})"
+    hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
+    return f"unknown {kind} {name!r}{hint} (known: {', '.join(choices)})"
 
 
 def match_name(kind: str, name: str, known: Iterable[str]) -> str:

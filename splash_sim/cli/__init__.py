@@ -1,5 +1,6 @@
 """The `splash-sim` command: parse, call the library, print."""
 
+import io
 import pkgutil
 import sys
 from importlib import import_module
@@ -24,6 +25,8 @@ def build_app() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input exits 2 and a failed run exits 1, each with its cause and no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack the letters of users' names
     try:
         build_app()(arguments, prog_name="splash-sim")
     except Exception as error:

@@ -70,7 +70,7 @@ def _number(sheet: Sheet, key: str, text: str) -> float:
     if allowed and sheet.units[key] not in ("", *allowed):
         raise InputError(f"should be in {allowed[0]}, but the heading says {sheet.units[key]}")
     for unit in allowed:
-        text = text.removesuffix(unit).strip()
+        text = text.removesuffix(unit).strip() or text
     return sheet.number(text.removeprefix("±").strip() if key == "tolerance_mm" else text)
 
 

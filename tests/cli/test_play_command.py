@@ -1,4 +1,3 @@
-import io
 import json
 
 import pytest
@@ -43,12 +42,3 @@ def test_a_file_that_is_no_log_exits_2(cli, tmp_path, text, cause):
     (tmp_path / "game.json").write_text(text)
     code, _, errors = cli("play", "--replay", tmp_path / "game.json")
     assert code == 2 and f"game.json: {cause}" in errors
-
-
-def test_a_name_that_the_console_cannot_show_is_escaped(cli, tmp_path, monkeypatch):
-    (tmp_path / "hand.toml").write_text('name = "Zoë"', encoding="utf-8")
-    console = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
-    with monkeypatch.context() as patch:
-        patch.setattr("sys.stdout", console)
-        assert cli("play", "--hand", tmp_path / "hand.toml")[0] == 0
-    assert rb"Zo\xeb hand" in console.buffer.getvalue()

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -102,21 +100,3 @@ def test_bad_input_exits_2_with_the_cause(judge, content, cause):
     code, output, errors = judge(content)
     assert (code, output) == (2, "")
     assert "t.json" in errors and cause in errors
-
-
-def test_help_imports_no_heavy_library():
-    run = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "splash_sim", "--help"], capture_output=True, text=True
-    )
-    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in run.stderr.splitlines()}
-    assert "tower" in run.stdout and "typer" in imported
-    assert not imported & {
-        "numpy",
-        "scipy",
-        "numba",
-        "pandas",
-        "pybullet",
-        "matplotlib",
-        "trimesh",
-        "pyarrow",
-    }

@@ -1,6 +1,5 @@
 """`splash-sim play`: one game of Splash, told turn by turn."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -74,9 +73,7 @@ def play(
     if as_json:
         print_json(record.to_dict())
     else:
-        # Names are the user's own, and a console may lack their letters.
-        encoding = sys.stdout.encoding or "utf-8"
-        print(record.account().encode(encoding, "backslashreplace").decode(encoding))
+        print(record.account())
 
 
 def register(app: typer.Typer) -> None:
