@@ -137,9 +137,10 @@ def pair_odds(
     if len(steps) > _MOST_POSES:
         raise InputError(f"pieces: have {len(steps)} resting poses, and the matrix takes {_MOST_POSES}")
     trials = [Trial(Tower(), pair, steady, AT_BALANCE) for pair in product(steps, steps)]
+    found = _estimate(trials, effort, samples=20_000, engine_samples=500)
     rows = tuple(
         {"lower": _label(trial.placements[0]), "upper": _label(trial.placements[1]), **odds[1].to_dict()}
-        for trial, odds in zip(trials, _estimate(trials, effort, samples=20_000), strict=True)
+        for trial, odds in zip(trials, found, strict=True)
     )
     return PairOdds(rows, steady)
 
@@ -168,8 +169,10 @@ def stack_heights(
     return np.concatenate([ends[:, STOP] for _, ends in run_by_statics(trial, samples, seed, workers)])
 
 
-def _estimate(trials: list[Trial], effort: Effort, samples: int) -> list[list[Odds]]:
-    defaults: Effort = {"samples": samples, "seed": 0, "engine_samples": 100}
+def _estimate(
+    trials: list[Trial], effort: Effort, samples: int, engine_samples: int = 100
+) -> list[list[Odds]]:
+    defaults: Effort = {"samples": samples, "seed": 0, "engine_samples": engine_samples}
     return estimate(trials, **(defaults | effort))
 
 

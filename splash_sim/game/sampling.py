@@ -19,6 +19,7 @@ from splash_sim.pieces.arrays import Floats, Ints
 MAX_SAMPLES = 100_000_000
 MAX_ENGINE_SAMPLES = 100_000
 _FEWEST_ENGINE_SAMPLES = 4
+_BORROWED_SAMPLES = 4
 
 
 @dataclass
@@ -66,7 +67,7 @@ def estimate(
     tallies = [_tally(trial, samples, seed, engine_samples, workers) for trial in trials]
     quotas = _share_out([min(_wanted(tally, samples), len(tally.kept)) for tally in tallies], engine_samples)
     counts = [_judged(*job) for job in zip(trials, tallies, quotas, strict=True)]
-    # Where no sample was simulated, the estimate borrows this rate, and the interval allows for any.
+    # A run or two would make a row's estimate jump, so each leans on this rate. Its interval does not.
     pooled = (sum(int(fell[-1]) for _, fell in counts) + 0.5) / (
         sum(int(tried[-1]) for tried, _ in counts) + 1
     )
@@ -124,12 +125,12 @@ def _judged(trial: Trial, tally: _Tally, quota: int) -> tuple[Ints, Ints]:
 
 
 def _odds(samples: int, fallen: int, doubtful: int, tried: int, fell: int, pooled: float) -> Odds:
-    rate = fell / tried if tried else pooled
-    chance = (fallen + doubtful * rate) / samples
+    least, most = wilson(fell, tried)
+    rate = min(max((fell + _BORROWED_SAMPLES * pooled) / (tried + _BORROWED_SAMPLES), least), most)
+    chance = (fallen + fell + (doubtful - tried) * rate) / samples
     low, high = wilson(chance * samples, samples)
     if tried < doubtful:
         # The two sources of error are independent, so their distances to each end add in quadrature.
-        least, most = wilson(fell, tried)
         weight = (doubtful - tried) / samples * math.sqrt(doubtful / (doubtful - tried))
         low = chance - math.hypot(chance - low, weight * (rate - least))
         high = chance + math.hypot(high - chance, weight * (most - rate))

@@ -117,6 +117,13 @@ def test_the_interval_covers_with_a_subsample(rate):
     assert 0.93 < covered / 2000 < 0.99
 
 
+def test_one_engine_run_moves_a_row_little_and_a_full_count_is_exact():
+    stood, fell = (_odds(1000, 0, 500, 1, outcome, 0.5) for outcome in (0, 1))
+    assert 0.19 < stood.p_collapse < fell.p_collapse < 0.31
+    assert stood.ci_low < 0.01 and fell.ci_high > 0.49
+    assert _odds(1000, 100, 3, 3, 0, 0.9).p_collapse == 0.1
+
+
 def test_a_tower_that_falls_by_itself_has_no_odds():
     with pytest.raises(InputError, match="falls by itself"):
         placement_odds(cubes(0, 6), BLOCK)

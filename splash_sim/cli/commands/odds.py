@@ -42,7 +42,9 @@ def odds(
     hand: HandOption = "adult",
     pieces: PiecesOption = None,
     samples: Annotated[int | None, typer.Option(help="For each chance. 100,000 for a stack.")] = None,
-    engine_samples: Annotated[int, typer.Option(help="The most undecided samples to simulate.")] = 100,
+    engine_samples: Annotated[
+        int | None, typer.Option(help="The most undecided samples to simulate. 100 for a stack.")
+    ] = None,
     seed: SeedOption = 0,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
@@ -59,7 +61,9 @@ def odds(
         raise InputError("--tower and --piece go together, and --map needs both")
     if stack is None and (hands is not None or aim != "balance"):
         raise InputError("--hands and --aim go with --stack")
-    effort: library.Effort = {"seed": seed, "engine_samples": engine_samples}
+    effort: library.Effort = {"seed": seed}
+    if engine_samples is not None:
+        effort["engine_samples"] = engine_samples
     if samples is not None:
         effort["samples"] = samples
     used = [load_hand(name.strip()) for name in hands.split(",")] if hands else [load_hand(hand)]
