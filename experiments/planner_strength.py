@@ -40,6 +40,7 @@ def main() -> None:
     )
     parser.add_argument("--opponents", type=lambda text: text.split(","), default="careful,trapper")
     parser.add_argument("--players", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=0, help="of the first game")
     parser.add_argument("--hand", default="adult")
     parser.add_argument("--workers", type=int, default=1)
     given = parser.parse_args()
@@ -55,7 +56,7 @@ def main() -> None:
             weakest = None
             for budget in given.budgets:
                 game = partial(planner_wins, opponent, budget, given.players, given.hand)
-                won = np.array(list(pool.map(game, range(given.games))), float)
+                won = np.array(list(pool.map(game, range(given.seed, given.seed + given.games))), float)
                 over = "" if weakest is None else gain(won - weakest)
                 weakest = won if weakest is None else weakest
                 print(f"| `{opponent}` | {budget} | {len(won)} | {rate(won)} | {over} |", flush=True)
