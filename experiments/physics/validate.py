@@ -1,7 +1,7 @@
 """Compare `--physics auto` with a fine-step simulation, on placements from real games.
 
 A fine-step run is the whole tower at 12 kHz and 30 iterations for 1.5 s, with no short cut.
-The default sizes take about 45 minutes of CPU. Give --cache to stop and resume.
+The default sizes take about an hour of CPU. Give --cache to stop and resume.
 """
 
 import argparse
@@ -24,6 +24,7 @@ from splash_sim.physics.setting import Setting
 HANDS = ("child", "adult", "expert", "perfect")
 SEATINGS = (["careful"] * 4, ["careful", "trapper", "careful", "random"])
 EDGE_MM = 0.2
+OTHER_STEPS_HZ = (12_200, 24_000, 48_000)
 
 
 def draw(placements, collapses, seed):
@@ -97,11 +98,16 @@ def report_placements(cases, verdicts, fine):
         pairs = Counter((v.collapsed, bool(f)) for v, f, a in zip(verdicts, fine, chosen, strict=True) if a)
         missed, extra = pairs[False, True], pairs[True, False]
         print(f"| {label} | {share(missed + extra, pairs.total())} | {missed} | {extra} |")
-    print("\nEach disagreement:")
-    for number, (case, verdict, fallen) in enumerate(zip(cases, verdicts, fine, strict=True)):
-        if verdict.collapsed != bool(fallen):
-            what = f"#{number} {case[0]}, {len(case[1]) + 1} pieces"
-            print(f"  {what}: auto {verdict}; the fine step fells {len(fallen)}")
+
+
+def report_disagreements(cases, verdicts, fine, rerun):
+    """Run each again at other steps, to see whether the fine step's answer is the physics' or its own."""
+    numbers = [at for at, verdict in enumerate(verdicts) if verdict.collapsed != bool(fine[at])]
+    again = [rerun(hz, numbers) for hz in OTHER_STEPS_HZ]
+    print(f"\nEach disagreement, with the pieces that fall at {FINE_STEP.hz} and at {OTHER_STEPS_HZ} Hz:")
+    for at, *others in zip(numbers, *again, strict=True):
+        what = f"#{at} {cases[at][0]}, {len(cases[at][1]) + 1} pieces"
+        print(f"  {what}: auto {verdicts[at]}; {len(fine[at])}, {tuple(map(len, others))}")
 
 
 def report_collapses(fine, others):
@@ -144,8 +150,15 @@ def main():
         for number, case in enumerate([*cases, *falls])
         if numbers[id(case)] == number
     ]
-    with ProcessPoolExecutor(options.workers) as pool:
-        done = dict(zip((job[0] for job in jobs), pool.map(partial(run_job, folder), jobs), strict=True))
+
+    def run_all(jobs):
+        with ProcessPoolExecutor(options.workers) as pool:
+            return list(pool.map(partial(run_job, folder), jobs))
+
+    done = dict(zip((job[0] for job in jobs), run_all(jobs), strict=True))
+
+    def rerun(hz, chosen):
+        return run_all([(f"{hz}hz-{at}", cases[at], {"hz": hz}) for at in chosen])
 
     def runs(kind, chosen):
         return [done[f"{kind}-{numbers[id(case)]}"] for case in chosen]
@@ -153,7 +166,9 @@ def main():
     def judged(chosen):
         return [splash_sim.Judge().place(tower, step, top_only=only) for _, tower, step, only in chosen]
 
-    report_placements(cases, judged(cases), runs("fine", cases))
+    verdicts, fine = judged(cases), runs("fine", cases)
+    report_placements(cases, verdicts, fine)
+    report_disagreements(cases, verdicts, fine, rerun)
     others = {
         "Fine step, 1 µm apart": runs("shifted", falls),
         "Fine step at 12.2 kHz": runs("retimed", falls),
