@@ -5,6 +5,7 @@ Both work in centimetres and grams, with exact inertia.
 """
 
 import math
+import warnings
 from functools import cache
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ from splash_sim.physics.rotations import matrix_of, quaternion_of
 SIMULATED_S = 0.6
 UNIT = 0.1
 TIPPED_DEG, DROPPED_MM = 3.0, 1.0
+
+mujoco.set_mju_user_warning(warnings.warn)  # or it leaves a log file in the working folder
 
 
 def collapsed(setting, centres, quaternions):
