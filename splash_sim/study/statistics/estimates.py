@@ -37,6 +37,8 @@ class Measure:
     trials: float | None = None
     # The error that independent trials would have. A short run of equal outcomes shows less, by luck.
     least_error: float = 0.0
+    # A change in a chance cannot pass 1 either way, so neither does its interval.
+    changes_a_chance: bool = False
 
     @property
     def games(self) -> int:
@@ -58,7 +60,9 @@ class Measure:
             return (-math.inf, math.inf) if self.trials is None else (0.0, 1.0)
         quantile = float(special.stdtrit(self.games - 1, 1 - alpha / 2))
         if self.trials is None:
-            return self.estimate - quantile * self.error, self.estimate + quantile * self.error
+            most = max(1.0, abs(self.estimate)) if self.changes_a_chance else math.inf
+            reach = quantile * self.error
+            return max(self.estimate - reach, -most), min(self.estimate + reach, most)
         spread = self.estimate * (1 - self.estimate)
         effective = min(spread / self.variance, self.trials) if spread * self.variance > 0 else self.trials
         effective *= (float(special.ndtri(1 - alpha / 2)) / quantile) ** 2
@@ -92,7 +96,9 @@ class Measure:
         )
         # One game has no spread of its own to show, however many games the other side has.
         resolution = max(self.resolution, other.resolution) if min(self.games, other.games) > 1 else math.inf
-        return Measure(self.estimate - other.estimate, blocks, influence, resolution)
+        of_chances = self.trials is not None and other.trials is not None and math.isfinite(resolution)
+        change = self.estimate - other.estimate
+        return Measure(change, blocks, influence, resolution, changes_a_chance=of_chances)
 
 
 def _sum_by_block(blocks: ArrayLike, values: Floats) -> tuple[NDArray[np.int64], Floats]:

@@ -73,7 +73,7 @@ class RiskModel:
         # Mantel and Haenszel's variance: what the estimate would have if the shape made no difference.
         rate = collapsed - outcome
         null_variance = float((np.square(weights) * rate * (1 - rate) * unshrink).sum())
-        return replace(measure, least_error=math.sqrt(null_variance))
+        return replace(measure, least_error=math.sqrt(null_variance), changes_a_chance=True)
 
     def excesses(self) -> dict[str, Measure]:
         """Each shape against all the others."""

@@ -1,5 +1,7 @@
 """What holding a shape is worth: how early players take it, and what it does to the chance of winning."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -60,9 +62,10 @@ class DealModel:
     def _exchange(self, change: Floats) -> Measure:
         weights = change[:-1] @ self._weights
         resolution = np.sqrt(np.square(weights).mean())
-        return from_rows(
+        measure = from_rows(
             float(change[:-1] @ self._slopes), self._blocks, weights * self._residuals, resolution
         )
+        return replace(measure, changes_a_chance=True)
 
     def _one(self, shape: str) -> Floats:
         return np.array([name == shape for name in self.shapes], dtype=float)

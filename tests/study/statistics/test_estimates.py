@@ -50,6 +50,13 @@ def test_no_event_still_leaves_room_for_one():
     assert (never - never).interval()[1] > 0.05
 
 
+def test_a_change_in_a_chance_stays_within_a_hundred_points():
+    nearly_all, none = proportion(BLOCKS, BLOCKS > 0), proportion(BLOCKS, np.zeros(400))
+    assert (none - nearly_all).interval()[0] == -1
+    assert (nearly_all - none).interval() == pytest.approx((0.99, 1), abs=1e-3)
+    assert (mean(BLOCKS, BLOCKS > 0) - mean(BLOCKS, np.zeros(400))).interval()[1] > 1
+
+
 def test_a_few_games_are_not_tested():
     assert math.isnan(proportion(BLOCKS[:5], np.ones(5)).p_value(0.5))
     assert mean([0], [3.0]).interval() == (-math.inf, math.inf)
