@@ -29,6 +29,7 @@ _MARGIN_MM = 0.001 / _UNIT  # Bullet pads every hull by this
 _TABLE_HALF_MM = (1500.0, 1500.0, 50.0)
 _ROLLING_MM = 0.02  # assumed: the arm of rolling resistance, without which a cylinder never stops
 _LOCK = threading.RLock()
+_VERTEX_LISTS: dict[int, list[list[float]]] = {}  # by their length
 
 
 class Stepping(NamedTuple):
@@ -174,7 +175,7 @@ class Scene:
             return create(bullet.GEOM_CYLINDER, radius=diameter * _UNIT / 2, height=length * _UNIT)
         hulls = [(points * _UNIT).tolist() for points in collider_of(shape).hulls(_MARGIN_MM)]
         if len(hulls) == 1:
-            return create(bullet.GEOM_MESH, vertices=hulls[0])
+            return create(bullet.GEOM_MESH, vertices=_in_reused_lists(hulls[0]))
         # PyBullet builds a compound of hulls only from a file, and reads it again for each body.
         path = Path(self._files.enter_context(tempfile.TemporaryDirectory()), "parts.obj")
         path.write_text(_as_obj(hulls))
@@ -185,6 +186,14 @@ def body_at(body: Body, state: Floats) -> Body:
     """`body` where a row of states has it."""
     rotation = matrix_of(state[TURN]) @ collider_of(body.piece.shape).axes.T
     return Body.about_centre(body.piece, state[CENTRE], rotation)
+
+
+def _in_reused_lists(points: list[list[float]]) -> list[list[float]]:
+    """PyBullet never lets go of the lists in a hull, so fresh ones would pile up with every scene."""
+    lists = _VERTEX_LISTS.setdefault(len(points), points)
+    for reused, point in zip(lists, points, strict=True):
+        reused[:] = point
+    return lists
 
 
 def _as_obj(hulls: list[list[list[float]]]) -> str:

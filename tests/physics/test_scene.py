@@ -1,5 +1,6 @@
 """Closed-form mechanics, run through the engine with no help from statics."""
 
+import gc
 import math
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from splash_sim import Body, Judge
 from splash_sim.physics.constants import GRAVITY_MM_S2
 from splash_sim.physics.rotations import tilt_matrix
 from splash_sim.physics.scene import BATCH_S, FINE_STEP, body_at, open_scene
+from splash_sim.pieces.primitives import prism
 from tests.physics.builders import block, on_slope, piece
 
 
@@ -73,6 +75,20 @@ def test_housners_block_is_upright_on_time():
     times = BATCH_S * np.arange(before - 1, before + 2)
     upright = np.roots(np.polyfit(times, leans[before - 2 : before + 1], 2)).max()
     assert upright == pytest.approx(exact, rel=0.01)
+
+
+def test_each_hull_has_its_own_size_and_leaves_no_lists_behind():
+    def lists_after_standing(heights):
+        for height in heights:
+            post = Body.about_centre(
+                piece("a", prism(8, 10, height)), np.array([0, 0, height / 2]), np.eye(3)
+            )
+            assert track([post], 0.02)[-1].centre_mm[2] == pytest.approx(height / 2, abs=0.02)
+        gc.collect()
+        return sum(type(thing) is list for thing in gc.get_objects())
+
+    before = lists_after_standing([6, 12])
+    assert lists_after_standing([6, 12] * 20) - before < 20
 
 
 def test_the_engine_says_nothing_on_either_stream():
