@@ -35,7 +35,7 @@ class Equilibrium:
     ) -> None:
         from scipy.sparse import coo_array
 
-        self._tower, self._contacts = tower, contacts
+        self._contacts = contacts
         frictions = [body.piece.friction for body in tower.bodies] + [tower.table_friction]
         rows, columns, values = [np.empty(0, int)], [np.empty(0, int)], [np.empty(0)]
         self._owners: list[int] = []

@@ -46,8 +46,12 @@ class _Ending:
 
     def __init__(self, run: Playback, reference: bool, doomed: bool) -> None:
         self._run, self._setting, self._reference, self._doomed = run, run.setting, reference, doomed
-        self._pushes = self._calm_ticks = self._recovering_ticks = 0
+        self._pushes = 0
         self._start_over()
+
+    def _start_over(self) -> None:
+        self._calm_ticks = self._recovering_ticks = 0
+        self._anchor = self._run.states, self._run.leans, self._run.time_s
 
     def look(self) -> Outcome | None:
         run = self._run
@@ -66,10 +70,6 @@ class _Ending:
                     return run.down, standing
                 self._recovering_ticks = 0
         return self._at_lull(self._is_still(slack)) if self._calm_ticks >= _CALM_TICKS else None
-
-    def _start_over(self) -> None:
-        self._calm_ticks = self._recovering_ticks = 0
-        self._anchor = self._run.states, self._run.leans, self._run.time_s
 
     def _is_recovering(self) -> bool:
         """Whether all that is left is a column, nearly upright and falling back into place."""
