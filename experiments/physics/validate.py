@@ -66,9 +66,8 @@ def remembered(folder, name, compute):
     return pickle.loads(path.read_bytes())
 
 
-def run_job(folder, job):
-    name, case, changes = job
-    return remembered(folder, name, partial(fine_step, case, **changes))
+def run_job(folder, name, job):
+    return remembered(folder, name, partial(fine_step, *job))
 
 
 def share(successes, trials):
@@ -100,10 +99,10 @@ def report_placements(cases, verdicts, fine):
         print(f"| {label} | {share(missed + extra, pairs.total())} | {missed} | {extra} |")
 
 
-def report_disagreements(cases, verdicts, fine, rerun):
+def report_disagreements(cases, verdicts, fine, fine_steps):
     """Run each again at other steps, to see whether the fine step's answer is the physics' or its own."""
     numbers = [at for at, verdict in enumerate(verdicts) if verdict.collapsed != bool(fine[at])]
-    again = [rerun(hz, numbers) for hz in OTHER_STEPS_HZ]
+    again = [fine_steps([cases[at] for at in numbers], hz=hz) for hz in OTHER_STEPS_HZ]
     print(f"\nEach disagreement, with the pieces that fall at {FINE_STEP.hz} and at {OTHER_STEPS_HZ} Hz:")
     for at, *others in zip(numbers, *again, strict=True):
         what = f"#{at} {cases[at][0]}, {len(cases[at][1]) + 1} pieces"
@@ -142,39 +141,29 @@ def main():
         folder, "cases", partial(draw, options.placements, options.collapses, options.seed)
     )
 
-    numbers = {id(case): number for number, case in enumerate([*cases, *falls])}
-    jobs = [(f"shifted-{numbers[id(case)]}", case, {"shift_mm": 0.001}) for case in falls]
-    jobs += [(f"retimed-{numbers[id(case)]}", case, {"hz": 12_200}) for case in falls]
-    jobs += [
-        (f"fine-{number}", case, {})
-        for number, case in enumerate([*cases, *falls])
-        if numbers[id(case)] == number
-    ]
+    numbers, done = {id(case): number for number, case in enumerate([*cases, *falls])}, {}
 
-    def run_all(jobs):
+    def fine_steps(chosen, shift_mm=0.0, hz=FINE_STEP.hz):
+        """What falls in each case. Many collapses are among the placements too, and are run once."""
+        jobs = {f"{numbers[id(case)]}-{shift_mm}mm-{hz}hz": (case, shift_mm, hz) for case in chosen}
+        new = [name for name in jobs if name not in done]
         with ProcessPoolExecutor(options.workers) as pool:
-            return list(pool.map(partial(run_job, folder), jobs))
-
-    done = dict(zip((job[0] for job in jobs), run_all(jobs), strict=True))
-
-    def rerun(hz, chosen):
-        return run_all([(f"{hz}hz-{at}", cases[at], {"hz": hz}) for at in chosen])
-
-    def runs(kind, chosen):
-        return [done[f"{kind}-{numbers[id(case)]}"] for case in chosen]
+            found = pool.map(partial(run_job, folder), new, map(jobs.get, new))
+            done.update(zip(new, found, strict=True))
+        return [done[name] for name in jobs]
 
     def judged(chosen):
         return [splash_sim.Judge().place(tower, step, top_only=only) for _, tower, step, only in chosen]
 
-    verdicts, fine = judged(cases), runs("fine", cases)
+    verdicts, fine = judged(cases), fine_steps(cases)
     report_placements(cases, verdicts, fine)
-    report_disagreements(cases, verdicts, fine, rerun)
+    report_disagreements(cases, verdicts, fine, fine_steps)
     others = {
-        "Fine step, 1 µm apart": runs("shifted", falls),
-        "Fine step at 12.2 kHz": runs("retimed", falls),
+        "Fine step, 1 µm apart": fine_steps(falls, shift_mm=0.001),
+        "Fine step at 12.2 kHz": fine_steps(falls, hz=12_200),
         "`auto`": [set(verdict.fallen) for verdict in judged(falls)],
     }
-    report_collapses(runs("fine", falls), others)
+    report_collapses(fine_steps(falls), others)
 
 
 if __name__ == "__main__":
