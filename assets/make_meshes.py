@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from manifold3d import CrossSection, Manifold
 
-from splash_sim.pieces import primitives, stl
-from splash_sim.pieces.solids import arrays_of
+from splash_sim.pieces.io import stl
+from splash_sim.pieces.mesh.solids import arrays_of
+from splash_sim.pieces.shapes import primitives
 
 BOXED = {
     "large_cube": primitives.box((15, 15, 15)),

@@ -18,7 +18,7 @@ import psutil
 import tomli_w
 
 import splash_sim
-from splash_sim.study.workers import LocalWorkers
+from splash_sim.study.run.workers import LocalWorkers
 
 SPLASH = {"game": "splash", "seed": 1, "players": 4, "strategies": ["careful"], "hand": "adult"}
 LIGHTHOUSE = {"game": "lighthouse", "seed": 1, "players": 2, "strategies": ["flexible"]}

@@ -7,11 +7,11 @@ import argparse
 
 import numpy as np
 
-from lighthouse.support.intervals import wilson
-from splash_sim.game.hands import PRESETS
-from splash_sim.game.odds import stack_odds
-from splash_sim.pieces.files import load_pieces
-from splash_sim.study.calibration.fit import calibrate, usual_stack
+from splash_sim.analysis.calibration.fit import calibrate, usual_stack
+from splash_sim.core.intervals import wilson
+from splash_sim.hands.hand import PRESETS
+from splash_sim.odds.estimators import stack_odds
+from splash_sim.pieces.io.piece_files import load_pieces
 
 STACK = usual_stack(load_pieces())
 FIT_SEEDS = 2  # the fit's own simulation varies too

@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 from scipy import stats
 
-from lighthouse.support.intervals import wilson
 from splash_sim import play
+from splash_sim.core.intervals import wilson
 
 
 def planner_wins(opponent: str, budget: int, players: int, hand: str, seed: int) -> bool:

@@ -13,7 +13,7 @@ from lighthouse.simulation import Simulation, simulate
 from lighthouse.solution import Solution, move_values, solve
 from lighthouse.state import State
 from lighthouse.strategies import Strategy, make_strategy
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 
 __all__ = [
     "Difficulty",

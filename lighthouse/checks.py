@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lighthouse.support.errors import InputError, match_name, plain_name
+from splash_sim.core.errors import InputError, match_name, plain_name
 
 BOAT = "boat"
 MAX_ISLANDS = 32

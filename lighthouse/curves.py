@@ -12,7 +12,7 @@ from lighthouse.rules import Setup, SetupLike, load_setup
 from lighthouse.simulation import MAX_GAMES, simulate
 from lighthouse.solution import Solution, solve
 from lighthouse.strategies import Optimal, Seating, listed, make_strategy
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -11,7 +11,7 @@ from lighthouse.checks import BOAT
 from lighthouse.events import Event, Kind
 from lighthouse.rules import DISKS, SetupLike, load_setup
 from lighthouse.state import Ending, Lighthouse, State
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 
 
 def start(setup: SetupLike = None, *, seed: int = 0, cards: Sequence[int] | None = None) -> State:

@@ -11,7 +11,7 @@ from lighthouse.chance import roll_dice
 from lighthouse.engine import legal_choices, start, step
 from lighthouse.rules import DISKS, SetupLike, load_setup
 from lighthouse.state import State
-from lighthouse.support.aec import TableEnv
+from splash_sim.core.table_env import TableEnv
 
 _PHASES = ("rob", "place", "free")
 

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from lighthouse.results import percent_interval
 from lighthouse.rules import Setup
 from lighthouse.state import ENDINGS
-from lighthouse.support.palette import MARKERS, PALETTE
+from splash_sim.core.palette import MARKERS, PALETTE
 
 if TYPE_CHECKING:
     from lighthouse.curves import Difficulty

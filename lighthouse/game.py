@@ -13,7 +13,7 @@ from lighthouse.events import Event
 from lighthouse.rules import Setup, SetupLike, load_setup
 from lighthouse.state import Ending, State
 from lighthouse.strategies import DEFAULT_STRATEGY, Seating, Strategy, seat_strategies
-from lighthouse.support.errors import RunError
+from splash_sim.core.errors import RunError
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,7 +11,7 @@ from lighthouse.game import play_seated
 from lighthouse.rules import Setup, SetupLike, load_setup
 from lighthouse.state import ENDINGS
 from lighthouse.strategies import STRATEGIES, Seating, Strategy, seat_strategies
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

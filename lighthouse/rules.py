@@ -8,8 +8,8 @@ from typing import Any, Literal, Self, get_args, get_origin
 
 from lighthouse import checks
 from lighthouse.checks import BOAT
-from lighthouse.support.errors import InputError, match_name, plain_name
-from lighthouse.support.files import PathLike, read_toml
+from splash_sim.core.errors import InputError, match_name, plain_name
+from splash_sim.core.files import PathLike, read_toml
 
 LIGHT = "yellow"
 DISKS = 4

@@ -17,7 +17,7 @@ from lighthouse.results import Result, percent_interval
 from lighthouse.rules import Setup, SetupLike, load_setup
 from lighthouse.state import ENDINGS
 from lighthouse.strategies import DEFAULT_STRATEGY, Optimal, Seating, seat_strategies
-from lighthouse.support.intervals import wilson
+from splash_sim.core.intervals import wilson
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,7 +9,7 @@ from lighthouse.chance import Draws
 from lighthouse.engine import fitting, with_piece
 from lighthouse.rules import DISKS, Setup
 from lighthouse.state import State
-from lighthouse.support.errors import InputError, match_name, unknown_name
+from splash_sim.core.errors import InputError, match_name, unknown_name
 
 MEMORY_GB = 4.0
 DEFAULT_STRATEGY = "flexible"

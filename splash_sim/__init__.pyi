@@ -1,32 +1,32 @@
 from . import plots
-from .game.hands import Hand, load_hand, save_hand
-from .game.odds import aim_odds, hand_odds, pair_odds, placement_odds, stack_heights, stack_odds
+from .analysis.calibration.fit import Calibration, calibrate
+from .analysis.statistics.balance import Balance, balance
+from .analysis.tuning.outcome import Tuning
+from .analysis.tuning.search import tune
 from .game.play import play
 from .game.record import GameRecord
 from .game.replay import replay_game
 from .game.rules import Rules, load_rules
 from .game.strategies import Careful, Strategy, View, make_strategy
-from .physics.body import Body
-from .physics.judge import Judge, Verdict
-from .physics.outlook import outlook
-from .physics.placement import Placement, stacked
-from .physics.statics import analyse
-from .physics.tower import Tower
+from .hands.hand import Hand, load_hand, save_hand
+from .judge.judge import Judge, Verdict
+from .odds.estimators import aim_odds, hand_odds, pair_odds, placement_odds, stack_heights, stack_odds
+from .physics.model.body import Body
+from .physics.model.placement import Placement, stacked
+from .physics.model.tower import Tower
+from .physics.statics.analysis import analyse
+from .physics.statics.safe_region import outlook
 from .physics.tower_files import load_towers
-from .pieces.files import load_pieces, save_pieces
+from .pieces.io.piece_files import load_pieces, save_pieces
 from .pieces.piece import Piece
 from .pieces.piece_set import PieceSet
 from .plots.animation import save_gif
-from .plots.report import report
-from .study.calibration.fit import Calibration, calibrate
-from .study.definition import Study, load_study
-from .study.forecast import dry_run
-from .study.replay import replay
-from .study.results import Results, load
-from .study.runner import sweep
-from .study.statistics.balance import Balance, balance
-from .study.tuning.outcome import Tuning
-from .study.tuning.search import tune
+from .reports.study import report
+from .study.run.dry_run import dry_run
+from .study.run.replay import replay
+from .study.run.runner import sweep
+from .study.spec.definition import Study, load_study
+from .study.store.results import Results, load
 
 __all__ = [
     "Balance",

@@ -7,8 +7,8 @@ Each piece lies on the table in each pose, and a large cube is put on it.
 
 import argparse
 
-from splash_sim.game.odds import stack_odds
-from splash_sim.pieces.files import load_pieces
+from splash_sim.odds.estimators import stack_odds
+from splash_sim.pieces.io.piece_files import load_pieces
 
 HANDS = ("adult", "child")
 

@@ -9,8 +9,8 @@ from collections import defaultdict
 import numpy as np
 from toy_game import Toy, toy_results
 
-from lighthouse.support.intervals import wilson
 from splash_sim import balance
+from splash_sim.core.intervals import wilson
 
 UNEVEN = Toy(seat_edge=(0.06, 0, -0.06), strategy_edge=(0.1, 0, -0.1), value=(0.04, 0, 0), risk=(0, 0, 0.1))
 CHANGED = Toy(seat_edge=(0.16, -0.05, -0.11), strategy_edge=(0.1, 0, -0.1), turns=24)

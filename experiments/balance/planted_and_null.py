@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from lighthouse.support.intervals import wilson
 from splash_sim import balance, sweep
+from splash_sim.core.intervals import wilson
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
-from splash_sim.pieces.primitives import box
+from splash_sim.pieces.shapes.primitives import box
 
 TWINS = "shape == 'twin_a' and other == 'twin_b'"
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from splash_sim.study.results import Results
+from splash_sim.study.store.results import Results
 
 PLAYERS = 3
 PIECES_EACH = 3

@@ -7,9 +7,9 @@ import argparse
 from pathlib import Path
 
 import splash_sim
-from splash_sim.study.definition import load_study
-from splash_sim.study.statistics.estimates import Measure, mean, proportion
-from splash_sim.study.statistics.win_rates import winning_seats
+from splash_sim.analysis.statistics.estimates import Measure, mean, proportion
+from splash_sim.study.spec.definition import load_study
+from splash_sim.study.win_rates import winning_seats
 
 FOLDER = Path(__file__).parent
 

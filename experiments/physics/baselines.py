@@ -13,9 +13,9 @@ import mujoco
 import numpy as np
 import pybullet
 
-from splash_sim.physics.collider import collider_of
-from splash_sim.physics.constants import GRAVITY_MM_S2
-from splash_sim.physics.rotations import matrix_of, quaternion_of
+from splash_sim.geometry.rotations import matrix_of, quaternion_of
+from splash_sim.physics.dynamics.collider import collider_of
+from splash_sim.physics.tolerances import GRAVITY_MM_S2
 
 SIMULATED_S = 0.6
 UNIT = 0.1

@@ -14,7 +14,7 @@ from validate import fine_step, is_far_from_edge, share
 
 import splash_sim
 from splash_sim import Judge, Placement, Tower
-from splash_sim.physics.setting import Setting
+from splash_sim.physics.model.scenario import Setting
 
 MUJOCO_GRID = [MujocoSettings(*row) for row in product((125, 250, 500, 1000, 2000), (0.999, 0.9999), (2, 10))]
 MARGINS_MM = ((-0.5, -0.05), (0.05, 0.2), (0.2, 0.5), (0.5, 5))

@@ -16,10 +16,10 @@ from pathlib import Path
 import numpy as np
 
 import splash_sim
-from lighthouse.support.intervals import wilson
-from splash_sim.physics.aftermath import fallen_at_rest
-from splash_sim.physics.scene import BATCH_S, FINE_STEP, open_scene
-from splash_sim.physics.setting import Setting
+from splash_sim.core.intervals import wilson
+from splash_sim.physics.dynamics.pybullet import BATCH_S, FINE_STEP, open_scene
+from splash_sim.physics.dynamics.resting import fallen_at_rest
+from splash_sim.physics.model.scenario import Setting
 
 HANDS = ("child", "adult", "expert", "perfect")
 SEATINGS = (["careful"] * 4, ["careful", "trapper", "careful", "random"])

@@ -10,7 +10,7 @@ from lighthouse.chance import FIRST_MULTIPLIER, GAMMA, SECOND_MULTIPLIER
 from lighthouse.checks import BOAT, MAX_DICE, MAX_FACES, MAX_ISLANDS, MAX_SUPPLY
 from lighthouse.rules import DISKS, LIGHT, MAX_COLOURS, Setup
 from lighthouse.strategies import ROBBERS, STRATEGIES, Strategy
-from lighthouse.support.compiled import compiled
+from splash_sim.core.compiling import compiled
 
 # Numba reads a record's fields as attributes, which a type checker cannot follow.
 Board = Any

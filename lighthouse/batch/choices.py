@@ -9,7 +9,7 @@ from lighthouse.batch.board import Board, add_piece, buildable, draw, fitting_co
 from lighthouse.rules import DISKS
 from lighthouse.solver.lookahead import Table, turn_value
 from lighthouse.strategies import ROBBERS, STRATEGIES
-from lighthouse.support.compiled import compiled
+from splash_sim.core.compiling import compiled
 
 SELFISH, GREEDY, FLEXIBLE, OPTIMAL = map(list(STRATEGIES).index, ("selfish", "greedy", "flexible", "optimal"))
 LEADER, TALLEST, NEVER = map(ROBBERS.index, ("leader", "tallest", "never"))

@@ -16,7 +16,7 @@ from lighthouse.chance import CHOICES, DEAL, DICE
 from lighthouse.checks import MAX_DICE
 from lighthouse.solver.lookahead import Table
 from lighthouse.state import ENDINGS
-from lighthouse.support.compiled import compiled
+from splash_sim.core.compiling import compiled
 
 Integers = NDArray[np.int64]
 BUILT, BOAT_ARRIVED, UNFINISHED = (ENDINGS.index(name) for name in ("lighthouses", "boat", "unfinished"))

@@ -9,7 +9,7 @@ from lighthouse.engine import start
 from lighthouse.rules import DISKS, Setup
 from lighthouse.solver.space import Plan, plan_of
 from lighthouse.state import Lighthouse
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 
 MAX_DEALS = 20_000
 

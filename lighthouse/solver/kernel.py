@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lighthouse.solver.rolls import Hands
 from lighthouse.solver.space import CHANGE, COLOUR, FIELD, OWNER
-from lighthouse.support.compiled import compiled
+from splash_sim.core.compiling import compiled
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]

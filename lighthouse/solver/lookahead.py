@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lighthouse.solver.space import CHANGE, COLOUR, FIELD, OWNER
-from lighthouse.support.compiled import compiled
+from splash_sim.core.compiling import compiled
 
 
 class Table(NamedTuple):

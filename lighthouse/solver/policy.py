@@ -15,7 +15,7 @@ from lighthouse.solver.lookahead import Table, turn_value
 from lighthouse.solver.size import GB, check_solvable, checked_states, lanes, size_of
 from lighthouse.solver.space import Plan, Space
 from lighthouse.state import State
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 
 # Single precision halves a table, and can cost a move no more than 1e-7 of a win.
 STORED = np.dtype(np.float32)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from lighthouse.rules import MAX_TURNS, Setup
 from lighthouse.solver.rolls import hands_of
 from lighthouse.solver.space import KEY_BITS, Plan, Space
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 
 GB = 1e9
 MAX_STATES = 20_000_000_000

@@ -31,7 +31,7 @@ def main(arguments: list[str] | None = None) -> None:
         build_app()(arguments, prog_name="splash-sim")
     except Exception as error:
         # Imported late, so that --help loads no numerical library.
-        from lighthouse.support.errors import InputError, RunError
+        from splash_sim.core.errors import InputError, RunError
 
         if not isinstance(error, InputError | RunError | OSError):
             raise

@@ -20,7 +20,7 @@ PlotOption = Annotated[Path | None, typer.Option("--plot", help="Save a figure: 
 
 def print_json(fields: dict[str, Any]) -> None:
     """Print one line of strict JSON that carries the format version."""
-    from lighthouse.support.files import FORMAT_VERSION
+    from splash_sim.core.files import FORMAT_VERSION
 
     print(json.dumps({**fields, "format_version": FORMAT_VERSION}, allow_nan=False), flush=True)
 

@@ -1,1 +1,1 @@
-"""Rules, state, the turn engine, hands, strategies and collapse odds."""
+"""Splash's rules, state, turn engine and strategies."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 from splash_sim.game.legality import (
     IllegalChoice,
     checked_fall,
@@ -12,8 +12,8 @@ from splash_sim.game.legality import (
 )
 from splash_sim.game.rules import Rules
 from splash_sim.game.state import Choice, Decision, DecisionKind, Ending, GameState, Pieces
-from splash_sim.physics.placement import Placement
-from splash_sim.physics.tower import Tower
+from splash_sim.physics.model.placement import Placement
+from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 
 

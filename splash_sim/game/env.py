@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lighthouse.support.aec import TableEnv
-from lighthouse.support.files import PathLike
+from splash_sim.core.files import PathLike
+from splash_sim.core.table_env import TableEnv
 from splash_sim.game.account import table_of
 from splash_sim.game.features import Features
-from splash_sim.game.footing import footings, pose_index, top_heading_deg
-from splash_sim.game.hands import HandSource, load_hand
+from splash_sim.game.footprints import footings, pose_index, top_heading_deg
 from splash_sim.game.match import Match, Referee, cut_pieces
 from splash_sim.game.play import count_players, listed, round_the_table
 from splash_sim.game.rules import RulesSource, load_rules
 from splash_sim.game.strategies.aims import best_aim, over_top
 from splash_sim.game.strategies.base import check_range
-from splash_sim.physics.judge import Judge
-from splash_sim.physics.placement import Placement, is_over_top
-from splash_sim.pieces.files import load_pieces
+from splash_sim.hands.hand import HandSource, load_hand
+from splash_sim.judge.judge import Judge
+from splash_sim.physics.model.placement import Placement, is_over_top
+from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.piece_set import PieceSet
 

@@ -5,12 +5,12 @@ from typing import Annotated, Any, cast
 
 from pydantic import Field
 
-from lighthouse.support.errors import InputError
-from lighthouse.support.models import Settings
+from splash_sim.core.errors import InputError
+from splash_sim.core.settings import Settings
 from splash_sim.game.engine import owner_of
-from splash_sim.game.footing import pose_of
+from splash_sim.game.footprints import pose_of
 from splash_sim.game.state import Choice, GameState, Landing
-from splash_sim.physics.placement import Placement
+from splash_sim.physics.model.placement import Placement
 from splash_sim.pieces.piece import Piece
 
 Event = dict[str, Any]

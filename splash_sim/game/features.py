@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from splash_sim.game.footing import heading_deg, pose_index, top_heading_deg
+from splash_sim.game.footprints import heading_deg, pose_index, top_heading_deg
 from splash_sim.game.state import GameState
-from splash_sim.pieces.arrays import Floats
+from splash_sim.geometry.arrays import Floats
 from splash_sim.pieces.piece import Piece
 
 _DECISIONS = ("draft", "place", "take", "give", "borrow")

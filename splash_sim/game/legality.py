@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable
 from numbers import Integral, Real
 
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 from splash_sim.game.state import GameState, Landing, Pieces
-from splash_sim.physics.placement import Placement, is_over_top
+from splash_sim.physics.model.placement import Placement, is_over_top
 from splash_sim.pieces.piece import Piece
 
 TABLE_REACH_MM = 1000.0

@@ -7,15 +7,15 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 from splash_sim.game.engine import new_game, step
 from splash_sim.game.events import Event, events_of
-from splash_sim.game.hands import Hand
 from splash_sim.game.rules import Rules
 from splash_sim.game.state import Choice, GameState, Landing
-from splash_sim.physics.judge import Verdict
-from splash_sim.physics.placement import Placement
-from splash_sim.physics.tower import Tower
+from splash_sim.hands.hand import Hand
+from splash_sim.judge.judge import Verdict
+from splash_sim.physics.model.placement import Placement
+from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.piece_set import PieceSet
 

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, TypeVar
 
-from lighthouse.support.errors import InputError, RunError
-from lighthouse.support.files import PathLike
-from splash_sim.game.hands import Hand, HandSource, load_hand
+from splash_sim.core.errors import InputError, RunError
+from splash_sim.core.files import PathLike
 from splash_sim.game.legality import IllegalChoice
 from splash_sim.game.match import Match, Referee, cut_pieces, stream
 from splash_sim.game.record import GameRecord
 from splash_sim.game.rules import Rules, RulesSource, load_rules
 from splash_sim.game.strategies import Strategy, StrategySource, View, make_strategy, split_names
-from splash_sim.physics.judge import Judge
-from splash_sim.pieces.files import load_pieces
+from splash_sim.hands.hand import Hand, HandSource, load_hand
+from splash_sim.judge.judge import Judge
+from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.pieces.piece_set import PieceSet
 
 DEFAULT_PLAYERS = 4

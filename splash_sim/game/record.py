@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lighthouse.support.files import FORMAT_VERSION, PathLike
-from splash_sim.drawable import Drawable
+from splash_sim.core.drawable import Drawable
+from splash_sim.core.files import FORMAT_VERSION, PathLike
 from splash_sim.game.account import account_of, outcome_of
 from splash_sim.game.events import Event
-from splash_sim.game.hands import Hand
 from splash_sim.game.match import Step
 from splash_sim.game.rules import Rules
 from splash_sim.game.state import GameState
+from splash_sim.hands.hand import Hand
 from splash_sim.pieces.piece import Piece
 
 if TYPE_CHECKING:

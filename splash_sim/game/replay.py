@@ -7,17 +7,17 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from lighthouse.support.errors import InputError
-from lighthouse.support.files import PathLike, check_version, read_text
-from lighthouse.support.models import Settings
+from splash_sim.core.errors import InputError
+from splash_sim.core.files import PathLike, check_version, read_text
+from splash_sim.core.settings import Settings
 from splash_sim.game.events import Event, choice_of, placement_of
-from splash_sim.game.hands import Hand
 from splash_sim.game.match import Referee, Transcript, cut_pieces
 from splash_sim.game.play import source_name
 from splash_sim.game.record import GameRecord, digest_of
 from splash_sim.game.rules import Rules
-from splash_sim.physics.judge import Judge
-from splash_sim.pieces.files import load_pieces
+from splash_sim.hands.hand import Hand
+from splash_sim.judge.judge import Judge
+from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.pieces.piece_set import PieceSet
 
 # Measurements and bookkeeping of the judge, which may differ without the game differing.

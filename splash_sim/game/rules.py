@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from lighthouse.support.errors import InputError, match_name, plain_name
-from lighthouse.support.files import PathLike, read_toml
-from lighthouse.support.models import Settings
+from splash_sim.core.errors import InputError, match_name, plain_name
+from splash_sim.core.files import PathLike, read_toml
+from splash_sim.core.settings import Settings
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 6
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self
 
-from splash_sim.drawable import Drawable
+from splash_sim.core.drawable import Drawable
 from splash_sim.game.rules import Rules
-from splash_sim.physics.judge import Verdict
-from splash_sim.physics.placement import Placement
-from splash_sim.physics.tower import Tower
+from splash_sim.judge.judge import Verdict
+from splash_sim.physics.model.placement import Placement
+from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 
 Pieces = tuple[Piece, ...]

@@ -1,1 +1,1 @@
-"""Towers, statics, the PyBullet scene and the judge."""
+"""Where pieces come to rest, and on what. It knows no game."""

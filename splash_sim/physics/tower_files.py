@@ -10,16 +10,16 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, StrictFloat, model_validator
 
-from lighthouse.support.errors import InputError, plain_name
-from lighthouse.support.files import FORMAT_VERSION, PathLike, check_version, read_text
-from lighthouse.support.models import Settings
-from splash_sim.physics.body import Body
-from splash_sim.physics.constants import MAX_TOWER_PIECES, TABLE, TOUCH_MM
-from splash_sim.physics.contacts import find_contacts
-from splash_sim.physics.rotations import matrix_of, yaw_matrix
-from splash_sim.physics.tower import Tower
+from splash_sim.core.errors import InputError, plain_name
+from splash_sim.core.files import FORMAT_VERSION, PathLike, check_version, read_text
+from splash_sim.core.settings import Settings
+from splash_sim.geometry.rotations import matrix_of, yaw_matrix
+from splash_sim.physics.model.body import Body
+from splash_sim.physics.model.contacts import find_contacts
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.tolerances import MAX_TOWER_PIECES, TABLE, TOUCH_MM
+from splash_sim.pieces.io.spec import ShapeSpec
 from splash_sim.pieces.piece import BEECH_KG_M3, WOOD_FRICTION, Piece
-from splash_sim.pieces.spec import ShapeSpec
 
 _Coordinate = Annotated[StrictFloat, Field(ge=-10_000, le=10_000)]
 

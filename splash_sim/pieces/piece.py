@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from splash_sim.pieces.shape import Shape
+from splash_sim.pieces.shapes.shape import Shape
 
 BEECH_KG_M3 = 700.0
 WOOD_FRICTION = 0.4

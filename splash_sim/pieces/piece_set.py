@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lighthouse.support.errors import InputError, located, match_name, plain_name, unknown_name
-from splash_sim.drawable import Drawable
+from splash_sim.core.drawable import Drawable
+from splash_sim.core.errors import InputError, located, match_name, plain_name, unknown_name
 from splash_sim.pieces.piece import BEECH_KG_M3, WOOD_FRICTION, Piece
-from splash_sim.pieces.resize import dimensions, miscut, resized
-from splash_sim.pieces.shape import Shape
+from splash_sim.pieces.shapes.resize import dimensions, miscut, resized
+from splash_sim.pieces.shapes.shape import Shape
 
 if TYPE_CHECKING:
     import pandas as pd

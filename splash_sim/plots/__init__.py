@@ -1,4 +1,4 @@
-"""Figures, animations and the HTML report. The public names, in `__init__.pyi`, are imported on first use."""
+"""Figures and animations. The public names, in `__init__.pyi`, are imported on first use."""
 
 import lazy_loader
 

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lighthouse.support.errors import InputError, RunError
-from lighthouse.support.files import PathLike
+from splash_sim.core.errors import InputError, RunError
+from splash_sim.core.files import PathLike
 from splash_sim.game.account import outcome_of as outcome_of_game
 from splash_sim.game.match import Step
 from splash_sim.game.record import GameRecord
 from splash_sim.game.state import GameState
-from splash_sim.physics.judge import Judge
-from splash_sim.physics.tower import Tower
-from splash_sim.physics.trajectory import Trajectory
+from splash_sim.judge.judge import Judge
+from splash_sim.physics.dynamics.trajectory import Trajectory
+from splash_sim.physics.model.tower import Tower
 from splash_sim.plots import scenery
 from splash_sim.plots.dispatch import write_picture
 from splash_sim.plots.frames import Canvas, Shot, scene_size

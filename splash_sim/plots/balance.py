@@ -9,13 +9,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from lighthouse.support.errors import InputError, match_name
-from lighthouse.support.files import PathLike
+from splash_sim.analysis.statistics.balance import Balance, balance
+from splash_sim.analysis.statistics.catalogue import Estimates, Unit
+from splash_sim.core.errors import InputError, match_name
+from splash_sim.core.files import PathLike
 from splash_sim.plots import style
 from splash_sim.plots.estimate_rows import draw_rows, error_bars, rows_size, sample_note, side_legend
-from splash_sim.study.results import Results
-from splash_sim.study.statistics.balance import Balance, balance
-from splash_sim.study.statistics.catalogue import Estimates, Unit
+from splash_sim.study.store.results import Results
 
 Source = Results | Balance | PathLike
 

@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from splash_sim.pieces.arrays import Floats
+from splash_sim.analysis.calibration.fit import Calibration, Fit
+from splash_sim.geometry.arrays import Floats
 from splash_sim.plots import style
-from splash_sim.study.calibration.fit import Calibration, Fit
 
 _MAX_PLAYERS_DRAWN = 5
 

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from splash_sim.pieces.arrays import Floats
+from splash_sim.geometry.arrays import Floats
 from splash_sim.plots import style
 
 _NOTE_POINTS = 8.5

@@ -7,8 +7,8 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from lighthouse.support.errors import InputError
-from lighthouse.support.files import PathLike
+from splash_sim.core.errors import InputError
+from splash_sim.core.files import PathLike
 from splash_sim.plots import style
 
 FILE_FORMATS = ("png", "svg", "pdf")
@@ -19,22 +19,22 @@ _FILE_DPI = 150
 _FIGURES = {
     "lighthouse.game.GameRecord": "lighthouse.figure",
     "lighthouse.results.Result": "lighthouse.figure",
-    "splash_sim.game.odds_results.AimOdds": "odds_maps.plot_aim_odds",
-    "splash_sim.game.odds_results.HandOdds": "odds.plot_hand_odds",
-    "splash_sim.game.odds_results.Odds": "odds.plot_odds",
-    "splash_sim.game.odds_results.PairOdds": "odds_maps.plot_pair_odds",
-    "splash_sim.game.odds_results.StackOdds": "odds.plot_stack_odds",
+    "splash_sim.odds.results.AimOdds": "odds_maps.plot_aim_odds",
+    "splash_sim.odds.results.HandOdds": "odds.plot_hand_odds",
+    "splash_sim.odds.results.Odds": "odds.plot_odds",
+    "splash_sim.odds.results.PairOdds": "odds_maps.plot_pair_odds",
+    "splash_sim.odds.results.StackOdds": "odds.plot_stack_odds",
     "splash_sim.game.record.GameRecord": "game.plot_game",
     "splash_sim.game.state.GameState": "game.plot_state",
-    "splash_sim.physics.judge.Verdict": "tower.plot_verdict",
-    "splash_sim.physics.tower.Tower": "tower.plot_tower",
-    "splash_sim.physics.trajectory.Trajectory": "motion.plot_trajectory",
+    "splash_sim.judge.judge.Verdict": "tower.plot_verdict",
+    "splash_sim.physics.model.tower.Tower": "tower.plot_tower",
+    "splash_sim.physics.dynamics.trajectory.Trajectory": "motion.plot_trajectory",
     "splash_sim.pieces.piece_set.PieceSet": "pieces.plot_pieces",
-    "splash_sim.study.calibration.fit.Calibration": "calibration.plot_calibration",
-    "splash_sim.study.results.Results": "balance.plot_win_rates",
-    "splash_sim.study.statistics.balance.Balance": "balance.plot_win_rates",
-    "splash_sim.study.statistics.catalogue.Estimates": "balance.plot_estimates",
-    "splash_sim.study.tuning.outcome.Tuning": "tuning.plot_tuning",
+    "splash_sim.analysis.calibration.fit.Calibration": "calibration.plot_calibration",
+    "splash_sim.study.store.results.Results": "balance.plot_win_rates",
+    "splash_sim.analysis.statistics.balance.Balance": "balance.plot_win_rates",
+    "splash_sim.analysis.statistics.catalogue.Estimates": "balance.plot_estimates",
+    "splash_sim.analysis.tuning.outcome.Tuning": "tuning.plot_tuning",
 }
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.colors import to_rgb
 from PIL import Image, ImageDraw, ImageFont
 
-from splash_sim.physics.body import Body
+from splash_sim.physics.model.body import Body
 from splash_sim.plots import scenery, style
 from splash_sim.plots.raster import LIGHT_LEVELS, STRIPE_SHADE, TABLE_SHADES, Camera, picture
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from splash_sim.physics.body import Body
-from splash_sim.physics.trajectory import Trajectory
-from splash_sim.pieces.arrays import Floats
+from splash_sim.geometry.arrays import Floats
+from splash_sim.physics.dynamics.trajectory import Trajectory
+from splash_sim.physics.model.body import Body
 from splash_sim.plots import scenery, style
 from splash_sim.plots.captions import headline
 from splash_sim.plots.raster import Camera, picture, view_from

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from splash_sim.game.hands import PRESETS, Hand
-from splash_sim.game.odds_results import HandOdds, Odds, Row, StackOdds
-from splash_sim.pieces.arrays import Floats
+from splash_sim.geometry.arrays import Floats
+from splash_sim.hands.hand import PRESETS, Hand
+from splash_sim.odds.results import HandOdds, Odds, Row, StackOdds
 from splash_sim.plots import style
 from splash_sim.plots.captions import headline
 

@@ -9,8 +9,8 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.patches import Polygon
 from matplotlib.patheffects import withStroke
 
-from splash_sim.game.odds_results import AimOdds, PairOdds, Row
-from splash_sim.pieces import polygons
+from splash_sim.geometry import polygons
+from splash_sim.odds.results import AimOdds, PairOdds, Row
 from splash_sim.plots import style
 from splash_sim.plots.captions import headline
 from splash_sim.plots.odds import CHANCE, hand_note

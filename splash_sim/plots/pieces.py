@@ -3,10 +3,10 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from splash_sim.pieces.arrays import Floats
+from splash_sim.geometry.arrays import Floats
+from splash_sim.pieces.mesh.solids import drawing_surface
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
-from splash_sim.pieces.shape import RestingPose
-from splash_sim.pieces.solids import drawing_surface
+from splash_sim.pieces.shapes.shape import RestingPose
 from splash_sim.plots import style
 from splash_sim.plots.raster import Camera, Solid, pale, picture, view_from
 

@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib.colors import to_hex, to_rgb
 from numpy.typing import NDArray
 
-from lighthouse.support.compiled import compiled
-from splash_sim.pieces.arrays import Floats, Ints
-from splash_sim.pieces.surface import area_vectors, frame
+from splash_sim.core.compiling import compiled
+from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.geometry.surface import area_vectors, frame
 
 Pixels = NDArray[np.uint8]  # (rows, columns, 4): RGBA, with the first row at the bottom
 

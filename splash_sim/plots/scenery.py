@@ -6,12 +6,12 @@ from functools import lru_cache
 import numpy as np
 from matplotlib.axes import Axes
 
-from lighthouse.support.errors import InputError
-from splash_sim.physics.body import Body
-from splash_sim.pieces.arrays import Floats
+from splash_sim.core.errors import InputError
+from splash_sim.geometry.arrays import Floats
+from splash_sim.physics.model.body import Body
+from splash_sim.pieces.mesh.solids import drawing_surface
 from splash_sim.pieces.piece import Piece
-from splash_sim.pieces.shape import Shape
-from splash_sim.pieces.solids import drawing_surface
+from splash_sim.pieces.shapes.shape import Shape
 from splash_sim.plots import style
 from splash_sim.plots.raster import GRID_MM, Camera, Pixels, Solid, pale
 

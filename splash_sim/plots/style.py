@@ -10,8 +10,8 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lighthouse.support.palette import MARKERS as MARKERS
-from lighthouse.support.palette import PALETTE as PALETTE
+from splash_sim.core.palette import MARKERS as MARKERS
+from splash_sim.core.palette import PALETTE as PALETTE
 
 BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, YELLOW, BLACK = PALETTE
 GREY = "#666666"

@@ -8,13 +8,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
-from lighthouse.support.errors import InputError, match_name
-from splash_sim.physics.judge import Verdict
-from splash_sim.physics.plane import nearest_edge
-from splash_sim.physics.statics import Statics, analyse
-from splash_sim.physics.tower import Tower
-from splash_sim.pieces import polygons
-from splash_sim.pieces.arrays import Floats
+from splash_sim.core.errors import InputError, match_name
+from splash_sim.geometry import polygons
+from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.clipping import nearest_edge
+from splash_sim.judge.judge import Verdict
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.analysis import Statics, analyse
 from splash_sim.plots import scenery, style
 from splash_sim.plots.captions import headline, spread
 from splash_sim.plots.raster import Camera, Solid, picture, view_from

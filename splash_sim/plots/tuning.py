@@ -2,10 +2,10 @@
 
 from matplotlib.axes import Axes
 
+from splash_sim.analysis.tuning.outcome import Tuning
+from splash_sim.analysis.tuning.targets import unit_of
 from splash_sim.plots import style
 from splash_sim.plots.estimate_rows import draw_rows, rows_size, sample_note
-from splash_sim.study.tuning.outcome import Tuning
-from splash_sim.study.tuning.targets import unit_of
 
 
 def plot_tuning(tuning: Tuning, ax: Axes | None = None) -> Axes:

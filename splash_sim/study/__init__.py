@@ -1,1 +1,1 @@
-"""Study files, the batch runner, the result store, statistics and tuning."""
+"""Studies: their files, their games, the runner and the store."""

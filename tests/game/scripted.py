@@ -4,13 +4,13 @@ from typing import get_args
 
 from hypothesis import strategies as st
 
-from splash_sim.game.hands import load_hand
 from splash_sim.game.match import Match
 from splash_sim.game.rules import Rules
-from splash_sim.physics.judge import Verdict
-from splash_sim.physics.placement import Placement, on_column, stacked
-from splash_sim.physics.statics import analyse
-from splash_sim.pieces.files import load_pieces
+from splash_sim.hands.hand import load_hand
+from splash_sim.judge.judge import Verdict
+from splash_sim.physics.model.placement import Placement, on_column, stacked
+from splash_sim.physics.statics.analysis import analyse
+from splash_sim.pieces.io.piece_files import load_pieces
 
 BOXED = {piece.id: piece for piece in load_pieces().pieces()}
 _KINDS = {"L": "large_cube", "s": "small_cube", "t": "stick", "p": "plate", "o": "octagonal_prism"}

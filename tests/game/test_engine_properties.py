@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from splash_sim.game.engine import step
-from splash_sim.game.hands import load_hand
 from splash_sim.game.legality import IllegalChoice
 from splash_sim.game.match import Match
 from splash_sim.game.state import Landing
 from splash_sim.game.strategies import View, make_strategy
-from splash_sim.physics.placement import Placement
+from splash_sim.hands.hand import load_hand
+from splash_sim.physics.model.placement import Placement
 from tests.game.scripted import BOXED, Scripted, Table, cut, piece, set_ups, verdict_of
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 from tests.game.scripted import Scripted, Statical
 
 pettingzoo_test = pytest.importorskip("pettingzoo.test")

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from lighthouse.support.errors import InputError, RunError
 from splash_sim import Careful, Strategy, play, replay_game
+from splash_sim.core.errors import InputError, RunError
 from splash_sim.game.legality import IllegalChoice
-from splash_sim.physics.judge import Judge
-from splash_sim.pieces.files import load_pieces
+from splash_sim.judge.judge import Judge
+from splash_sim.pieces.io.piece_files import load_pieces
 from tests.game.scripted import BOXED, Scripted, Statical
 
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"

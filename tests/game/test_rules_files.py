@@ -1,6 +1,6 @@
 import pytest
 
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 from splash_sim.game.rules import Rules, load_rules
 
 

@@ -15,7 +15,7 @@ from lighthouse import (
     simulate,
 )
 from lighthouse.chance import Draws
-from lighthouse.support.errors import RunError
+from splash_sim.core.errors import RunError
 from tests.lighthouse.tables import after, random_setup, table
 
 

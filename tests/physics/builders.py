@@ -6,9 +6,9 @@ import numpy as np
 from trimesh.convex import convex_hull
 
 from splash_sim import Body, Piece, Tower
-from splash_sim.physics.rotations import tilt_matrix, yaw_matrix
-from splash_sim.pieces.geometry import shape_from_mesh
-from splash_sim.pieces.primitives import box, prism
+from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
+from splash_sim.pieces.shapes.from_mesh import shape_from_mesh
+from splash_sim.pieces.shapes.primitives import box, prism
 
 SHAPES = [box((15, 15, 15)), box((7, 7, 7)), box((25, 5, 5)), box((15, 15, 4)), prism(8, 10, 10)]
 

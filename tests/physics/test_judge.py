@@ -6,9 +6,9 @@ import pytest
 
 from lighthouse import InputError
 from splash_sim import Judge, Placement, Tower, analyse, load_pieces, outlook, play, stacked
-from splash_sim.physics import simulation
-from splash_sim.physics.playback import SimulationError
-from splash_sim.physics.scene import Scene
+from splash_sim.physics.dynamics import simulation
+from splash_sim.physics.dynamics.pybullet import Scene
+from splash_sim.physics.dynamics.run import SimulationError
 from tests.physics.builders import SHAPES, block, cubes, piece, random_column
 
 CUBE = piece("new", (10, 10, 10))

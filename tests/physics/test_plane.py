@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial import ConvexHull, HalfspaceIntersection
 from scipy.stats import ncx2, norm
 
-from splash_sim.physics.plane import area_and_centre, buffers, clip, enclose, nearest_edge, normal_mass
+from splash_sim.geometry.clipping import area_and_centre, buffers, clip, enclose, nearest_edge, normal_mass
 
 SQUARE = np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
 

@@ -10,10 +10,10 @@ import pytest
 from scipy.integrate import quad
 
 from splash_sim import Body, Judge
-from splash_sim.physics.constants import GRAVITY_MM_S2
-from splash_sim.physics.rotations import tilt_matrix
-from splash_sim.physics.scene import BATCH_S, FINE_STEP, body_at, open_scene
-from splash_sim.pieces.primitives import prism
+from splash_sim.geometry.rotations import tilt_matrix
+from splash_sim.physics.dynamics.pybullet import BATCH_S, FINE_STEP, body_at, open_scene
+from splash_sim.physics.tolerances import GRAVITY_MM_S2
+from splash_sim.pieces.shapes.primitives import prism
 from tests.physics.builders import block, on_slope, piece
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from splash_sim import Body, Judge, Placement, Tower, analyse, outlook
-from splash_sim.physics.placement import stacked
-from splash_sim.physics.plane import nearest_edge
-from splash_sim.physics.rotations import tilt_matrix
-from splash_sim.physics.statics import analyse_by_programme
+from splash_sim.geometry.clipping import nearest_edge
+from splash_sim.geometry.rotations import tilt_matrix
+from splash_sim.physics.model.placement import stacked
+from splash_sim.physics.statics.analysis import analyse_by_programme
 from tests.physics.builders import block, bricks, cubes, on_slope, piece, random_column
 
 

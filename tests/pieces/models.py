@@ -6,10 +6,10 @@ import numpy as np
 import trimesh
 from manifold3d import Manifold
 
-from splash_sim.pieces import stl
-from splash_sim.pieces.geometry import shape_from_mesh
+from splash_sim.pieces.io import stl
+from splash_sim.pieces.mesh.solids import arrays_of
 from splash_sim.pieces.piece import Piece
-from splash_sim.pieces.solids import arrays_of
+from splash_sim.pieces.shapes.from_mesh import shape_from_mesh
 
 FORMS = ("stl", "text.stl", "obj", "ply", "text.ply", "glb", "3mf")
 

@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lighthouse.support.errors import InputError
-from splash_sim.pieces import coacd_job, decomposition, polygons
-from splash_sim.pieces.convex import part_volume
-from splash_sim.pieces.solids import union
+from splash_sim.core.errors import InputError
+from splash_sim.geometry import polygons
+from splash_sim.pieces.mesh import coacd_job, decomposition
+from splash_sim.pieces.mesh.convex import part_volume
+from splash_sim.pieces.mesh.solids import union
 from tests.pieces.models import block, bowl, ell, is_inside, made, pose_named, round_cup, shape_of, square_cup
 
 

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 from manifold3d import Manifold
 
-from splash_sim.game.odds import stack_odds
-from splash_sim.physics.judge import Judge
-from splash_sim.physics.placement import Placement, stacked
-from splash_sim.physics.tower import Tower
-from splash_sim.pieces import primitives
-from splash_sim.pieces.files import load_pieces
-from splash_sim.pieces.mesh_files import load_mesh
-from splash_sim.pieces.solids import corners_of
-from splash_sim.pieces.units import UNIT_MM
+from splash_sim.judge.judge import Judge
+from splash_sim.odds.estimators import stack_odds
+from splash_sim.physics.model.placement import Placement, stacked
+from splash_sim.physics.model.tower import Tower
+from splash_sim.pieces.io.mesh_files import load_mesh
+from splash_sim.pieces.io.piece_files import load_pieces
+from splash_sim.pieces.io.units import UNIT_MM
+from splash_sim.pieces.mesh.solids import corners_of
+from splash_sim.pieces.shapes import primitives
 from tests.pieces.models import (
     FORMS,
     block,

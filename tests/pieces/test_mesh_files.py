@@ -5,11 +5,11 @@ import pytest
 import trimesh
 from manifold3d import Manifold
 
-from lighthouse.support.errors import InputError
-from splash_sim.pieces import formats
-from splash_sim.pieces.mesh_files import load_mesh
-from splash_sim.pieces.solids import corners_of
-from splash_sim.pieces.units import UNIT_MM
+from splash_sim.core.errors import InputError
+from splash_sim.pieces.io import mesh_formats as formats
+from splash_sim.pieces.io.mesh_files import load_mesh
+from splash_sim.pieces.io.units import UNIT_MM
+from splash_sim.pieces.mesh.solids import corners_of
 from tests.pieces.models import FORMS, block, ell, made, save, square_cup
 
 ELL = corners_of(ell())

@@ -4,10 +4,10 @@ import runpy
 import numpy as np
 import pytest
 
-from lighthouse.support.errors import InputError
-from splash_sim.pieces.files import assets_folder, load_pieces, save_pieces
-from splash_sim.pieces.mesh_files import load_mesh
-from splash_sim.pieces.solids import corners_of
+from splash_sim.core.errors import InputError
+from splash_sim.pieces.io.mesh_files import load_mesh
+from splash_sim.pieces.io.piece_files import assets_folder, load_pieces, save_pieces
+from splash_sim.pieces.mesh.solids import corners_of
 from tests.pieces.models import ell, save
 
 STICK = '[[pieces]]\nname = "stick"\nshape = "box"\nsize = [25, 5, 2.5]\ncount = 6\n'

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image, ImageSequence
 
 import splash_sim
-from lighthouse.support.errors import InputError, RunError
 from splash_sim import Judge, Placement, Tower, save_gif, stacked
-from splash_sim.physics.trajectory import Trajectory
+from splash_sim.core.errors import InputError, RunError
+from splash_sim.physics.dynamics.trajectory import Trajectory
 
 SMALL = (320, 320)
 BOXED = splash_sim.load_pieces()

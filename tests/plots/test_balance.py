@@ -6,11 +6,11 @@ import pytest
 from matplotlib.figure import Figure
 
 from experiments.balance.toy_game import Toy, toy_results
-from lighthouse.support.errors import InputError
 from splash_sim import balance
+from splash_sim.analysis.statistics.catalogue import TOPICS
+from splash_sim.core.errors import InputError
 from splash_sim.plots import style
 from splash_sim.plots.balance import plot_estimates, plot_piece_risks, plot_piece_values, plot_win_rates
-from splash_sim.study.statistics.catalogue import TOPICS
 
 AWKWARD = ("$x^{$ and a name that goes on for rather too long", "_<b>", "=1+1")
 

@@ -17,8 +17,8 @@ from matplotlib.text import Text
 import lighthouse
 import splash_sim
 from splash_sim import Placement, Tower, plots, stacked
-from splash_sim.drawable import Drawable
-from splash_sim.game.odds_results import OddsTable
+from splash_sim.core.drawable import Drawable
+from splash_sim.odds.results import OddsTable
 from splash_sim.plots import dispatch, style
 from splash_sim.plots.captions import spread
 
@@ -190,7 +190,7 @@ def test_every_drawable_class_has_a_figure():
 
 def test_the_odds_figure_loads_no_study_code():
     code = (
-        "import sys, splash_sim.plots.dispatch as d, splash_sim.game.odds_results as o;"
+        "import sys, splash_sim.plots.dispatch as d, splash_sim.odds.results as o;"
         "d.figure_for(o.StackOdds);"
         "print(*{'splash_sim.study', 'pandas', 'matplotlib.pyplot'} & set(sys.modules))"
     )

@@ -5,9 +5,9 @@ import pytest
 from lxml import etree, html
 
 from experiments.balance.toy_game import Toy, toy_results
-from lighthouse.support.errors import InputError
 from splash_sim import balance, report
-from splash_sim.study.runner import sweep
+from splash_sim.core.errors import InputError
+from splash_sim.study.run.runner import sweep
 
 NAMES = ("<script>alert(1)</script>", '=HYPERLINK("x") & {{ 7*7 }}', r"$\oops{$")
 

@@ -35,8 +35,8 @@ def calibrate(
 
     A height is a count, not a length: the pieces that stood before the one that brought the tower down.
     """
-    from lighthouse.support.errors import InputError
-    from splash_sim.study.calibration import fit
+    from splash_sim.analysis.calibration import fit
+    from splash_sim.core.errors import InputError
 
     if out is not None:
         _check_replaceable(out)
@@ -64,8 +64,8 @@ def calibrate(
 
 
 def _check_replaceable(out: Path) -> None:
-    from lighthouse.support.errors import InputError
-    from splash_sim.game.hands import load_hand
+    from splash_sim.core.errors import InputError
+    from splash_sim.hands.hand import load_hand
 
     if out.exists() and out.stat().st_size:
         try:

@@ -16,7 +16,7 @@ from splash_sim.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from splash_sim.physics.tower import Tower
+    from splash_sim.physics.model.tower import Tower
 
 
 def register(app: typer.Typer) -> None:
@@ -50,10 +50,10 @@ def odds(
     as_json: JsonFlag = False,
 ) -> None:
     """Estimate the chance that a stack or a placement collapses."""
-    from lighthouse.support.errors import InputError
-    from splash_sim.game import odds as library
-    from splash_sim.game.hands import PRESETS, load_hand
-    from splash_sim.game.odds_results import Odds, OddsTable, StackOdds
+    from splash_sim.core.errors import InputError
+    from splash_sim.hands.hand import PRESETS, load_hand
+    from splash_sim.odds import estimators as library
+    from splash_sim.odds.results import Odds, OddsTable, StackOdds
 
     if (stack is not None) + (tower is not None) + matrix != 1:
         raise InputError("give one of --stack, --tower or --matrix")
@@ -96,7 +96,7 @@ def odds(
 
 
 def _one_tower(path: Path) -> "Tower":
-    from lighthouse.support.errors import InputError
+    from splash_sim.core.errors import InputError
     from splash_sim.physics.tower_files import load_towers
 
     towers = load_towers(path)

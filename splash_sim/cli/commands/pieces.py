@@ -22,8 +22,8 @@ def pieces(
     as_json: JsonFlag = False,
 ) -> None:
     """Show each piece's size, mass and resting poses, and what was repaired. --plot draws the poses."""
-    from lighthouse.support.errors import InputError
-    from splash_sim.pieces.files import load_pieces, load_single, save_pieces
+    from splash_sim.core.errors import InputError
+    from splash_sim.pieces.io.piece_files import load_pieces, load_single, save_pieces
 
     if export is not None and export.exists() and (export.is_file() or any(export.iterdir())):
         raise InputError(f"{export}: already holds something; export to a new or empty folder")

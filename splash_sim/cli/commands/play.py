@@ -42,7 +42,7 @@ def play(
     as_json: JsonFlag = False,
 ) -> None:
     """Play one game of Splash, and tell it turn by turn."""
-    from lighthouse.support.errors import InputError
+    from splash_sim.core.errors import InputError
     from splash_sim.game.play import play as play_game
     from splash_sim.game.replay import replay_game
 

@@ -21,7 +21,7 @@ def replay(
     as_json: JsonFlag = False,
 ) -> None:
     """Play one game of a study again, and check it against its row."""
-    from splash_sim.study.replay import replay_row
+    from splash_sim.study.run.replay import replay_row
 
     with redirect_stdout(sys.stderr):  # a strategy may print
         again = replay_row(folder, cell, game, trust)

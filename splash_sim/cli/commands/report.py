@@ -24,8 +24,8 @@ def report(
     """Write a study's findings, figures and assumptions as one HTML page."""
     from dataclasses import asdict
 
-    from splash_sim.plots.report import report as write_report
-    from splash_sim.study.statistics.balance import balance
+    from splash_sim.analysis.statistics.balance import balance
+    from splash_sim.reports.study import report as write_report
 
     with warnings.catch_warnings(record=True) as notes:
         tables = balance(folder, baseline=baseline)

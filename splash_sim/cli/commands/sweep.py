@@ -28,9 +28,12 @@ def sweep(
     as_json: JsonFlag = False,
 ) -> None:
     """Play every game of a study, for either game, and print the win rates."""
-    from lighthouse.support.errors import InputError
     from splash_sim.cli.study_text import forecast_text, summary_text
-    from splash_sim.study import forecast, results, runner, store, summary
+    from splash_sim.core.errors import InputError
+    from splash_sim.study.run import dry_run as forecast
+    from splash_sim.study.run import runner
+    from splash_sim.study.store import chunks as store
+    from splash_sim.study.store import results, summary
 
     if out is None and not dry_run:
         raise InputError("--out is missing: name a folder for the results")

@@ -21,8 +21,8 @@ def tower(
     as_json: JsonFlag = False,
 ) -> None:
     """Say whether towers stand, and which pieces fall."""
-    from lighthouse.support.errors import InputError, match_name
-    from splash_sim.physics.judge import Judge
+    from splash_sim.core.errors import InputError, match_name
+    from splash_sim.judge.judge import Judge
     from splash_sim.physics.tower_files import load_towers
 
     judge, towers = Judge(physics), load_towers(file)

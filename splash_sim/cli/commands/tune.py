@@ -20,7 +20,7 @@ def tune(
     as_json: JsonFlag = False,
 ) -> None:
     """Tune piece sizes, counts or rules towards targets, and confirm the gain on fresh seeds."""
-    from splash_sim.study.tuning.search import tune as search
+    from splash_sim.analysis.tuning.search import tune as search
 
     tuning = search(file, out, workers=workers)
     save_plot(tuning, plot)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splash_sim.game.footing import footings, top_heading_deg
-from splash_sim.game.hands import Hand
-from splash_sim.game.odds_quick import quick_risk
-from splash_sim.physics.outlook import Outlook, outlook
-from splash_sim.physics.placement import Placement, is_over_top
-from splash_sim.physics.tower import Body, Tower
+from splash_sim.game.footprints import footings, top_heading_deg
+from splash_sim.hands.hand import Hand
+from splash_sim.odds.quick_risk import quick_risk
+from splash_sim.physics.model.placement import Placement, is_over_top
+from splash_sim.physics.model.tower import Body, Tower
+from splash_sim.physics.statics.safe_region import Outlook, outlook
 from splash_sim.pieces.piece import Piece
 
 _COMPASS = [(math.cos(turn * math.pi / 4), math.sin(turn * math.pi / 4)) for turn in (2, 6, 0, 4, 1, 3, 5, 7)]

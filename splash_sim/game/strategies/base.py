@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from lighthouse.support.errors import InputError
-from splash_sim.game.hands import Hand
-from splash_sim.game.odds_quick import quick_risk
+from splash_sim.core.errors import InputError
 from splash_sim.game.state import Choice, GameState, Pieces
 from splash_sim.game.strategies.aims import best_aim, over_top
-from splash_sim.physics.placement import Placement
-from splash_sim.physics.tower import Tower
+from splash_sim.hands.hand import Hand
+from splash_sim.odds.quick_risk import quick_risk
+from splash_sim.physics.model.placement import Placement
+from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from splash_sim.game.engine import owner_of
-from splash_sim.game.footing import steadiest, steadiest_pose
-from splash_sim.game.hands import Hand
-from splash_sim.game.odds_quick import quick_risk
+from splash_sim.game.footprints import steadiest, steadiest_pose
 from splash_sim.game.strategies.aims import best_aim, distinct, over_top
 from splash_sim.game.strategies.base import Strategy, View, check_range
-from splash_sim.physics.placement import Placement
-from splash_sim.physics.tower import Tower
+from splash_sim.hands.hand import Hand
+from splash_sim.odds.quick_risk import quick_risk
+from splash_sim.physics.model.placement import Placement
+from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 
 # A tower with this much more room counts as e times less precarious.

@@ -12,8 +12,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
-from lighthouse.support.errors import InputError, match_name, plain_name
-from lighthouse.support.files import PathLike, read_text
+from splash_sim.core.errors import InputError, match_name, plain_name
+from splash_sim.core.files import PathLike, read_text
 from splash_sim.game.strategies.base import Random, Strategy, parameters_of
 from splash_sim.game.strategies.careful import Careful
 from splash_sim.game.strategies.planning.planner import Planner

@@ -1,10 +1,10 @@
 """The player who knocks the tower over on purpose."""
 
-from splash_sim.game.footing import footings
+from splash_sim.game.footprints import footings
 from splash_sim.game.strategies.aims import best_aim, distinct, stances, wrecking
 from splash_sim.game.strategies.base import View
 from splash_sim.game.strategies.careful import Careful
-from splash_sim.physics.placement import Placement
+from splash_sim.physics.model.placement import Placement
 
 
 class Saboteur(Careful):

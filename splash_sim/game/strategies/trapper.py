@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from splash_sim.game.engine import matches
-from splash_sim.game.footing import footings, steadiest, steadiest_pose
-from splash_sim.game.hands import Hand
-from splash_sim.game.odds_quick import quick_risk
+from splash_sim.game.footprints import footings, steadiest, steadiest_pose
 from splash_sim.game.strategies.aims import best_aim, distinct, leans, over_top, stances
 from splash_sim.game.strategies.base import View, check_range
 from splash_sim.game.strategies.careful import Careful, ease, next_builder
-from splash_sim.physics.placement import Placement, stacked
-from splash_sim.physics.tower import Tower
+from splash_sim.hands.hand import Hand
+from splash_sim.odds.quick_risk import quick_risk
+from splash_sim.physics.model.placement import Placement, stacked
+from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 
 _LEANS = (0.8, 0.6, 0.4, 0.2)

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path, PurePath
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
-from lighthouse.support.errors import InputError, plain_name
+from splash_sim.core.errors import InputError, plain_name
 from splash_sim.study.schedule import Integers
 
 Columns = dict[str, Any]

@@ -11,7 +11,7 @@ import pyarrow as pa
 import lighthouse
 from lighthouse.outcomes import is_compiled
 from lighthouse.state import ENDINGS
-from lighthouse.support.errors import InputError, plain_name
+from splash_sim.core.errors import InputError, plain_name
 from splash_sim.study.games import Batch, Columns, Setup, join_seats, name_or_path, with_key
 
 _MAX_PLAYERS = 4

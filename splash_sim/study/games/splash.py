@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from lighthouse.support.errors import InputError, plain_name
-from splash_sim.game import hands, rules
+from splash_sim.core.errors import InputError, plain_name
+from splash_sim.game import rules
 from splash_sim.game.play import count_players, listed, play, round_the_table
 from splash_sim.game.record import GameRecord
 from splash_sim.game.strategies import make_strategy
-from splash_sim.pieces.files import SHIPPED_SETS, load_pieces
+from splash_sim.hands import hand as hands
+from splash_sim.pieces.io.piece_files import SHIPPED_SETS, load_pieces
 from splash_sim.pieces.piece_set import PieceSet
 from splash_sim.study.games import Batch, Columns, Setup, dotted, name_or_path, with_key
 from splash_sim.study.games.splash_tables import tabulate_games

@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
 
-from splash_sim.game.footing import footings
-from splash_sim.game.hands import Hand
-from splash_sim.game.odds_quick import quick_risk
+from splash_sim.game.footprints import footings
 from splash_sim.game.play import play
 from splash_sim.game.strategies import View, make_strategy
 from splash_sim.game.strategies.aims import best_aim
-from splash_sim.physics.judge import Judge
-from splash_sim.physics.placement import Placement, stacked
-from splash_sim.physics.statics import analyse
-from splash_sim.physics.tower import Tower
-from splash_sim.pieces import polygons
-from splash_sim.pieces.files import load_pieces
+from splash_sim.geometry import polygons
+from splash_sim.hands.hand import Hand
+from splash_sim.judge.judge import Judge
+from splash_sim.odds.quick_risk import quick_risk
+from splash_sim.physics.model.placement import Placement, stacked
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.analysis import analyse
+from splash_sim.pieces.io.piece_files import load_pieces
 from tests.game.scripted import BOXED, Scripted, Statical, Table, piece
 
 HAND = Hand(aim_sd_mm=1.5)

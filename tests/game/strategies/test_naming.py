@@ -1,6 +1,6 @@
 import pytest
 
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 from splash_sim.game.strategies import Planner, Trapper, make_strategy, split_names
 
 USERS_FILE = """

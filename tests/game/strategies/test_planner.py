@@ -3,11 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lighthouse.support.intervals import wilson
+from splash_sim.core.intervals import wilson
 from splash_sim.game import match as match_module
 from splash_sim.game.engine import new_game, step
-from splash_sim.game.hands import Hand, load_hand
-from splash_sim.game.odds_quick import quick_risk
 from splash_sim.game.play import play
 from splash_sim.game.rules import Rules
 from splash_sim.game.state import Landing
@@ -15,8 +13,10 @@ from splash_sim.game.strategies import Planner, View
 from splash_sim.game.strategies.aims import best_aim
 from splash_sim.game.strategies.planning import column, planner, records, rollout
 from splash_sim.game.strategies.planning.imagine import Imagination
-from splash_sim.physics.placement import Placement, stacked
-from splash_sim.pieces.files import load_pieces
+from splash_sim.hands.hand import Hand, load_hand
+from splash_sim.odds.quick_risk import quick_risk
+from splash_sim.physics.model.placement import Placement, stacked
+from splash_sim.pieces.io.piece_files import load_pieces
 from tests.game.scripted import BOXED, Scripted, Statical, Table, piece, set_ups, verdict_of
 
 

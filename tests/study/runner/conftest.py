@@ -1,7 +1,7 @@
 import pytest
 import tomli_w
 
-from splash_sim.study.runner import sweep
+from splash_sim.study.run.runner import sweep
 
 STRATEGY_FILE = """
 import os

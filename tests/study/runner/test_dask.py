@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from lighthouse.support.errors import InputError, RunError
-from splash_sim.study import dask_workers
-from splash_sim.study.runner import sweep
+from splash_sim.core.errors import InputError, RunError
+from splash_sim.study.run import dask_workers
+from splash_sim.study.run.runner import sweep
 
 distributed = pytest.importorskip("distributed")
 

@@ -3,10 +3,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lighthouse.support.errors import InputError
+from splash_sim.core.errors import InputError
 from splash_sim.game.rules import Rules
-from splash_sim.study.definition import load_study
-from splash_sim.study.grid import build_cells
+from splash_sim.study.spec.definition import load_study
+from splash_sim.study.spec.grid import build_cells
 
 
 def cells_of(**keys):

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from splash_sim.study import workers
-from splash_sim.study.runner import sweep
+from splash_sim.study.run import workers
+from splash_sim.study.run.runner import sweep
 
 # The first is nearly always lost, so its interval closes early.
 STUDY = {"game": "lighthouse", "precision": 0.01, "sweep": {"rules.sea_cards": [0, 8]}}

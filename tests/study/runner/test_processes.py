@@ -9,11 +9,11 @@ import psutil
 import pytest
 
 import lighthouse
-from lighthouse.support.errors import RunError
+from splash_sim.core.errors import RunError
 from splash_sim.game.strategies import Careful
-from splash_sim.study.playing import GameFailed
-from splash_sim.study.runner import run_study, sweep
-from splash_sim.study.workers import LocalWorkers
+from splash_sim.study.run.playing import GameFailed
+from splash_sim.study.run.runner import run_study, sweep
+from splash_sim.study.run.workers import LocalWorkers
 
 PATIENCE_S = 120
 

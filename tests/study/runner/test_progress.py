@@ -2,8 +2,8 @@ import io
 import sys
 from types import SimpleNamespace
 
-from splash_sim.study import progress
-from splash_sim.study.runner import sweep
+from splash_sim.core import progress
+from splash_sim.study.run.runner import sweep
 
 
 class Terminal(io.StringIO):

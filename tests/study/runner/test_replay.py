@@ -7,10 +7,10 @@ import shutil
 import pytest
 
 import lighthouse
-from lighthouse.support.errors import InputError, RunError
-from splash_sim.study.playing import GameFailed
-from splash_sim.study.replay import replay
-from splash_sim.study.runner import sweep
+from splash_sim.core.errors import InputError, RunError
+from splash_sim.study.run.playing import GameFailed
+from splash_sim.study.run.replay import replay
+from splash_sim.study.run.runner import sweep
 
 
 def test_a_compiled_row_is_the_readable_engines_game_from_its_seed(dice, tmp_path):

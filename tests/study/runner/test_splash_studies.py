@@ -5,11 +5,11 @@ import pytest
 import tomli_w
 
 from splash_sim.game.play import play
-from splash_sim.pieces.files import load_pieces
+from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.study.games.splash_tables import is_comeback, lead_changes
-from splash_sim.study.replay import replay
-from splash_sim.study.results import load
-from splash_sim.study.runner import sweep
+from splash_sim.study.run.replay import replay
+from splash_sim.study.run.runner import sweep
+from splash_sim.study.store.results import load
 
 
 def test_the_tables_agree_with_each_other_and_with_a_game_played_alone(stacking, tmp_path):

@@ -6,12 +6,12 @@ import os
 import pandas as pd
 import pytest
 
-from lighthouse.support.errors import InputError, RunError
-from splash_sim.study import workers
-from splash_sim.study.forecast import dry_run
-from splash_sim.study.results import load
-from splash_sim.study.runner import run_study, sweep
-from splash_sim.study.store import locked
+from splash_sim.core.errors import InputError, RunError
+from splash_sim.study.run import workers
+from splash_sim.study.run.dry_run import dry_run
+from splash_sim.study.run.runner import run_study, sweep
+from splash_sim.study.store.chunks import locked
+from splash_sim.study.store.results import load
 
 
 @pytest.fixture

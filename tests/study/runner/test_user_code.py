@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from lighthouse.support.errors import InputError
-from splash_sim.study.definition import load_study
-from splash_sim.study.grid import build_cells
-from splash_sim.study.runner import sweep
-from splash_sim.study.shipping import ship, unship
-from splash_sim.study.user_code import fingerprint
+from splash_sim.core.errors import InputError
+from splash_sim.study.run.runner import sweep
+from splash_sim.study.spec.definition import load_study
+from splash_sim.study.spec.grid import build_cells
+from splash_sim.study.spec.user_code import fingerprint
+from splash_sim.study.store.pickling import ship, unship
 
 NOTEBOOK = """
 import lighthouse

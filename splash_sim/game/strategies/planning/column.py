@@ -5,8 +5,8 @@ A column is an array with a row a level. Each pair of entries is along, then acr
 
 import math
 
-from lighthouse.support.compiled import compiled
-from splash_sim.pieces.arrays import Floats
+from splash_sim.core.compiling import compiled
+from splash_sim.geometry.arrays import Floats
 
 # The centre of mass, half the top's sides, the corners of the contact underneath, the mass, and the
 # height of the top above the table.

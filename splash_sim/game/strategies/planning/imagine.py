@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from splash_sim.game.footing import (
+from splash_sim.game.footprints import (
     Footing,
     footings,
     heading_deg,
@@ -16,14 +16,14 @@ from splash_sim.game.footing import (
     steadiest_pose,
     top_heading_deg,
 )
-from splash_sim.game.hands import Hand
 from splash_sim.game.state import GameState
 from splash_sim.game.strategies.planning import column, records
 from splash_sim.game.strategies.planning.records import AWAY, GAME, NOBODY, POOL, TABLE
-from splash_sim.physics.placement import Placement
-from splash_sim.physics.tower import Tower
-from splash_sim.pieces.arrays import Floats
-from splash_sim.pieces.shape import Shape
+from splash_sim.geometry.arrays import Floats
+from splash_sim.hands.hand import Hand
+from splash_sim.physics.model.placement import Placement
+from splash_sim.physics.model.tower import Tower
+from splash_sim.pieces.shapes.shape import Shape
 
 Records = NDArray[np.void]  # always of length one
 HORIZON_TURNS = 200  # an imagined game that lasts longer is won by nobody

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from splash_sim.game.engine import drop_taker, step
-from splash_sim.game.footing import footings
-from splash_sim.game.odds_quick import quick_risk
+from splash_sim.game.footprints import footings
 from splash_sim.game.state import Choice
 from splash_sim.game.strategies.aims import best_aim, distinct, leans, over_top, stances, wrecking
 from splash_sim.game.strategies.base import Strategy, View, check_range
@@ -18,7 +17,8 @@ from splash_sim.game.strategies.planning.imagine import Imagination, Records
 from splash_sim.game.strategies.planning.records import NOBODY
 from splash_sim.game.strategies.planning.rollout import outcomes
 from splash_sim.game.strategies.trapper import Trapper
-from splash_sim.pieces.arrays import Floats
+from splash_sim.geometry.arrays import Floats
+from splash_sim.odds.quick_risk import quick_risk
 
 MAX_BUDGET = 1_000_000
 _LEANS = (0.4,)

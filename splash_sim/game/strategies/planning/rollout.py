@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lighthouse.batch.board import splitmix
-from lighthouse.support.compiled import compiled
+from splash_sim.core.compiling import compiled
 from splash_sim.game.strategies.planning.column import STANDS, breaks_at, make_stand, put, rise_mm, safest
 from splash_sim.game.strategies.planning.records import (
     AWAY,
@@ -25,7 +25,7 @@ from splash_sim.game.strategies.planning.records import (
     Game,
     Table,
 )
-from splash_sim.pieces.arrays import Floats, Ints
+from splash_sim.geometry.arrays import Floats, Ints
 
 _TRIES = 8
 _ODDS_A_DROP = 2.4  # about how much each drop multiplies the odds of getting the last one first

@@ -1,1 +1,0 @@
-"""Errors, file reading and intervals. Both games use them, so they live in the lowest layer."""

@@ -1,0 +1,1 @@
+"""From recorded games to estimates, fitted hands and tuned designs."""

@@ -1,0 +1,159 @@
+"""How tall towers grow for each steadiness of hand, and the steadiness that given heights point to.
+
+The statistic is the mean height. Unlike a likelihood taken from simulated counts, it is
+not thrown by one height that the simulation never produced.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import cycle, islice
+from statistics import NormalDist
+
+import numpy as np
+
+from splash_sim.core.errors import InputError
+from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.hands.hand import Hand
+from splash_sim.odds.estimators import stack_heights, stack_odds
+from splash_sim.pieces.piece_set import PieceSet
+
+CONFIDENCE = 0.95
+AIM_RANGE_MM = (0.05, 20.0)
+
+_GRID = np.log(np.geomspace(*AIM_RANGE_MM, 61))
+_ERRORS = ("aim_sd_mm", "yaw_sd_deg", "drop_mm", "speed_sd_mm_s", "judgement_sd_mm", "tilt_sd_deg")
+_MOST = {key: Hand.model_json_schema()["properties"][key]["maximum"] for key in _ERRORS}
+_Z = NormalDist().inv_cdf(0.5 + CONFIDENCE / 2)
+_RELEASE_EVERY = 4  # the engine is asked about one hand in this many on the grid
+_REPLICAS = 1000
+
+
+def scaled_hand(base: Hand, aim_sd_mm: float, name: str = "calibrated") -> Hand:
+    """`base` with every error in proportion to a new `aim_sd_mm`, as far as a hand's limits allow."""
+    if not base.aim_sd_mm:
+        raise InputError(f"hand: {base.name!r} has no aim error to scale; start from another, such as adult")
+    factor = aim_sd_mm / base.aim_sd_mm
+    errors = {key: min(float(f"{getattr(base, key) * factor:.4g}"), _MOST[key]) for key in _ERRORS}
+    return Hand.model_validate(base.model_dump() | errors | {"name": name})
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An `aim_sd_mm`. An end equal to an end of AIM_RANGE_MM is no bound: the heights allow more."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+class HeightModel:
+    """Heights by statics, on a grid of hands that share their random numbers. Towers stop at `limit`."""
+
+    def __init__(
+        self, stack: Sequence[str], pieces: PieceSet, base: Hand, limit: int, samples: int, seed: int
+    ) -> None:
+        self.limit, self.samples, self._seed = limit, samples, seed
+        self._stack, self._pieces, self._base = stack, pieces, base
+        self._simulated: dict[int, Floats] = {}
+        self._factors: dict[tuple[int, int], float] = {}
+
+    def chances(self, aim_sd_mm: float) -> Floats:
+        """The chance of each height from 0 to the limit."""
+        position = _position(aim_sd_mm)
+        below = min(int(position), len(_GRID) - 2)
+        return (below + 1 - position) * self._row(below) + (position - below) * self._row(below + 1)
+
+    def fit(self, counts: Ints, *, own_spread: bool = False) -> Interval:
+        """The hand whose towers match on average, and all the hands that a test at 5% would not reject.
+
+        With `own_spread`, the test takes the heights' own variance where that exceeds the hand's.
+        """
+        counts = np.minimum(counts, self.limit)
+        least_variance = float(counts.var(ddof=1)) if own_spread else 0.0
+        mean = float(counts.mean())
+        return Interval(*(self._crossing(mean, len(counts), z, least_variance) for z in (0.0, -_Z, _Z)))
+
+    def release_factor(self, aim_sd_mm: float, engine_samples: int) -> float:
+        """How much shakier statics takes a hand to be, because its release also fells towers that balance."""
+        index = _RELEASE_EVERY * round(_position(aim_sd_mm) / _RELEASE_EVERY)
+        if not engine_samples:
+            return 1.0
+        if (index, engine_samples) not in self._factors:
+            true_mm = math.exp(_GRID[index])
+            odds = stack_odds(
+                islice(cycle(self._stack), self.limit),
+                hand=scaled_hand(self._base, true_mm),
+                pieces=self._pieces,
+                samples=self.samples,
+                seed=self._seed,
+                engine_samples=engine_samples,
+            )
+            mean = sum(1 - row["p_collapse"] for row in odds.rows)
+            # Where nearly every tower reaches the limit, the mean says nothing about the hand.
+            apparent_mm = self._crossing(mean, 1, 0.0, 0.0) if odds.p_collapse > 0.02 else true_mm
+            self._factors[index, engine_samples] = max(apparent_mm / true_mm, 1.0)
+        return self._factors[index, engine_samples]
+
+    def misfit_p(self, counts: Ints, aim_sd_mm: float) -> float:
+        """How often the fitted hand's own heights lie as far from their distribution (Kolmogorov's distance).
+
+        It is on the safe side, since the hand was fitted to these heights.
+        """
+        chances = self.chances(aim_sd_mm)
+        replicas = np.random.default_rng(self._seed).multinomial(len(counts), chances, _REPLICAS)
+        seen = np.bincount(np.minimum(counts, self.limit), minlength=self.limit + 1)
+        distances = np.abs(np.vstack([seen, replicas]).cumsum(axis=1) / len(counts) - chances.cumsum()).max(1)
+        slack = 1 / math.sqrt(self.samples)  # the simulated distribution's own error
+        return float((distances >= distances[0] - slack).mean())
+
+    def _crossing(self, mean: float, towers: int, z: float, least_variance: float) -> float:
+        """The aim error at which the `mean` of so many towers is the quantile at the normal score `z`."""
+
+        def gap(index: int) -> float:
+            return self._quantile(index, towers, z, least_variance) - mean
+
+        steady, shaky = 0, len(_GRID) - 1
+        # Bisection, so that only a dozen of the grid's hands are ever simulated.
+        while shaky - steady > 1:
+            middle = (steady + shaky) // 2
+            steady, shaky = (middle, shaky) if gap(middle) > -1e-12 * z else (steady, middle)
+        if gap(steady) <= -1e-12 * z:
+            return AIM_RANGE_MM[0]
+        if gap(shaky) > -1e-12 * z:
+            return AIM_RANGE_MM[1]
+        share = gap(steady) / (gap(steady) - gap(shaky))
+        return math.exp(_GRID[steady] + share * (_GRID[shaky] - _GRID[steady]))
+
+    def _quantile(self, index: int, towers: int, z: float, least_variance: float) -> float:
+        """Of the mean of `towers` heights, by Cornish and Fisher, with the simulation's own error added."""
+        chances = self._row(index)
+        heights = np.arange(len(chances))
+        mean = chances @ heights
+        variance, third = (float(chances @ (heights - mean) ** power) for power in (2, 3))
+        if not z or variance < 1e-12:
+            return float(mean)
+        skew = np.clip(third / variance**1.5 / math.sqrt(towers), -1.5, 1.5)
+        spread = math.sqrt(max(variance, least_variance) * (1 / towers + 1 / self.samples))
+        return float(mean + spread * (z + skew * (z * z - 1) / 6))
+
+    def _row(self, index: int) -> Floats:
+        if index not in self._simulated:
+            heights = stack_heights(
+                self._stack,
+                hand=scaled_hand(self._base, math.exp(_GRID[index])),
+                pieces=self._pieces,
+                samples=self.samples,
+                seed=self._seed,
+                limit=self.limit,
+            )
+            self._simulated[index] = np.bincount(heights, minlength=self.limit + 1) / self.samples
+        return self._simulated[index]
+
+
+def _position(aim_sd_mm: float) -> float:
+    return float(np.interp(math.log(aim_sd_mm), _GRID, np.arange(len(_GRID))))
+
+
+height_model = lru_cache(maxsize=8)(HeightModel)

@@ -1,0 +1,93 @@
+"""What holding a shape is worth: how early players take it, and what it does to the chance of winning."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from splash_sim.analysis.statistics.cells import Cell
+from splash_sim.analysis.statistics.estimates import (
+    ALPHA,
+    MIN_GAMES,
+    Floats,
+    Measure,
+    centred,
+    from_rows,
+    mean,
+    table,
+)
+
+
+def draft_order(cells: list[Cell]) -> pd.DataFrame:
+    """The mean place in the draft, from 1, of the pieces that players chose."""
+    rows = [
+        {"cell": cell.number, "shape": shape, **mean(picks["block"], picks["pick"] + 1).columns()}
+        for cell in cells
+        for shape, picks in cell.holdings[~cell.holdings["random_deal"]].groupby("shape", observed=True)
+    ]
+    return table(rows, ["shape"]).sort_values(["cell", "estimate"], ignore_index=True)
+
+
+class DealModel:
+    """Least squares of winning on the shapes dealt at random, within each seat and strategy.
+
+    A hand's size is fixed, so only exchanges of one shape for others can be estimated.
+    """
+
+    def __init__(self, cell: Cell) -> None:
+        dealt = cell.holdings[cell.holdings["random_deal"]]
+        self.shapes: list[str] = []
+        games, game = np.unique(dealt["game"], return_inverse=True)
+        shape, names = pd.factorize(dealt["shape"].astype(str), sort=True)
+        if len(names) < 2 or len(games) < MIN_GAMES:
+            return
+        held = np.zeros((len(games) * cell.players, len(names)))
+        np.add.at(held, (game * cell.players + dealt["seat"].to_numpy(), shape), 1)
+        rows = pd.Index(cell.games["game"]).get_indexer(pd.Index(games))
+        strata = (cell.seated[rows] * cell.players + np.arange(cell.players)).ravel()
+        counts = np.column_stack([centred(column, strata) for column in held.T[:-1]])
+        won = centred(cell.won[rows].ravel(), strata)
+        if np.linalg.matrix_rank(counts) < len(names) - 1:
+            return
+        self.shapes = list(names)
+        self._supply = held.sum(axis=0)
+        self._blocks = np.repeat(cell.blocks[rows], cell.players)
+        self._weights = np.linalg.pinv(counts)
+        self._slopes = self._weights @ won
+        # Fitting pulls the line towards each row; dividing by what is left of its leverage undoes that.
+        game_leverage = np.einsum("ij,ji->i", counts, self._weights).reshape(len(games), -1).sum(axis=1)
+        leverage = np.repeat(game_leverage, cell.players) + 1 / np.bincount(strata)[strata]
+        self._residuals = (won - counts @ self._slopes) / np.sqrt(np.maximum(1 - leverage, 0.1))
+
+    def _exchange(self, change: Floats) -> Measure:
+        weights = change[:-1] @ self._weights
+        resolution = np.sqrt(np.square(weights).mean())
+        measure = from_rows(
+            float(change[:-1] @ self._slopes), self._blocks, weights * self._residuals, resolution
+        )
+        return replace(measure, changes_a_chance=True)
+
+    def _one(self, shape: str) -> Floats:
+        return np.array([name == shape for name in self.shapes], dtype=float)
+
+    def value(self, shape: str) -> Measure:
+        """The change in win chance from one more `shape`, in place of an average piece of the others."""
+        others = self._supply * (1 - self._one(shape))
+        return self._exchange(self._one(shape) - others / others.sum())
+
+    def swap(self, shape: str, other: str) -> Measure:
+        """The change in win chance from one more `shape`, in place of one `other`."""
+        return self._exchange(self._one(shape) - self._one(other))
+
+
+def piece_values(cells: list[Cell]) -> pd.DataFrame:
+    """The causal effect of each shape. `gap_high` bounds its size, for all of a cell's shapes at once."""
+    rows = []
+    for cell in cells:
+        model = DealModel(cell)
+        for shape in model.shapes:
+            value = model.value(shape)
+            gap_high = max(map(abs, value.interval(ALPHA / len(model.shapes))))
+            keys = {"cell": cell.number, "shape": shape, "gap_high": gap_high}
+            rows.append({**keys, **value.columns(), "p_value": value.p_value()})
+    return table(rows, ["shape", "gap_high"], tested=True)

@@ -1,0 +1,133 @@
+"""What a tuning found: the best design, and how it compares with the start on fresh seeds."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import pandas as pd
+
+from splash_sim.analysis.statistics import wording
+from splash_sim.analysis.statistics.catalogue import Unit
+from splash_sim.analysis.statistics.estimates import ALPHA, ESTIMATE_COLUMNS
+from splash_sim.analysis.statistics.findings.finding import TOO_FEW
+from splash_sim.analysis.tuning.definition import Design
+from splash_sim.analysis.tuning.targets import FINISHED, MEANINGS, Miss, unit_of
+from splash_sim.core.drawable import Drawable
+from splash_sim.study.spec.cell import label_of
+from splash_sim.study.spec.definition import plain
+from splash_sim.study.store.results import Results
+
+_NO_VALUE = (math.nan,) * 3
+
+
+def compare(before: dict[str, Miss], after: dict[str, Miss], finalists: int) -> pd.DataFrame:
+    """Three rows a target: its miss before and after, and the gain.
+
+    The design was picked from `finalists` on these very games, and the intervals allow for that. Those of the
+    gains also hold for all targets at once.
+    """
+    names = [name for name in before if name in after]
+    names = [name for name in names if name != FINISHED or before[name].estimate or after[name].estimate]
+    rows = []
+    for name in names:
+        old, new = before[name], after[name]
+        gain = old.gain_interval(new, ALPHA / finalists / len(names))
+        rows += [
+            _stage(name, "before", old, ALPHA),
+            _stage(name, "after", new, ALPHA / finalists),
+            (name, "gain", min(old.games, new.games), old.estimate - new.estimate, *gain, *_NO_VALUE),
+        ]
+    return pd.DataFrame(
+        rows, columns=["target", "stage", *ESTIMATE_COLUMNS, "value", "value_low", "value_high"]
+    )
+
+
+def _stage(target: str, stage: str, miss: Miss, alpha: float) -> tuple[Any, ...]:
+    value = _NO_VALUE if miss.value is None else (miss.value.estimate, *miss.value.interval(alpha))
+    return target, stage, miss.games, miss.estimate, *miss.interval(alpha), *value
+
+
+def _line(row: Any) -> str:
+    unit = unit_of(row.target)
+    text = wording.quote(row, unit)
+    if row.stage != "gain":
+        text = text.replace("+", "")
+    if not math.isnan(row.value):
+        value = SimpleNamespace(estimate=row.value, ci_low=row.value_low, ci_high=row.value_high)
+        plain_unit: Unit = "share" if unit == "points" else unit
+        text += f", at {wording.estimate(value, plain_unit)} ({wording.interval(value, plain_unit)})"
+    return f"  {row.stage:<7}{text}"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Tuning(Drawable):
+    """`before` and `after` are the games of the two designs, on seeds that the search never saw.
+
+    The scores in `trials` come from the search's own seeds, so the best of them flatter their designs.
+    """
+
+    design: Design
+    comparison: pd.DataFrame
+    trials: pd.DataFrame
+    before: Results
+    after: Results
+    scores_better: bool  # than the start, on the fresh seeds
+    study_file: Path
+    pieces_file: Path | None
+
+    def to_frame(self) -> pd.DataFrame:
+        """Each target's miss before and after, and the gain. `value` is a numeric target's own mean."""
+        return self.comparison.copy()
+
+    def _targets(self, clearly: str) -> list[str]:
+        gains = self.comparison[self.comparison["stage"] == "gain"]
+        return list(gains["target"][gains["ci_low"] > 0 if clearly == "better" else gains["ci_high"] < 0])
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether on fresh seeds it scores better, some target clearly gains, and none clearly loses."""
+        return self.scores_better and bool(self._targets("better")) and not self._targets("worse")
+
+    @property
+    def verdict(self) -> str:
+        better, worse = (wording.listed(self._targets(way)) for way in ("better", "worse"))
+        if not self.scores_better:
+            return "On fresh seeds, no design that was tried beat the start. Keep it, or widen the ranges."
+        if self.confirmed:
+            return f"Confirmed on fresh seeds: the tuned design is better on {better}."
+        if better:
+            return (
+                f"A trade-off: on fresh seeds the tuned design is better on {better}, but worse on {worse}."
+            )
+        loss = f" It is worse on {worse}." if worse else ""
+        return f"{TOO_FEW} whether the tuned design is better: raise confirm_games and run again.{loss}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `tune --json` prints."""
+        rows = [
+            {
+                key: None if isinstance(value, float) and not math.isfinite(value) else value
+                for key, value in row.items()
+            }
+            for row in self.comparison.to_dict("records")
+        ]
+        return {
+            "design": plain(self.design),
+            "confirmed": self.confirmed,
+            "verdict": self.verdict,
+            "trials": len(self.trials),
+            "comparison": rows,
+            "study_file": str(self.study_file),
+            "pieces_file": self.pieces_file and str(self.pieces_file),
+        }
+
+    def __repr__(self) -> str:
+        lines = [f"Best of {wording.counted(len(self.trials), 'trial')}: {label_of(plain(self.design))}", ""]
+        rows: list[Any] = list(self.comparison.itertuples())
+        for row in rows:
+            if row.stage == "before":
+                lines.append(f"{row.target}: {MEANINGS[row.target]}")
+            lines.append(_line(row))
+        return "\n".join([*lines, "", self.verdict])

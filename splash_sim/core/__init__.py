@@ -1,0 +1,1 @@
+"""What both games share: errors, files, settings, compiling, random streams and intervals."""

@@ -1,0 +1,172 @@
+"""Reading a CSV file as spreadsheets save it and people type it."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from splash_sim.core.errors import InputError, plain_name
+from splash_sim.core.files import FORMAT_VERSION, PathLike, check_version, read_text
+
+MAX_ROWS = 100_000
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN_ROWS = 50
+_BLANKS = {"", "-", "--", "\u2013", "\u2014", "n/a", "#n/a", "na", "nan", "null", "none", "\\n"}
+_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average|avg|median|summe|gesamt|moyenne)\W*", re.I)
+_INDEX = re.compile(r"|unnamed:.*|#|no\.?|index|id|row", re.I)
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.I)
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: dict[str, str]  # by column; blank cells are left out
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: PathLike
+    rows: list[Row]
+    units: dict[str, str]  # for each column present, what its heading adds: "mm" for "height (mm)"
+    others: dict[str, list[str]]  # the filled cells under each heading that names no known column
+    notes: list[str]  # rows that were passed over
+    decimal_mark: str | None  # as far as the file shows it
+
+    def number(self, text: str) -> float:
+        """A typed number. One that could be read two ways, such as 1,200, is refused."""
+        typed = text
+        text = unicodedata.normalize("NFKC", text)
+        text = re.sub(r"(?<=\d)[ '\u2019](?=\d{3}\b)", "", text.replace("\u2212", "-"))
+        marks = re.findall(r"[.,]", text)
+        if len(set(marks)) == 2 and re.fullmatch(r"[+-]?\d{1,3}([.,]\d{3})+[.,]\d+", text):
+            text = text.replace(marks[0], "")
+        elif re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", text) and marks[0] != self.decimal_mark:
+            whole, decimal = text.replace(marks[0], ""), text.replace(",", ".")
+            raise InputError(f"{typed!r} could be {whole} or {decimal}; write {whole} or {decimal}0")
+        text = text.replace(",", ".")
+        if not _NUMBER.fullmatch(text) or abs(float(text)) == float("inf"):
+            raise InputError(f"should be a number (got {typed!r:.40})")
+        return float(text)
+
+
+def read_sheet(path: PathLike, columns: Mapping[str, str], required: str) -> Sheet:
+    """The rows under the first heading row that has the column `required`.
+
+    `columns` maps each accepted heading, in lower case with underscores, to the name of its column.
+    """
+    if str(path).lower().endswith((".xlsx", ".xls", ".ods", ".numbers")):
+        raise InputError(f"{path}: a workbook cannot be read; save the sheet as CSV")
+    text = unicodedata.normalize("NFC", read_text(path).translate(_INVISIBLE))
+    columns = {**columns, "format_version": "format_version"}
+    delimiter, start, headings = _find_headings(path, text, columns, required)
+    named = [_column(heading, columns) for heading in headings]
+    names = [name for name, _ in named]
+    if repeated := [name for name in names if name and names.count(name) > 1]:
+        raise InputError(f"{path}: line {start}: the column {repeated[0]!r} is given twice")
+    rows, notes = [], []
+    others: dict[str, list[str]] = {text: [] for text, name in zip(headings, names, strict=True) if not name}
+    for line, cells in _records(path, text, delimiter):
+        if line <= start or not any(cells) or [_column(cell, columns) for cell in cells] == named:
+            continue
+        filled = [cell for cell in cells if cell]
+        if cells[0].startswith("#") and len(filled) == 1 and not cells[0].startswith("#N"):
+            continue
+        if _SUMMARY.fullmatch(filled[0]) and not any(map(str.isalpha, "".join(filled[1:]))):
+            notes.append(f"line {line} is a summary ({filled[0]}), and was passed over")
+            continue
+        if any(cells[len(headings) :]):
+            raise InputError(
+                f"{path}: line {line}: more cells than headings; quote a cell that holds {delimiter!r}"
+            )
+        for heading, cell in zip(headings, cells, strict=False):
+            if cell and heading in others:
+                others[heading].append(cell)
+        found = {name: cell for name, cell in zip(names, cells, strict=False) if name}
+        found = {name: cell for name, cell in found.items() if cell.casefold() not in _BLANKS}
+        version = found.pop("format_version", str(FORMAT_VERSION))
+        check_version(int(version) if version.isdecimal() else version, path)
+        if found:
+            rows.append(Row(line, found))
+    others = {text: cells for text, cells in others.items() if cells and not _INDEX.fullmatch(text)}
+    units = {name: unit for name, unit in named if name}
+    return Sheet(path, rows, units, others, notes, _decimal_mark(rows, delimiter))
+
+
+def _find_headings(
+    path: PathLike, text: str, columns: Mapping[str, str], required: str
+) -> tuple[str, int, list[str]]:
+    """The delimiter, line and cells of the row that names the most columns."""
+    found = []
+    head = "\n".join(text.split("\n", _HEADER_WITHIN_ROWS)[:_HEADER_WITHIN_ROWS])[:100_000]
+    for delimiter in _DELIMITERS:
+        for line, cells in _records(path, head, delimiter, strict=False):
+            names = {_column(cell, columns)[0] for cell in cells} - {""}
+            if required in names:
+                # A lone column shows no delimiter, and there a comma is a decimal mark.
+                lone = len(cells) == 1 and delimiter != ";"
+                found.append(((-len(names), lone, -len(cells), line), delimiter, line, cells))
+    if not found:
+        first = next((line for line in head.split("\n") if line.strip()), None)
+        got = f"the first line is {first!r:.60}" if first else "the file is empty"
+        raise InputError(f"{path}: no heading row with a {required!r} column ({got})")
+    return min(found, key=lambda option: option[0])[1:]
+
+
+def _records(
+    path: PathLike, text: str, delimiter: str, *, strict: bool = True
+) -> Iterator[tuple[int, list[str]]]:
+    """Each record's first line, and its tidied cells."""
+    text = re.sub(r'" +(?=[,;\t|]|$)', '"', text, flags=re.M)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for count, cells in enumerate(reader):
+            if count > MAX_ROWS:
+                raise InputError(f"{path}: more than the limit of {MAX_ROWS:,} rows")
+            yield line, [_tidied(cell) for cell in _brackets_rejoined(cells, delimiter)]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}: line {line}: not valid CSV ({error}); check its quotes") from None
+
+
+def _brackets_rejoined(cells: list[str], delimiter: str) -> list[str]:
+    """A list typed without quotes, as [25, 5, 5], is one cell."""
+    joined: list[str] = []
+    for at, cell in enumerate(cells):
+        if (
+            joined
+            and joined[-1].startswith("[")
+            and "]" not in joined[-1]
+            and "]" in "".join(cells[at : at + 20])
+        ):
+            joined[-1] += f"{delimiter} {cell}"
+        else:
+            joined.append(cell)
+    return joined
+
+
+def _tidied(cell: str) -> str:
+    """Without stray spaces, or the marks by which spreadsheets keep a number as text."""
+    cell = " ".join(cell.split())
+    return re.sub(r'^="(.*)"$|^\'([\d.,]+)$', lambda kept: kept[1] or kept[2] or "", cell)
+
+
+def _column(heading: str, columns: Mapping[str, str]) -> tuple[str, str]:
+    """The column that a heading names, or "", and any unit it adds."""
+    plain = plain_name(heading.strip("#*: "))
+    if plain in columns:
+        return columns[plain], ""
+    parts = re.fullmatch(r"(.+?)_?[(\[](.*)[)\]]|(.+?)_(?:in_|/_)?(mm|cm|m|in|inch|inches)", plain)
+    name, unit = (parts[1] or parts[3], parts[2] or parts[4] or "") if parts else ("", "")
+    return (columns[name], unit) if name in columns else ("", "")
+
+
+def _decimal_mark(rows: list[Row], delimiter: str) -> str | None:
+    cells = " ".join(cell for row in rows for cell in row.cells.values())
+    clear = r"(?<![\d.,])(?:0([.,])\d+|\d+([.,])(?:\d{1,2}|\d{4,}))(?![\d.,])"
+    seen = {first or second for first, second in re.findall(clear, cells)}
+    return seen.pop() if len(seen) == 1 else "." if delimiter == "," and not seen else None

@@ -1,0 +1,1 @@
+"""Plain functions of arrays: polygons, surfaces, rotations and linear programmes."""

@@ -1,0 +1,1 @@
+"""Splash's reading of the physics: what has fallen."""

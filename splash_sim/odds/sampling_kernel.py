@@ -1,0 +1,101 @@
+"""The compiled loop that builds many columns, each with its own errors."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from splash_sim.core.compiling import compiled
+from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.geometry.clipping import area_and_centre, buffers, copy_turned
+from splash_sim.physics.statics.column import (
+    FALLS,
+    LOAD_FIELDS,
+    MASS,
+    UNDECIDED,
+    X,
+    Y,
+    outcome_of_release,
+    safe_region,
+    seat,
+)
+
+# Where each piece is aimed: at the origin, the safe region's centroid, or the centre of the piece below.
+AT_ORIGIN, AT_BALANCE, AT_CENTRE = range(3)
+
+# The columns of what `build_columns` gives. Levels count from 0, and equal the count of pieces for "never".
+STOP, DOUBT, CERTAIN = range(3)
+
+
+class Levels(NamedTuple):
+    """The pieces to place. Entry i of `tops` and `decks` is what piece i lands on; entry 0 is in the world.
+
+    Each `*_firsts` says which entries of the `*_starts` beside it belong to a piece.
+    """
+
+    loads: Floats
+    feet: Floats
+    foot_starts: Ints
+    foot_firsts: Ints
+    tops: Floats
+    top_starts: Ints
+    top_firsts: Ints
+    decks: Floats
+    deck_starts: Ints
+    swing_mm_deg: Floats
+    sheer: Ints  # 1 where feet that miss the top can catch on nothing else of that piece
+
+
+@compiled
+def build_columns(
+    base_loads: Floats, base_contacts: Floats, base_corners: Ints, base: int, levels: Levels, errors: Floats,
+    aiming: int, drop: float, flight: float,
+) -> Ints:  # fmt: skip
+    """For each sample: where statics ends it, where it first cannot tell, and whether the end is a fall.
+
+    A column that balances but may not survive a release is built on as if it had.
+    """
+    count = len(levels.loads)
+    loads, contacts = np.empty((base + count, LOAD_FIELDS)), buffers(base + count)
+    corners = np.zeros(base + count, np.int64)
+    for row in range(base + count):
+        for field in range(LOAD_FIELDS):
+            loads[row, field] = base_loads[row, field] if row < base else levels.loads[row - base, field]
+        if row < base:
+            corners[row] = copy_turned(base_contacts[row], 0, base_corners[row], 0.0, 0.0, 0.0, contacts[row])
+    work, tops = buffers(3), np.empty(levels.tops.shape)
+    region, spare = work[2], work[1]
+    ends = np.empty((len(errors), 3), np.int64)
+    for sample in range(len(errors)):
+        stop, doubt, certain = count, count, 0
+        x = y = yaw = 0.0
+        for level in range(count):
+            row = base + level
+            starts = levels.top_starts[levels.top_firsts[level] : levels.top_firsts[level + 1] + 1]
+            copy_turned(levels.tops, starts[0], starts[-1], x, y, yaw, tops[starts[0] :])
+            if aiming == AT_BALANCE and row:
+                first, last = levels.deck_starts[level], levels.deck_starts[level + 1]
+                size = copy_turned(levels.decks, first, last, x, y, yaw, region)
+                size = safe_region(loads, contacts, corners, row, loads[row, MASS], region, size, spare)
+                area, aim_x, aim_y = area_and_centre(region, size)
+                if area > 0:
+                    x, y = aim_x, aim_y
+            x += errors[sample, level, 0] + flight * errors[sample, level, 3]
+            y += errors[sample, level, 1] + flight * errors[sample, level, 4]
+            yaw += math.radians(errors[sample, level, 2])
+            loads[row, X], loads[row, Y] = x, y
+            feet = levels.foot_starts[levels.foot_firsts[level] : levels.foot_firsts[level + 1] + 1]
+            corners[row] = seat(levels.feet, feet, x, y, yaw, tops, starts, contacts[row], work)
+            outcome, margin = (FALLS if levels.sheer[level] else UNDECIDED), -1.0
+            if corners[row]:
+                speed = math.sqrt(errors[sample, level, 3] ** 2 + errors[sample, level, 4] ** 2)
+                tilt = math.sqrt(errors[sample, level, 5] ** 2 + errors[sample, level, 6] ** 2)
+                swing = tilt * levels.swing_mm_deg[level]
+                outcome, margin = outcome_of_release(loads, contacts, corners, row + 1, drop, speed, swing)
+            if outcome == UNDECIDED:
+                doubt = min(doubt, level)
+            if margin <= 0:
+                stop, certain = level, int(outcome == FALLS)
+                break
+        ends[sample, STOP], ends[sample, DOUBT], ends[sample, CERTAIN] = stop, doubt, certain
+    return ends

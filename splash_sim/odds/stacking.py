@@ -1,0 +1,110 @@
+"""A trial: pieces placed in order on a tower by one hand. It runs in bulk, or singly on the judge."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from splash_sim.geometry import polygons
+from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.hands.hand import DRAWS, Hand
+from splash_sim.judge.judge import Judge
+from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_ORIGIN, Levels, build_columns
+from splash_sim.physics.model.column import Column, Patches, load_row, profile_of
+from splash_sim.physics.model.placement import Placement, flight_s, swing_mm
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.safe_region import outlook
+
+_NUMBERS_A_CHUNK = 400_000
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """With `AT_ORIGIN` there is one placement, and it carries its own aim. Otherwise only poses count."""
+
+    tower: Tower
+    placements: tuple[Placement, ...]
+    hand: Hand
+    aiming: int
+
+    @property
+    def chunk_size(self) -> int:
+        return max(_NUMBERS_A_CHUNK // (DRAWS * len(self.placements)), 1)
+
+    def errors(self, seed: int, chunk: int, samples: int) -> Floats:
+        """(samples, pieces, DRAWS). They depend on the seed and the chunk alone, never on the thread."""
+        normals = np.random.default_rng([seed, chunk]).standard_normal((samples, len(self.placements), DRAWS))
+        heights = np.cumsum(
+            [self.tower.height_mm, *(step.resting_pose.height_mm for step in self.placements)]
+        )
+        return self.hand.errors(normals, heights[:-1])
+
+    def by_statics(self, errors: Floats) -> Ints:
+        """See `build_columns`. Off a column, everything is in doubt from the start."""
+        if (column := self.tower.column) is None:
+            return np.zeros((len(errors), 3), np.int64)
+        if self.aiming == AT_ORIGIN:
+            (step,) = self.placements
+            errors = errors + np.array([step.x_mm, step.y_mm, step.yaw_deg, 0, 0, 0, 0])
+        drop = float(self.hand.drop_mm)
+        return build_columns(*column.arrays, self._levels, errors, self.aiming, drop, flight_s(drop))
+
+    def by_judge(self, errors: Floats) -> int:
+        """How many pieces stand before one brings a collapse, judged as in a game."""
+        judge, tower = Judge(), self.tower
+        below = self.placements[0]
+        for level, (step, error) in enumerate(zip(self.placements, errors, strict=False)):
+            step = replace(step, piece=replace(step.piece, id=f"{step.piece.id} (new, {level})"))
+            if level:
+                aim = (
+                    outlook(tower, step.piece).aim_mm
+                    if self.aiming == AT_BALANCE
+                    else (below.x_mm, below.y_mm)
+                )
+                step = replace(step, x_mm=aim[0], y_mm=aim[1], yaw_deg=below.yaw_deg)
+            real = self.hand.with_error(step, error)
+            if (taller := judge.survivor(tower, real)) is None:
+                return level
+            tower, below = taller, real.landed()
+        return len(self.placements)
+
+    @cached_property
+    def _levels(self) -> Levels:
+        column = self.tower.column
+        assert column is not None
+        poses = [step.resting_pose for step in self.placements]
+        loads, floor, friction = [], column.height_mm, column.friction
+        for step, pose in zip(self.placements, poses, strict=True):
+            loads.append(load_row(step.piece, profile_of(pose), 0.0, 0.0, floor, friction))
+            floor, friction = floor + pose.height_mm, step.piece.friction
+        feet = [pose.feet for pose in poses]
+        tops = [_unpacked(column), *(pose.tops for pose in poses[:-1])]
+        top = self.tower.top
+        shadows = [column.deck if top is None else polygons.hull(top.corners[:, :2])]
+        shadows += [pose.outline for pose in poses]
+        sheer = [
+            _fills(tops[level], shadows[level]) and _fills(feet[level], shadows[level + 1])
+            for level in range(len(poses))
+        ]
+        return Levels(
+            np.array(loads),
+            *_grouped(feet),
+            *_grouped(tops),
+            *Patches.of([column.deck, *(profile_of(pose).deck for pose in poses[:-1])]),
+            np.array([swing_mm(pose, 1.0) for pose in poses]),
+            np.array(sheer, np.int64),
+        )
+
+
+def _unpacked(column: Column) -> list[Floats]:
+    return np.split(column.tops.points, column.tops.starts[1:])[:-1]
+
+
+def _grouped(groups: Sequence[Sequence[Floats]]) -> tuple[Floats, Ints, Ints]:
+    firsts = np.cumsum([0, *map(len, groups)], dtype=np.int64)
+    return *Patches.of([patch for group in groups for patch in group]), firsts
+
+
+def _fills(patches: Sequence[Floats], shadow: Floats) -> bool:
+    return sum(map(polygons.area, patches)) >= (1 - 1e-6) * polygons.area(shadow)

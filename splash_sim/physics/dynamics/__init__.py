@@ -1,0 +1,1 @@
+"""Motion: the engines, the run and its short cuts."""

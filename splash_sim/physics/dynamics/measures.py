@@ -1,0 +1,96 @@
+"""Compiled measures of the states that the scene reports, taken at every look."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from splash_sim.core.compiling import compiled
+from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.geometry.clipping import nearest_edge
+from splash_sim.physics.statics.column import FLOOR, MASS, X, Y, Z
+from splash_sim.physics.tolerances import GRAVITY_MM_S2
+
+Flags = NDArray[np.bool_]
+
+_SLOW_MM_S = 60.0
+_KEPT = 0.3  # the share of its margin that a recovering load keeps
+
+
+@compiled
+def turned(state: Floats, sense: float, a: float, b: float, c: float) -> tuple[float, float, float]:
+    """A vector under a state's orientation, or under its inverse if `sense` is -1."""
+    w, x, y, z = state[3], sense * state[4], sense * state[5], sense * state[6]
+    p, q, r = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
+    return a + w * p + y * r - z * q, b + w * q + z * p - x * r, c + w * r + x * q - y * p
+
+
+@compiled
+def is_recovering(
+    loads: Floats, contacts: Floats, corners: Ints, order: Ints, states: Floats, last: Floats, tick_s: float
+) -> bool:
+    """Whether each load of a column, carried on by its speed, still keeps well inside its contact."""
+    mass = x = y = z = vx = vy = rest_x = rest_y = 0.0
+    for row in range(len(order) - 1, -1, -1):
+        body, weight = order[row], loads[row, MASS]
+        mass, x, y = mass + weight, x + weight * states[body, 0], y + weight * states[body, 1]
+        z, rest_x, rest_y = (
+            z + weight * loads[row, Z],
+            rest_x + weight * loads[row, X],
+            rest_y + weight * loads[row, Y],
+        )
+        vx += weight * (states[body, 0] - last[body, 0]) / tick_s
+        vy += weight * (states[body, 1] - last[body, 1]) / tick_s
+        # An inverted pendulum gets as far as its speed would carry it in this time.
+        carry = 1.3 * math.sqrt((z / mass - loads[row, FLOOR]) / GRAVITY_MM_S2)
+        ahead_x, ahead_y = (x + carry * vx) / mass, (y + carry * vy) / mass
+        if row:
+            ahead_x -= states[order[row - 1], 0] - loads[row - 1, X]
+            ahead_y -= states[order[row - 1], 1] - loads[row - 1, Y]
+        at_rest = nearest_edge(contacts[row], corners[row], rest_x / mass, rest_y / mass)[0]
+        ahead = nearest_edge(contacts[row], corners[row], ahead_x, ahead_y)[0]
+        swing = carry * math.hypot(vx, vy) / mass
+        if at_rest <= 0 or ahead < _KEPT * at_rest or swing > max(at_rest, 0.5):
+            return False
+    return True
+
+
+@compiled
+def measure(
+    states: Floats, first: Floats, last: Floats, radii: Floats, rolls: Flags
+) -> tuple[Floats, Floats]:
+    """How far each body leans from `first`, in radians, and how far it has moved since `last`, in mm."""
+    leans, moves = np.zeros(len(states)), np.empty(len(states))
+    for at in range(len(states)):
+        w, x, y, z = states[at, 3], states[at, 4], states[at, 5], states[at, 6]
+        a, b, c, d = first[at, 3], first[at, 4], first[at, 5], first[at, 6]
+        if not rolls[at]:
+            tilt = math.hypot(x * a - w * b + z * c - y * d, y * a - w * c + x * d - z * b)
+            leans[at] = 2 * math.asin(min(tilt, 1.0))
+        shift = turn = mirrored = 0.0
+        for axis in range(3):
+            shift += (states[at, axis] - last[at, axis]) ** 2
+        for part in range(3, 7):
+            turn += (states[at, part] - last[at, part]) ** 2
+            mirrored += (states[at, part] + last[at, part]) ** 2
+        moves[at] = math.sqrt(shift) + 2 * math.sqrt(min(turn, mirrored)) * radii[at]
+    return leans, moves
+
+
+@compiled
+def find_clear(states: Floats, radii: Floats, down: Flags) -> Flags:
+    """The fallen bodies that are out of reach of every standing one, and are not coming back."""
+    clear = down.copy()
+    for at in range(len(states)):
+        if not down[at]:
+            continue
+        vx, vy = states[at, 7], states[at, 8]
+        grounded = states[at, 2] < radii[at] and math.hypot(math.hypot(vx, vy), states[at, 9]) < _SLOW_MM_S
+        for other in range(len(states)):
+            if down[other] or states[other, 2] - radii[other] > states[at, 2] + radii[at]:
+                continue
+            dx, dy = states[at, 0] - states[other, 0], states[at, 1] - states[other, 1]
+            leaving = dx * vx + dy * vy > 0 and math.hypot(dx, dy) > radii[at] + radii[other]
+            if not (leaving or grounded):
+                clear[at] = False
+    return clear

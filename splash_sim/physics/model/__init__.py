@@ -1,0 +1,1 @@
+"""Bodies, towers and placements, and who supports whom."""

@@ -1,0 +1,162 @@
+"""A tower in the form that the compiled mechanics reads, where it is a column."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from splash_sim.geometry import polygons
+from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.geometry.clipping import ROOM, buffers, copy_turned
+from splash_sim.physics.model.body import Body
+from splash_sim.physics.statics import column as mechanics
+from splash_sim.physics.tolerances import TOUCH_MM
+from splash_sim.pieces.piece import Piece
+from splash_sim.pieces.shapes.shape import RestingPose, Shape
+
+_LEVEL_MM = TOUCH_MM / 2
+
+
+class Patches(NamedTuple):
+    """Convex polygons end to end: number i is `points[starts[i]:starts[i + 1]]`."""
+
+    points: Floats
+    starts: Ints
+
+    @classmethod
+    def of(cls, patches: Sequence[Floats]) -> "Patches":
+        starts = np.cumsum([0, *map(len, patches)], dtype=np.int64)
+        return cls(np.concatenate([np.empty((0, 2)), *patches]), starts)
+
+
+class Profile(NamedTuple):
+    """What a column needs of a level piece. Polygons are measured from its centre of mass."""
+
+    feet: Patches
+    tops: Patches
+    deck: Floats  # the hull of the tops
+    centre_height_mm: float
+    height_mm: float
+
+    @classmethod
+    def of(
+        cls, feet: Sequence[Floats], tops: Sequence[Floats], centre_height: float, height: float
+    ) -> "Profile":
+        packed = Patches.of(tops)
+        deck = polygons.hull(packed.points) if len(tops) > 1 else packed.points
+        return cls(Patches.of(feet), packed, deck, centre_height, height)
+
+
+@lru_cache(maxsize=1024)
+def profile_of(pose: RestingPose) -> Profile:
+    return Profile.of(pose.feet, pose.tops, pose.centre_height_mm, pose.height_mm)
+
+
+@lru_cache(maxsize=1024)
+def _least_inertia_mm2(shape: Shape) -> float:
+    return float(np.linalg.eigvalsh(shape.inertia_mm2)[0])
+
+
+def load_row(
+    piece: Piece, profile: Profile, x: float, y: float, floor: float, friction_below: float
+) -> Floats:
+    inertia = piece.mass_g * _least_inertia_mm2(piece.shape)
+    friction = math.sqrt(piece.friction * friction_below)
+    return np.array([piece.mass_g, x, y, floor + profile.centre_height_mm, floor, inertia, friction])
+
+
+TABLE_TOP = Patches.of([1e6 * np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])])
+
+
+class Column(NamedTuple):
+    """The first three fields are those of `column_mechanics`. The rest describe the top, in the world."""
+
+    loads: Floats
+    contacts: Floats
+    corners: Ints
+    tops: Patches
+    deck: Floats
+    height_mm: float
+    friction: float
+
+    @classmethod
+    def bare(cls, table_friction: float) -> "Column":
+        loads, contacts = np.empty((0, mechanics.LOAD_FIELDS)), np.empty((0, ROOM, 2))
+        return cls(loads, contacts, np.empty(0, np.int64), TABLE_TOP, TABLE_TOP.points, 0.0, table_friction)
+
+    @property
+    def arrays(self) -> tuple[Floats, Floats, Ints, int]:
+        return self.loads, self.contacts, self.corners, len(self.loads)
+
+    def extended(self, piece: Piece, profile: Profile, x: float, y: float, yaw: float) -> "Column | None":
+        """The column with one more piece, or None if its feet find no level top. `yaw` is in radians."""
+        size = len(self.loads)
+        contacts = np.empty((size + 1, ROOM, 2))
+        count = mechanics.seat(*profile.feet, x, y, yaw, *self.tops, contacts[size], np.empty((2, ROOM, 2)))
+        if not count:
+            return None
+        loads, corners = np.empty((size + 1, mechanics.LOAD_FIELDS)), np.empty(size + 1, np.int64)
+        loads[:size], contacts[:size], corners[:size] = self.loads, self.contacts, self.corners
+        loads[size], corners[size] = load_row(piece, profile, x, y, self.height_mm, self.friction), count
+        tops, deck = _top(profile, x, y, yaw)
+        return Column(
+            loads, contacts, corners, tops, deck, self.height_mm + profile.height_mm, piece.friction
+        )
+
+    def region(self, deck: Floats, mass_g: float) -> Floats:
+        """The part of `deck` over which a further mass may have its centre."""
+        work = buffers(2)
+        work[0, : len(deck)] = deck
+        return work[0, : mechanics.safe_region(*self.arrays, mass_g, work[0], len(deck), work[1])]
+
+
+def column_of(
+    bodies: Sequence[Body], table_friction: float, known: Column | None = None, shared: int = 0
+) -> Column | None:
+    """`bodies`, lowest first, as a column; or None if they are anything else.
+
+    The first `shared` of them are the lowest of the column `known`, and need not be worked out again.
+    """
+    column: Column | None = Column.bare(table_friction)
+    floor = 0.0
+    if known is not None and shared:
+        top = bodies[shared - 1]
+        profile, (x, y, _), floor = _profile(top), top.centre_mm.tolist(), float(top.bounds[1, 2])
+        rows = known.loads[:shared], known.contacts[:shared], known.corners[:shared]
+        column = Column(*rows, *_top(profile, x, y, 0.0), floor, top.piece.friction)
+    for body in bodies[shared:]:
+        if column is None or body.rolls or abs(body.bounds[0, 2] - floor) > TOUCH_MM + 1e-9:
+            return None
+        (x, y, _), floor = body.centre_mm.tolist(), float(body.bounds[1, 2])
+        column = column.extended(body.piece, _profile(body), x, y, 0.0)
+    return column
+
+
+def _profile(body: Body) -> Profile:
+    low, high = body.bounds[:, 2].tolist()
+    feet, tops = _level_faces(body, low, -1), _level_faces(body, high, 1)
+    return Profile.of(feet, tops, float(body.centre_mm[2]) - low, high - low)
+
+
+def _top(profile: Profile, x: float, y: float, yaw: float) -> tuple[Patches, Floats]:
+    tops = Patches(_placed(profile.tops.points, x, y, yaw), profile.tops.starts)
+    return tops, tops.points if profile.deck is profile.tops.points else _placed(profile.deck, x, y, yaw)
+
+
+def _level_faces(body: Body, level: float, up: int) -> list[Floats]:
+    faces = []
+    for part in body.piece.shape.parts:
+        corners = part.vertices @ body.rotation.T + body.position
+        face = part.faces[int(np.argmax(up * (part.normals @ body.rotation[2])))]
+        if np.abs(corners[face, 2] - level).max() <= _LEVEL_MM:
+            patch = corners[face[::up], :2] - body.centre_mm[:2]
+            faces.append(patch if len(patch) <= polygons.MAX_CORNERS else polygons.hull(patch))
+    return faces
+
+
+def _placed(points: Floats, x: float, y: float, yaw: float) -> Floats:
+    moved = np.empty(points.shape)
+    copy_turned(points, 0, len(points), x, y, yaw, moved)
+    return moved

@@ -1,0 +1,100 @@
+"""A piece held over a tower, and where it comes down."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from splash_sim.geometry import polygons
+from splash_sim.geometry.clipping import area_and_centre, buffers, clip, copy_turned
+from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
+from splash_sim.physics.model.body import Body
+from splash_sim.physics.model.column import profile_of
+from splash_sim.physics.model.contacts import lift_to_clear
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.tolerances import GRAVITY_MM_S2
+from splash_sim.pieces.piece import Piece
+from splash_sim.pieces.shapes.shape import RestingPose
+
+
+@dataclass(frozen=True)
+class Placement:
+    """How a piece is let go. `pose` numbers its resting poses; (x, y) is its centre of mass, in the world."""
+
+    piece: Piece
+    pose: int = 0
+    x_mm: float = 0.0
+    y_mm: float = 0.0
+    yaw_deg: float = 0.0
+    drop_mm: float = 0.0  # its height above where it would first touch
+    velocity_mm_s: tuple[float, float] = (0.0, 0.0)
+    tilt_deg: tuple[float, float] = (0.0, 0.0)  # about the x and y axes
+
+    @property
+    def resting_pose(self) -> RestingPose:
+        return self.piece.shape.poses[self.pose]
+
+    def landed(self) -> "Placement":
+        """The same piece, level and still, where its flight ends."""
+        flight = flight_s(self.drop_mm)
+        x, y = self.x_mm + flight * self.velocity_mm_s[0], self.y_mm + flight * self.velocity_mm_s[1]
+        return Placement(self.piece, self.pose, x, y, self.yaw_deg)
+
+
+def flight_s(drop_mm: float) -> float:
+    return math.sqrt(2 * drop_mm / GRAVITY_MM_S2)
+
+
+def swing_mm(pose: RestingPose, tilt_deg: float) -> float:
+    """A bound on how far any point of a tilted piece moves in coming level."""
+    if not tilt_deg:
+        return 0.0
+    return math.radians(tilt_deg) * math.hypot(2 * float(np.hypot(*pose.outline.T).max()), pose.height_mm)
+
+
+def is_over_top(tower: Tower, placement: Placement) -> bool:
+    """Whether the piece, seen from above, covers some of the top piece. On a bare table, anywhere will do."""
+    if tower.top is None:
+        return True
+    outline = placement.resting_pose.outline
+    shadow, spare = buffers(2)
+    place = float(placement.x_mm), float(placement.y_mm), math.radians(placement.yaw_deg)
+
+    def covers(window: np.ndarray) -> bool:
+        count = clip(
+            shadow, copy_turned(outline, 0, len(outline), *place, shadow), window, 1.0, 0.0, 0.0, spare
+        )
+        return len(window) > 2 and area_and_centre(shadow, count)[0] > 0
+
+    if tower.column is not None and covers(tower.column.deck):
+        return True
+    return covers(polygons.hull(tower.top.corners[:, :2]))
+
+
+def on_column(tower: Tower, placement: Placement) -> Tower | None:
+    """The tower with the piece lying level on top, if that is a column."""
+    if tower.column is None or any(placement.tilt_deg):
+        return None
+    place = float(placement.x_mm), float(placement.y_mm), math.radians(placement.yaw_deg)
+    column = tower.column.extended(placement.piece, profile_of(placement.resting_pose), *place)
+    return None if column is None else tower.topped(held_at(placement, tower.column.height_mm), column)
+
+
+def set_down(tower: Tower, placement: Placement) -> Body:
+    """The piece, at its tilt, lowered straight down until it touches."""
+    return held_at(placement, lift_to_clear(held_at(placement, 0.0), tower.bodies))
+
+
+def stacked(tower: Tower, placement: Placement) -> Tower:
+    """The tower with the piece set down, whether or not it would stand."""
+    return on_column(tower, placement) or tower.with_bodies((*tower.bodies, set_down(tower, placement)))
+
+
+def held_at(placement: Placement, floor_mm: float) -> Body:
+    """The piece, at its tilt, with its lowest point at that height."""
+    pose, piece = placement.resting_pose, placement.piece
+    rotation, height = yaw_matrix(math.radians(placement.yaw_deg)) @ pose.rotation, pose.centre_height_mm
+    if any(placement.tilt_deg):
+        rotation = tilt_matrix(*map(math.radians, placement.tilt_deg)) @ rotation
+        height = -float(Body.about_centre(piece, np.zeros(3), rotation).bounds[0, 2])
+    return Body.about_centre(piece, np.array([placement.x_mm, placement.y_mm, floor_mm + height]), rotation)

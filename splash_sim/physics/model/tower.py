@@ -1,0 +1,77 @@
+"""The pieces on the table, as an immutable value."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from splash_sim.core.drawable import Drawable
+from splash_sim.physics.model.body import Body
+from splash_sim.physics.model.column import Column, column_of
+from splash_sim.physics.tolerances import TOUCH_MM
+from splash_sim.pieces.piece import WOOD_FRICTION
+
+__all__ = ["Body", "Tower"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tower(Drawable):
+    """Bodies in the order in which they were placed. `table_friction` counts as a piece's `friction` does."""
+
+    bodies: tuple[Body, ...] = ()
+    table_friction: float = WOOD_FRICTION
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "bodies", tuple(self.bodies))
+
+    def __len__(self) -> int:
+        return len(self.bodies)
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple([body.piece.id for body in self.bodies])
+
+    @cached_property
+    def height_mm(self) -> float:
+        return max((float(body.bounds[1, 2]) for body in self.bodies), default=0.0)
+
+    @cached_property
+    def top(self) -> Body | None:
+        """The piece to build on: the one that reaches highest, and of equals the last placed."""
+        tallest = (body for body in self.bodies[::-1] if body.bounds[1, 2] >= self.height_mm - TOUCH_MM)
+        return next(tallest, None)
+
+    @cached_property
+    def upwards(self) -> list[int]:
+        """The indices of the bodies, lowest first. This is the order of the rows of `column`."""
+        return sorted(range(len(self.bodies)), key=lambda index: self.bodies[index].bounds[0, 2])
+
+    @cached_property
+    def column(self) -> Column | None:
+        """Its compiled form, if each piece lies level on the one below."""
+        return column_of([self.bodies[index] for index in self.upwards], self.table_friction)
+
+    def with_bodies(self, bodies: Iterable[Body]) -> "Tower":
+        return Tower(tuple(bodies), self.table_friction, self.name)
+
+    def remnant(self, bodies: Iterable[Body]) -> "Tower":
+        """As `with_bodies`, but quicker where the lowest bodies are this column's own."""
+        tower = self.with_bodies(bodies)
+        if self.column is not None:
+            upwards, shared = [tower.bodies[index] for index in tower.upwards], 0
+            while (
+                shared < min(len(self), len(tower)) and upwards[shared] is self.bodies[self.upwards[shared]]
+            ):
+                shared += 1
+            tower.__dict__["column"] = column_of(upwards, self.table_friction, self.column, shared)
+        return tower
+
+    def topped(self, body: Body, column: Column) -> "Tower":
+        """This column with `body` on top, where the caller has already worked out the result."""
+        tower = self.with_bodies((*self.bodies, body))
+        upwards = [*self.upwards, len(self.bodies)]
+        tower.__dict__.update(column=column, top=body, height_mm=column.height_mm, upwards=upwards)
+        return tower
+
+    def __repr__(self) -> str:
+        return f"Tower({len(self)} pieces, {self.height_mm:.1f} mm)"

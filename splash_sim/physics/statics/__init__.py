@@ -1,0 +1,1 @@
+"""Whether a tower at rest stays at rest."""

@@ -1,0 +1,91 @@
+"""Whether a tower at rest stays at rest: in closed form for a column, and by linear programme otherwise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.clipping import nearest_edge
+from splash_sim.physics.model.contacts import find_contacts
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.column import FLOOR, MASS, X, Y, Z, survey
+from splash_sim.physics.statics.programme import Equilibrium
+from splash_sim.physics.tolerances import TABLE
+
+_KNIFE_EDGE_MM = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class WeakestContact:
+    """The contact that opens first. `lower` is None for the table."""
+
+    lower: str | None
+    upper: str
+    points_mm: Floats  # (k, 3), its corners
+
+
+@dataclass(frozen=True, eq=False)
+class Statics:
+    """`stands` is None where statics cannot tell: on a knife edge, or where friction may hold it.
+    A tower that only the grip between neighbours' walls could hold is `wedged`, and is taken not to stand.
+
+    `margin_mm` is how far all centres of mass could shift, together and in the worst direction, before the
+    tower tips. It is negative for a tower past its edge, and None where no shift would balance it.
+    """
+
+    stands: bool | None
+    margin_mm: float | None = None
+    weakest: WeakestContact | None = None
+    wedged: bool = False
+
+
+def analyse(tower: Tower) -> Statics:
+    """The statics of any tower."""
+    if not tower.bodies:
+        return Statics(True)
+    if (column := tower.column) is not None:
+        margin, row, _ = survey(*column.arrays, 0.0)
+        outline = column.contacts[row, : column.corners[row]]
+        upper = tower.bodies[tower.upwards[row]]
+        points = np.column_stack([outline, np.full(len(outline), upper.bounds[0, 2])])
+        weakest = _named(tower, tower.upwards[row - 1] if row else TABLE, tower.upwards[row], points)
+        return Statics(None if abs(margin) <= _KNIFE_EDGE_MM else margin > 0, margin, weakest)
+    return analyse_by_programme(tower)
+
+
+def analyse_by_programme(tower: Tower) -> Statics:
+    """As `analyse`, without the short cut for columns."""
+    if any(body.rolls for body in tower.bodies):
+        return Statics(None)  # the facets that stand in for a curve would lend it a base that it lacks
+    contacts = find_contacts(tower.bodies)
+    margin = weakest = None
+    if found := Equilibrium(tower, contacts, sure=True).margin():
+        margin, contact = found
+        weakest = _named(tower, contact.lower, contact.upper, contact.points)
+    if margin is not None and margin > _KNIFE_EDGE_MM:
+        return Statics(True, margin, weakest)
+    if Equilibrium(tower, contacts, sure=False).mechanism() is None:
+        return Statics(None, margin, weakest)
+    wedged = Equilibrium(tower, contacts, sure=False, walls_grip=True).mechanism() is None
+    return Statics(False, margin, weakest, wedged)
+
+
+def mechanism(tower: Tower) -> Floats | None:
+    """A way for a tower that cannot stand to start falling: (n, 6) velocities and spins, at any scale."""
+    if (column := tower.column) is None:
+        return Equilibrium(tower, find_contacts(tower.bodies), sure=False).mechanism()
+    margin, row, _ = survey(*column.arrays, 0.0)
+    if margin >= 0:
+        return None
+    load = column.loads[row:]
+    x, y = load[:, MASS] @ load[:, X : Y + 1] / load[:, MASS].sum()
+    _, hinge_x, hinge_y = nearest_edge(column.contacts[row], column.corners[row], x, y)
+    spin = np.array([hinge_y - y, x - hinge_x, 0.0])
+    arms = load[:, X : Z + 1] - (hinge_x, hinge_y, load[0, FLOOR])
+    motion = np.zeros((len(tower), 6))
+    motion[tower.upwards[row:], :3], motion[tower.upwards[row:], 3:] = np.cross(spin, arms), spin
+    return motion
+
+
+def _named(tower: Tower, lower: int, upper: int, points: Floats) -> WeakestContact:
+    return WeakestContact(None if lower == TABLE else tower.ids[lower], tower.ids[upper], points)

@@ -1,0 +1,37 @@
+"""Binary STL, read and written directly so that the shipped pieces load without importing trimesh."""
+
+import numpy as np
+
+from splash_sim.core.files import FORMAT_VERSION
+from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.surface import area_vectors
+
+_HEADER_BYTES = 84
+_RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+
+
+def binary_count(data: bytes) -> int | None:
+    """The number of triangles, if `data` is a whole binary STL file."""
+    count = int.from_bytes(data[80:_HEADER_BYTES], "little")
+    spare = len(data) - _HEADER_BYTES - count * _RECORD.itemsize
+    return count if 0 <= spare < _RECORD.itemsize else None
+
+
+def decode(data: bytes, count: int) -> Floats:
+    """The (t, 3, 3) corners in a binary STL file."""
+    with np.errstate(invalid="ignore"):
+        return np.frombuffer(data, _RECORD, count, _HEADER_BYTES)["corners"].astype(np.float64)
+
+
+def encode(corners: Floats) -> bytes:
+    records = np.zeros(len(corners), _RECORD)
+    areas = area_vectors(corners)
+    records["normal"] = np.round(areas / np.maximum(np.linalg.norm(areas, axis=1), 1e-300)[:, None], 7) + 0.0
+    records["corners"] = corners
+    header = f"splash-sim format_version={FORMAT_VERSION} unit=mm".encode().ljust(80)
+    return header + len(corners).to_bytes(4, "little") + records.tobytes()
+
+
+def stated_unit(data: bytes) -> str | None:
+    """STL has no unit, but the files written here name theirs in the header."""
+    return "mm" if data.startswith(b"splash-sim ") and b" unit=mm" in data[:80] else None

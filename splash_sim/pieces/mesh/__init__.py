@@ -1,0 +1,1 @@
+"""Work on triangle meshes: repair, convex parts and resting poses."""

@@ -1,0 +1,101 @@
+"""Finds the resting poses of any solid from its convex hull."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from splash_sim.geometry import polygons
+from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.surface import frame
+from splash_sim.pieces.mesh.convex import convex_part
+from splash_sim.pieces.mesh.poses import pose_at, steadiest_first
+from splash_sim.pieces.shapes.recognise import ROUND_FROM_SIDES
+from splash_sim.pieces.shapes.shape import ConvexPart, RestingPose, Shape
+
+MAX_POSES = 12
+MIN_TIPPING_DEG = 3.0  # nobody builds on a face that tips sooner, such as a chamfer
+
+_SMOOTH_DEG = 360 / ROUND_FROM_SIDES + 0.5  # faces that meet at less than this stand for a curve
+_NEARBY_COSINE = math.cos(math.radians(25))
+
+
+def find_poses(shape: Shape) -> tuple[RestingPose, ...]:
+    """A pose for each face the shape can stand on, and the lowest of those on which it rolls or rocks."""
+    tolerance, centre = shape.level_mm, shape.centre_mm
+    hull = convex_part(np.vstack([part.vertices for part in shape.parts]), tolerance)
+    standing: list[tuple[float, float, Floats]] = []  # minus the tipping angle, centre height, normal
+    rolling: list[tuple[float, float, Floats]] = []
+    heights = hull.offsets - hull.normals @ centre
+    for face, normal, offset, height in zip(hull.faces, hull.normals, hull.offsets, heights, strict=True):
+        turn = frame(-normal)
+        support = (hull.vertices[face[::-1]] - centre) @ turn[:2].T
+        tipping = math.degrees(math.atan2(polygons.edge_distances(support).min(), height))
+        found = (-round(tipping, 2), round(height, 3), normal)
+        if not _is_curved(shape, hull, normal, offset, tipping):
+            standing += [found] * (tipping > 0)
+        # A facet in the middle of a rounded edge balances too, but the true curve there would fall away.
+        elif height <= heights[hull.normals @ normal > _NEARBY_COSINE].min() + 2 * tolerance:
+            rolling.append(found)
+    standing.sort(key=lambda found: found[:2])
+    steady = [found for found in standing if -found[0] >= MIN_TIPPING_DEG] or standing[: 0 if rolling else 1]
+    alike: list[tuple[Floats, list[Floats]]] = []
+    for *_, normal in steady:
+        signature = _signature(shape, hull, normal)
+        group = next(
+            (g for known, g in alike if np.allclose(known, signature, rtol=2e-3, atol=4 * tolerance)), None
+        )
+        if group is None:
+            alike.append((signature, [normal]))
+        else:
+            group.append(normal)
+    poses = [_pose(shape, hull, group, rolls=False) for _, group in alike[: MAX_POSES - 1]]
+    if rolling:
+        poses.append(_pose(shape, hull, [min(rolling, key=lambda found: found[1])[2]], rolls=True))
+    return steadiest_first(poses)
+
+
+def _is_curved(shape: Shape, hull: ConvexPart, normal: Floats, offset: float, tipping_deg: float) -> bool:
+    """Whether a face of the parts' hull is one facet of a curve."""
+    if (shape.vertices @ normal).max() > offset + 4 * shape.level_mm:
+        return True  # the true surface bulges through it
+    nearest = np.sort(hull.normals @ normal)[-3]  # a curve goes on at both sides
+    return tipping_deg < _SMOOTH_DEG and bool(nearest > math.cos(math.radians(_SMOOTH_DEG)))
+
+
+def _signature(shape: Shape, hull: ConvexPart, down: Floats) -> Floats:
+    """Lengths that are equal for poses which a turn or a mirror makes the same."""
+    turn = frame(-down)
+    points = (hull.vertices - shape.centre_mm) @ turn.T
+    low, high = points[:, 2].min(), points[:, 2].max()
+    lengths = [low, high, math.sqrt(down @ shape.inertia_mm2 @ down)]
+    for level in (low, high):
+        near = points[np.abs(points[:, 2] - level) <= 2 * shape.level_mm, :2]
+        patch = polygons.hull(near, shape.level_mm)
+        lengths += [np.hypot(*patch.T).max(), np.hypot(*(patch - np.roll(patch, 1, axis=0)).T).sum()]
+    return np.array(lengths)
+
+
+def _pose(shape: Shape, hull: ConvexPart, downs: Sequence[Floats], *, rolls: bool) -> RestingPose:
+    """Of equal poses and all their yaws, the one that the geometry singles out, whatever the file's axes.
+
+    Its shadow fits the smallest upright rectangle, longer along x.
+    """
+    size = float(shape.extent_mm.max())
+    options: list[tuple[list[float], Floats, Floats]] = []
+    for down in downs[:8]:
+        turn = frame(-down)
+        points = (hull.vertices - shape.centre_mm) @ turn.T
+        directions = polygons.edge_directions(polygons.hull(points[:, :2], shape.level_mm))
+        for _ in range(4):
+            directions = directions[:, ::-1] * (-1, 1)
+            x, y = points[:, :2] @ directions.T, points[:, :2] @ (directions[:, ::-1] * (-1, 1)).T
+            width, depth = np.ptp(x, axis=0), np.ptp(y, axis=0)
+            keys = np.column_stack([width * depth / size, -width, x.min(0), y.min(0)]) / size
+            options += zip(keys.tolist(), [down] * len(keys), directions @ turn[:2], strict=True)
+    for column in range(4):
+        least = min(key[column] for key, _, _ in options)
+        options = [option for option in options if option[0][column] <= least + 1e-3]
+    _, down, along = options[0]
+    rotation = np.round(frame(-down, along), 14) + 0.0
+    return pose_at(shape.parts, shape.centre_mm, rotation, rolls=rolls, tolerance=2 * shape.level_mm)

@@ -1,0 +1,86 @@
+"""What a report rests on, and how to get it again."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import tomli_w
+
+from splash_sim.analysis.statistics.balance import Balance
+from splash_sim.analysis.statistics.wording import listed
+from splash_sim.study.store.results import Results
+
+_ALWAYS = [
+    "The players are computer strategies. People may play better, worse or just differently.",
+    "The intervals cover chance in the games played, and not any error in the assumptions above.",
+    "A difference is stated only if it stands after Holm's correction over its whole table, at the 5% level.",
+]
+_PHYSICS = "The physics is checked against mechanics and published simulations, not against real wood."
+_STOPPED = "Cells stopped once their win rates were precise enough, which can narrow intervals slightly."
+
+
+def shortfall(results: Results) -> str:
+    """A warning if the study stopped before its end."""
+    if results.manifest["complete"]:
+        return ""
+    return "This study is unfinished, and these are its games so far. Run the same sweep again to resume it."
+
+
+def assumptions(tables: Balance) -> list[str]:
+    """Each cell's assumed numbers, said once, and then those of every study."""
+    where: dict[str, list[str]] = {}
+    for cell in tables.cells:
+        for sentence in dict.fromkeys(cell.assumed):
+            where.setdefault(sentence, []).append(str(cell.number))
+    notes = [
+        sentence
+        + ("" if len(cells) == len(tables.cells) else f" (Cell{'s' * (len(cells) > 1)} {listed(cells)}.)")
+        for sentence, cells in where.items()
+    ]
+    manifest = tables.results.manifest
+    return (
+        notes
+        + [_PHYSICS] * (manifest["game"] == "splash")
+        + _ALWAYS
+        + [_STOPPED] * bool(manifest.get("precision"))
+    )
+
+
+def settings(tables: Balance) -> dict[str, str]:
+    """The first cell's resolved settings, by dotted path."""
+    return dict(_flat(tables.cells[0].settings, ""))
+
+
+def _flat(value: Any, path: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, list) and value and isinstance(value[0], Mapping):
+        yield from ((f"{path}.{index}", _inline(item)) for index, item in enumerate(value))
+    elif isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from _flat(item, f"{path}.{key}".lstrip("."))
+    else:
+        yield path, _inline(value)
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "; ".join(f"{key} = {_inline(item)}" for key, item in value.items() if item not in ([], {}))
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_inline, value)) + "]"
+    return str(value).lower() if isinstance(value, bool) or value is None else str(value)
+
+
+def commands(results: Results) -> str:
+    source = shlex.quote(results.manifest.get("source") or "study.toml")
+    cell, game = results.games[["cell", "game"]].iloc[0]
+    return "\n".join(
+        [
+            f"splash-sim sweep {source} --out results",
+            "splash-sim report results",
+            f"splash-sim replay results --cell {cell} --game {game}",
+        ]
+    )
+
+
+def study_text(results: Results) -> str:
+    """The study as a file. An object that was given from Python is only named."""
+    return tomli_w.dumps(results.manifest["study"])

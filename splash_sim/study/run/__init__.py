@@ -1,0 +1,1 @@
+"""Playing a study, on local workers or on Dask."""

@@ -1,0 +1,109 @@
+"""Playing a chunk, and making its tables. The same code runs in the parent and in every kind of worker."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from splash_sim.core.errors import RunError
+from splash_sim.core.files import FORMAT_VERSION
+from splash_sim.study.games import Batch, Columns
+from splash_sim.study.schedule import Chunk, game_seeds
+from splash_sim.study.spec.cell import Cell
+from splash_sim.study.store.pickling import unship
+from splash_sim.study.tables import SCHEMAS
+
+ChunkFiles = dict[str, bytes]  # each table as Parquet
+
+
+class GameFailed(RunError):
+    """A game that raised. `seed` and the cell's settings reproduce it."""
+
+    def __init__(self, message: str, cell: int, game: int, seed: int) -> None:
+        super().__init__(message, cell, game, seed)
+        self.cell, self.game, self.seed = cell, game, seed
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def batch_of(cell: Cell, chunk: Chunk) -> Batch:
+    games = np.arange(chunk.start, chunk.stop)
+    seats, seeds = cell.cycle[games % len(cell.cycle)], game_seeds(cell.seed, games)
+
+    @contextmanager
+    def blame(index: int) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            game, seed = int(games[index]), int(seeds[index])
+            where = f"game {game} of cell {cell.number} (seed {seed}, seating {cell.seating(seats[index])})"
+            raise GameFailed(f"{where} failed: {_cause(error)}", cell.number, game, seed) from error
+
+    return Batch(cell.strategies, seats, seeds, blame)
+
+
+def play_tables(cell: Cell, chunk: Chunk) -> dict[str, pa.Table]:
+    batch = batch_of(cell, chunk)
+    tables = {}
+    for name, own in cell.setup.tabulate(batch).items():
+        schema = SCHEMAS[cell.setup.game][name]
+        columns = own | _common_columns(cell, chunk, batch, own)
+        arrays = [_array(columns[field.name], field.type) for field in schema]
+        tables[name] = pa.table(arrays, schema=schema.with_metadata({"format_version": str(FORMAT_VERSION)}))
+    return tables
+
+
+def play_chunk(cell: Cell, chunk: Chunk) -> ChunkFiles:
+    files = {}
+    for name, table in play_tables(cell, chunk).items():
+        sink = pa.BufferOutputStream()
+        pq.write_table(table, sink, write_page_checksum=True)
+        files[name] = sink.getvalue().to_pybytes()
+    return files
+
+
+def play_shipped(cell: bytes, chunk: Chunk) -> ChunkFiles:
+    return play_chunk(_unpacked(cell), chunk)
+
+
+@lru_cache(maxsize=1)
+def _unpacked(cell: bytes) -> Cell:
+    return unship(cell, trust=True)[0]
+
+
+def _common_columns(cell: Cell, chunk: Chunk, batch: Batch, own: Columns) -> Columns:
+    index = np.asarray(own["index"], dtype=np.int64) if "index" in own else np.arange(chunk.size)
+    games = chunk.start + index
+    columns = {"cell": np.full(len(games), cell.number), "game": games, "block": games}
+    if "index" in own:
+        labels = pa.array([entrant.label for entrant in cell.entrants])
+        return columns | {"strategy": labels.take(batch.seats[index, np.asarray(own["seat"], dtype=int)])}
+    seatings = pa.array([cell.seating(seats) for seats in batch.seats[: len(cell.cycle)]])
+    players = np.full(len(games), cell.setup.players)
+    return columns | {
+        "seed": batch.seeds,
+        "players": players,
+        "seating": seatings.take(index % len(seatings)),
+    }
+
+
+def _array(values: Any, kind: pa.DataType) -> pa.Array:
+    if pa.types.is_dictionary(kind):
+        return pa.array(values, pa.string()).dictionary_encode()
+    return pa.array(values, kind)
+
+
+def _cause(error: BaseException) -> str:
+    """What was raised first, and on which line, since a worker's traceback is not shown."""
+    first = error
+    while first.__cause__ is not None:
+        first = first.__cause__
+    text = str(error) if isinstance(error, RunError) else f"{type(error).__name__}: {error}"
+    frames = traceback.extract_tb(first.__traceback__)
+    return f"{text} ({frames[-1].filename}, line {frames[-1].lineno})" if frames else text

@@ -1,0 +1,129 @@
+"""Where chunks are played: in this process, or in local worker processes."""
+
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from functools import lru_cache
+from itertools import islice
+from multiprocessing import Pipe
+from typing import Protocol, Self
+
+import loky
+
+from splash_sim.core.errors import InputError, RunError
+from splash_sim.study.run.playing import ChunkFiles, play_chunk, play_shipped
+from splash_sim.study.run.worker_process import interrupts_held, start_worker
+from splash_sim.study.schedule import Chunk
+from splash_sim.study.spec.cell import Cell
+from splash_sim.study.store.pickling import ship
+
+Task = tuple[Cell, Chunk]
+Finished = Generator[tuple[Chunk, ChunkFiles], None, None]
+Submit = Callable[[bytes, Chunk], Future[ChunkFiles]]
+
+MAX_WORKERS = 256
+_TRIES_ALONE = 2
+_POLL_S = 0.5
+# Workers already fill the cores: a pool of threads in each would only fight the others.
+_ONE_THREAD = {
+    f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
+} | {"VECLIB_MAXIMUM_THREADS": "1"}
+
+
+class Workers(Protocol):
+    def run(self, tasks: Iterator[Task]) -> Finished:
+        """Play the chunks, taking a few at a time, and yield each as it finishes."""
+
+
+def worker_count(asked: int | None) -> int:
+    """The count asked for, or else the cores that this process may use."""
+    if asked is None:
+        return min(int(loky.cpu_count()), MAX_WORKERS)
+    if not 1 <= asked <= MAX_WORKERS:
+        raise InputError(f"workers: should be from 1 to {MAX_WORKERS} (got {asked})")
+    return asked
+
+
+class ThisProcess:
+    def run(self, tasks: Iterator[Task]) -> Finished:
+        for cell, chunk in tasks:
+            yield chunk, play_chunk(cell, chunk)
+
+
+def keep_busy(
+    tasks: Iterator[Task], submit: Submit, room: Callable[[], int], unfinished: dict[Chunk, Task]
+) -> Finished:
+    """Keep `room()` chunks submitted. `unfinished` always holds those taken and not yet yielded."""
+    running: dict[Future[ChunkFiles], Chunk] = {}
+    shipped = lru_cache(maxsize=1)(lambda cell: ship([cell]))
+    while True:
+        for cell, chunk in islice(tasks, max(room() - len(running), 0)):
+            unfinished[chunk] = cell, chunk
+            running[submit(shipped(cell), chunk)] = chunk
+        if not running:
+            return
+        done, _ = wait(running, timeout=_POLL_S, return_when=FIRST_COMPLETED)
+        # Failures come last, so that the chunks which finished beside them are kept.
+        for future in sorted(done, key=lambda f: (f.cancelled() or bool(f.exception()), running[f])):
+            files = future.result()
+            chunk = running.pop(future)
+            del unfinished[chunk]
+            yield chunk, files
+
+
+class LocalWorkers:
+    """Worker processes, started on first use. As a context manager they serve several studies in turn."""
+
+    def __init__(self, count: int | None = None) -> None:
+        self.count = worker_count(count)
+        self._pool: loky.ProcessPoolExecutor | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._pool is not None:
+            pool, self._pool = self._pool, None
+            pool.shutdown(kill_workers=True)
+            for end in self._lifeline:
+                end.close()
+
+    def run(self, tasks: Iterator[Task]) -> Finished:
+        try:
+            while True:
+                suspects: dict[Chunk, Task] = {}
+                try:
+                    yield from keep_busy(tasks, self._submit, lambda: 2 * self.count, suspects)
+                    return
+                except BrokenExecutor:
+                    self.close()
+                for task in suspects.values():
+                    yield from self._run_alone(task)
+        except BaseException:
+            self.close()
+            raise
+
+    def _run_alone(self, task: Task) -> Finished:
+        """After a worker dies, tell bad luck from a chunk that kills every worker it is given to."""
+        for _ in range(_TRIES_ALONE):
+            try:
+                yield from keep_busy(iter([task]), self._submit, lambda: 1, {})
+                return
+            except BrokenExecutor:
+                self.close()
+        raise RunError(
+            f"a worker died each time it played {task[1]}: it crashed or ran out of memory. "
+            "Finished chunks are kept; `splash-sim replay` plays those games one at a time"
+        )
+
+    def _submit(self, cell: bytes, chunk: Chunk) -> Future[ChunkFiles]:
+        if self._pool is None:
+            self._lifeline = Pipe(duplex=False)
+            self._pool = loky.ProcessPoolExecutor(
+                self.count, initializer=start_worker, initargs=self._lifeline[:1], env=_ONE_THREAD
+            )
+        with interrupts_held():
+            future: Future[ChunkFiles] = self._pool.submit(play_shipped, cell, chunk)
+        return future

@@ -1,0 +1,1 @@
+"""A study as written, and the cells that it stands for."""

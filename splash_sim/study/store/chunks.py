@@ -1,0 +1,136 @@
+"""Where finished chunks are kept: in a folder, a Parquet file for each table, or in memory."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Protocol
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock, Timeout
+
+from splash_sim.core.errors import InputError, RunError
+from splash_sim.study.schedule import Chunk
+from splash_sim.study.tables import SCHEMAS
+
+GAMES_CSV = "games.csv"
+CELLS_FILE = "cells.pickle"
+
+_CHUNK_NAME = re.compile(r"cell(\d+)_(\d+)-(\d+)\.parquet")
+_PARTIAL = ".partial"
+
+
+class Store(Protocol):
+    def chunks(self) -> list[Chunk]:
+        """The finished chunks, in order."""
+
+    def read(self, chunk: Chunk, table: str, columns: list[str] | None = None) -> pa.Table: ...
+
+    def add(self, chunk: Chunk, files: dict[str, bytes]) -> None: ...
+
+    def remove(self, chunk: Chunk) -> None: ...
+
+
+class MemoryStore:
+    def __init__(self) -> None:
+        self._files: dict[Chunk, dict[str, bytes]] = {}
+
+    def chunks(self) -> list[Chunk]:
+        return sorted(self._files)
+
+    def read(self, chunk: Chunk, table: str, columns: list[str] | None = None) -> pa.Table:
+        return _read(pa.BufferReader(self._files[chunk][table]), columns)
+
+    def add(self, chunk: Chunk, files: dict[str, bytes]) -> None:
+        self._files[chunk] = files
+
+    def remove(self, chunk: Chunk) -> None:
+        del self._files[chunk]
+
+
+class FolderStore:
+    """A chunk is finished once every table has its file. Each file appears whole, or not at all."""
+
+    def __init__(self, folder: Path, game: str) -> None:
+        self.folder = folder
+        self._tables = list(SCHEMAS[game])
+
+    def chunks(self) -> list[Chunk]:
+        return sorted(set.intersection(*map(self._listed, self._tables)))
+
+    def read(self, chunk: Chunk, table: str, columns: list[str] | None = None) -> pa.Table:
+        path = self._path(chunk, table)
+        try:
+            return _read(path, columns)
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"{path}: is damaged ({error}); run the study again to restore it") from None
+
+    def add(self, chunk: Chunk, files: dict[str, bytes]) -> None:
+        for table in reversed(self._tables):
+            write_atomically(self._path(chunk, table), [files[table]])
+
+    def remove(self, chunk: Chunk) -> None:
+        for table in self._tables:
+            self._path(chunk, table).unlink(missing_ok=True)
+
+    def tidy(self) -> None:
+        """Remove what a crash left half done or damaged, so that it is played again."""
+        for folder in (self.folder, *(self.folder / table for table in self._tables)):
+            for leftover in folder.glob(f".*{_PARTIAL}"):
+                leftover.unlink()
+        for chunk in set.union(*map(self._listed, self._tables)):
+            try:
+                for table in self._tables:
+                    self.read(chunk, table)
+            except InputError:
+                self.remove(chunk)
+
+    def _listed(self, table: str) -> set[Chunk]:
+        names = (_CHUNK_NAME.fullmatch(path.name) for path in (self.folder / table).glob("*.parquet"))
+        return {Chunk(int(name[1]), int(name[2]), int(name[3]) + 1) for name in names if name}
+
+    def _path(self, chunk: Chunk, table: str) -> Path:
+        return self.folder / table / f"cell{chunk.cell:04}_{chunk.start:09}-{chunk.stop - 1:09}.parquet"
+
+
+def write_atomically(path: Path, parts: Iterable[bytes]) -> None:
+    partial = path.with_name(f".{path.name}{_PARTIAL}")
+    try:
+        path.parent.mkdir(exist_ok=True)
+        with partial.open("wb") as file:
+            file.writelines(parts)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise RunError(
+            f"{path}: cannot be written: {error.strerror or error}. "
+            "Finished chunks are kept; run the same command to resume"
+        ) from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold the folder for one run. The system lets go when the process ends, however it ends."""
+    lock = FileLock(folder / ".lock", timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{folder}: is in use by another run; nothing was changed") from None
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be used as a folder for results: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _read(source: Path | pa.BufferReader, columns: list[str] | None) -> pa.Table:
+    with pq.ParquetFile(source, page_checksum_verification=True) as file:
+        return file.read(columns, use_threads=False)

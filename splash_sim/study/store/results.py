@@ -1,0 +1,98 @@
+"""A study's results as DataFrames."""
+
+import warnings
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from splash_sim.core.drawable import Drawable
+from splash_sim.core.files import PathLike
+from splash_sim.study.store.chunks import FolderStore, Store
+from splash_sim.study.store.manifest import Manifest, read_manifest
+from splash_sim.study.store.summary import Summary, summarise
+from splash_sim.study.tables import SCHEMAS, SPLASH
+
+
+def _no_rows(table: str) -> pd.DataFrame:
+    frame: pd.DataFrame = SPLASH[table].empty_table().to_pandas()
+    return frame
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Results(Drawable):
+    """What a study recorded. Tables are sorted by `cell`, then `game`, and their text is categorical.
+
+    Lighthouse Ambush has no placements and no holdings.
+    """
+
+    manifest: dict[str, Any]
+    games: pd.DataFrame
+    placements: pd.DataFrame = field(default_factory=lambda: _no_rows("placements"))
+    holdings: pd.DataFrame = field(default_factory=lambda: _no_rows("holdings"))
+    folder: Path | None = None
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """A row a cell: its label, the games recorded, each swept value, its settings, what is assumed."""
+        played = self.games["cell"].value_counts()
+        return pd.DataFrame(
+            {
+                "cell": cell["cell"],
+                "label": cell["label"],
+                "games": int(played.get(cell["cell"], 0)),
+                "players": cell["settings"]["players"],
+                **cell["values"],
+                "settings": cell["settings"],
+                "assumed": cell["assumed"],
+            }
+            for cell in self.manifest["cells"]
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row a game, with its cell's swept values."""
+        swept = [path for path in self.manifest["swept"] if path not in self.games.columns]
+        return self.games.merge(self.cells[["cell", *swept]], on="cell", how="left")
+
+    def summary(self) -> Summary:
+        """Win rates by strategy and seat, and what decided the verdicts: what `sweep --json` prints."""
+        placements = dict(iter(self.placements.groupby("cell")))
+        parts = (
+            (
+                int(games["cell"].iloc[0]),
+                pa.Table.from_pandas(games),
+                pa.Table.from_pandas(placements[cell]) if cell in placements else None,
+            )
+            for cell, games in self.games.groupby("cell")
+        )
+        return summarise(self.manifest, parts)
+
+    def __repr__(self) -> str:
+        return f"Results({self.manifest['game']}, cells={len(self.cells)}, games={len(self.games):,})"
+
+
+def load(folder: PathLike) -> Results:
+    """The results in a study's folder. An unfinished study gives its finished chunks, with a warning."""
+    folder = Path(folder)
+    manifest = read_manifest(folder)
+    results = read_results(manifest, FolderStore(folder, manifest["game"]), folder)
+    if manifest["played"] != len(results.games):
+        held = f"{len(results.games):,} games so far"
+        warnings.warn(f"{folder}: the study is unfinished ({held}); run it again to resume", stacklevel=2)
+    return results
+
+
+def read_results(manifest: Manifest, store: Store, folder: Path | None) -> Results:
+    chunks = store.chunks()
+    frames = {}
+    for name, schema in SCHEMAS[manifest["game"]].items():
+        parts = [store.read(chunk, name) for chunk in chunks] or [schema.empty_table()]
+        frame = pa.concat_tables(parts).to_pandas()
+        # Sorted, or the categories' order would depend on how the games were cut into chunks.
+        for column in frame.select_dtypes("category"):
+            frame[column] = frame[column].cat.reorder_categories(sorted(frame[column].cat.categories))
+        frames[name] = frame
+    return Results(manifest=manifest, folder=folder, **frames)

@@ -1,0 +1,54 @@
+"""Who won in each cell, and what decided the verdicts: what `sweep` prints."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow as pa
+
+from splash_sim.study.store.chunks import Store
+from splash_sim.study.store.manifest import Manifest
+from splash_sim.study.store.tally import Tally
+from splash_sim.study.tables import SCHEMAS
+
+Summary = dict[str, Any]
+Part = tuple[int, pa.Table, pa.Table | None]  # a cell, and some of its games with their placements
+
+
+def summarise(manifest: Manifest, parts: Iterable[Part]) -> Summary:
+    tallies = [Tally() for _ in manifest["cells"]]
+    overall = Tally()
+    for cell, games, placements in parts:
+        tallies[cell].add_games(games)
+        if placements is not None:
+            tallies[cell].add_placements(placements)
+            overall.add_placements(placements)
+    physical = "placements" in SCHEMAS[manifest["game"]]
+    precision = manifest["precision"]
+    cells = [
+        {key: cell[key] for key in ("cell", "label", "values")}
+        | tally.outcomes()
+        | ({"precise": bool(tally.games) and tally.margin() <= precision} if precision else {})
+        | (tally.verdicts() if physical else {})
+        for cell, tally in zip(manifest["cells"], tallies, strict=True)
+    ]
+    return {
+        "game": manifest["game"],
+        "games": sum(tally.games for tally in tallies),
+        "precision": precision,
+        "cells": cells,
+        **(overall.verdicts() if physical else {}),
+        "assumed": list(dict.fromkeys(note for cell in manifest["cells"] for note in cell["assumed"])),
+    }
+
+
+def summarise_store(manifest: Manifest, store: Store) -> Summary:
+    physical = "placements" in SCHEMAS[manifest["game"]]
+    parts = (
+        (
+            chunk.cell,
+            store.read(chunk, "games", Tally.GAME_COLUMNS),
+            store.read(chunk, "placements", Tally.PLACEMENT_COLUMNS) if physical else None,
+        )
+        for chunk in store.chunks()
+    )
+    return summarise(manifest, parts)

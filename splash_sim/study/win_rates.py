@@ -1,0 +1,56 @@
+"""Win rates from counts of outcomes, so that a study of any size needs little memory."""
+
+from collections import defaultdict
+
+import pandas as pd
+
+from splash_sim.core.errors import match_name
+from splash_sim.core.intervals import wilson
+
+
+def count_outcomes(games: pd.DataFrame) -> pd.DataFrame:
+    """How many games of each `cell` had each `seating` and `winners`."""
+    return games.groupby(["cell", "seating", "winners"], observed=True).size().reset_index(name="count")
+
+
+def winning_seats(winners: str) -> list[int]:
+    """The seats in a `winners` entry."""
+    return [int(seat) for seat in winners.split("|") if seat]
+
+
+def win_rates(outcomes: pd.DataFrame, by: str = "strategy", *, confidence: float = 0.95) -> pd.DataFrame:
+    """The chance that one seat wins, by `"strategy"` or by `"seat"`, in each cell.
+
+    `outcomes` is a games table, or `count_outcomes` of one. A game that nobody won is a loss for all.
+    The game is the unit of the interval, since the seats of one game are not independent.
+    """
+    by = match_name("grouping", by, ("strategy", "seat"))
+    if "count" not in outcomes.columns:
+        outcomes = count_outcomes(outcomes)
+    rows = []
+    for cell, counted in outcomes.groupby("cell"):
+        tallies: dict[str | int, list[tuple[int, int, int]]] = defaultdict(list)
+        for seating, winners, count in counted[["seating", "winners", "count"]].itertuples(index=False):
+            labels, won = seating.split("|"), winning_seats(winners)
+            holders = labels if by == "strategy" else list(range(len(labels)))
+            for holder in dict.fromkeys(holders):
+                wins = sum(holders[seat] == holder for seat in won)
+                tallies[holder].append((int(count), holders.count(holder), wins))
+        side = max(len(winning_seats(winners)) for winners in counted["winners"])
+        rows += [(cell, holder, *_rate(tallies[holder], side, confidence)) for holder in sorted(tallies)]
+    return pd.DataFrame(rows, columns=["cell", by, "games", "win_rate", "ci_low", "ci_high"])
+
+
+def _rate(
+    tallies: list[tuple[int, int, int]], side: int, confidence: float
+) -> tuple[int, float, float, float]:
+    """From (games, seats held in each, seats that won in each), where `side` seats win together."""
+    games = sum(count for count, _, _ in tallies)
+    seats = sum(count * held for count, held, _ in tallies)
+    wins = sum(count * won for count, _, won in tallies)
+    # A game gives from 0 to `most` wins. Wilson's interval takes it to be all or nothing: the widest case.
+    most_held = max(held for _, held, _ in tallies)
+    most = min(most_held, side or most_held)
+    low, high = wilson(wins / most, games, confidence)
+    scale = most * games / seats
+    return games, wins / seats, low * scale, min(high * scale, 1.0)

@@ -1,0 +1,84 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from experiments.balance.toy_game import Toy, toy_results
+from splash_sim import balance
+from splash_sim.analysis.statistics.wording import quote
+
+
+def said(*cells, games, tone=None):
+    findings = balance(toy_results(*cells, games=games)).findings
+    return "\n".join(finding.text for finding in findings if tone in (None, finding.tone))
+
+
+def test_planted_faults_are_named():
+    toy = Toy(
+        seat_edge=(0, 0.1, -0.1), strategy_edge=(0.1, -0.05, -0.05), value=(0, 0, -0.04), risk=(0, 0, 0.2)
+    )
+    text = said(replace(toy, wrecker=True), games=3000)
+    for claim in ("a is degenerate", "seat 1 wins", "peg is a burden", "peg is harder to build on"):
+        assert claim in text
+    assert "harder to place" not in text
+
+
+def test_an_even_game_is_called_even_only_with_enough_games():
+    few, many = said(Toy(), games=60), said(Toy(), games=6000)
+    assert "Too few games to tell whether the seats are fair" in few
+    assert "Too few games to tell which shape is hardest to build on" in few
+    assert said(Toy(), games=60, tone="sound") == ""
+    assert "Too few" not in many
+    assert "The seats are fair" in many
+    assert "The shapes are worth the same" in many
+
+
+@pytest.mark.parametrize("games", [1, 2, 19])
+def test_a_handful_of_games_supports_no_claim(games):
+    lopsided = Toy(seat_edge=(2 / 3, -1 / 3, -1 / 3))
+    lines = said(lopsided, Toy(), games=games).splitlines()
+    assert len(lines) == 3
+    assert all(line.startswith("Too few games to tell") for line in lines)
+
+
+def test_a_change_between_cells_is_told_with_its_direction():
+    text = said(Toy(strategy_edge=(0.3, -0.15, -0.15), wrecker=True), Toy(wrecker=True), games=300)
+    assert text.startswith("With “variant = 0”: a is degenerate")
+    assert "also finds" not in text
+    assert "the win rate of strategy a falls from 6" in text
+
+
+def test_fixed_seats_support_no_claim_about_seat_or_strategy():
+    results = toy_results(Toy(seat_edge=(0.4, -0.2, -0.2)), games=300)
+    findings = balance(replace(results, games=results.games.assign(seating="a|b|c"))).findings
+    (only,) = [finding for finding in findings if "seat" in finding.text]
+    assert "cannot be told" in only.text
+
+
+def test_a_pair_that_differs_is_named_when_no_shape_stands_out():
+    tables = balance(toy_results(Toy(value=(-0.04, 0, 0.04)), games=900))
+    tables.piece_values.frame["p_adjusted"] = 1.0
+    (only,) = [finding.text for finding in tables.findings if "holder" in finding.text]
+    assert only.startswith("peg is worth more to its holder than cube: the difference is +")
+
+
+def test_games_that_nobody_wins_are_a_problem():
+    results = toy_results(Toy(), games=30)
+    findings = balance(replace(results, games=results.games.assign(winners=""))).findings
+    assert findings[0].tone == "problem"
+    assert findings[0].text.startswith("Nobody won 100% of games")
+
+
+@pytest.mark.parametrize(
+    ("values", "unit", "text"),
+    [
+        ((0.6234, 0.55, 0.69), "share", "62% (55% to 69%; 1,200 games)"),
+        ((0.62341, 0.6224, 0.6244), "share", "62.34% (62.24% to 62.44%; 1,200 games)"),
+        ((-0.001, -0.05, 0.048), "points", "0 points (-5 to +5; 1,200 games)"),
+        ((0.08, 0.003, 0.157), "points", "+8.0 points (+0.3 to +15.7; 1,200 games)"),
+        ((21.26, 19.1, 23.4), "number", "21.3 (19.1 to 23.4; 1,200 games)"),
+    ],
+)
+def test_numbers_are_rounded_to_their_precision(values, unit, text):
+    estimate, low, high = values
+    assert quote(SimpleNamespace(estimate=estimate, ci_low=low, ci_high=high, games=1200), unit) == text
