@@ -9,12 +9,12 @@ from typing import TypeVar
 
 from lighthouse.checks import MAX_DICE, whole_number
 from lighthouse.rules import Setup
+from splash_sim.core.streams import FIRST_MULTIPLIER, GAMMA, SECOND_MULTIPLIER
 
 Item = TypeVar("Item")
 
 DEAL, DICE, CHOICES = 1, 2, 3
 MAX_SEED = 2**63 - 1
-GAMMA, FIRST_MULTIPLIER, SECOND_MULTIPLIER = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 _MASK = 2**64 - 1
 
 

@@ -3,6 +3,8 @@ from .analysis.calibration.fit import Calibration, calibrate
 from .analysis.statistics.balance import Balance, balance
 from .analysis.tuning.outcome import Tuning
 from .analysis.tuning.search import tune
+from .core.errors import InputError, RunError
+from .core.progress import Cancelled
 from .game.play import play
 from .game.record import GameRecord
 from .game.replay import replay_game
@@ -32,15 +34,18 @@ __all__ = [
     "Balance",
     "Body",
     "Calibration",
+    "Cancelled",
     "Careful",
     "GameRecord",
     "Hand",
+    "InputError",
     "Judge",
     "Piece",
     "PieceSet",
     "Placement",
     "Results",
     "Rules",
+    "RunError",
     "Strategy",
     "Study",
     "Tower",

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lighthouse.chance import FIRST_MULTIPLIER, GAMMA, SECOND_MULTIPLIER
 from lighthouse.checks import BOAT, MAX_DICE, MAX_FACES, MAX_ISLANDS, MAX_SUPPLY
 from lighthouse.rules import DISKS, LIGHT, MAX_COLOURS, Setup
 from lighthouse.strategies import ROBBERS, STRATEGIES, Strategy
 from splash_sim.core.compiling import compiled
+from splash_sim.core.splitmix import splitmix
 
 # Numba reads a record's fields as attributes, which a type checker cannot follow.
 Board = Any
@@ -70,15 +70,6 @@ def new_board(setup: Setup, seated: Sequence[Strategy]) -> NDArray[np.void]:
         board["builder"][seat] = list(STRATEGIES.values()).index(type(strategy))
         board["robber"][seat] = ROBBERS.index(strategy.rob)
     return boards
-
-
-@compiled
-def splitmix(key: np.uint64, index: int) -> np.uint64:
-    """`chance.splitmix` in machine integers."""
-    bits = key + np.uint64(index + 1) * np.uint64(GAMMA)
-    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(FIRST_MULTIPLIER)
-    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(SECOND_MULTIPLIER)
-    return bits ^ bits >> np.uint64(31)
 
 
 @compiled

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lighthouse.batch.board import BOAT_FACE, Board, add_piece, draw, fitting_colour, splitmix
+from lighthouse.batch.board import BOAT_FACE, Board, add_piece, draw, fitting_colour
 from lighthouse.batch.choices import (
     OPTIMAL,
     best_choice,
@@ -17,6 +17,7 @@ from lighthouse.checks import MAX_DICE
 from lighthouse.solver.lookahead import Table
 from lighthouse.state import ENDINGS
 from splash_sim.core.compiling import compiled
+from splash_sim.core.splitmix import splitmix
 
 Integers = NDArray[np.int64]
 BUILT, BOAT_ARRIVED, UNFINISHED = (ENDINGS.index(name) for name in ("lighthouses", "boat", "unfinished"))

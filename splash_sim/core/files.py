@@ -48,11 +48,11 @@ def read_toml(path: PathLike) -> dict[str, Any]:
     return data
 
 
-def check_version(version: object, source: object) -> None:
+def check_version(version: object, source: object, newest: int = FORMAT_VERSION) -> None:
     """Refuse what a later release wrote, rather than misread it."""
-    if version != FORMAT_VERSION:
+    if version not in range(1, newest + 1):
         raise InputError(
-            f"{source}: format_version is {version!r}, but this release reads {FORMAT_VERSION}; "
+            f"{source}: format_version is {version!r}, but this release reads up to {newest}; "
             "upgrade splash-sim"
         )
 

@@ -1,13 +1,9 @@
 """A game in progress: the engine, with the deal, the hands and the judge that settle what chance decides."""
 
-import hashlib
 from collections.abc import Sequence
-from numbers import Integral
 from typing import NamedTuple, Protocol
 
-import numpy as np
-
-from splash_sim.core.errors import InputError
+from splash_sim.core.streams import stream
 from splash_sim.game.engine import new_game, step
 from splash_sim.game.events import Event, events_of
 from splash_sim.game.rules import Rules
@@ -24,14 +20,6 @@ class Referee(Protocol):
     """All that a game needs of physics. `Judge` is one."""
 
     def place(self, tower: Tower, placement: Placement, *, top_only: bool = False) -> Verdict: ...
-
-
-def stream(seed: int, purpose: str, seat: int = 0) -> np.random.Generator:
-    """Random numbers for one purpose. They are keyed by a hash, so one stream says nothing of another."""
-    if isinstance(seed, bool) or not isinstance(seed, Integral | int) or seed < 0:
-        raise InputError(f"seed: should be a whole number, 0 or more (got {seed!r})")
-    key = hashlib.blake2b(f"{seed}/{purpose}/{seat}".encode(), digest_size=16).digest()
-    return np.random.default_rng(int.from_bytes(key))
 
 
 def cut_pieces(piece_set: PieceSet, seed: int) -> tuple[Piece, ...]:

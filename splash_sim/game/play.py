@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 from splash_sim.core.errors import InputError, RunError
 from splash_sim.core.files import PathLike
+from splash_sim.core.streams import stream
 from splash_sim.game.legality import IllegalChoice
-from splash_sim.game.match import Match, Referee, cut_pieces, stream
+from splash_sim.game.match import Match, Referee, cut_pieces
 from splash_sim.game.record import GameRecord
 from splash_sim.game.rules import Rules, RulesSource, load_rules
 from splash_sim.game.strategies import Strategy, StrategySource, View, make_strategy, split_names

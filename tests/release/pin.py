@@ -1,4 +1,4 @@
-"""Writes what a release stores and offers, as fixtures: `python pin.py FOLDER`, with that release installed."""
+"""Writes what a release stores and offers, as fixtures. Install it, and run `python pin.py FOLDER`."""
 
 import inspect
 import json
@@ -140,6 +140,9 @@ def main(folder):
         Path(name).write_text(text)
     for command in COMMANDS:
         subprocess.run(["splash-sim", *command.split()], check=True)
+    # A pickled class names its file. The stand-in is as long, so the pickle stays valid.
+    pickled, here = Path("own/cells.pickle"), bytes(Path.cwd())
+    pickled.write_bytes(pickled.read_bytes().replace(here, b"_" * len(here)))
     for game in ("leaflet", "boxed", "workshop"):
         with Path(f"{game}.txt").open("w") as told:
             subprocess.run(["splash-sim", "play", "--replay", f"{game}.json"], check=True, stdout=told)

@@ -17,7 +17,7 @@ from splash_sim.analysis.tuning.proposals import Trial, design_at, load_optuna, 
 from splash_sim.analysis.tuning.targets import Miss, misses, score
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION, PathLike
-from splash_sim.core.progress import Show, progress_bar
+from splash_sim.core.progress_bar import Show, progress_bar
 from splash_sim.study.run.runner import sweep
 from splash_sim.study.run.workers import LocalWorkers, worker_count
 from splash_sim.study.spec.definition import Study, plain

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 from splash_sim.geometry.arrays import Floats, Ints
 
@@ -33,6 +34,13 @@ class RestingPose:
     tipping_deg: float = 0.0  # the least tilt of the table that tips it over; 0 if it rolls
 
 
+class ExactSolid(NamedTuple):
+    """A solid that engines know by name. It is centred on the centre of mass, along the shape's own axes."""
+
+    kind: Literal["box", "cylinder", "sphere"]
+    size_mm: tuple[float, ...]  # a box's lengths; a cylinder's diameter and length along z; a diameter
+
+
 @dataclass(frozen=True)
 class Shape:
     """A rigid solid of even density. Shapes with the same geometry are equal."""
@@ -59,6 +67,17 @@ class Shape:
         """The size of the bounding box."""
         extent: Floats = self.vertices.max(axis=0) - self.vertices.min(axis=0)
         return extent
+
+    def rolls(self, rotation: Floats) -> bool:
+        """Whether, turned so, it lies on a curved surface."""
+        return self.cylinder_mm is not None and abs(rotation[2, 2]) < 0.999
+
+    def exact_solid(self, rotation: Floats) -> ExactSolid | None:
+        """What an engine should collide in place of the convex parts, when it starts turned so."""
+        if self.box_mm is not None:
+            return ExactSolid("box", self.box_mm)
+        # On end, a true cylinder wobbles on too few contact points, so there its 64 facets serve.
+        return ExactSolid("cylinder", self.cylinder_mm) if self.cylinder_mm and self.rolls(rotation) else None
 
     @property
     def form(self) -> str:

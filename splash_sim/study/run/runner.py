@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import PathLike
-from splash_sim.core.progress import progress_bar
+from splash_sim.core.progress_bar import progress_bar
 from splash_sim.study.run.plan import CellPlan, plan_cells
 from splash_sim.study.run.playing import GameFailed
 from splash_sim.study.run.workers import LocalWorkers, ThisProcess, Workers, worker_count

@@ -9,8 +9,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from lighthouse.batch.board import splitmix
 from splash_sim.core.compiling import compiled
+from splash_sim.core.splitmix import splitmix
 from splash_sim.game.strategies.planning.column import STANDS, breaks_at, make_stand, put, rise_mm, safest
 from splash_sim.game.strategies.planning.records import (
     AWAY,

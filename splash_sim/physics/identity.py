@@ -1,0 +1,16 @@
+"""What a stored result must name for another run to be comparable with it."""
+
+import platform
+from importlib.metadata import version
+
+# Raised whenever a change to the physics can change a verdict. Format version 1 means model 1.
+PHYSICS_MODEL = 1
+
+
+def physics_identity(engine: str = "pybullet") -> dict[str, str | int]:
+    return {
+        "model": PHYSICS_MODEL,
+        "engine": engine,
+        "engine_version": version(engine),
+        "platform": f"{platform.system()} {platform.machine()}",
+    }
