@@ -7,7 +7,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - pybullet>=3.2.5
+  - pybullet>=3.2.5,!=3.2.6
   - pip
   - pip:
       - --editable .

@@ -1,10 +1,12 @@
-"""Reading text and TOML as people save them."""
+"""Reading text, TOML and JSON as people save them."""
 
 import codecs
+import json
 import os
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from splash_sim.core.errors import InputError
 
 FORMAT_VERSION = 1
 MAX_TEXT_BYTES = 50_000_000
+MAX_NESTING = 32  # lists and tables within one another
 
 PathLike = str | os.PathLike[str]
 
@@ -38,14 +41,44 @@ def read_text(path: PathLike) -> str:
 
 def read_toml(path: PathLike) -> dict[str, Any]:
     """The tables of a TOML file, less its checked `format_version`."""
-    try:
-        data = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
-    except RecursionError:
-        raise InputError(f"{path}: not valid TOML: nested too deeply") from None
+    data: dict[str, Any] = _parse(read_text(path), path, "TOML", tomllib.loads)
     check_version(data.pop("format_version", FORMAT_VERSION), path)
     return data
+
+
+def read_json(path: PathLike) -> Any:
+    """The value in a JSON file. Its caller checks its shape and its `format_version`."""
+    return parse_json(read_text(path), path)
+
+
+def parse_json(text: str | bytes, source: object) -> Any:
+    """The value in JSON text. `source` names where the text came from, for the error."""
+    return _parse(text, source, "JSON", json.loads)
+
+
+def _parse(text: str | bytes, source: object, language: str, loads: Callable[[Any], Any]) -> Any:
+    too_deep = InputError(f"{source}: nested too deeply; the limit is {MAX_NESTING} levels")
+    try:
+        data = loads(text)
+    except ValueError as error:
+        raise InputError(f"{source}: not valid {language}: {error}") from None
+    except RecursionError:
+        raise too_deep from None
+    level = [data]
+    for _ in range(MAX_NESTING + 1):
+        holders = [value for value in level if isinstance(value, dict | list)]
+        if not holders:
+            return data
+        level = [item for held in holders for item in (held.values() if isinstance(held, dict) else held)]
+    raise too_deep
+
+
+def relative_path(path: PathLike, folder: PathLike) -> str:
+    """How a file in `folder` names `path`, with forward slashes: in full, if it is on another drive."""
+    whole = os.path.realpath(path)
+    with suppress(ValueError):
+        whole = os.path.relpath(whole, os.path.realpath(folder))
+    return whole.replace(os.path.sep, "/")
 
 
 def check_version(version: object, source: object, newest: int = FORMAT_VERSION) -> None:

@@ -2,44 +2,48 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from rich import progress as bars
 from rich.console import Console
 
-Show = Callable[[int, int], None]  # games done, games in all
+from splash_sim.core.progress import Progress
+
+Show = Progress
 
 _NOTEBOOK_REFRESH_S = 0.25
 
 
-def progress_bar(wanted: bool | None) -> AbstractContextManager[Show]:
-    """With None, show a bar only where someone is watching."""
+def progress_bar(wanted: Progress | bool | None, unit: str = "games") -> AbstractContextManager[Progress]:
+    """A bar that counts `unit`, or the caller's own callback. With None, a bar only if someone watches."""
+    if callable(wanted):
+        return nullcontext(wanted)
     console = Console(stderr=True)
     if console.is_jupyter and wanted is not False:
-        return _notebook_bar()
+        return _notebook_bar(unit)
     if wanted or (wanted is None and sys.stderr.isatty()):
-        return _terminal_bar(console)
+        return _terminal_bar(console, unit)
     return nullcontext(lambda done, total: None)
 
 
 @contextmanager
-def _terminal_bar(console: Console) -> Iterator[Show]:
-    columns = ("games", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
+def _terminal_bar(console: Console, unit: str) -> Iterator[Progress]:
+    columns = (unit, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
     with bars.Progress(*columns, console=console, redirect_stdout=False, refresh_per_second=2) as bar:
         tasks: list[bars.TaskID] = []
 
         def show(done: int, total: int) -> None:
-            # Starting at the games already stored keeps them out of the estimate of speed.
+            # Starting at the work already stored keeps it out of the estimate of speed.
             if not tasks:
-                tasks.append(bar.add_task("games", completed=done, total=total))
+                tasks.append(bar.add_task(unit, completed=done, total=total))
             bar.update(tasks[0], completed=done, total=total)
 
         yield show
 
 
 @contextmanager
-def _notebook_bar() -> Iterator[Show]:
+def _notebook_bar(unit: str) -> Iterator[Progress]:
     """Plain HTML, since Rich's own bar needs a widget package in a notebook."""
     display = sys.modules["IPython.display"].display
     handle = display({"text/plain": ""}, raw=True, display_id=True)
@@ -49,7 +53,7 @@ def _notebook_bar() -> Iterator[Show]:
         nonlocal shown_at
         if done == total or time.monotonic() - shown_at > _NOTEBOOK_REFRESH_S:
             shown_at = time.monotonic()
-            text = f"{done:,} of {total:,} games"
+            text = f"{done:,} of {total:,} {unit}"
             page = f'<progress value="{done}" max="{total}"></progress> {text}'
             handle.update({"text/plain": text, "text/html": page}, raw=True)
 
