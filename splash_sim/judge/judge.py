@@ -13,7 +13,7 @@ from splash_sim.physics.model.placement import Placement, on_column, swing_mm
 from splash_sim.physics.model.scenario import Setting
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import analyse
-from splash_sim.physics.statics.column import FALLS, STANDS, UNDECIDED, outcome_of_release
+from splash_sim.physics.statics.skip_rule import FALLS, STANDS, UNDECIDED, outcome_of_release
 from splash_sim.physics.tolerances import MAX_TOWER_PIECES
 
 PHYSICS_MODES = ("auto", "bullet")

@@ -8,17 +8,9 @@ import numpy as np
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import area_and_centre, buffers, copy_turned
-from splash_sim.physics.statics.column import (
-    FALLS,
-    LOAD_FIELDS,
-    MASS,
-    UNDECIDED,
-    X,
-    Y,
-    outcome_of_release,
-    safe_region,
-    seat,
-)
+from splash_sim.physics.model.column import LOAD_FIELDS, MASS, X, Y, seat
+from splash_sim.physics.statics.column import cut_to_balance
+from splash_sim.physics.statics.skip_rule import FALLS, UNDECIDED, outcome_of_release
 
 # Where each piece is aimed: at the origin, the safe region's centroid, or the centre of the piece below.
 AT_ORIGIN, AT_BALANCE, AT_CENTRE = range(3)
@@ -76,7 +68,7 @@ def build_columns(
             if aiming == AT_BALANCE and row:
                 first, last = levels.deck_starts[level], levels.deck_starts[level + 1]
                 size = copy_turned(levels.decks, first, last, x, y, yaw, region)
-                size = safe_region(loads, contacts, corners, row, loads[row, MASS], region, size, spare)
+                size = cut_to_balance(loads, contacts, corners, row, loads[row, MASS], region, size, spare)
                 area, aim_x, aim_y = area_and_centre(region, size)
                 if area > 0:
                     x, y = aim_x, aim_y

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import nearest_edge
-from splash_sim.physics.statics.column import FLOOR, MASS, X, Y, Z
+from splash_sim.physics.model.column import FLOOR, MASS, X, Y, Z
 from splash_sim.physics.tolerances import GRAVITY_MM_S2
 
 Flags = NDArray[np.bool_]

@@ -12,8 +12,8 @@ import numpy as np
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.physics.dynamics.measures import turned
-from splash_sim.physics.model.column import Column
-from splash_sim.physics.statics.column import FLOOR, INERTIA, MASS, X, Y, Z, margins
+from splash_sim.physics.model.column import FLOOR, INERTIA, MASS, Column, X, Y, Z
+from splash_sim.physics.statics.column import margins
 from splash_sim.physics.tolerances import GRAVITY_MM_S2
 
 _SHAKY_MM = 0.15  # a contact with less margin is free from the start

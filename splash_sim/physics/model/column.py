@@ -7,16 +7,39 @@ from typing import NamedTuple
 
 import numpy as np
 
+from splash_sim.core.compiling import compiled
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.geometry.clipping import ROOM, buffers, copy_turned
+from splash_sim.geometry.clipping import ROOM, area_and_centre, clip, copy_turned, enclose
 from splash_sim.physics.model.body import Body
-from splash_sim.physics.statics import column as mechanics
-from splash_sim.physics.tolerances import TOUCH_MM
+from splash_sim.physics.tolerances import LEAST_AREA_MM2, LEVEL_MM, REACH_MM
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import RestingPose, Shape
 
-_LEVEL_MM = TOUCH_MM / 2
+# The columns of `loads`. INERTIA is the least about any axis, and FRICTION that of the contact below.
+MASS, X, Y, Z, FLOOR, INERTIA, FRICTION = range(7)
+LOAD_FIELDS = 7
+
+
+@compiled
+def seat(
+    feet: Floats, foot_starts: Ints, x: float, y: float, yaw: float, tops: Floats, top_starts: Ints,
+    out: Floats, work: Floats,
+) -> int:  # fmt: skip
+    """Write the hull of where `feet`, turned and moved, meet `tops`. Gives its corners: 0 for a miss."""
+    count = 0
+    patch, spare = work[0], work[1]
+    for foot in range(len(foot_starts) - 1):
+        for top in range(len(top_starts) - 1):
+            size = copy_turned(feet, foot_starts[foot], foot_starts[foot + 1], x, y, yaw, patch)
+            size = clip(patch, size, tops[top_starts[top] : top_starts[top + 1]], 1.0, 0.0, 0.0, spare)
+            if area_and_centre(patch, size)[0] <= LEAST_AREA_MM2:
+                continue
+            if count:
+                count = enclose(out, count, patch[:size])
+            else:
+                count = copy_turned(patch, 0, size, 0.0, 0.0, 0.0, out)
+    return count
 
 
 class Patches(NamedTuple):
@@ -71,7 +94,10 @@ TABLE_TOP = Patches.of([1e6 * np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [
 
 
 class Column(NamedTuple):
-    """The first three fields are those of `column_mechanics`. The rest describe the top, in the world."""
+    """Row i of `loads` describes piece i, and `contacts[i, :corners[i]]` is the polygon that it stands on.
+
+    The other fields describe the top, in the world.
+    """
 
     loads: Floats
     contacts: Floats
@@ -83,7 +109,7 @@ class Column(NamedTuple):
 
     @classmethod
     def bare(cls, table_friction: float) -> "Column":
-        loads, contacts = np.empty((0, mechanics.LOAD_FIELDS)), np.empty((0, ROOM, 2))
+        loads, contacts = np.empty((0, LOAD_FIELDS)), np.empty((0, ROOM, 2))
         return cls(loads, contacts, np.empty(0, np.int64), TABLE_TOP, TABLE_TOP.points, 0.0, table_friction)
 
     @property
@@ -94,22 +120,16 @@ class Column(NamedTuple):
         """The column with one more piece, or None if its feet find no level top. `yaw` is in radians."""
         size = len(self.loads)
         contacts = np.empty((size + 1, ROOM, 2))
-        count = mechanics.seat(*profile.feet, x, y, yaw, *self.tops, contacts[size], np.empty((2, ROOM, 2)))
+        count = seat(*profile.feet, x, y, yaw, *self.tops, contacts[size], np.empty((2, ROOM, 2)))
         if not count:
             return None
-        loads, corners = np.empty((size + 1, mechanics.LOAD_FIELDS)), np.empty(size + 1, np.int64)
+        loads, corners = np.empty((size + 1, LOAD_FIELDS)), np.empty(size + 1, np.int64)
         loads[:size], contacts[:size], corners[:size] = self.loads, self.contacts, self.corners
         loads[size], corners[size] = load_row(piece, profile, x, y, self.height_mm, self.friction), count
         tops, deck = _top(profile, x, y, yaw)
         return Column(
             loads, contacts, corners, tops, deck, self.height_mm + profile.height_mm, piece.friction
         )
-
-    def region(self, deck: Floats, mass_g: float) -> Floats:
-        """The part of `deck` over which a further mass may have its centre."""
-        work = buffers(2)
-        work[0, : len(deck)] = deck
-        return work[0, : mechanics.safe_region(*self.arrays, mass_g, work[0], len(deck), work[1])]
 
 
 def column_of(
@@ -127,7 +147,7 @@ def column_of(
         rows = known.loads[:shared], known.contacts[:shared], known.corners[:shared]
         column = Column(*rows, *_top(profile, x, y, 0.0), floor, top.piece.friction)
     for body in bodies[shared:]:
-        if column is None or body.rolls or abs(body.bounds[0, 2] - floor) > TOUCH_MM + 1e-9:
+        if column is None or body.rolls or abs(body.bounds[0, 2] - floor) > REACH_MM:
             return None
         (x, y, _), floor = body.centre_mm.tolist(), float(body.bounds[1, 2])
         column = column.extended(body.piece, _profile(body), x, y, 0.0)
@@ -150,7 +170,7 @@ def _level_faces(body: Body, level: float, up: int) -> list[Floats]:
     for part in body.piece.shape.parts:
         corners = part.vertices @ body.rotation.T + body.position
         face = part.faces[int(np.argmax(up * (part.normals @ body.rotation[2])))]
-        if np.abs(corners[face, 2] - level).max() <= _LEVEL_MM:
+        if np.abs(corners[face, 2] - level).max() <= LEVEL_MM:
             patch = corners[face[::up], :2] - body.centre_mm[:2]
             faces.append(patch if len(patch) <= polygons.MAX_CORNERS else polygons.hull(patch))
     return faces

@@ -6,9 +6,10 @@ import numpy as np
 
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import nearest_edge
+from splash_sim.physics.model.column import FLOOR, MASS, X, Y, Z
 from splash_sim.physics.model.contacts import find_contacts
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.column import FLOOR, MASS, X, Y, Z, survey
+from splash_sim.physics.statics.column import survey
 from splash_sim.physics.statics.programme import Equilibrium
 from splash_sim.physics.tolerances import TABLE
 

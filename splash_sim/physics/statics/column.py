@@ -1,8 +1,4 @@
-"""Compiled mechanics of a column: pieces that each lie level on the one below, and touch nothing else.
-
-Row i of `loads` describes piece i, and `contacts[i, :corners[i]]` is the polygon that it stands on.
-The argument behind `outcome_of_release` is in docs/physics.md.
-"""
+"""Compiled mechanics of a column: pieces that each lie level on the one below, and touch nothing else."""
 
 import math
 
@@ -10,40 +6,8 @@ import numpy as np
 
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.geometry.clipping import area_and_centre, clip, copy_turned, enclose, nearest_edge
-from splash_sim.physics.tolerances import GRAVITY_MM_S2
-
-# The columns of `loads`. INERTIA is the least about any axis, and FRICTION that of the contact below.
-MASS, X, Y, Z, FLOOR, INERTIA, FRICTION = range(7)
-LOAD_FIELDS = 7
-
-STANDS, FALLS, UNDECIDED = range(3)
-
-_LEAST_AREA_MM2 = 1e-9
-_LEAST_MARGIN_MM = 1e-9
-_LEAST_SHARE = 0.02  # assumed: no landing is quite flat, or quite without a bounce
-_SAFETY = 2.0  # a release must bring less than the barrier divided by this
-
-
-@compiled
-def seat(
-    feet: Floats, foot_starts: Ints, x: float, y: float, yaw: float, tops: Floats, top_starts: Ints,
-    out: Floats, work: Floats,
-) -> int:  # fmt: skip
-    """Write the hull of where `feet`, turned and moved, meet `tops`. Gives its corners: 0 for a miss."""
-    count = 0
-    patch, spare = work[0], work[1]
-    for foot in range(len(foot_starts) - 1):
-        for top in range(len(top_starts) - 1):
-            size = copy_turned(feet, foot_starts[foot], foot_starts[foot + 1], x, y, yaw, patch)
-            size = clip(patch, size, tops[top_starts[top] : top_starts[top + 1]], 1.0, 0.0, 0.0, spare)
-            if area_and_centre(patch, size)[0] <= _LEAST_AREA_MM2:
-                continue
-            if count:
-                count = enclose(out, count, patch[:size])
-            else:
-                count = copy_turned(patch, 0, size, 0.0, 0.0, 0.0, out)
-    return count
+from splash_sim.geometry.clipping import clip, nearest_edge
+from splash_sim.physics.model.column import FLOOR, FRICTION, MASS, X, Y, Z
 
 
 @compiled
@@ -88,48 +52,7 @@ def survey(
 
 
 @compiled
-def surviving_share(loads: Floats, contacts: Floats, corners: Ints, size: int) -> float:
-    """A bound on the share of the top piece's falling energy that is left after it lands flat.
-
-    The blow is led down to the table, through each contact at the point nearest to where it came from.
-    """
-    x, y, spin = loads[size - 1, X], loads[size - 1, Y], 0.0
-    for at in range(size - 1, -1, -1):
-        inside, near_x, near_y = nearest_edge(contacts[at], corners[at], x, y)
-        if inside < 0:
-            x, y, spin = near_x, near_y, spin + loads[size - 1, MASS] * inside * inside / loads[at, INERTIA]
-    return spin / (1 + spin)
-
-
-@compiled
-def outcome_of_release(
-    loads: Floats, contacts: Floats, corners: Ints, size: int, drop: float, speed: float, swing: float
-) -> tuple[int, float]:
-    """Whether the column provably survives the release of its top piece, or provably falls; and its margin.
-
-    `swing` is the farthest, in mm, that any point of a tilted piece moves in coming level.
-    """
-    mass = loads[size - 1, MASS]
-    sideways = mass * speed * speed / (2 * GRAVITY_MM_S2)
-    energy = sideways + mass * (drop + swing)
-    # Coming level shifts the piece, which costs each margin as much as this work of sliding would.
-    shift = mass * swing * loads[size - 1, FRICTION]
-    margin, _, barrier = survey(loads, contacts, corners, size, energy + shift)
-    if margin > _LEAST_MARGIN_MM and (energy == 0 or _SAFETY * energy < barrier):
-        return STANDS, margin
-    if margin < 0:
-        friction = loads[:size, FRICTION].min()
-        rescue = swing + (sideways / (mass * friction) if sideways else 0.0)
-        return (FALLS if margin < -rescue - _LEAST_MARGIN_MM else UNDECIDED), margin
-    if margin > _LEAST_MARGIN_MM and swing == 0:
-        energy = sideways + mass * drop * max(surviving_share(loads, contacts, corners, size), _LEAST_SHARE)
-        if _SAFETY * energy < survey(loads, contacts, corners, size, energy)[2]:
-            return STANDS, margin
-    return UNDECIDED, margin
-
-
-@compiled
-def safe_region(
+def cut_to_balance(
     loads: Floats, contacts: Floats, corners: Ints, size: int, added: float, region: Floats, count: int,
     spare: Floats,
 ) -> int:  # fmt: skip

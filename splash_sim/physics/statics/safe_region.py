@@ -13,7 +13,7 @@ from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.column import profile_of
 from splash_sim.physics.model.contacts import find_contacts
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.column import survey
+from splash_sim.physics.statics.column import cut_to_balance, survey
 from splash_sim.physics.statics.programme import Equilibrium
 from splash_sim.pieces.piece import Piece
 
@@ -34,7 +34,9 @@ def safe_region(tower: Tower, piece: Piece) -> Floats:
         return _TABLE_MM.copy()
     if (column := tower.column) is None:
         return _region_by_programme(tower, piece.mass_g, piece.friction)
-    return column.region(column.deck if len(column.deck) else _slope(tower.top, piece.friction), piece.mass_g)
+    deck, work = column.deck if len(column.deck) else _slope(tower.top, piece.friction), buffers(2)
+    work[0, : len(deck)] = deck
+    return work[0, : cut_to_balance(*column.arrays, piece.mass_g, work[0], len(deck), work[1])]
 
 
 def outlook(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0) -> Outlook:

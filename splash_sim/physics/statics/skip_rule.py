@@ -1,0 +1,53 @@
+"""Whether a release needs no simulation. The argument is in docs/physics.md."""
+
+from splash_sim.core.compiling import compiled
+from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.geometry.clipping import nearest_edge
+from splash_sim.physics.model.column import FRICTION, INERTIA, MASS, X, Y
+from splash_sim.physics.statics.column import survey
+from splash_sim.physics.tolerances import GRAVITY_MM_S2, LEAST_MARGIN_MM, LEAST_SURVIVING_SHARE, SKIP_SAFETY
+
+STANDS, FALLS, UNDECIDED = range(3)
+
+
+@compiled
+def surviving_share(loads: Floats, contacts: Floats, corners: Ints, size: int) -> float:
+    """A bound on the share of the top piece's falling energy that is left after it lands flat.
+
+    The blow is led down to the table, through each contact at the point nearest to where it came from.
+    """
+    x, y, spin = loads[size - 1, X], loads[size - 1, Y], 0.0
+    for at in range(size - 1, -1, -1):
+        inside, near_x, near_y = nearest_edge(contacts[at], corners[at], x, y)
+        if inside < 0:
+            x, y, spin = near_x, near_y, spin + loads[size - 1, MASS] * inside * inside / loads[at, INERTIA]
+    return spin / (1 + spin)
+
+
+@compiled
+def outcome_of_release(
+    loads: Floats, contacts: Floats, corners: Ints, size: int, drop: float, speed: float, swing: float
+) -> tuple[int, float]:
+    """Whether the column provably survives the release of its top piece, or provably falls; and its margin.
+
+    `swing` is the farthest, in mm, that any point of a tilted piece moves in coming level.
+    """
+    mass = loads[size - 1, MASS]
+    sideways = mass * speed * speed / (2 * GRAVITY_MM_S2)
+    energy = sideways + mass * (drop + swing)
+    # Coming level shifts the piece, which costs each margin as much as this work of sliding would.
+    shift = mass * swing * loads[size - 1, FRICTION]
+    margin, _, barrier = survey(loads, contacts, corners, size, energy + shift)
+    if margin > LEAST_MARGIN_MM and (energy == 0 or SKIP_SAFETY * energy < barrier):
+        return STANDS, margin
+    if margin < 0:
+        friction = loads[:size, FRICTION].min()
+        rescue = swing + (sideways / (mass * friction) if sideways else 0.0)
+        return (FALLS if margin < -rescue - LEAST_MARGIN_MM else UNDECIDED), margin
+    if margin > LEAST_MARGIN_MM and swing == 0:
+        energy = sideways + mass * drop * max(
+            surviving_share(loads, contacts, corners, size), LEAST_SURVIVING_SHARE
+        )
+        if SKIP_SAFETY * energy < survey(loads, contacts, corners, size, energy)[2]:
+            return STANDS, margin
+    return UNDECIDED, margin
