@@ -14,7 +14,8 @@ from validate import fine_step, is_far_from_edge, share
 
 import splash_sim
 from splash_sim import Judge, Placement, Tower
-from splash_sim.physics.model.scenario import Setting
+from splash_sim.judge.falls import SplashFalls
+from splash_sim.physics.model.scenario import Scenario
 
 MUJOCO_GRID = [MujocoSettings(*row) for row in product((125, 250, 500, 1000, 2000), (0.999, 0.9999), (2, 10))]
 MARGINS_MM = ((-0.5, -0.05), (0.05, 0.2), (0.2, 0.5), (0.5, 5))
@@ -46,7 +47,7 @@ def agreement(answers, truths):
 
 
 def setting_of(step):
-    return Setting.of_placement(step.tower, step.placement)
+    return SplashFalls.of_placement(step.tower, step.placement).scenario
 
 
 def tuned_mujoco(count):
@@ -54,7 +55,7 @@ def tuned_mujoco(count):
     towers, falls = zip(*columns(count, seed=1), strict=True)
     scores = {}
     for settings in MUJOCO_GRID:
-        answers, seconds = timed(partial(in_mujoco, settings=settings), list(map(Setting.at_rest, towers)))
+        answers, seconds = timed(partial(in_mujoco, settings=settings), list(map(Scenario.at_rest, towers)))
         scores[settings] = agreement(answers, falls), seconds
     best = max(right for right, _ in scores.values())
     chosen = min((key for key in scores if scores[key][0] >= best - 1), key=lambda key: scores[key][1])
@@ -64,7 +65,7 @@ def tuned_mujoco(count):
 
 def towers_at_rest(baselines, count):
     towers, falls = zip(*columns(count, seed=2), strict=True)
-    methods = {name: lambda tower, run=run: run(Setting.at_rest(tower)) for name, run in baselines.items()}
+    methods = {name: lambda tower, run=run: run(Scenario.at_rest(tower)) for name, run in baselines.items()}
     for physics in ("bullet", "auto"):
         methods[f"`{physics}`"] = lambda tower, physics=physics: Judge(physics).settle(tower).collapsed
     print("| Method | Right (95% interval) | ms a tower |\n|---|---|---|")
@@ -103,7 +104,10 @@ def odds(samples):
         piece = box.pop([piece.name for piece in box].index(name))
         under, tower = tower, splash_sim.stacked(tower, Placement(piece))
     hand, rng = splash_sim.load_hand(), np.random.default_rng(0)
-    releases = [Setting.of_placement(under, hand.release(Placement(piece), under, rng)) for _ in range(50)]
+    releases = [
+        SplashFalls.of_placement(under, hand.release(Placement(piece), under, rng)).scenario
+        for _ in range(50)
+    ]
     verdict_s = timed(plain_pybullet, releases)[1]
     print(f"\nThe plain script takes {1e3 * verdict_s:.0f} ms for the last placement of {','.join(STACK)}.\n")
     print("| Odds | Collapse (95% interval) | Undecided | Simulated | µs a sample | Times cheaper |")

@@ -17,12 +17,16 @@ import numpy as np
 
 import splash_sim
 from splash_sim.core.intervals import wilson
-from splash_sim.physics.dynamics.pybullet import BATCH_S, FINE_STEP, open_scene
-from splash_sim.physics.dynamics.resting import fallen_at_rest
-from splash_sim.physics.model.scenario import Setting
+from splash_sim.judge.falls import SplashFalls
+from splash_sim.physics.dynamics.engine import Stepping
+from splash_sim.physics.dynamics.fall_rule import Rest
+from splash_sim.physics.dynamics.pybullet import open_engine
+from splash_sim.physics.dynamics.run import populate
+from splash_sim.physics.tolerances import BATCH_S
 
 HANDS = ("child", "adult", "expert", "perfect")
 SEATINGS = (["careful"] * 4, ["careful", "trapper", "careful", "random"])
+FINE_STEP = Stepping(12_000, 30)
 EDGE_MM = 0.2
 OTHER_STEPS_HZ = (12_200, 24_000, 48_000)
 
@@ -44,15 +48,17 @@ def draw(placements, collapses, seed):
 
 def fine_step(case, shift_mm=0.0, hz=FINE_STEP.hz):
     _, tower, placement, top_only = case
-    setting = Setting.of_placement(
+    falls = SplashFalls.of_placement(
         tower, replace(placement, x_mm=placement.x_mm + shift_mm), top_only=top_only
     )
-    with open_scene(tower.table_friction, FINE_STEP._replace(hz=hz)) as scene:
-        setting.build(scene)
+    setting = falls.scenario
+    with open_engine(tower.table_friction) as scene:
+        scene.set_stepping(FINE_STEP._replace(hz=hz))
+        populate(scene, setting)
         scene.advance(round(1.5 / BATCH_S))
         states = np.empty((len(setting.starts), 13))
         scene.read(range(len(states)), states)
-        return {setting.tower.ids[index] for index in fallen_at_rest(setting, scene, states)}
+        return {setting.tower.ids[index] for index in falls.at_rest(Rest(setting, states, scene))}
 
 
 def remembered(folder, name, compute):

@@ -2,61 +2,62 @@
 
 import hashlib
 import math
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
-from splash_sim.core.drawable import Drawable
+from splash_sim.core.checks import number
 from splash_sim.core.errors import InputError, match_name
-from splash_sim.physics.dynamics.simulation import simulate
+from splash_sim.judge.falls import SplashFalls
+from splash_sim.judge.verdict import Verdict
+from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, ENGINES
+from splash_sim.physics.dynamics.short_cuts import NO_SHORT_CUTS, ShortCuts
+from splash_sim.physics.dynamics.simulation import Simulator
 from splash_sim.physics.dynamics.trajectory import Recorder, Trajectory, still_frame
 from splash_sim.physics.model.placement import Placement, on_column, swing_mm
-from splash_sim.physics.model.scenario import Setting
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import analyse
 from splash_sim.physics.statics.skip_rule import FALLS, STANDS, UNDECIDED, outcome_of_release
-from splash_sim.physics.tolerances import MAX_TOWER_PIECES
+from splash_sim.physics.tolerances import MAX_TOWER_PIECES, WEDGED_GRIPS
+
+__all__ = ["Judge", "Verdict"]
 
 PHYSICS_MODES = ("auto", "bullet")
 
-# The engine may hold a wedged tower. To see what falls when it gives, friction is scaled down in turn.
-_LOOSER_GRIPS = (1.0, 0.7, 0.4, 0.1)
-
-
-@dataclass(frozen=True, eq=False)
-class Verdict(Drawable):
-    collapsed: bool
-    fallen: tuple[str, ...]  # ids
-    tower: Tower  # what stands, and where
-    margin_mm: float | None  # of the whole tower with every piece at rest, before anything falls
-    decided_by: str  # "statics" if nothing was simulated, and otherwise "bullet"
-    audit_agreed: bool | None = None  # None unless the engine checked a verdict of statics
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "collapsed": self.collapsed,
-            "fallen": list(self.fallen),
-            "standing": list(self.tower.ids),
-            "margin_mm": self.margin_mm,
-            "decided_by": self.decided_by,
-        }
-
-    def __str__(self) -> str:
-        outcome = f"collapses, and loses {', '.join(self.fallen)}" if self.collapsed else "stands"
-        margin = "" if self.margin_mm is None else f"margin {self.margin_mm:.3f} mm, "
-        return f"{outcome} ({margin}decided by {self.decided_by})"
-
 
 class Judge:
-    """`auto` simulates unless statics proves that all stands; `bullet` simulates everything, finely.
+    """Says whether a tower or a placement collapses, by Splash's rule for what has fallen.
 
-    `audit` is the share of placements settled by statics that the engine checks. It changes no verdict.
+    Args:
+        physics: "auto" simulates unless statics proves that all stands. "bullet" simulates all, finely.
+        audit: The share of placements settled by statics that the engine checks. It changes no verdict.
+        engine: The rigid-body engine.
+        short_cuts: Which short cuts a simulation may take: all under "auto", and none under "bullet".
+
+    Raises:
+        InputError: For an unknown name, or a placement of an id that the tower already holds.
+        RunError: If a simulation gives no verdict.
+
+    Example:
+        >>> from splash_sim import Judge, Placement, Tower, load_pieces, stacked
+        >>> pieces = load_pieces()
+        >>> tower = stacked(Tower(), Placement(pieces.piece("small_cube")))
+        >>> Judge().place(tower, Placement(pieces.piece("plate"), x_mm=4)).collapsed
+        True
     """
 
-    def __init__(self, physics: str = "auto", audit: float = 0.0) -> None:
+    def __init__(
+        self,
+        physics: str = "auto",
+        audit: float = 0.0,
+        *,
+        engine: str = DEFAULT_ENGINE,
+        short_cuts: ShortCuts | None = None,
+    ) -> None:
         self.physics = match_name("physics", physics, PHYSICS_MODES)
-        if not 0 <= audit <= 1:
-            raise InputError(f"audit: should be a share from 0 to 1 (got {audit!r})")
-        self.audit = audit
+        self.audit = number("audit", audit, 0, 1)
+        self.engine = match_name("engine", engine, ENGINES)
+        reference = self.physics == "bullet"
+        short_cuts = short_cuts or (NO_SHORT_CUTS if reference else ShortCuts())
+        self._simulator = Simulator(ENGINES[self.engine], short_cuts, reference)
 
     def settle(self, tower: Tower) -> Verdict:
         """What becomes of a tower that is left at rest."""
@@ -73,15 +74,15 @@ class Judge:
         self, tower: Tower, placement: Placement | None = None, *, top_only: bool = False
     ) -> tuple[Verdict, Trajectory]:
         """The same verdict as `settle` or `place`, and the motion that gave it."""
-        recorder = Recorder()
+        recorder = Recorder(self._simulator.open_engine)
         if placement is None:
-            verdict, setting = self._settle(tower, recorder), Setting.at_rest(tower)
+            verdict, scenario = self._settle(tower, recorder), SplashFalls.of_tower(tower).scenario
         else:
             verdict = self._place(tower, placement, top_only, recorder)
-            setting = Setting.of_placement(tower, placement)
+            scenario = SplashFalls.of_placement(tower, placement).scenario
         if verdict.decided_by == "statics":
             return verdict, still_frame(verdict.tower)
-        return verdict, recorder.trajectory(setting, set(map(setting.tower.ids.index, verdict.fallen)))
+        return verdict, recorder.trajectory(scenario, set(map(scenario.tower.ids.index, verdict.fallen)))
 
     def survivor(self, tower: Tower, placement: Placement, *, top_only: bool = False) -> Tower | None:
         """The tower that `place` would leave standing whole, or None for a collapse. It follows no fall."""
@@ -97,9 +98,10 @@ class Judge:
         if not tower.bodies or (self.physics == "auto" and statics.stands):
             return Verdict(False, (), tower, statics.margin_mm, "statics")
         doomed = statics.stands is False and tower.column is not None
-        setting = Setting.at_rest(tower)
-        for grip in _LOOSER_GRIPS if statics.wedged and self.physics == "auto" else (1.0,):
-            verdict = self._simulate(replace(setting, grip=grip), statics.margin_mm, doomed, recorder)
+        falls = SplashFalls.of_tower(tower)
+        for grip in WEDGED_GRIPS if statics.wedged and self.physics == "auto" else (1.0,):
+            loosened = replace(falls, scenario=replace(falls.scenario, grip=grip))
+            verdict = self._simulate(loosened, statics.margin_mm, doomed, recorder)
             if verdict.collapsed:
                 break
         return verdict
@@ -116,39 +118,32 @@ class Judge:
         if placement.piece.id in tower.ids:
             raise InputError(f"placement of {placement.piece.id!r}: the tower already holds that id")
         outcome, margin, taller = _by_column(tower, placement)
-        setting = None
+        falls = None
         if taller is None:
-            setting = Setting.of_placement(tower, placement, top_only=top_only)
-            if not setting.fouls:
-                statics = analyse(setting.tower)
+            falls = SplashFalls.of_placement(tower, placement, top_only=top_only)
+            if not falls.fouls:
+                statics = analyse(falls.scenario.tower)
                 gentle = not (placement.drop_mm or any(placement.velocity_mm_s) or any(placement.tilt_deg))
-                margin, taller = statics.margin_mm, setting.tower
+                margin, taller = statics.margin_mm, falls.scenario.tower
                 outcome = STANDS if statics.stands and gentle and not top_only else UNDECIDED
         if self.physics == "auto" and outcome == STANDS and taller is not None:
             return Verdict(False, (), taller, margin, "statics", self._audited(tower, placement))
-        setting = setting or Setting.of_placement(tower, placement, top_only=top_only)
-        return self._simulate(setting, margin, outcome == FALLS, recorder, first_fall)
+        falls = falls or SplashFalls.of_placement(tower, placement, top_only=top_only)
+        return self._simulate(falls, margin, outcome == FALLS, recorder, first_fall)
 
     def _simulate(
         self,
-        setting: Setting,
+        falls: SplashFalls,
         margin: float | None,
         doomed: bool,
         recorder: Recorder | None,
         first_fall: bool = False,
     ) -> Verdict:
-        reference = self.physics == "bullet"
-        fallen, standing = simulate(
-            setting,
-            reference=reference,
-            doomed=doomed and not reference,
-            first_fall=first_fall,
-            watch=recorder,
+        fallen, standing = self._simulator.run(
+            falls.scenario, falls, doomed=doomed, first_fall=first_fall, watch=recorder
         )
-        ids = setting.tower.ids
-        return Verdict(
-            bool(fallen), tuple(ids[index] for index in sorted(fallen)), standing, margin, "bullet"
-        )
+        ids, decided_by = falls.scenario.tower.ids, "bullet" if self.engine == "pybullet" else self.engine
+        return Verdict(bool(fallen), tuple(ids[at] for at in sorted(fallen)), standing, margin, decided_by)
 
     def _audited(self, tower: Tower, placement: Placement) -> bool | None:
         """Placements are picked by a hash of themselves, so that an audit draws none of a game's numbers."""
@@ -158,7 +153,7 @@ class Judge:
         key = repr((placement.piece.id, tower.ids, *map(float, marks))).encode()
         if int.from_bytes(hashlib.blake2b(key, digest_size=8).digest()) >= self.audit * 2**64:
             return None
-        return Judge("bullet").survivor(tower, placement) is not None
+        return Judge("bullet", engine=self.engine).survivor(tower, placement) is not None
 
 
 def _by_column(tower: Tower, placement: Placement) -> tuple[int, float | None, Tower | None]:
@@ -171,14 +166,6 @@ def _by_column(tower: Tower, placement: Placement) -> tuple[int, float | None, T
 
 
 def check_placement(tower: Tower, placement: Placement) -> None:
-    piece, poses = placement.piece, len(placement.piece.shape.poses)
-    total = placement.x_mm + placement.y_mm + placement.yaw_deg + placement.drop_mm
-    if (
-        not math.isfinite(total + sum(placement.velocity_mm_s) + sum(placement.tilt_deg))
-        or placement.drop_mm < 0
-    ):
-        raise InputError(f"placement of {piece.id!r}: its numbers must be finite, and the drop not negative")
-    if not 0 <= placement.pose < poses:
-        raise InputError(f"placement of {piece.id!r}: it has poses 0 to {poses - 1}, not {placement.pose}")
+    piece = placement.piece
     if len(tower) >= MAX_TOWER_PIECES:
         raise InputError(f"placement of {piece.id!r}: a tower holds at most {MAX_TOWER_PIECES} pieces")

@@ -1,13 +1,76 @@
-"""Numbers that all of the physics shares."""
+"""Every threshold of the physics. A name ends in its unit, and its comment gives the reason."""
+
+import math
 
 GRAVITY_MM_S2 = 9810.0
-TOUCH_MM = 0.01  # pieces this near each other touch
-MAX_TOWER_PIECES = 200
-TABLE = -1  # stands for the table where a piece's index is wanted
+MAX_TOWER_PIECES = 200  # bounds the linear programme, and the time of a verdict
 
-REACH_MM = TOUCH_MM + 1e-9
-LEVEL_MM = TOUCH_MM / 2
-LEAST_AREA_MM2 = 1e-9
-LEAST_MARGIN_MM = 1e-9
-LEAST_SURVIVING_SHARE = 0.02
-SKIP_SAFETY = 2.0
+# Contact
+TOUCH_MM = 0.01  # pieces this near each other touch: finer than any saw, and coarser than a file's rounding
+ROUNDING_MM = 1e-9  # what double precision leaves of a length that should be zero
+REACH_MM = TOUCH_MM + ROUNDING_MM  # so that a gap of exactly TOUCH_MM still touches
+LEVEL_MM = TOUCH_MM / 2  # a face is level if it is this near a plane, so two level faces touch all over
+LEAST_AREA_MM2 = 1e-9  # a smaller overlap of two faces is rounding, and bears nothing
+SUPPORTING_NORMAL_Z = 0.1  # a contact steeper than this (84 degrees) is a wall, and no support
+SAME_FACE_COSINE = 0.9  # parts that meet across faces further apart than this meet corner to corner
+UPRIGHT_NORMAL_Z = 1e-6  # a face with less of an upward normal is a vertical wall
+SAME_HEIGHT_MM = 1e-3  # faces that reach this near the top of a piece make up its top
+
+# Statics
+KNIFE_EDGE_MM = 1e-6  # within this of the edge, the solver's own precision would decide
+LEAST_MARGIN_MM = 1e-9  # the same for a column, whose margin is in closed form
+BALANCED_SHARE = 1e-7  # the unbalanced share of a weight that counts as none: HiGHS's feasibility tolerance
+FRICTION_CONE_SIDES = 8  # the pyramid round a friction cone is then at most 8% too wide
+FARTHEST_SHIFT_MM = 1e4  # keeps the programme of shifts bounded
+MOST_PROBES = 40  # programmes spent on the polygon of shifts; its nearest edge is found first
+WEDGED_GRIPS = (1.0, 0.7, 0.4, 0.1)  # an engine may hold a wedged tower, so friction is scaled down in turn
+
+# The skip rule
+SKIP_SAFETY = 2.0  # assumed: the barrier is divided by this, as several contacts can open at once
+LEAST_SURVIVING_SHARE = 0.02  # assumed: no landing is quite flat, or quite without a bounce
+
+# The run
+BATCH_S = 0.005  # time advances in whole batches, so that looking more often changes nothing
+BATCHES_A_TICK = 2  # the run is looked at once a tick: a piece falls only 0.5 mm in the first
+TICK_S = BATCHES_A_TICK * BATCH_S
+LONGEST_RUN_S = 20.0  # a run still moving by then gives no verdict
+DIVERGED_FACTOR = 10.0  # a piece this many times faster than a free fall shows that the engine has diverged
+DIVERGED_FLOOR_MM_S = 1e4  # added to that, for a low tower
+ROLLING_ARM_MM = 0.02  # assumed: the arm of rolling resistance, without which a cylinder never stops
+
+# Coming to rest
+CALM_MM_S = 5.0  # slower than this, a piece may be at rest; the engine's jitter stays below it
+CALM_TICKS = 6  # longer than a piece of this size lingers at the top of a swing
+STILL_MM = 0.3  # rest is moving less than this in STILL_S; resting bodies creep
+STILL_RAD = 5e-4  # and tilting less than this, since a slow topple begins with a tilt alone
+STILL_S = 0.3  # several times the e-folding time of a toppling column
+RECOVERING_TICKS = 3  # a column must be seen to be falling back this long, so that one jolt is not trusted
+RECOVERING_KEPT_SHARE = 0.3  # of its margin, that a load must keep at the end of its swing
+RECOVERING_CARRY = 1.3  # a load swings as far as its speed carries it in this many times sqrt(height / g)
+RECOVERING_SWING_MM = 0.5  # a swing this small is safe to predict, however small the margin
+NEAR_MM = 0.1  # pieces that the engine leaves this near each other rest on each other
+CREEP_MM = 0.1  # a smaller slip is the engine's error, and is undone
+CREEP_RAD = math.radians(1)  # likewise a smaller turn
+LEVEL_RAD = math.radians(1)  # a smaller lean is the engine's sag, and the piece is laid level
+
+# Short cuts
+SHAKY_MM = 0.15  # a contact with less margin is never pinned
+ALARM_SHARE = 0.5  # of its margin, that a pinned load may use up in rocking before it is freed
+TABLE_BLOW_MM_S = 100.0  # a piece that comes down this fast near the table hit the table, and not the tower
+RETIRING_MM_S = 60.0  # a fallen piece on the table that is slower than this cannot fell a tower
+PUSH_MM_S = 8.0  # starts a proved topple: above CALM_MM_S, and far below the speed of the fall
+PUSH_DOUBLINGS = 5  # each push that fails is followed by one twice as hard, up to this many times
+MOST_PUSHES = 3  # off a column, where the mechanism that the programme finds may be blocked
+SLOW_TO_SETTLE_S = 1.5  # after this, the jitter of a coarse step may be what keeps things moving
+
+# Films
+CODA_FRAMES = 240  # how long fallen pieces are followed after the verdict
+CODA_REST_MM_S = 3.0  # slower than this, a picture shows no motion
+
+# What has fallen. The judge applies these; the physics only measures.
+TIPPED_RAD = math.radians(3)  # at rest, a piece this far off its face has left it
+UNSEATED_RAD = math.radians(40)  # the most that a piece which started on an edge or a point may turn
+OVERTURNED_RAD = math.radians(80)  # a piece that leans this far cannot come back
+SUNK_MM = 1.0  # a centre this far down, and below the piece's own underside, has left its support
+BEARING_NORMAL_Z = 0.3  # after a move, a piece is still on its support if the contact faces up this much
+HOVER_MM = 1.0  # a piece of a tower file may hang this far above its support, and settle

@@ -14,10 +14,10 @@ from splash_sim.core.errors import InputError, plain_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, check_version, read_text
 from splash_sim.core.settings import Settings
 from splash_sim.geometry.rotations import matrix_of, yaw_matrix
-from splash_sim.physics.model.body import Body
+from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.contacts import find_contacts
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.tolerances import MAX_TOWER_PIECES, TABLE, TOUCH_MM
+from splash_sim.physics.tolerances import KNIFE_EDGE_MM, MAX_TOWER_PIECES, TOUCH_MM
 from splash_sim.pieces.io.spec import ShapeSpec
 from splash_sim.pieces.piece import BEECH_KG_M3, WOOD_FRICTION, Piece
 
@@ -51,7 +51,22 @@ class _TowerSpec(Settings):
 
 
 def load_towers(path: PathLike) -> list[Tower]:
-    """Every tower in a file, each checked. Mesh paths are relative to the file."""
+    """Every tower in a file, each checked.
+
+    Args:
+        path: A JSON or JSON Lines file. Mesh paths are relative to it.
+
+    Raises:
+        InputError: If the file cannot be read, has an unknown key, or holds pieces that overlap.
+
+    Example:
+        >>> from pathlib import Path
+        >>> from splash_sim import load_towers
+        >>> die = '{"shape": "box", "size": [8, 8, 8], "position": [0, 0, 4]}'
+        >>> _ = Path("die.json").write_text('{"pieces": [' + die + "]}")
+        >>> load_towers("die.json")
+        [Tower(1 pieces, 8.0 mm)]
+    """
     path = Path(path)
     entries = list(_entries(read_text(path), path))
     if not entries:
@@ -106,7 +121,7 @@ def _check_overlaps(tower: Tower, source: object) -> None:
     if tower.column is not None:
         return
     for contact in find_contacts(tower.bodies):
-        if contact.depth_mm > TOUCH_MM + 1e-6:
+        if contact.depth_mm > TOUCH_MM + KNIFE_EDGE_MM:
             lower = "the table" if contact.lower == TABLE else repr(tower.ids[contact.lower])
             raise InputError(
                 f"{source}: {tower.ids[contact.upper]!r} overlaps {lower} by {contact.depth_mm:.3g} mm; "

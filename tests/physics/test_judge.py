@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from lighthouse import InputError
-from splash_sim import Judge, Placement, Tower, analyse, load_pieces, outlook, play, stacked
+from splash_sim import Body, Judge, Placement, Tower, analyse, load_pieces, outlook, play, stacked
 from splash_sim.physics.dynamics import simulation
-from splash_sim.physics.dynamics.pybullet import Scene
-from splash_sim.physics.dynamics.run import SimulationError
+from splash_sim.physics.dynamics.engine import SimulationError
+from splash_sim.physics.dynamics.pybullet import PyBullet
 from tests.physics.builders import SHAPES, block, cubes, piece, random_column
 
 CUBE = piece("new", (10, 10, 10))
@@ -136,13 +136,13 @@ def test_a_diverged_simulation_is_an_error(monkeypatch):
     def explode(scene, batches=1):
         scene.set_motion(1, np.array([1e9, 0, 0]), np.zeros(3))
 
-    monkeypatch.setattr(Scene, "advance", explode)
+    monkeypatch.setattr(PyBullet, "advance", explode)
     with pytest.raises(SimulationError, match="diverged"):
         Judge().settle(cubes(0, 6))
 
 
 def test_a_simulation_that_never_rests_is_an_error(monkeypatch):
-    monkeypatch.setattr(simulation, "_LONGEST_S", 0.02)
+    monkeypatch.setattr(simulation, "LONGEST_RUN_S", 0.02)
     with pytest.raises(SimulationError, match="still moving"):
         Judge().settle(cubes(0, 6))
 
@@ -156,14 +156,20 @@ def test_an_audit_checks_its_share_and_changes_nothing():
 
 
 @pytest.mark.parametrize(
-    ("placement", "cause"),
+    ("build", "cause"),
     [
-        (Placement(CUBE, x_mm=math.nan), "must be finite"),
-        (Placement(CUBE, drop_mm=-1), "not negative"),
-        (Placement(CUBE, pose=1), "poses 0 to 0"),
-        (Placement(piece("c0", (5, 5, 5))), "already holds"),
+        (lambda: Placement(CUBE, x_mm=math.nan), "must be finite"),
+        (lambda: Placement(CUBE, tilt_deg=3), "must be finite"),
+        (lambda: Placement(CUBE, drop_mm=-1), "not negative"),
+        (lambda: Placement(CUBE, pose=1), "poses 0 to 0"),
+        (lambda: Placement("cube"), "needs a Piece"),
+        (lambda: Body(CUBE, (0, 0), np.eye(3)), "position"),
+        (lambda: Tower(table_friction=-1), "table_friction"),
+        (lambda: Judge(audit="half"), "audit"),
+        (lambda: Judge(engine="havok"), "unknown engine"),
+        (lambda: Judge().place(cubes(0), Placement(piece("c0", (5, 5, 5)))), "already holds"),
     ],
 )
-def test_a_bad_placement_is_refused(placement, cause):
+def test_a_bad_value_is_refused(build, cause):
     with pytest.raises(InputError, match=cause):
-        Judge().place(cubes(0), placement)
+        build()

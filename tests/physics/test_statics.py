@@ -138,3 +138,35 @@ def test_the_safe_region_is_where_the_piece_stands(tower):
         assert bool(analyse(stacked(tower, Placement(heavy, x_mm=x, y_mm=y))).stands) == inside
         outcomes.add(inside)
     assert outcomes == {True, False}
+
+
+def margin_by_sampling(tower):
+    """Knows only that the pieces are boxes: steps out from each load's centre until it leaves the contact."""
+    angles = np.linspace(0, 2 * np.pi, 1440, endpoint=False)
+    rays, least = np.column_stack([np.cos(angles), np.sin(angles)]), np.inf
+    for level in range(len(tower)):
+        load, pair = tower.bodies[level:], tower.bodies[max(level - 1, 0) : level + 1]
+        centre = np.average([body.position[:2] for body in load], 0, [body.piece.mass_g for body in load])
+        for reach in np.arange(0, 13, 0.01):
+            points = centre + reach * rays
+            local = [np.abs((points - b.position[:2]) @ b.rotation[:2, :2]) for b in pair]
+            if any((at > b.piece.shape.extent_mm[:2] / 2).any() for at, b in zip(local, pair, strict=True)):
+                least = min(least, reach)
+                break
+    return least
+
+
+def test_columns_of_boxes_have_the_margin_that_brute_force_finds():
+    rng, falls = np.random.default_rng(4), 0
+    for _ in range(20):
+        sizes = rng.uniform((6, 6, 2), (24, 24, 12), (rng.integers(3, 7), 3))
+        heights = np.cumsum(sizes[:, 2]) - sizes[:, 2] / 2
+        tower = Tower([
+            block(f"p{at}", tuple(size), (*rng.uniform(-2.9, 2.9, 2), z), rng.uniform(0, 180))
+            for at, (size, z) in enumerate(zip(sizes, heights, strict=True))
+        ])  # fmt: skip
+        verdict, expected = Judge().settle(tower), margin_by_sampling(tower)
+        assert max(verdict.margin_mm, 0) == pytest.approx(expected, abs=0.011)
+        assert verdict.collapsed == (expected == 0)
+        falls += verdict.collapsed
+    assert 0 < falls < 20

@@ -9,12 +9,14 @@ from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import nearest_edge
 from splash_sim.physics.model.column import FLOOR, MASS, X, Y, Z
-from splash_sim.physics.tolerances import GRAVITY_MM_S2
+from splash_sim.physics.tolerances import (
+    GRAVITY_MM_S2,
+    RECOVERING_CARRY,
+    RECOVERING_KEPT_SHARE,
+    RECOVERING_SWING_MM,
+)
 
 Flags = NDArray[np.bool_]
-
-_SLOW_MM_S = 60.0
-_KEPT = 0.3  # the share of its margin that a recovering load keeps
 
 
 @compiled
@@ -42,7 +44,7 @@ def is_recovering(
         vx += weight * (states[body, 0] - last[body, 0]) / tick_s
         vy += weight * (states[body, 1] - last[body, 1]) / tick_s
         # An inverted pendulum gets as far as its speed would carry it in this time.
-        carry = 1.3 * math.sqrt((z / mass - loads[row, FLOOR]) / GRAVITY_MM_S2)
+        carry = RECOVERING_CARRY * math.sqrt((z / mass - loads[row, FLOOR]) / GRAVITY_MM_S2)
         ahead_x, ahead_y = (x + carry * vx) / mass, (y + carry * vy) / mass
         if row:
             ahead_x -= states[order[row - 1], 0] - loads[row - 1, X]
@@ -50,7 +52,11 @@ def is_recovering(
         at_rest = nearest_edge(contacts[row], corners[row], rest_x / mass, rest_y / mass)[0]
         ahead = nearest_edge(contacts[row], corners[row], ahead_x, ahead_y)[0]
         swing = carry * math.hypot(vx, vy) / mass
-        if at_rest <= 0 or ahead < _KEPT * at_rest or swing > max(at_rest, 0.5):
+        if (
+            at_rest <= 0
+            or ahead < RECOVERING_KEPT_SHARE * at_rest
+            or swing > max(at_rest, RECOVERING_SWING_MM)
+        ):
             return False
     return True
 
@@ -75,22 +81,3 @@ def measure(
             mirrored += (states[at, part] + last[at, part]) ** 2
         moves[at] = math.sqrt(shift) + 2 * math.sqrt(min(turn, mirrored)) * radii[at]
     return leans, moves
-
-
-@compiled
-def find_clear(states: Floats, radii: Floats, down: Flags) -> Flags:
-    """The fallen bodies that are out of reach of every standing one, and are not coming back."""
-    clear = down.copy()
-    for at in range(len(states)):
-        if not down[at]:
-            continue
-        vx, vy = states[at, 7], states[at, 8]
-        grounded = states[at, 2] < radii[at] and math.hypot(math.hypot(vx, vy), states[at, 9]) < _SLOW_MM_S
-        for other in range(len(states)):
-            if down[other] or states[other, 2] - radii[other] > states[at, 2] + radii[at]:
-                continue
-            dx, dy = states[at, 0] - states[other, 0], states[at, 1] - states[other, 1]
-            leaving = dx * vx + dy * vy > 0 and math.hypot(dx, dy) > radii[at] + radii[other]
-            if not (leaving or grounded):
-                clear[at] = False
-    return clear

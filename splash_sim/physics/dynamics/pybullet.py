@@ -1,4 +1,4 @@
-"""The PyBullet scene. Engine units and the engine's quirks stay in this file."""
+"""The PyBullet engine. Its units and its quirks stay in this file."""
 
 import math
 import os
@@ -9,40 +9,26 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from splash_sim.geometry.arrays import Floats
-from splash_sim.geometry.rotations import matrix_of, quaternion_of
+from splash_sim.geometry.rotations import quaternion_of
 from splash_sim.physics.dynamics.collider import collider_of
-from splash_sim.physics.model.body import Body
-from splash_sim.physics.tolerances import GRAVITY_MM_S2, TABLE
-
-BATCH_S = 0.005  # time advances in whole batches, so that looking more often changes nothing
-
-# The columns of a state: centre of mass in mm, orientation (w, x, y, z), mm/s and rad/s.
-CENTRE, TURN, VELOCITY, SPIN = slice(0, 3), slice(3, 7), slice(7, 10), slice(10, 13)
+from splash_sim.physics.dynamics.engine import Stepping
+from splash_sim.physics.model.body import TABLE, Body
+from splash_sim.physics.tolerances import BATCH_S, GRAVITY_MM_S2, ROLLING_ARM_MM
 
 _UNIT = 0.1  # engine lengths per mm: Bullet's tolerances suit bodies about 1 long
 _MARGIN_MM = 0.001 / _UNIT  # Bullet pads every hull by this
 _TABLE_HALF_MM = (1500.0, 1500.0, 50.0)
-_ROLLING_MM = 0.02  # assumed: the arm of rolling resistance, without which a cylinder never stops
 _LOCK = threading.RLock()
 _VERTEX_LISTS: dict[int, list[list[float]]] = {}  # by their length
 
 
-class Stepping(NamedTuple):
-    hz: int  # a multiple of 1 / BATCH_S
-    iterations: int
-    forgiving: bool = False  # parts overlapping bodies without throwing them, at a cost in accuracy
-
-
-FINE_STEP = Stepping(12_000, 30)
-
-
 @cache
-def _engine() -> tuple[Any, int]:
+def _connection() -> tuple[Any, int]:
     """PyBullet and this process's client. Its C code prints a banner on import."""
     with suppress(AttributeError, OSError, ValueError):
         sys.stderr.flush()
@@ -61,22 +47,20 @@ def _engine() -> tuple[Any, int]:
 
 
 @contextmanager
-def open_scene(table_friction: float, stepping: Stepping, grip: float = 1.0) -> Iterator["Scene"]:
+def open_engine(table_friction: float, grip: float = 1.0) -> Iterator["PyBullet"]:
     """An empty table. It is built afresh each time, since a reused scene does not repeat its results."""
     with _LOCK, ExitStack() as files:
-        yield Scene(table_friction, stepping, grip, files)
+        yield PyBullet(table_friction, grip, files)
 
 
-class Scene:
-    """Bodies are known by the numbers that the caller gives them."""
-
-    def __init__(self, table_friction: float, stepping: Stepping, grip: float, files: ExitStack) -> None:
-        self._bullet, self._client = _engine()
+class PyBullet:
+    def __init__(self, table_friction: float, grip: float, files: ExitStack) -> None:
+        self._bullet, self._client = _connection()
         self._grip, self._files = grip, files
         bullet, client = self._bullet, self._client
         bullet.resetSimulation(physicsClientId=client)
         bullet.setGravity(0, 0, -GRAVITY_MM_S2 * _UNIT, physicsClientId=client)
-        self.set_stepping(stepping)
+        self.set_stepping(Stepping(12_000, 30))
         self._shapes: dict[tuple[str, bool], int] = {}
         half = [length * _UNIT for length in _TABLE_HALF_MM]
         slab = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=half, physicsClientId=client)
@@ -120,8 +104,8 @@ class Scene:
             mass=mass,  # without it, setting the inertia zeroes the mass
             localInertiaDiagonal=[mass * moment * _UNIT**2 for moment in collider.moments_mm2],
             lateralFriction=math.sqrt(self._grip * piece.friction),  # Bullet multiplies the two
-            rollingFriction=_ROLLING_MM * _UNIT if body.rolls else 0.0,
-            spinningFriction=_ROLLING_MM * _UNIT if body.rolls else 0.0,
+            rollingFriction=ROLLING_ARM_MM * _UNIT if body.rolls else 0.0,
+            spinningFriction=ROLLING_ARM_MM * _UNIT if body.rolls else 0.0,
             linearDamping=0,
             angularDamping=0,
             physicsClientId=self._client,
@@ -139,7 +123,6 @@ class Scene:
             self._bullet.stepSimulation(self._client)
 
     def read(self, numbers: Iterable[int], states: Floats) -> None:
-        """Write those rows of the (n, 13) `states`. The orientation is that of the principal axes."""
         bullet, client = self._bullet, self._client
         for number in numbers:
             (px, py, pz), (x, y, z, w) = bullet.getBasePositionAndOrientation(self._handles[number], client)
@@ -149,7 +132,6 @@ class Scene:
             )  # fmt: skip
 
     def touches(self, number: int, other: int, reach_mm: float) -> list[float]:
-        """For each place where the two are that near, the upward part of the push from `other`."""
         points = self._bullet.getClosestPoints(
             self._handles[number], self._handles[other], reach_mm * _UNIT, physicsClientId=self._client
         )
@@ -167,12 +149,13 @@ class Scene:
         def create(kind: int, **sizes: object) -> int:
             return int(bullet.createCollisionShape(kind, **sizes, physicsClientId=self._client))
 
-        if shape.box_mm is not None:
-            return create(bullet.GEOM_BOX, halfExtents=[length * _UNIT / 2 for length in shape.box_mm])
-        # On end, a true cylinder wobbles on too few contact points, so there its 64 facets serve.
-        if shape.cylinder_mm is not None and body.rolls:
-            diameter, length = shape.cylinder_mm
-            return create(bullet.GEOM_CYLINDER, radius=diameter * _UNIT / 2, height=length * _UNIT)
+        match shape.exact_solid(body.rotation):
+            case "box", lengths:
+                return create(bullet.GEOM_BOX, halfExtents=[length * _UNIT / 2 for length in lengths])
+            case "cylinder", (diameter, length):
+                return create(bullet.GEOM_CYLINDER, radius=diameter * _UNIT / 2, height=length * _UNIT)
+            case "sphere", (diameter,):
+                return create(bullet.GEOM_SPHERE, radius=diameter * _UNIT / 2)
         hulls = [(points * _UNIT).tolist() for points in collider_of(shape).hulls(_MARGIN_MM)]
         if len(hulls) == 1:
             return create(bullet.GEOM_MESH, vertices=_in_reused_lists(hulls[0]))
@@ -180,12 +163,6 @@ class Scene:
         path = Path(self._files.enter_context(tempfile.TemporaryDirectory()), "parts.obj")
         path.write_text(_as_obj(hulls))
         return create(bullet.GEOM_MESH, fileName=str(path))
-
-
-def body_at(body: Body, state: Floats) -> Body:
-    """`body` where a row of states has it."""
-    rotation = matrix_of(state[TURN]) @ collider_of(body.piece.shape).axes.T
-    return Body.about_centre(body.piece, state[CENTRE], rotation)
 
 
 def _in_reused_lists(points: list[list[float]]) -> list[list[float]]:

@@ -6,14 +6,14 @@ import numpy as np
 
 from splash_sim.core.drawable import Drawable
 from splash_sim.geometry.arrays import Floats
-from splash_sim.physics.dynamics.pybullet import BATCH_S, SPIN, VELOCITY, Stepping, body_at, open_scene
+from splash_sim.physics.dynamics.engine import SPIN, VELOCITY, Stepping, body_at
+from splash_sim.physics.dynamics.engines import OpenEngine
 from splash_sim.physics.model.body import Body
-from splash_sim.physics.model.scenario import Setting
+from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.tolerances import BATCH_S, CODA_FRAMES, CODA_REST_MM_S
 
-_CODA_FRAMES = 240
 _CODA_STEP = Stepping(4000, 15, forgiving=True)  # pieces join it late, and may then overlap
-_AT_REST_MM_S = 3.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,7 +38,8 @@ class Trajectory(Drawable):
 class Recorder:
     """Watches a simulation."""
 
-    def __init__(self) -> None:
+    def __init__(self, open_engine: OpenEngine) -> None:
+        self._open_engine = open_engine
         self._states: list[Floats] = []
         self._last_seen: dict[int, int] = {}
 
@@ -47,32 +48,33 @@ class Recorder:
         self._last_seen.update(dict.fromkeys(live, frame))
         self._states[frame:] = [states.copy()]
 
-    def trajectory(self, setting: Setting, fallen: set[int]) -> Trajectory:
+    def trajectory(self, scenario: Scenario, fallen: set[int]) -> Trajectory:
         decided = len(self._states)
         if fallen:
-            self._follow_to_rest(setting, fallen)
-        frames = tuple(tuple(map(body_at, setting.starts, states)) for states in self._states)
-        return Trajectory(frames, tuple(setting.tower.ids[index] for index in sorted(fallen)), decided)
+            self._follow_to_rest(scenario, fallen)
+        frames = tuple(tuple(map(body_at, scenario.starts, states)) for states in self._states)
+        return Trajectory(frames, tuple(scenario.tower.ids[index] for index in sorted(fallen)), decided)
 
-    def _follow_to_rest(self, setting: Setting, fallen: set[int]) -> None:
+    def _follow_to_rest(self, scenario: Scenario, fallen: set[int]) -> None:
         decided, moving = len(self._states), []
-        with open_scene(setting.tower.table_friction, _CODA_STEP) as scene:
+        with self._open_engine(scenario.tower.table_friction, 1.0) as engine:
+            engine.set_stepping(_CODA_STEP)
             for index in set(self._last_seen) - fallen:
-                scene.add(index, body_at(setting.starts[index], self._states[-1][index]), fixed=True)
-            for frame in range(min(self._last_seen[index] for index in fallen), decided + _CODA_FRAMES):
+                engine.add(index, body_at(scenario.starts[index], self._states[-1][index]), fixed=True)
+            for frame in range(min(self._last_seen[index] for index in fallen), decided + CODA_FRAMES):
                 for index in sorted(fallen):
                     if self._last_seen[index] == frame:
                         state = self._states[frame][index]
-                        scene.add(index, body_at(setting.starts[index], state))
-                        scene.set_motion(index, state[VELOCITY], state[SPIN])
+                        engine.add(index, body_at(scenario.starts[index], state))
+                        engine.set_motion(index, state[VELOCITY], state[SPIN])
                         moving.append(index)
                 if frame + 1 == len(self._states):
                     recent = np.array(self._states[-4:])[:, moving]
-                    if np.abs(recent[..., VELOCITY]).max() < _AT_REST_MM_S:
+                    if np.abs(recent[..., VELOCITY]).max() < CODA_REST_MM_S:
                         return
                     self._states.append(self._states[-1].copy())
-                scene.advance()
-                scene.read(moving, self._states[frame + 1])
+                engine.advance()
+                engine.read(moving, self._states[frame + 1])
 
 
 def still_frame(tower: Tower) -> Trajectory:

@@ -1,25 +1,51 @@
 """A piece at a place in the world. z is up, and the table is z = 0."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats
 from splash_sim.pieces.mesh.convex import mapped
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import ConvexPart
 
+TABLE = -1  # stands for the table where a body's index is wanted
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Body:
+    """A piece at a place in the world.
+
+    Attributes:
+        piece: The piece.
+        position: (3,), the centre of its bounding box, in mm.
+        rotation: (3, 3), from the piece's frame to the world.
+
+    Raises:
+        InputError: If either array has another shape, or is not finite.
+
+    Example:
+        >>> import numpy as np
+        >>> from splash_sim import Body, load_pieces
+        >>> Body(load_pieces().piece("plate"), (0, 0, 2), np.eye(3)).bounds[:, 2].tolist()
+        [0.0, 4.0]
+    """
+
     piece: Piece
-    position: Floats  # (3,), the centre of the piece's bounding box, mm
-    rotation: Floats  # (3, 3), from the piece's frame to the world
+    position: Floats
+    rotation: Floats
 
     def __post_init__(self) -> None:
-        for name in ("position", "rotation"):
-            fixed = np.array(getattr(self, name), dtype=np.float64)
+        for name, shape in (("position", (3,)), ("rotation", (3, 3))):
+            try:
+                fixed = np.array(getattr(self, name), dtype=np.float64)
+            except (TypeError, ValueError):
+                fixed = np.empty(0)
+            if fixed.shape != shape or not math.isfinite(sum(fixed.ravel().tolist())):
+                raise InputError(f"{name}: should be finite numbers, in an array of shape {shape}")
             fixed.flags.writeable = False
             object.__setattr__(self, name, fixed)
 
@@ -51,8 +77,8 @@ class Body:
 
     @property
     def rolls(self) -> bool:
-        """Whether it is a cylinder that does not stand on end."""
-        return self.piece.shape.cylinder_mm is not None and abs(self.rotation[2, 2]) < 0.999
+        """Whether it lies on a curved surface."""
+        return self.piece.shape.rolls(self.rotation)
 
     def __repr__(self) -> str:
         return f"Body({self.piece.id!r}, at {tuple(self.position.round(3).tolist())})"

@@ -10,13 +10,19 @@ from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import clip
 from splash_sim.geometry.linear_programme import minimise
 from splash_sim.geometry.surface import frame
-from splash_sim.physics.model.body import Body
-from splash_sim.physics.tolerances import TABLE, TOUCH_MM
+from splash_sim.physics.model.body import TABLE, Body
+from splash_sim.physics.tolerances import (
+    KNIFE_EDGE_MM,
+    REACH_MM,
+    ROUNDING_MM,
+    SAME_FACE_COSINE,
+    SUPPORTING_NORMAL_Z,
+    TOUCH_MM,
+    UPRIGHT_NORMAL_Z,
+)
 from splash_sim.pieces.shapes.shape import ConvexPart
 
 UP = np.array([0.0, 0.0, 1.0])
-_REACH_MM = TOUCH_MM + 1e-9
-_SUPPORTING = 0.1  # the least upward part of a normal that counts as support
 
 
 class Contact(NamedTuple):
@@ -30,7 +36,7 @@ class Contact(NamedTuple):
 
     @property
     def supports(self) -> bool:
-        return bool(self.normal[2] > _SUPPORTING)
+        return bool(self.normal[2] > SUPPORTING_NORMAL_Z)
 
     @property
     def is_flat(self) -> bool:
@@ -43,8 +49,8 @@ def find_contacts(bodies: Sequence[Body]) -> list[Contact]:
     """Every contact among `bodies`, and with the table."""
     contacts = []
     for index, body in enumerate(bodies):
-        if body.bounds[0, 2] <= _REACH_MM:
-            feet = body.corners[body.corners[:, 2] <= _REACH_MM]
+        if body.bounds[0, 2] <= REACH_MM:
+            feet = body.corners[body.corners[:, 2] <= REACH_MM]
             outline = feet[polygons.hull_indices(feet[:, :2])]
             contacts.append(Contact(TABLE, index, UP, outline, -float(body.bounds[0, 2])))
     bounds = np.array([body.bounds for body in bodies]).reshape(-1, 2, 3)
@@ -64,7 +70,7 @@ def lift_to_clear(body: Body, obstacles: Sequence[Body]) -> float:
     lift = -float(body.bounds[0, 2])
     fixed = [part for obstacle in obstacles for part in obstacle.parts]
     own, theirs = _bounds(body.parts), _bounds(fixed)
-    pairs = _near_pairs(own[:, :, :2], theirs[:, :, :2], reach=-1e-9)
+    pairs = _near_pairs(own[:, :, :2], theirs[:, :, :2], reach=-ROUNDING_MM)
     for most, one, other in sorted(((theirs[b, 1, 2] - own[a, 0, 2], a, b) for a, b in pairs), reverse=True):
         if most <= lift:
             break
@@ -72,7 +78,9 @@ def lift_to_clear(body: Body, obstacles: Sequence[Body]) -> float:
         # The greatest lift at which the two still share a point. Upright walls that only graze do not catch.
         normals = np.vstack([moving.normals, still.normals])
         lifted = np.concatenate([-moving.normals[:, 2], np.zeros(len(still.normals))])
-        limits = np.concatenate([moving.offsets, still.offsets]) - 1e-6 * (np.abs(normals[:, 2]) < 1e-6)
+        limits = np.concatenate([moving.offsets, still.offsets]) - KNIFE_EDGE_MM * (
+            np.abs(normals[:, 2]) < UPRIGHT_NORMAL_Z
+        )
         if best := minimise([0, 0, 0, -1], at_most=(np.column_stack([normals, lifted]), limits)):
             lift = max(lift, float(best.x[3]))
     return lift
@@ -84,7 +92,7 @@ def _bounds(parts: Sequence[ConvexPart]) -> Floats:
     )
 
 
-def _near_pairs(ones: Floats, others: Floats, reach: float = _REACH_MM) -> list[tuple[int, int]]:
+def _near_pairs(ones: Floats, others: Floats, reach: float = REACH_MM) -> list[tuple[int, int]]:
     near = (ones[:, None, 0] <= others[None, :, 1] + reach) & (others[None, :, 0] <= ones[:, None, 1] + reach)
     return [(one, other) for one, other in np.argwhere(near.all(axis=2)).tolist()]
 
@@ -96,11 +104,11 @@ def _touch(one: ConvexPart, other: ConvexPart) -> tuple[Floats, Floats, float] |
         [(b.vertices @ a.normals.T).min(axis=0) - a.offsets for a, b in ((one, other), (other, one))]
     )
     best = int(gaps.argmax())
-    if gaps[best] > _REACH_MM:
+    if gaps[best] > REACH_MM:
         return None
-    if gaps[best] < -_REACH_MM:
+    if gaps[best] < -REACH_MM:
         return _crossing(one, other)
-    if (axes[gaps >= -_REACH_MM] @ axes[best]).min() < 0.9:
+    if (axes[gaps >= -REACH_MM] @ axes[best]).min() < SAME_FACE_COSINE:
         return None  # corner against corner, which bears nothing
     own = best < len(one.normals)
     owner, visitor, face = (one, other, best) if own else (other, one, best - len(one.normals))
@@ -130,8 +138,9 @@ def _crossing(one: ConvexPart, other: ConvexPart) -> tuple[Floats, Floats, float
         return None
     push = -ball.limit_prices[: len(one.normals)] @ one.normals
     size = float(np.linalg.norm(push))
+    apart = size > UPRIGHT_NORMAL_Z
     # The prices turn the radius into the overlap along the normal, unless one part swallows the ball.
-    depth = float(ball.x[3]) / (size if size > 1e-6 else 0.5)
-    if depth < -_REACH_MM:
+    depth = float(ball.x[3]) / (size if apart else 0.5)
+    if depth < -REACH_MM:
         return None
-    return (push / size if size > 1e-6 else UP), ball.x[None, :3], depth
+    return (push / size if apart else UP), ball.x[None, :3], depth

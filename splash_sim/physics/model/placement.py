@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from splash_sim.core.errors import InputError
 from splash_sim.geometry import polygons
 from splash_sim.geometry.clipping import area_and_centre, buffers, clip, copy_turned
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
@@ -19,16 +20,49 @@ from splash_sim.pieces.shapes.shape import RestingPose
 
 @dataclass(frozen=True)
 class Placement:
-    """How a piece is let go. `pose` numbers its resting poses; (x, y) is its centre of mass, in the world."""
+    """How a piece is let go.
+
+    Attributes:
+        piece: The piece.
+        pose: The number of one of its resting poses.
+        x_mm, y_mm: Where its centre of mass is, seen from above.
+        yaw_deg: Its turn about the vertical.
+        drop_mm: Its height above where it would first touch.
+        velocity_mm_s: Its sideways velocity.
+        tilt_deg: Its tilt about the x and y axes.
+
+    Raises:
+        InputError: If a number is not finite, the drop is negative, or the piece has no such pose.
+
+    Example:
+        >>> from splash_sim import Placement, load_pieces
+        >>> Placement(load_pieces().piece("stick"), pose=1, x_mm=2).resting_pose.name
+        'upright'
+    """
 
     piece: Piece
     pose: int = 0
     x_mm: float = 0.0
     y_mm: float = 0.0
     yaw_deg: float = 0.0
-    drop_mm: float = 0.0  # its height above where it would first touch
+    drop_mm: float = 0.0
     velocity_mm_s: tuple[float, float] = (0.0, 0.0)
-    tilt_deg: tuple[float, float] = (0.0, 0.0)  # about the x and y axes
+    tilt_deg: tuple[float, float] = (0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.piece, Piece):
+            raise InputError(f"placement: needs a Piece, not {self.piece!r:.60}")
+        place, poses = f"placement of {self.piece.id!r}", len(self.piece.shape.poses)
+        try:
+            (vx, vy), (about_x, about_y) = self.velocity_mm_s, self.tilt_deg
+            total = self.x_mm + self.y_mm + self.yaw_deg + self.drop_mm + vx + vy + about_x + about_y
+            sound = math.isfinite(total) and self.drop_mm >= 0
+        except (TypeError, ValueError):
+            sound = False
+        if not sound:
+            raise InputError(f"{place}: its numbers must be finite, and the drop not negative")
+        if not isinstance(self.pose, int | np.integer) or not 0 <= self.pose < poses:
+            raise InputError(f"{place}: it has poses 0 to {poses - 1}, not {self.pose!r:.60}")
 
     @property
     def resting_pose(self) -> RestingPose:
@@ -86,7 +120,19 @@ def set_down(tower: Tower, placement: Placement) -> Body:
 
 
 def stacked(tower: Tower, placement: Placement) -> Tower:
-    """The tower with the piece set down, whether or not it would stand."""
+    """The tower with the piece set down, whether or not it would stand.
+
+    Args:
+        tower: The tower so far.
+        placement: The piece is lowered straight down from there until it touches.
+
+    Example:
+        >>> from splash_sim import Placement, Tower, load_pieces, stacked
+        >>> pieces = load_pieces()
+        >>> tower = stacked(Tower(), Placement(pieces.piece("small_cube")))
+        >>> stacked(tower, Placement(pieces.piece("plate"))).height_mm
+        11.0
+    """
     return on_column(tower, placement) or tower.with_bodies((*tower.bodies, set_down(tower, placement)))
 
 

@@ -1,9 +1,11 @@
 """The pieces on the table, as an immutable value."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from splash_sim.core.checks import number
 from splash_sim.core.drawable import Drawable
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.column import Column, column_of
@@ -15,7 +17,23 @@ __all__ = ["Body", "Tower"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tower(Drawable):
-    """Bodies in the order in which they were placed. `table_friction` counts as a piece's `friction` does."""
+    """The pieces on the table, as an immutable value.
+
+    Attributes:
+        bodies: In the order in which they were placed.
+        table_friction: It counts as a piece's `friction` does.
+        name: What results and figures call it.
+
+    Raises:
+        InputError: If the friction is negative.
+
+    Example:
+        >>> from splash_sim import Placement, Tower, load_pieces, stacked
+        >>> pieces = load_pieces()
+        >>> tower = stacked(Tower(), Placement(pieces.piece("small_cube")))
+        >>> tower
+        Tower(1 pieces, 7.0 mm)
+    """
 
     bodies: tuple[Body, ...] = ()
     table_friction: float = WOOD_FRICTION
@@ -23,6 +41,7 @@ class Tower(Drawable):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "bodies", tuple(self.bodies))
+        number("table_friction", self.table_friction, 0, math.inf)
 
     def __len__(self) -> int:
         return len(self.bodies)

@@ -6,14 +6,13 @@ import numpy as np
 
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import nearest_edge
+from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.model.column import FLOOR, MASS, X, Y, Z
 from splash_sim.physics.model.contacts import find_contacts
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.column import survey
 from splash_sim.physics.statics.programme import Equilibrium
-from splash_sim.physics.tolerances import TABLE
-
-_KNIFE_EDGE_MM = 1e-6
+from splash_sim.physics.tolerances import KNIFE_EDGE_MM
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +40,24 @@ class Statics:
 
 
 def analyse(tower: Tower) -> Statics:
-    """The statics of any tower."""
+    """Whether a tower at rest stays at rest, by statics alone.
+
+    Args:
+        tower: Any tower.
+
+    Returns:
+        `stands`, `margin_mm` and the `weakest` contact.
+
+    Raises:
+        RunError: If the linear programme cannot be solved.
+
+    Example:
+        >>> from splash_sim import Placement, Tower, analyse, load_pieces, stacked
+        >>> pieces = load_pieces()
+        >>> tower = stacked(Tower(), Placement(pieces.piece("small_cube")))
+        >>> analyse(stacked(tower, Placement(pieces.piece("plate"), x_mm=1))).margin_mm
+        2.5
+    """
     if not tower.bodies:
         return Statics(True)
     if (column := tower.column) is not None:
@@ -50,7 +66,7 @@ def analyse(tower: Tower) -> Statics:
         upper = tower.bodies[tower.upwards[row]]
         points = np.column_stack([outline, np.full(len(outline), upper.bounds[0, 2])])
         weakest = _named(tower, tower.upwards[row - 1] if row else TABLE, tower.upwards[row], points)
-        return Statics(None if abs(margin) <= _KNIFE_EDGE_MM else margin > 0, margin, weakest)
+        return Statics(None if abs(margin) <= KNIFE_EDGE_MM else margin > 0, margin, weakest)
     return analyse_by_programme(tower)
 
 
@@ -63,7 +79,7 @@ def analyse_by_programme(tower: Tower) -> Statics:
     if found := Equilibrium(tower, contacts, sure=True).margin():
         margin, contact = found
         weakest = _named(tower, contact.lower, contact.upper, contact.points)
-    if margin is not None and margin > _KNIFE_EDGE_MM:
+    if margin is not None and margin > KNIFE_EDGE_MM:
         return Statics(True, margin, weakest)
     if Equilibrium(tower, contacts, sure=False).mechanism() is None:
         return Statics(None, margin, weakest)

@@ -11,15 +11,17 @@ from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import nearest_edge
 from splash_sim.geometry.linear_programme import Optimum, minimise
 from splash_sim.geometry.surface import frame
+from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.model.contacts import UP, Contact
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.tolerances import TABLE
-
-_CONE_SIDES = 8
-_FAR_MM = 1e4
-_EXACT_MM = 1e-6
-_BALANCED = 1e-7
-_MOST_PROBES = 40
+from splash_sim.physics.tolerances import (
+    BALANCED_SHARE,
+    FARTHEST_SHIFT_MM,
+    FRICTION_CONE_SIDES,
+    KNIFE_EDGE_MM,
+    MOST_PROBES,
+    ROUNDING_MM,
+)
 
 
 class Equilibrium:
@@ -74,16 +76,16 @@ class Equilibrium:
             return np.empty((0, 2))
         settled: set[tuple[int, int]] = set()
         while True:
-            ring = polygons.hull_indices(np.array(points), _EXACT_MM / 10)
+            ring = polygons.hull_indices(np.array(points), KNIFE_EDGE_MM / 10)
             edges = [edge for edge in zip(ring, ring[1:] + ring[:1], strict=True) if edge not in settled]
-            edges = [(a, b) for a, b in edges if np.linalg.norm(points[b] - points[a]) > _EXACT_MM]
-            if not edges or len(points) + len(settled) >= _MOST_PROBES:
+            edges = [(a, b) for a, b in edges if np.linalg.norm(points[b] - points[a]) > KNIFE_EDGE_MM]
+            if not edges or len(points) + len(settled) >= MOST_PROBES:
                 return np.array(points)[ring]
             # The edge nearest the origin comes first, since it sets the margin.
             a, b = min(edges, key=lambda edge: _outward(points[edge[0]], points[edge[1]]) @ points[edge[0]])
             outward = _outward(points[a], points[b])
             best = self._probe(outward, moving, masses)
-            if best is not None and outward @ (best.x[-2:] - points[a]) > _EXACT_MM:
+            if best is not None and outward @ (best.x[-2:] - points[a]) > KNIFE_EDGE_MM:
                 points.append(best.x[-2:])
             else:
                 settled.add((a, b))
@@ -94,7 +96,7 @@ class Equilibrium:
         if not len(shifts):
             return None
         margin, x, y = nearest_edge(shifts, len(shifts), 0.0, 0.0)
-        towards = np.array([x, y]) / margin if abs(margin) > _EXACT_MM else -shifts.mean(axis=0)
+        towards = np.array([x, y]) / margin if abs(margin) > KNIFE_EDGE_MM else -shifts.mean(axis=0)
         best = self._probe(towards, self.masses, self.masses)
         if best is None:
             return None
@@ -114,7 +116,7 @@ class Equilibrium:
             equal=(hstack([matrix, slack, -slack]), weights),
             bounds=bounds + [(0, np.inf)] * (12 * len(masses)),
         )
-        return None if best is None or best.value < _BALANCED else -best.equation_prices.reshape(-1, 6)
+        return None if best is None or best.value < BALANCED_SHARE else -best.equation_prices.reshape(-1, 6)
 
     def _probe(self, direction: Floats, moving: Floats, masses: Floats) -> Optimum | None:
         """The balance with the greatest shift along `direction`."""
@@ -131,7 +133,7 @@ class Equilibrium:
         return (
             hstack([self._pushes, coo_array(torques.reshape(-1, 2))]),
             np.outer(masses / masses.mean(), [0, 0, 1, 0, 0, 0]).ravel(),
-            [(0.0, np.inf)] * len(self._owners) + [(-_FAR_MM, _FAR_MM)] * 2,
+            [(0.0, np.inf)] * len(self._owners) + [(-FARTHEST_SHIFT_MM, FARTHEST_SHIFT_MM)] * 2,
         )
 
 
@@ -142,13 +144,13 @@ def _outward(start: Floats, end: Floats) -> Floats:
 
 def _sure_pushes(normal: Floats, friction: float) -> Floats:
     slope = math.hypot(normal[0], normal[1])
-    if slope < 1e-9:
+    if slope < ROUNDING_MM:
         return UP[None]
     return np.array([normal, UP]) if slope < friction * normal[2] else normal[None]
 
 
 def _cone(normal: Floats, friction: float) -> Floats:
-    angles = 2 * np.pi * (np.arange(_CONE_SIDES) + 0.5) / _CONE_SIDES
+    angles = 2 * np.pi * (np.arange(FRICTION_CONE_SIDES) + 0.5) / FRICTION_CONE_SIDES
     around = np.column_stack([np.cos(angles), np.sin(angles)]) @ frame(normal)[:2]
-    pushes: Floats = normal + around * friction / math.cos(math.pi / _CONE_SIDES)
+    pushes: Floats = normal + around * friction / math.cos(math.pi / FRICTION_CONE_SIDES)
     return pushes

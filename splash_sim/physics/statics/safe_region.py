@@ -15,6 +15,7 @@ from splash_sim.physics.model.contacts import find_contacts
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.column import cut_to_balance, survey
 from splash_sim.physics.statics.programme import Equilibrium
+from splash_sim.physics.tolerances import SAME_HEIGHT_MM
 from splash_sim.pieces.piece import Piece
 
 NOWHERE_MM = -1.0  # the clearance and margin where no aim is known to be safe
@@ -40,7 +41,24 @@ def safe_region(tower: Tower, piece: Piece) -> Floats:
 
 
 def outlook(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0) -> Outlook:
-    """The best aim for a piece in a pose, and how safe it is."""
+    """The best aim for the next piece, and how safe it is.
+
+    Args:
+        tower: The tower so far.
+        piece: The next piece.
+        pose: The number of its resting pose.
+        yaw_deg: Its turn about the vertical.
+
+    Returns:
+        The safe `region`, the best `aim_mm`, the `clearance_mm` round it, and the tower's `margin_mm` then.
+
+    Example:
+        >>> from splash_sim import Placement, Tower, load_pieces, outlook, stacked
+        >>> pieces = load_pieces()
+        >>> tower = stacked(Tower(), Placement(pieces.piece("small_cube")))
+        >>> outlook(tower, pieces.piece("plate")).clearance_mm
+        3.5
+    """
     region = safe_region(tower, piece)
     area, x, y = area_and_centre(region, len(region))
     if tower.top is not None and area <= 0:
@@ -72,7 +90,9 @@ def _slope(top: Body, friction: float) -> Floats:
     if top.rolls or not faces:
         return np.empty((0, 2))
     highest = max(face[:, 2].max() for face in faces)
-    return polygons.hull(np.vstack([face[:, :2] for face in faces if face[:, 2].max() > highest - 1e-3]))
+    return polygons.hull(
+        np.vstack([face[:, :2] for face in faces if face[:, 2].max() > highest - SAME_HEIGHT_MM])
+    )
 
 
 @lru_cache(maxsize=64)

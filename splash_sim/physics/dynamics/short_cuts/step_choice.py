@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from splash_sim.physics.dynamics.collider import collider_of
-from splash_sim.physics.dynamics.pybullet import BATCH_S, Stepping
+from splash_sim.physics.dynamics.engine import Stepping
 from splash_sim.physics.model.body import Body
-from splash_sim.physics.tolerances import GRAVITY_MM_S2, MAX_TOWER_PIECES
+from splash_sim.physics.tolerances import BATCH_S, GRAVITY_MM_S2, MAX_TOWER_PIECES, SLOW_TO_SETTLE_S, TICK_S
 
 
-class Care(NamedTuple):
+class Precision(NamedTuple):
     """How finely to step: `steps` for each unit of softness, within limits."""
 
     steps: float
@@ -38,8 +38,15 @@ def softness_hz(upwards: Sequence[Body]) -> float:
     return math.sqrt(GRAVITY_MM_S2 * max(total, 0.0))
 
 
-REFERENCE = Care(steps=15, least_hz=12_000, most_hz=48_000, iterations=30, free=MAX_TOWER_PIECES)
+REFERENCE = Precision(steps=15, least_hz=12_000, most_hz=48_000, iterations=30, free=MAX_TOWER_PIECES)
 # For a tower that statics cannot call.
-DOUBTFUL = Care(steps=8, least_hz=4_000, most_hz=24_000, iterations=15, free=4)
+DOUBTFUL = Precision(steps=8, least_hz=4_000, most_hz=24_000, iterations=15, free=4)
 # For one where only what falls is in question.
-FALLING = Care(steps=6, least_hz=4_000, most_hz=12_000, iterations=10, free=3)
+FALLING = Precision(steps=6, least_hz=4_000, most_hz=12_000, iterations=10, free=3)
+
+
+def precision_for(ticks: int, landed_tick: int, *, falling: bool) -> Precision:
+    if ticks >= round(SLOW_TO_SETTLE_S / TICK_S):
+        return REFERENCE
+    # How a piece lands decides a close call.
+    return FALLING if falling else REFERENCE if ticks < landed_tick else DOUBTFUL

@@ -2,7 +2,7 @@
 
 Whatever momentum the moving pieces lose, beyond what gravity gave, they passed to what they touched. That
 drives a rigid rocking model of the pinned pieces about each edge of each contact. The model decides only
-when to let go: from there PyBullet runs again, from before the rocking began, with those pieces free.
+when to let go: from there the engine runs again, from before the rocking began, with those pieces free.
 """
 
 import math
@@ -14,10 +14,7 @@ from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.physics.dynamics.measures import turned
 from splash_sim.physics.model.column import FLOOR, INERTIA, MASS, Column, X, Y, Z
 from splash_sim.physics.statics.column import margins
-from splash_sim.physics.tolerances import GRAVITY_MM_S2
-
-_SHAKY_MM = 0.15  # a contact with less margin is free from the start
-_ALARM = 0.5  # the share of its margin that a rocking load may use up
+from splash_sim.physics.tolerances import ALARM_SHARE, GRAVITY_MM_S2, KNIFE_EDGE_MM, SHAKY_MM, TABLE_BLOW_MM_S
 
 _ANGLE, _RATE, _SINCE = range(3)
 
@@ -27,7 +24,7 @@ class Pinning:
 
     def __init__(self, column: Column, most: int, masses: Floats, moments: Floats, radii: Floats) -> None:
         self._column, self._bodies = column, (masses, moments, radii)
-        shaky = np.flatnonzero(margins(*column.arrays) < _SHAKY_MM)
+        shaky = np.flatnonzero(margins(*column.arrays) < SHAKY_MM)
         self.count = min([most, *shaky.tolist()])
         self._rocking = np.zeros((*column.contacts.shape[:2], 3))
 
@@ -66,7 +63,7 @@ def _blows(
             blows[at, 3] += y * pz - z * py + sign * mass * a
             blows[at, 4] += z * px - x * pz + sign * mass * b
         grounded = min(before[body, 2], after[body, 2]) < radii[body] + tick_s * abs(after[body, 9])
-        blows[at, 5] = -1.0 if grounded and before[body, 9] < -100 else before[body, 2]
+        blows[at, 5] = -1.0 if grounded and before[body, 9] < -TABLE_BLOW_MM_S else before[body, 2]
     return blows
 
 
@@ -92,7 +89,7 @@ def _rock(
             following = (edge + 1) % corners[row]
             ex, ey = contacts[row, following, 0] - ax, contacts[row, following, 1] - ay
             length = math.hypot(ex, ey)
-            if length < 1e-6:
+            if length < KNIFE_EDGE_MM:
                 continue
             inside = (ex * (y / mass - ay) - ey * (x / mass - ax)) / length
             tipping = (ex * (tx - ay * pz + floor * py) + ey * (ty - floor * px + ax * pz)) / length
@@ -104,7 +101,7 @@ def _rock(
                 angle, rate, rocking[row, edge, _SINCE] = 0.0, 0.0, tick
             elif (
                 height * (angle + rate * math.sqrt(about_edge / (mass * GRAVITY_MM_S2 * height)))
-                > _ALARM * inside
+                > ALARM_SHARE * inside
             ):
                 alarmed, since = row, min(since, int(rocking[row, edge, _SINCE]))
             rocking[row, edge, _ANGLE], rocking[row, edge, _RATE] = angle, rate

@@ -11,8 +11,9 @@ from scipy.integrate import quad
 
 from splash_sim import Body, Judge
 from splash_sim.geometry.rotations import tilt_matrix
-from splash_sim.physics.dynamics.pybullet import BATCH_S, FINE_STEP, body_at, open_scene
-from splash_sim.physics.tolerances import GRAVITY_MM_S2
+from splash_sim.physics.dynamics.engine import body_at
+from splash_sim.physics.dynamics.pybullet import open_engine
+from splash_sim.physics.tolerances import BATCH_S, GRAVITY_MM_S2
 from splash_sim.pieces.shapes.primitives import prism
 from tests.physics.builders import block, on_slope, piece
 
@@ -20,13 +21,13 @@ from tests.physics.builders import block, on_slope, piece
 def track(bodies, seconds, *, friction=0.4, speed=0.0):
     """The last body, after each batch."""
     states, last, path = np.empty((len(bodies), 13)), len(bodies) - 1, []
-    with open_scene(friction, FINE_STEP) as scene:
+    with open_engine(friction) as engine:
         for number, body in enumerate(bodies):
-            scene.add(number, body)
-        scene.set_motion(last, np.array([speed, 0.0, 0.0]), np.zeros(3))
+            engine.add(number, body)
+        engine.set_motion(last, np.array([speed, 0.0, 0.0]), np.zeros(3))
         for _ in range(round(seconds / BATCH_S)):
-            scene.advance()
-            scene.read([last], states)
+            engine.advance()
+            engine.read([last], states)
             path.append(body_at(bodies[last], states[last]))
     return path
 

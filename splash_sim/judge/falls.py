@@ -1,0 +1,104 @@
+"""Splash's rule for what has fallen."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from splash_sim.geometry.arrays import Floats
+from splash_sim.physics.dynamics.fall_rule import Rest
+from splash_sim.physics.dynamics.resting import lean_rad
+from splash_sim.physics.model.body import TABLE
+from splash_sim.physics.model.contacts import lift_to_clear
+from splash_sim.physics.model.placement import Placement, held_at, is_over_top, stacked
+from splash_sim.physics.model.scenario import Scenario
+from splash_sim.physics.model.supports import supports_of
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.tolerances import (
+    BEARING_NORMAL_Z,
+    HOVER_MM,
+    NEAR_MM,
+    OVERTURNED_RAD,
+    SUNK_MM,
+    TIPPED_RAD,
+    UNSEATED_RAD,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class SplashFalls:
+    """A piece has fallen if it has tipped, left its support, or gone down with one that has."""
+
+    scenario: Scenario
+    fouls: frozenset[int] = frozenset()  # bodies that count as fallen, whatever they do
+    only_on: int | None = None  # the one body that the last may touch
+
+    @classmethod
+    def of_tower(cls, tower: Tower) -> "SplashFalls":
+        scenario = Scenario.at_rest(tower)
+        return cls(scenario, frozenset(at for at, drop in enumerate(scenario.drops_mm) if drop > HOVER_MM))
+
+    @classmethod
+    def of_placement(cls, tower: Tower, placement: Placement, *, top_only: bool = False) -> "SplashFalls":
+        """The piece must come down on the top piece, and with `top_only` touch no other."""
+        landed, last = placement.landed(), len(tower)
+        if is_over_top(tower, landed):
+            rested = stacked(tower, landed)
+            supports = supports_of(rested)
+        else:
+            rested = tower.with_bodies((*tower.bodies, held_at(landed, tower.height_mm)))
+            supports = supports_of(tower)
+            supports = supports._replace(under=(*supports.under, frozenset()))
+        top = TABLE if tower.top is None else tower.bodies.index(tower.top)
+        on_top = top in supports.under[last] and (top == TABLE or TABLE not in supports.under[last])
+        # A piece that misses, or drifts off as it drops, is still let go from where it was meant to land.
+        floor = float(rested.bodies[last].bounds[0, 2]) if on_top else tower.height_mm
+        start = held_at(placement, floor + placement.drop_mm)
+        if rested.column is None and on_top:
+            clear = lift_to_clear(start, tower.bodies) + placement.drop_mm
+            start = held_at(placement, floor + placement.drop_mm + max(clear, 0.0))
+        scenario = Scenario(rested, (*tower.bodies, start), supports, placement.velocity_mm_s, tower)
+        return cls(scenario, frozenset() if on_top else frozenset({last}), top if top_only else None)
+
+    @cached_property
+    def _floors_mm(self) -> Floats:
+        bodies = self.scenario.tower.bodies
+        return np.array([min(body.bounds[0, 2], body.centre_mm[2] - SUNK_MM) for body in bodies])
+
+    def at_start(self) -> set[int]:
+        return self.scenario.supports.with_dependants(self.fouls)
+
+    def in_motion(self, states: Floats, leans_rad: Floats, known: set[int]) -> set[int]:
+        lost = ((states[:, 2] < self._floors_mm) | (leans_rad > OVERTURNED_RAD)).nonzero()[0].tolist()
+        return known if known.issuperset(lost) else self.scenario.supports.with_dependants({*known, *lost})
+
+    def at_rest(self, rest: Rest, known: Collection[int] = ()) -> set[int]:
+        supports = self.scenario.supports
+        fallen = supports.with_dependants({*known, *self.fouls})
+        for index in self.scenario.tower.upwards:
+            if index not in fallen and self._has_fallen(rest, index, fallen):
+                fallen = supports.with_dependants({*fallen, index})
+        return fallen
+
+    def _has_fallen(self, rest: Rest, index: int, fallen: set[int]) -> bool:
+        tower, (supports, unseated) = self.scenario.tower, self.scenario.supports
+        before, after, under = tower.bodies[index], rest.body(index), supports[index]
+        lean = lean_rad(before, after)
+        # A piece that started on no face may turn to find one, so long as it stays on all that it leant on.
+        if lean > TIPPED_RAD and not (
+            lean < UNSEATED_RAD
+            and index in unseated
+            and all(other not in fallen and rest.touches(index, other, NEAR_MM) for other in unseated[index])
+        ):
+            return True
+        if abs(after.centre_mm[2] - before.centre_mm[2]) > NEAR_MM and not any(
+            max(rest.touches(index, other, NEAR_MM), default=0) > BEARING_NORMAL_Z for other in under - fallen
+        ):
+            return True
+        if TABLE not in under and after.bounds[0, 2] < NEAR_MM / 2:
+            return True
+        if index == len(tower) - 1 and self.only_on is not None and tower.column is None:
+            others = {TABLE, *range(index)} - {self.only_on} - fallen
+            return any(rest.touches(index, other, NEAR_MM / 2) for other in others)
+        return False

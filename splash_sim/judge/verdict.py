@@ -1,0 +1,49 @@
+"""What the judge says."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from splash_sim.core.drawable import Drawable
+from splash_sim.physics.model.tower import Tower
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict(Drawable):
+    """What became of a tower or a placement.
+
+    Attributes:
+        collapsed: Whether any piece has fallen.
+        fallen: The ids of those pieces.
+        tower: What still stands, and where.
+        margin_mm: That of the whole tower with every piece at rest, before anything falls.
+        decided_by: "statics" if nothing was simulated, "bullet" for PyBullet, or another engine's name.
+        audit_agreed: None unless an engine checked a verdict of statics.
+
+    Example:
+        >>> from splash_sim import Judge, Placement, Tower, load_pieces, stacked
+        >>> pieces = load_pieces()
+        >>> tower = stacked(Tower(), Placement(pieces.piece("small_cube")))
+        >>> print(Judge().settle(tower))
+        stands (margin 3.500 mm, decided by statics)
+    """
+
+    collapsed: bool
+    fallen: tuple[str, ...]
+    tower: Tower
+    margin_mm: float | None
+    decided_by: str
+    audit_agreed: bool | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "collapsed": self.collapsed,
+            "fallen": list(self.fallen),
+            "standing": list(self.tower.ids),
+            "margin_mm": self.margin_mm,
+            "decided_by": self.decided_by,
+        }
+
+    def __str__(self) -> str:
+        outcome = f"collapses, and loses {', '.join(self.fallen)}" if self.collapsed else "stands"
+        margin = "" if self.margin_mm is None else f"margin {self.margin_mm:.3f} mm, "
+        return f"{outcome} ({margin}decided by {self.decided_by})"

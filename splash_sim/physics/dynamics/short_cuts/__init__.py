@@ -1,0 +1,16 @@
+"""The short cuts that keep a run cheap, each in a file of its own."""
+
+from typing import NamedTuple
+
+
+class ShortCuts(NamedTuple):
+    """Which short cuts a run may take."""
+
+    pinning: bool = True
+    rewinding: bool = True
+    retiring: bool = True
+    pushing: bool = True
+    step_choice: bool = True
+
+
+NO_SHORT_CUTS = ShortCuts(*[False] * len(ShortCuts._fields))

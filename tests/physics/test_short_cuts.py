@@ -1,0 +1,105 @@
+"""Each short cut alone: it saves what it says, and changes no clear verdict."""
+
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+from splash_sim import Judge, Placement, Tower, analyse
+from splash_sim.physics.dynamics.engines import ENGINES
+from splash_sim.physics.dynamics.short_cuts import NO_SHORT_CUTS, ShortCuts
+from tests.physics.builders import block, cubes, piece, random_column
+
+
+class Meter:
+    """An engine that passes every call on, and counts."""
+
+    def __init__(self):
+        self.steps = self.body_steps = self.batches = self.hz = 0
+        self.free, self.fixed, self.removed = set(), set(), []
+
+    def __getattr__(self, name):
+        return getattr(self.engine, name)
+
+    def set_stepping(self, stepping):
+        self.hz = stepping.hz
+        self.engine.set_stepping(stepping)
+
+    def add(self, number, body, *, fixed=False):
+        (self.fixed if fixed else self.free).add(number)
+        self.engine.add(number, body, fixed=fixed)
+
+    def remove(self, number):
+        self.free.discard(number)
+        self.removed.append(number)
+        self.engine.remove(number)
+
+    def advance(self, batches=1):
+        self.batches += batches
+        self.steps += batches * self.hz
+        self.body_steps += batches * self.hz * len(self.free)
+        self.engine.advance(batches)
+
+
+@pytest.fixture
+def metered(monkeypatch):
+    def judge(tower, placement=None, **on):
+        meter = Meter()
+
+        @contextmanager
+        def open_meter(*table):
+            with ENGINES["pybullet"](*table) as meter.engine:
+                yield meter
+
+        monkeypatch.setitem(ENGINES, "meter", open_meter)
+        chosen = Judge(engine="meter", short_cuts=NO_SHORT_CUTS._replace(**on))
+        return chosen.place(tower, placement) if placement else chosen.settle(tower), meter
+
+    return judge
+
+
+@pytest.mark.parametrize("name", ShortCuts._fields)
+def test_clear_verdicts_are_the_same_without_one_short_cut(name):
+    rng, judge, falls = np.random.default_rng(2), Judge(short_cuts=ShortCuts(**{name: False})), 0
+    while falls < 4:
+        tower = random_column(rng, 6, spread_mm=1.8)
+        if analyse(tower).margin_mm < -0.3:
+            verdict, falls = judge.settle(tower), falls + 1
+            assert verdict.collapsed and analyse(verdict.tower).stands
+            assert tower.top.piece.id in verdict.fallen
+
+
+def test_pinning_spares_the_engine_the_foot_of_a_column(metered):
+    tower, chip = cubes(*[0] * 7, side=20), Placement(piece("chip", (6, 6, 2)), x_mm=11)
+    (plain, whole), (quick, part) = metered(tower, chip), metered(tower, chip, pinning=True)
+    assert plain.fallen == quick.fallen == ("chip",)
+    assert not whole.fixed and 0 in part.fixed
+    assert part.body_steps < 0.7 * whole.body_steps
+
+
+@pytest.mark.parametrize("rewinding", [False, True])
+def test_a_blow_frees_pinned_pieces_and_rewinding_runs_it_again(metered, rewinding):
+    tower = cubes(*[0] * 7, side=6)
+    ram = Placement(piece("ram", (6, 6, 6), mass_g=30), x_mm=1, velocity_mm_s=(60, 0))
+    verdict, meter = metered(tower, ram, pinning=True, rewinding=rewinding)
+    assert 0 in meter.fixed and 0 in meter.removed
+    assert "ram" in verdict.fallen and len(verdict.fallen) > 4
+
+
+def test_retiring_takes_out_a_piece_that_is_down(metered):
+    (plain, whole), (quick, part) = metered(cubes(0, 0, 7)), metered(cubes(0, 0, 7), retiring=True)
+    assert plain.fallen == quick.fallen == ("c2",)
+    assert 2 in part.removed and part.body_steps < whole.body_steps
+
+
+def test_pushing_starts_a_topple_that_is_slow_to_begin(metered):
+    tower = Tower([block("base", (20, 20, 10), (0, 0, 5)), block("pole", (8, 8, 120), (10.02, 0, 70))])
+    (plain, slow), (pushed, quick) = metered(tower), metered(tower, pushing=True)
+    assert plain.fallen == pushed.fallen == ("pole",)
+    assert quick.batches < slow.batches
+
+
+def test_choosing_the_step_takes_fewer_steps_through_a_fall(metered):
+    (plain, fine), (quick, coarse) = metered(cubes(0, 7)), metered(cubes(0, 7), step_choice=True)
+    assert plain.fallen == quick.fallen == ("c1",)
+    assert coarse.steps < fine.steps / 2
