@@ -8,6 +8,7 @@ import pytest
 from splash_sim import Judge, Placement, Tower, analyse
 from splash_sim.physics.dynamics.engines import ENGINES
 from splash_sim.physics.dynamics.short_cuts import NO_SHORT_CUTS, ShortCuts
+from splash_sim.physics.dynamics.short_cuts.rewinding import History
 from tests.physics.builders import block, cubes, piece, random_column
 
 
@@ -78,12 +79,20 @@ def test_pinning_spares_the_engine_the_foot_of_a_column(metered):
 
 
 @pytest.mark.parametrize("rewinding", [False, True])
-def test_a_blow_frees_pinned_pieces_and_rewinding_runs_it_again(metered, rewinding):
+def test_a_blow_frees_pinned_pieces(metered, rewinding):
     tower = cubes(*[0] * 7, side=6)
     ram = Placement(piece("ram", (6, 6, 6), mass_g=30), x_mm=1, velocity_mm_s=(60, 0))
     verdict, meter = metered(tower, ram, pinning=True, rewinding=rewinding)
     assert 0 in meter.fixed and 0 in meter.removed
     assert "ram" in verdict.fallen and len(verdict.fallen) > 4
+
+
+@pytest.mark.parametrize(("rewinding", "tick"), [(True, 1), (False, 3)])
+def test_rewinding_goes_back_to_before_the_blow(rewinding, tick):
+    history = History("tick 0", rewinding=rewinding)
+    for later in (1, 2, 3):
+        history.add(f"tick {later}")
+    assert (history.back_to(1), history.ticks) == (f"tick {tick}", tick)
 
 
 def test_retiring_takes_out_a_piece_that_is_down(metered):

@@ -49,7 +49,7 @@ class Placement:
     velocity_mm_s: tuple[float, float] = (0.0, 0.0)
     tilt_deg: tuple[float, float] = (0.0, 0.0)
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         if not isinstance(self.piece, Piece):
             raise InputError(f"placement: needs a Piece, not {self.piece!r:.60}")
         place, poses = f"placement of {self.piece.id!r}", len(self.piece.shape.poses)
