@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,15 +14,14 @@ import numpy as np
 from splash_sim.core.drawable import Drawable
 from splash_sim.core.errors import InputError, located, match_name, plain_name, unknown_name
 from splash_sim.pieces.piece import BEECH_KG_M3, WOOD_FRICTION, Piece
-from splash_sim.pieces.shapes.resize import dimensions, miscut, resized
 from splash_sim.pieces.shapes.shape import Shape
+from splash_sim.pieces.tolerances import MAX_PIECES as MAX_PIECES
+from splash_sim.pieces.tolerances import MAX_TOLERANCE_SHARE
 
 if TYPE_CHECKING:
     import pandas as pd
 
 COLOURS = ("red", "blue", "green", "yellow", "orange", "purple")
-MAX_PIECES = 200
-MAX_TOLERANCE_SHARE = 0.1  # of the piece's least length
 
 _RANGES = {
     "count": (0, MAX_PIECES),
@@ -75,7 +75,7 @@ class PieceKind:
             seen[colour] += 1
             shape = self.shape
             if rng is not None and self.tolerance_mm:
-                shape = miscut(shape, rng.uniform(-self.tolerance_mm, self.tolerance_mm, 3))
+                shape = shape.miscut(rng.uniform(-self.tolerance_mm, self.tolerance_mm, 3))
             label = f"{self.name}_{colour}" + (f"_{seen[colour]}" if seen[colour] > 1 else "")
             pieces.append(self.make(label, colour, shape))
         return pieces
@@ -97,6 +97,7 @@ class PieceSet(Drawable):
 
     kinds: tuple[PieceKind, ...]
     notes: tuple[str, ...] = dataclasses.field(default=(), compare=False)  # on reading its file
+    sources: tuple[Path, ...] = dataclasses.field(default=(), compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kinds", tuple(self.kinds))
@@ -150,7 +151,8 @@ class PieceSet(Drawable):
         """
         chosen = self.names if name == "*" else (self.kind(name).name,)
         return PieceSet(
-            tuple(_changed(kind, field, value) if kind.name in chosen else kind for kind in self.kinds)
+            tuple(_changed(kind, field, value) if kind.name in chosen else kind for kind in self.kinds),
+            sources=self.sources,
         )
 
     def describe(self) -> dict[str, Any]:
@@ -176,8 +178,7 @@ def _changed(kind: PieceKind, field: str, value: object) -> PieceKind:
         return float(item)
 
     with located(f"piece {kind.name!r}"):
-        lengths = list(dimensions(kind.shape))
-        known = [*_RANGES, *_SHORT_NAMES, "scale", *lengths, *["size"] * ("size.0" in lengths)]
+        known = [*_RANGES, *_SHORT_NAMES, *kind.shape.changeable()]
         field = match_name("field", field, known)
         field = _SHORT_NAMES.get(field, field)
         if field in _RANGES:
@@ -185,35 +186,20 @@ def _changed(kind: PieceKind, field: str, value: object) -> PieceKind:
             return replace(kind, **change)
         several = isinstance(value, list | tuple | np.ndarray)
         amount = [number(item) for item in value] if several else number(value)  # type: ignore[attr-defined]
-        return replace(kind, shape=resized(kind.shape, field, amount))
+        return replace(kind, shape=kind.shape.resized(field, amount))
 
 
 def _describe(kind: PieceKind) -> dict[str, Any]:
-    shape = kind.shape
+    shape = kind.shape.describe()
     return {
         "name": kind.name,
         "count": kind.count,
-        "shape": shape.form,
-        "size_mm": [round(length, 6) for length in shape.extent_mm.tolist()],
-        "volume_mm3": round(shape.volume_mm3, 9),
+        **{key: shape.pop(key) for key in ("shape", "size_mm", "volume_mm3")},
         "mass_g": round(kind.mass_g, 12),
-        "centre_mm": [round(length, 6) + 0.0 for length in shape.centre_mm.tolist()],
+        "centre_mm": shape.pop("centre_mm"),
         "density_kg_m3": kind.density_kg_m3,
         "friction": kind.friction,
         "tolerance_mm": kind.tolerance_mm,
         "colours": list(kind.colours),
-        "convex_parts": len(shape.parts),
-        "parts_error": round(shape.parts_error, 6),
-        "poses": [
-            {
-                "name": pose.name,
-                "height_mm": round(pose.height_mm, 6),
-                "tipping_deg": round(pose.tipping_deg, 3),
-                "rolls": not pose.feet,
-                "flat_top": bool(pose.tops),
-            }
-            for pose in shape.poses
-        ],
-        "digest": shape.digest,
-        "notes": list(shape.notes),
+        **shape,
     }

@@ -1,5 +1,6 @@
 """Solids whose measures are known, and ways to save them."""
 
+import dataclasses
 from functools import cache
 
 import numpy as np
@@ -71,3 +72,13 @@ def save(folder, corners, form="stl"):
 def is_inside(shape, points):
     """For each point, whether some convex part holds it."""
     return np.any([(points @ part.normals.T <= part.offsets).all(axis=1) for part in shape.parts], axis=0)
+
+
+def bits(value):
+    """Everything in a value, in a form that is equal only if every bit is."""
+    if isinstance(value, np.ndarray):
+        return value.shape, value.dtype.str, value.tobytes()
+    if dataclasses.is_dataclass(value):
+        names = (field.name for field in dataclasses.fields(value) if field.name != "sources")
+        return type(value), {name: bits(getattr(value, name)) for name in names}
+    return [bits(item) for item in value] if isinstance(value, tuple | list) else value

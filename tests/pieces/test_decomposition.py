@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from splash_sim.core.errors import InputError
 from splash_sim.geometry import polygons
+from splash_sim.geometry.convex import part_volume
 from splash_sim.pieces.mesh import coacd_job, decomposition
-from splash_sim.pieces.mesh.convex import part_volume
 from splash_sim.pieces.mesh.solids import union
 from tests.pieces.models import block, bowl, ell, is_inside, made, pose_named, round_cup, shape_of, square_cup
 

@@ -7,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from manifold3d import Manifold
 
+from splash_sim.geometry.convex import part_volume
 from splash_sim.pieces.io.piece_files import load_pieces
-from splash_sim.pieces.mesh.convex import MAX_PART_VERTICES, part_volume
 from splash_sim.pieces.mesh.solids import arrays_of, drawing_surface
 from splash_sim.pieces.shapes import primitives
 from splash_sim.pieces.shapes.from_mesh import shape_from_mesh
+from splash_sim.pieces.tolerances import MAX_PART_VERTICES
 from tests.pieces.models import block, ell, made, round_cup, shape_of
 
 lengths = st.floats(2, 40)

@@ -13,14 +13,13 @@ from splash_sim.pieces.io.units import UNIT_MM, check_plausible
 from splash_sim.pieces.mesh.repair import as_tidy
 from splash_sim.pieces.shapes.from_mesh import shape_from_mesh
 from splash_sim.pieces.shapes.shape import Shape
+from splash_sim.pieces.tolerances import COARSE_SHARE, LEVEL_SHARE
 
 _UP_TO_Z = {
     "z": np.eye(3),
     "y": np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]),
     "x": np.array([[0.0, 0, -1], [0, 1, 0], [1, 0, 0]]),
 }
-_LEVEL_SHARE = 5e-5  # of a piece's length: no export is trusted to be finer
-_COARSE_SHARE = 1e-3  # of a piece's length: rounding beyond this is worth a warning
 
 
 def load_mesh(
@@ -51,7 +50,7 @@ def _load(
     elif stated not in (None, unit):
         notes.append(f"read in {unit} as declared, though the file says {stated}")
     scale, rounding = UNIT_MM[unit], _rounding(corners)
-    if rounding > _COARSE_SHARE * length:
+    if rounding > COARSE_SHARE * length:
         notes.append(
             f"so far from the origin, lengths may be off by {rounding * scale:.2g} mm; export it nearer"
         )
@@ -70,7 +69,7 @@ def _mended(corners: Floats, body: int | None) -> tuple[Floats, Ints, list[str]]
 
 
 def _tolerance(length: float, rounding: float) -> float:
-    return min(max(_LEVEL_SHARE * length, 2 * rounding), _COARSE_SHARE * length)
+    return min(max(LEVEL_SHARE * length, 2 * rounding), COARSE_SHARE * length)
 
 
 def _rounding(corners: Floats) -> float:

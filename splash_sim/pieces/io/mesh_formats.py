@@ -13,10 +13,9 @@ from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats
 from splash_sim.pieces.io import stl
 from splash_sim.pieces.io.units import unit_named
+from splash_sim.pieces.tolerances import MAX_COORDINATE, MAX_FACES, MAX_MESH_BYTES
 
 FORMATS = ("stl", "obj", "ply", "glb", "3mf")
-MAX_FACES = 500_000
-MAX_MESH_BYTES = 200_000_000
 
 
 def read_triangles(path: Path) -> tuple[Floats, str | None]:
@@ -43,7 +42,7 @@ def read_triangles(path: Path) -> tuple[Floats, str | None]:
             raise InputError(f"not a valid {kind.upper()} file, or cut short ({error!s:.80})") from None
     if not len(corners):
         raise InputError(f"it holds no faces; is it a whole {kind.upper()} file of a solid?")
-    if not (np.abs(corners) < 1e15).all():
+    if not (np.abs(corners) < MAX_COORDINATE).all():
         raise InputError("it holds coordinates that are not finite, or absurdly large")
     return corners, unit
 

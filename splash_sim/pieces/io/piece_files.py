@@ -1,7 +1,10 @@
 """Piece-set files: TOML or CSV in, TOML and STL out."""
 
+import math
+import os
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,12 +13,12 @@ import tomli_w
 
 from splash_sim.core.errors import InputError, located, match_name, plain_name, unknown_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, file_stems, read_toml
+from splash_sim.core.writing import check_not_input, check_replaceable, is_sealed, new_file, sealed
 from splash_sim.pieces.io import stl
 from splash_sim.pieces.io.mesh_formats import FORMATS
 from splash_sim.pieces.io.piece_sheet import read_piece_sheet
 from splash_sim.pieces.io.spec import PieceSpec
 from splash_sim.pieces.piece_set import COLOURS, MAX_PIECES, PieceKind, PieceSet
-from splash_sim.pieces.shapes.resize import dimensions
 
 SHIPPED_SETS = ("boxed", "workshop")
 
@@ -30,14 +33,26 @@ def assets_folder() -> Path:
 
 
 def load_pieces(source: PathLike | PieceSet | None = None) -> PieceSet:
-    """A piece set from a TOML or CSV file, or a shipped one by name: "boxed" (the default) or "workshop".
+    """Read a piece set.
 
-    A mesh file by itself is a set of one piece.
+    Args:
+        source: A TOML, CSV or .xlsx file, a mesh file as a set of one piece, or the name of a shipped set:
+            "boxed" (the default) or "workshop". A PieceSet is returned as it is.
+
+    Raises:
+        InputError: If a file cannot be read or used. The message names the file, the piece and the cause.
+
+    Example:
+        >>> from splash_sim import load_pieces
+        >>> load_pieces("workshop").names
+        ('block', 'wedge', 'cylinder', 'arch')
     """
     if isinstance(source, PieceSet):
         return source
     if source is None or (isinstance(source, str) and plain_name(source) in SHIPPED_SETS):
         return _shipped(plain_name(source or "boxed"))
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"pieces: should be a file, the name of a set or a PieceSet (got {source!r:.60})")
     path = Path(source)
     suffix = path.suffix.lower().lstrip(".")
     if not suffix and not path.exists():
@@ -47,6 +62,7 @@ def load_pieces(source: PathLike | PieceSet | None = None) -> PieceSet:
     if suffix in (*FORMATS, *_UNREAD_MESHES):
         return load_single(path)
     kinds: list[PieceKind] = []
+    sources = [path]
     tables, notes = read_piece_sheet(path) if suffix in _SHEETS else (list(_toml_tables(path)), [])
     for place, table in tables:
         spec = PieceSpec.parse(table, f"{path}: {place}")
@@ -56,8 +72,9 @@ def load_pieces(source: PathLike | PieceSet | None = None) -> PieceSet:
             if len(kinds) == MAX_PIECES:
                 raise InputError(f"more than the limit of {MAX_PIECES} kinds of piece")
             kinds.append(spec.kind(path.parent))
+            sources += spec.files(path.parent)
     with located(str(path)):
-        return PieceSet(tuple(kinds), tuple(notes))
+        return PieceSet(tuple(kinds), tuple(notes), sources=tuple(file.absolute() for file in sources))
 
 
 def load_single(path: Path, **options: object) -> PieceSet:
@@ -65,7 +82,7 @@ def load_single(path: Path, **options: object) -> PieceSet:
     if path.suffix.lower().lstrip(".") in ("", "toml", *_SHEETS):
         raise InputError(f"{path}: not a mesh file; a piece set gives {' and '.join(options)} piece by piece")
     spec = PieceSpec.parse({"name": path.stem[:60], "file": path.name, **options}, path)
-    return PieceSet((spec.kind(path.parent),))
+    return PieceSet((spec.kind(path.parent),), sources=(path.absolute(),))
 
 
 def _toml_tables(path: Path) -> Iterator[tuple[str, object]]:
@@ -86,29 +103,89 @@ def _shipped(name: str) -> PieceSet:
     return load_pieces(assets_folder() / f"{name}.toml")
 
 
-def save_pieces(piece_set: PieceSet, folder: PathLike) -> Path:
-    """Write `pieces.toml` and an STL file in mm for each kind. Returns the path of the TOML file."""
-    folder = Path(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    tables = []
-    for kind, stem in zip(piece_set.kinds, file_stems(piece_set.names), strict=True):
-        (folder / f"{stem}.stl").write_bytes(stl.encode(kind.shape.vertices[kind.shape.triangles]))
-        tables.append("[[pieces]]\n" + "".join(_line(*item) for item in _table(kind, f"{stem}.stl").items()))
-    path = folder / "pieces.toml"
-    path.write_text("\n".join([f"format_version = {FORMAT_VERSION}\n", *tables]), encoding="utf-8")
+def save_pieces(piece_set: PieceSet, folder: PathLike, *, overwrite: bool = False) -> Path:
+    """Write `pieces.toml`, and an STL file in mm for each kind.
+
+    Args:
+        piece_set: The set to save.
+        folder: Where to write. It is made if need be, and an earlier export in it is replaced.
+        overwrite: Also replace files that the set was read from, or that someone made or edited.
+
+    Returns:
+        The path of the TOML file.
+
+    Raises:
+        InputError: If such a file is in the way, or the folder cannot be written. Nothing is written then.
+        RunError: If the disk is full. The old files are kept.
+
+    Example:
+        >>> from splash_sim import load_pieces, save_pieces
+        >>> save_pieces(load_pieces().with_changes("stick", "size.0", 30), "to_print").name
+        'pieces.toml'
+    """
+    if not isinstance(piece_set, PieceSet):
+        raise InputError(f"piece_set: should be a PieceSet, as load_pieces gives (got {piece_set!r:.60})")
+    meshes = dict(zip((f"{stem}.stl" for stem in file_stems(piece_set.names)), piece_set.kinds, strict=True))
+    tables = [_table(kind, name) for name, kind in meshes.items()]
+    path = Path(folder) / "pieces.toml"
+    contents = {
+        path: sealed(_toml([{key: _tidy(value) for key, value in table.items()} for table in tables]))
+    }
+    for name, kind in meshes.items():
+        contents[path.with_name(name)] = stl.encode(kind.shape.vertices[kind.shape.triangles])
+    if not overwrite:
+        _check_nothing_is_lost(contents, piece_set.sources, _toml(tables).encode())
+    with ExitStack() as drafts:  # all are written before any takes its place
+        for target, content in contents.items():
+            file = drafts.enter_context(new_file(target))
+            file.write(content)
+            file.flush()
     return path
 
 
-def _table(kind: PieceKind, file: str) -> dict[str, Any]:
-    shape = kind.shape
-    geometry: dict[str, Any] = {"shape": shape.form}
-    if shape.box_mm:
-        geometry["size"] = list(shape.box_mm)
-    else:
-        geometry |= {"file": file, "unit": "mm"} if shape.form == "mesh" else dimensions(shape)
+def export_pieces(piece_set: PieceSet, folder: Path, *, overwrite: bool = False) -> Path:
+    """As `save_pieces`, but the folder must be new or empty unless `overwrite` is given."""
+    if not overwrite and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(
+            f"{folder}: already holds something; export to a new or empty folder, or add --overwrite"
+        )
+    return save_pieces(piece_set, folder, overwrite=overwrite)
+
+
+def _check_nothing_is_lost(contents: dict[Path, bytes], sources: tuple[Path, ...], unsealed: bytes) -> None:
+    """The first release wrote no checksums, so its files are known by holding what would be written now."""
+    for path, content in contents.items():
+
+        def is_ours(present: bytes, content: bytes = content) -> bool:
+            if stl.stated_unit(present):
+                return stl.is_unedited(present) or present[80:] == content[80:]
+            return is_sealed(present) or present.replace(b"\r\n", b"\n") == unsealed
+
+        try:
+            check_not_input(path, sources)
+        except InputError as error:
+            raise InputError(f"{error}, or add --overwrite (in Python, overwrite=True)") from None
+        check_replaceable(path, content, is_ours)
+
+
+def _table(kind: PieceKind, mesh_file: str) -> dict[str, Any]:
     material = {key: getattr(kind, key) for key in ("count", "density_kg_m3", "friction", "tolerance_mm")}
     colours = {} if kind.colours == COLOURS else {"colours": list(kind.colours)}
-    return {"name": kind.name, **geometry, **material, **colours}
+    return {"name": kind.name, **kind.shape.file_keys(mesh_file), **material, **colours}
+
+
+def _tidy(value: object) -> object:
+    """2.4 for 2.4000000000000004. A number that needs all its digits keeps them."""
+    if isinstance(value, list):
+        return [_tidy(item) for item in value]
+    if isinstance(value, float) and abs((short := float(f"{value:.12g}")) - value) <= 4 * math.ulp(value):
+        return short
+    return value
+
+
+def _toml(tables: list[dict[str, Any]]) -> str:
+    blocks = ("[[pieces]]\n" + "".join(_line(*item) for item in table.items()) for table in tables)
+    return "\n".join([f"format_version = {FORMAT_VERSION}\n", *blocks])
 
 
 def _line(key: str, value: object) -> str:

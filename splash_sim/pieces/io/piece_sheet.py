@@ -9,17 +9,18 @@ from splash_sim.core.errors import InputError, located, plain_name, unknown_name
 from splash_sim.core.sheets import Row, Sheet, read_sheet
 from splash_sim.pieces.io.spec import KEY_ALIASES, PieceSpec
 from splash_sim.pieces.io.units import unit_named
+from splash_sim.pieces.shapes.catalogue import shape_classes
 
 _SIDES = ("size_x", "size_y", "size_z")
-_LENGTHS = ("size", *_SIDES, "across", "height", "diameter")
-_NUMBERS = {"sides": (), "body": (), "count": (), "friction": ()} | {
+_MATERIAL_UNITS = {
+    "count": (),
+    "friction": (),
     "density_kg_m3": ("kg/m3", "kg/m³", "kg/m^3", "kg_m3"),
     "mass_g": ("g",),
     "tolerance_mm": ("mm",),
 }
-_COLUMNS = (
-    {key: key for key in (*PieceSpec.model_fields, *_SIDES)}
-    | KEY_ALIASES
+_OTHER_HEADINGS = (
+    KEY_ALIASES
     | {"length": "size_x", "width": "size_y", "piece": "name"}
     | dict(zip("xyz", _SIDES, strict=True))
 )
@@ -27,12 +28,13 @@ _COLUMNS = (
 
 def read_piece_sheet(path: Path) -> tuple[list[tuple[str, object]], list[str]]:
     """Each row's place and table, and notes on what was passed over."""
-    sheet = read_sheet(path, _COLUMNS, "name")
+    columns = _OTHER_HEADINGS | {key: key for key in (*PieceSpec.known_keys(), *_SIDES)}
+    sheet = read_sheet(path, columns, "name")
     for heading, cells in sheet.others.items():
         # A misspelt heading, or one over numbers, was meant to count; a column of remarks was not.
-        misspelt = get_close_matches(plain_name(heading), _COLUMNS, cutoff=0.75)
+        misspelt = get_close_matches(plain_name(heading), columns, cutoff=0.75)
         if misspelt or all(cell[0].isdigit() for cell in cells):
-            raise InputError(f"{path}: {unknown_name('column', heading, PieceSpec.model_fields)}")
+            raise InputError(f"{path}: {unknown_name('column', heading, PieceSpec.known_keys())}")
     tables: list[tuple[str, object]] = []
     for row in sheet.rows:
         with located(f"{path}: line {row.line}"):
@@ -43,12 +45,16 @@ def read_piece_sheet(path: Path) -> tuple[list[tuple[str, object]], list[str]]:
 def _table(sheet: Sheet, row: Row) -> dict[str, Any]:
     table: dict[str, Any] = dict(row.cells)
     units = {unit_named(table["unit"])} if "unit" in table else set()
+    shapes = shape_classes().values()
+    lengths = {*_SIDES, *(name for shape in shapes for name in shape.axes)}
+    fields = (item for shape in shapes for item in shape.Keys.model_fields.items())
+    numbers = {key for key, field in fields if field.annotation in (int, float, int | None, float | None)}
     for key, text in row.cells.items():
         with located(key):
-            if key in _LENGTHS:
-                table[key], stated = _lengths(sheet, text, several=key == "size")
+            if key in lengths or f"{key}.0" in lengths:
+                table[key], stated = _lengths(sheet, text, several=key not in lengths)
                 units |= {unit_named(unit) for unit in (*stated, sheet.units[key]) if unit}
-            elif key in _NUMBERS:
+            elif key in numbers or key in _MATERIAL_UNITS:
                 table[key] = _number(sheet, key, text)
     if len(units) > 1:
         raise InputError(f"its lengths are in {' and '.join(sorted(units))}; use one unit in a row")
@@ -66,7 +72,7 @@ def _table(sheet: Sheet, row: Row) -> dict[str, Any]:
 
 
 def _number(sheet: Sheet, key: str, text: str) -> float:
-    allowed = _NUMBERS[key]
+    allowed = _MATERIAL_UNITS.get(key, ())
     if allowed and sheet.units[key] not in ("", *allowed):
         raise InputError(f"should be in {allowed[0]}, but the heading says {sheet.units[key]}")
     for unit in allowed:

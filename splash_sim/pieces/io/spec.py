@@ -2,53 +2,77 @@
 
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from splash_sim.core.errors import InputError, plain_name
+from splash_sim.core.errors import InputError, match_name, plain_name
 from splash_sim.core.settings import Settings
 from splash_sim.pieces.io.mesh_files import load_mesh
 from splash_sim.pieces.io.units import UNIT_MM, check_plausible, unit_named
 from splash_sim.pieces.piece import BEECH_KG_M3, WOOD_FRICTION
 from splash_sim.pieces.piece_set import COLOURS, PieceKind
-from splash_sim.pieces.shapes import primitives
+from splash_sim.pieces.shapes.catalogue import shape_class, shape_classes, shape_keys
 from splash_sim.pieces.shapes.shape import Shape
-
-# The keys that each shape needs, and those it may also have.
-_KEYS = {
-    "box": (("size",), ()),
-    "prism": (("sides", "across", "height"), ()),
-    "cylinder": (("diameter", "height"), ()),
-    "mesh": (("file",), ("up", "body")),
-}
-_SHAPE_KEYS = ("size", "sides", "across", "height", "diameter", "file", "up", "body")
+from splash_sim.pieces.tolerances import LENGTH_DECIMALS
 
 
-def _not_a_truth_value(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise InputError(f"should be a number, not {str(value).lower()}")
-    return value
+@dataclass(frozen=True)
+class _Source:
+    folder: Path
+    unit: str | None
+    keep_axes: bool = True
 
+    def mm(self, length: float) -> float:
+        return round(length * UNIT_MM[self.unit or "mm"], LENGTH_DECIMALS)
 
-Length = Annotated[float, Field(gt=0), BeforeValidator(_not_a_truth_value)]
+    def path(self, file: str) -> Path:
+        return self.folder / file.replace("\\", "/")
+
+    def mesh(self, file: str, up: str, body: int | None) -> Shape:
+        return load_mesh(self.path(file), unit=self.unit, up=up, body=body, keep_axes=self.keep_axes)
 
 
 class ShapeSpec(Settings):
-    """Lengths are in `unit`, which is mm unless given."""
+    """`shape` and that shape's own keys, side by side. Lengths are in `unit`, which is mm unless given."""
 
-    shape: Literal["box", "prism", "cylinder", "mesh"]
-    size: Annotated[tuple[Length, ...], Field(min_length=3, max_length=3)] | None = None
-    sides: int | None = Field(default=None, ge=3, le=primitives.MAX_SIDES)
-    across: Length | None = None
-    height: Length | None = None
-    diameter: Length | None = None
-    file: str | None = None
+    shape: str
     unit: str | None = None
-    up: Literal["z", "y", "x"] = "z"
-    body: int | None = Field(default=None, ge=1)
+    own_keys: Any = None  # gathered from the table, as the `Keys` of the shape's class
+
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        return [
+            "shape",
+            *shape_keys(),
+            *(key for key in cls.model_fields if key not in ("shape", "own_keys")),
+        ]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_own_keys(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        known, table = cls.known_keys(), {}
+        for typed, value in data.items():
+            if (key := match_name("key", str(typed), known)) in table:
+                raise InputError(f"key {key!r} is given twice")
+            table[key] = value
+        given = {key: value for key in shape_keys() if (value := table.pop(key, None)) is not None}
+        if "shape" not in table:
+            return table
+        shape = shape_class(table["shape"])
+        fields = shape.Keys.model_fields
+        needed = [key for key, field in fields.items() if field.is_required()]
+        for key, value in given.items():
+            if key not in fields and not _is_a_default(key, value):
+                raise InputError(f"a {shape.form} has no {key!r}; it takes {', '.join(needed)}")
+        if missing := [key for key in needed if key not in given]:
+            raise InputError(f"a {shape.form} needs {missing[0]!r}")
+        keys = shape.Keys.model_validate({key: given[key] for key in fields if key in given})
+        return table | {"shape": shape.form, "own_keys": keys}
 
     @field_validator("unit")
     @classmethod
@@ -56,32 +80,30 @@ class ShapeSpec(Settings):
         return None if unit is None else unit_named(unit)
 
     @model_validator(mode="after")
-    def _keys_fit_the_shape(self) -> Self:
-        needed, optional = _KEYS[self.shape]
-        for key in _SHAPE_KEYS:
-            given = getattr(self, key) != ShapeSpec.model_fields[key].default
-            if given and key not in needed + optional:
-                raise InputError(f"a {self.shape} has no {key!r}; it takes {', '.join(needed)}")
-            if not given and key in needed:
-                raise InputError(f"a {self.shape} needs {key!r}")
-        if self.shape != "mesh":
+    def _lengths_in_range(self) -> Self:
+        if self.file is None:
             self.build()
         return self
 
+    @property
+    def file(self) -> str | None:
+        """The file that the shape is read from, as typed."""
+        return getattr(self.own_keys, "file", None)
+
+    def files(self, folder: Path) -> list[Path]:
+        """What `build` reads."""
+        return [] if self.file is None else [_Source(folder, self.unit).path(self.file)]
+
     def build(self, folder: Path = Path(), *, keep_axes: bool = True) -> Shape:
         """The shape. `file` is relative to `folder`; without `keep_axes` a mesh may be turned square."""
-        if self.file is not None:
-            path = folder / self.file.replace("\\", "/")
-            return load_mesh(path, unit=self.unit, up=self.up, body=self.body, keep_axes=keep_axes)
+        return shape_class(self.shape).from_keys(self.own_keys, _Source(folder, self.unit, keep_axes))
 
-        def mm(length: float | None) -> float:
-            return round((length or 0.0) * UNIT_MM[self.unit or "mm"], 12)
 
-        if self.size is not None:
-            return primitives.box(map(mm, self.size))
-        if self.sides is not None:
-            return primitives.prism(self.sides, mm(self.across), mm(self.height))
-        return primitives.cylinder(mm(self.diameter), mm(self.height))
+def _is_a_default(key: str, value: object) -> bool:
+    """Whether another shape's key says nothing, as when a column holds up = z in every row."""
+    fields = (shape.Keys.model_fields.get(key) for shape in shape_classes().values())
+    plain = plain_name(value) if isinstance(value, str) else value
+    return any(field is not None and field.default == plain for field in fields)
 
 
 KEY_ALIASES = {

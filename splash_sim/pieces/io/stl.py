@@ -1,5 +1,7 @@
 """Binary STL, read and written directly so that the shipped pieces load without importing trimesh."""
 
+import hashlib
+
 import numpy as np
 
 from splash_sim.core.files import FORMAT_VERSION
@@ -28,8 +30,18 @@ def encode(corners: Floats) -> bytes:
     areas = area_vectors(corners)
     records["normal"] = np.round(areas / np.maximum(np.linalg.norm(areas, axis=1), 1e-300)[:, None], 7) + 0.0
     records["corners"] = corners
-    header = f"splash-sim format_version={FORMAT_VERSION} unit=mm".encode().ljust(80)
-    return header + len(corners).to_bytes(4, "little") + records.tobytes()
+    body = len(corners).to_bytes(4, "little") + records.tobytes()
+    return _header(body) + body
+
+
+def is_unedited(data: bytes) -> bool:
+    """Whether `data` is just what `encode` gave."""
+    return data[:80] == _header(data[80:])
+
+
+def _header(body: bytes) -> bytes:
+    checksum = hashlib.sha256(body).hexdigest()[:12]
+    return f"splash-sim format_version={FORMAT_VERSION} unit=mm checksum={checksum}".encode().ljust(80)
 
 
 def stated_unit(data: bytes) -> str | None:

@@ -1,9 +1,9 @@
 """Units of length, as people and exporters spell them."""
 
 from splash_sim.core.errors import InputError, plain_name, unknown_name
+from splash_sim.pieces.tolerances import PLAUSIBLE_MM
 
 UNIT_MM = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8, "um": 0.001}
-PLAUSIBLE_MM = (3.0, 300.0)  # the longest side of a piece whose unit is not declared
 
 _WORDS = {
     "mm": "millimetres",

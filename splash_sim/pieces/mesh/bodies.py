@@ -8,10 +8,14 @@ from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.surface import area_vectors
 from splash_sim.pieces.mesh.repair import Shell, closed_shells, components, unfolded
 from splash_sim.pieces.mesh.solids import arrays_of, extent_of, solid_of, union
-
-MAX_SHELLS = 200
-_SPECK_SHARE = 1e-3  # of the largest body's volume
-_TOUCH_SHARE = 5e-4  # of the largest shell's length
+from splash_sim.pieces.tolerances import (
+    CAVITY_BELOW_SHARE,
+    CAVITY_OUTSIDE_SHARE,
+    FLAT_SHELL_SHARE,
+    MAX_SHELLS,
+    SPECK_SHARE,
+    TOUCHING_SHELLS_SHARE,
+)
 
 
 def one_body(corners: Floats, tolerance: float, body: int | None) -> tuple[Floats, Ints, list[str]]:
@@ -34,7 +38,7 @@ def one_body(corners: Floats, tolerance: float, body: int | None) -> tuple[Float
     wholes = [
         _joined([solids[at] for at in group], [shells[at].was_inward for at in group]) for group in groups
     ]
-    least = _SPECK_SHARE * max(whole.volume() for whole in wholes)
+    least = SPECK_SHARE * max(whole.volume() for whole in wholes)
     real = [at for at, whole in enumerate(wholes) if whole.volume() >= least]
     if len(real) < len(wholes):
         notes.append(f"{len(wholes) - len(real)} stray specks were dropped")
@@ -51,11 +55,11 @@ def one_body(corners: Floats, tolerance: float, body: int | None) -> tuple[Float
 
 def _has_volume(corners: Floats) -> bool:
     area = np.linalg.norm(area_vectors(corners), axis=1).sum()
-    return bool(np.linalg.det(corners - corners[0, 0]).sum() > 1e-6 * area**1.5)
+    return bool(np.linalg.det(corners - corners[0, 0]).sum() > FLAT_SHELL_SHARE * area**1.5)
 
 
 def _touching(solids: list[Manifold]) -> list[list[int]]:
-    reach = _TOUCH_SHARE * max(float(extent_of(solid).max()) for solid in solids)
+    reach = TOUCHING_SHELLS_SHARE * max(float(extent_of(solid).max()) for solid in solids)
     boxes = np.array([solid.bounding_box() for solid in solids])
     before = (boxes[:, None, :3] <= boxes[None, :, 3:] + reach).all(axis=2)
     near = np.argwhere(np.triu(before & before.T, 1))
@@ -69,6 +73,10 @@ def _joined(solids: list[Manifold], inward: list[bool]) -> Manifold:
     whole = union(solid for at, solid in enumerate(solids) if inward[at] == inward[outermost])
     for at, solid in enumerate(solids):
         if inward[at] != inward[outermost]:
-            inside = (solid - whole).volume() <= 1e-6 * solid.volume()
-            whole = whole - solid if inside and solid.volume() < 0.999 * whole.volume() else whole + solid
+            inside = (solid - whole).volume() <= CAVITY_OUTSIDE_SHARE * solid.volume()
+            whole = (
+                whole - solid
+                if inside and solid.volume() < CAVITY_BELOW_SHARE * whole.volume()
+                else whole + solid
+            )
     return whole

@@ -14,8 +14,7 @@ import numpy as np
 
 from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats, Ints
-
-TIME_LIMIT_S = 600
+from splash_sim.pieces.tolerances import COACD_TIME_LIMIT_S
 
 
 def run_coacd(vertices: Floats, triangles: Ints, max_parts: int) -> list[Floats]:
@@ -35,11 +34,11 @@ def run_coacd(vertices: Floats, triangles: Ints, max_parts: int) -> list[Floats]
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 check=True,
-                timeout=TIME_LIMIT_S,
+                timeout=COACD_TIME_LIMIT_S,
             )
         except subprocess.SubprocessError as error:
             slow = isinstance(error, subprocess.TimeoutExpired)
-            outcome = f"took over {TIME_LIMIT_S} s" if slow else "failed"
+            outcome = f"took over {COACD_TIME_LIMIT_S} s" if slow else "failed"
             raise InputError(f"CoACD {outcome} on this mesh; simplify it in your CAD program") from None
         with np.load(path) as parts:
             return [parts[name] for name in parts.files]

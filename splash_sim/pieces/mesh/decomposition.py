@@ -1,8 +1,6 @@
 """The convex parts that stand in for a mesh in collisions, cached on disk when they are slow to find."""
 
 import contextlib
-import os
-import tempfile
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,24 +8,31 @@ from pathlib import Path
 import numpy as np
 from manifold3d import Manifold
 
+from splash_sim.core.caches import cache_folder
+from splash_sim.core.errors import InputError, RunError
 from splash_sim.core.files import FORMAT_VERSION
+from splash_sim.core.writing import new_file
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.geometry.convex import thinned
+from splash_sim.geometry.flats import flat_planes
 from splash_sim.geometry.surface import digest_of, frame
 from splash_sim.pieces.mesh.coacd_job import run_coacd
-from splash_sim.pieces.mesh.convex import MAX_PART_VERTICES, thinned
-from splash_sim.pieces.mesh.flats import flat_planes
 from splash_sim.pieces.mesh.repair import components, paired_edges
 from splash_sim.pieces.mesh.solids import arrays_of, coarse, corners_of, solid_of, union
 from splash_sim.pieces.mesh.splitting import Splitter
-
-MAX_PARTS = 48
-COACD_ABOVE_ERROR = 0.05
+from splash_sim.pieces.tolerances import (
+    CACHED_FROM_TRIANGLES,
+    COACD_ABOVE_ERROR,
+    COACD_GROWTH,
+    COACD_TRIANGLES,
+    FEW_PARTS,
+    KEPT_FACE_SHARE,
+    MAX_PART_VERTICES,
+    MAX_PARTS,
+)
 
 _METHOD_VERSION = 2  # raise it whenever the parts of a mesh would change, so that old entries go unused
-_CACHED_FROM_TRIANGLES = 100
-_FEW_PARTS = 32
-_COACD_TRIANGLES = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +44,10 @@ class Decomposition:
 
 def decompose(vertices: Floats, triangles: Ints, tolerance: float) -> Decomposition:
     """Convex parts for a closed, outward mesh."""
-    if len(triangles) < _CACHED_FROM_TRIANGLES:
+    if len(triangles) < CACHED_FROM_TRIANGLES:
         return _compute(vertices, triangles, tolerance)
     key = digest_of(f"{FORMAT_VERSION}.{_METHOD_VERSION}", vertices, triangles, np.array([tolerance]))
-    path = cache_folder() / f"{key}.npz"
+    path = cache_folder("parts") / f"{key}.npz"
     with (
         contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
         np.load(path) as saved,
@@ -51,34 +56,27 @@ def decompose(vertices: Floats, triangles: Ints, tolerance: float) -> Decomposit
             np.split(saved["points"], saved["ends"]), float(saved["error"]), str(saved["method"])
         )
     found = _compute(vertices, triangles, tolerance)
-    with contextlib.suppress(OSError):  # a cache that cannot be written only costs time
+    with contextlib.suppress(InputError, RunError):  # a cache that cannot be written only costs time
         _store(found, path)
     return found
 
 
-def cache_folder() -> Path:
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "splash-sim"  # noqa: PTH111
-    return Path(os.environ.get("SPLASH_SIM_CACHE") or usual) / "parts"
-
-
 def _store(found: Decomposition, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+    with new_file(path) as file:
         np.savez(
-            draft := Path(folder) / path.name,
+            file,
             points=np.vstack(found.clouds),
             ends=np.cumsum([len(cloud) for cloud in found.clouds])[:-1],
             error=found.error,
             method=found.method,
             format_version=FORMAT_VERSION,
         )
-        draft.replace(path)
 
 
 def _compute(vertices: Floats, triangles: Ints, tolerance: float) -> Decomposition:
     solid = _filled(vertices, triangles)
     splitter = Splitter(solid, tolerance)
-    for parts in (_FEW_PARTS, MAX_PARTS):
+    for parts in (FEW_PARTS, MAX_PARTS):
         cut = _finished(solid, splitter.split([solid], parts), tolerance, "plane cuts")
         if cut.error <= COACD_ABOVE_ERROR:
             return cut
@@ -89,11 +87,11 @@ def _compute(vertices: Floats, triangles: Ints, tolerance: float) -> Decompositi
 def by_coacd(solid: Manifold, tolerance: float) -> Decomposition:
     """CoACD only says where to divide.
 
-    The cells are taken from the true mesh, and are cut again wherever a hull would cover a flat face.
+    The chunks are taken from the true mesh, and are cut again wherever a hull would cover a flat face.
     """
-    clouds = run_coacd(*arrays_of(coarse(solid, _COACD_TRIANGLES)), _FEW_PARTS)
-    cells = Splitter(solid, tolerance).split([solid ^ _grown(cloud) for cloud in clouds], MAX_PARTS)
-    return _finished(solid, cells, tolerance, "CoACD")
+    clouds = run_coacd(*arrays_of(coarse(solid, COACD_TRIANGLES)), FEW_PARTS)
+    chunks = Splitter(solid, tolerance).split([solid ^ _grown(cloud) for cloud in clouds], MAX_PARTS)
+    return _finished(solid, chunks, tolerance, "CoACD")
 
 
 def _filled(vertices: Floats, triangles: Ints) -> Manifold:
@@ -107,7 +105,7 @@ def _filled(vertices: Floats, triangles: Ints) -> Manifold:
 def _grown(cloud: Floats) -> Manifold:
     """A little larger than the hull, to take in what CoACD's coarser copy of the mesh left out."""
     middle = cloud.mean(axis=0)
-    return Manifold.hull_points(middle + (cloud - middle) * 1.01)
+    return Manifold.hull_points(middle + (cloud - middle) * COACD_GROWTH)
 
 
 def _finished(solid: Manifold, clouds: list[Floats], tolerance: float, method: str) -> Decomposition:
@@ -124,7 +122,7 @@ def _thinned(cloud: Floats, tolerance: float, limit: int) -> Floats:
     """At most `limit` of the points, among them the chief corners of each flat face."""
     if len(cloud) <= limit:
         return cloud
-    planes = flat_planes(corners_of(Manifold.hull_points(cloud)), tolerance, 0.03)[:8]
+    planes = flat_planes(corners_of(Manifold.hull_points(cloud)), tolerance, KEPT_FACE_SHARE)[:8]
     keep = [np.empty((0, 3))]
     for plane in planes:
         face = cloud[np.abs(cloud @ plane[:3] - plane[3]) <= tolerance]

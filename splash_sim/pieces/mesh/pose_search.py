@@ -7,20 +7,23 @@ import numpy as np
 
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.convex import ConvexPart, convex_part
 from splash_sim.geometry.surface import frame
-from splash_sim.pieces.mesh.convex import convex_part
-from splash_sim.pieces.mesh.poses import pose_at, steadiest_first
-from splash_sim.pieces.shapes.recognise import ROUND_FROM_SIDES
-from splash_sim.pieces.shapes.shape import ConvexPart, RestingPose, Shape
+from splash_sim.pieces.mesh.poses import RestingPose, pose_at, steadiest_first
+from splash_sim.pieces.solid import Solid
+from splash_sim.pieces.tolerances import (
+    MAX_POSES,
+    MIN_TIPPING_DEG,
+    NEARBY_FACET_DEG,
+    SAME_POSE_SHARE,
+    SAME_YAW_SHARE,
+    SMOOTH_DEG,
+)
 
-MAX_POSES = 12
-MIN_TIPPING_DEG = 3.0  # nobody builds on a face that tips sooner, such as a chamfer
-
-_SMOOTH_DEG = 360 / ROUND_FROM_SIDES + 0.5  # faces that meet at less than this stand for a curve
-_NEARBY_COSINE = math.cos(math.radians(25))
+_NEARBY_COSINE = math.cos(math.radians(NEARBY_FACET_DEG))
 
 
-def find_poses(shape: Shape) -> tuple[RestingPose, ...]:
+def find_poses(shape: Solid) -> tuple[RestingPose, ...]:
     """A pose for each face the shape can stand on, and the lowest of those on which it rolls or rocks."""
     tolerance, centre = shape.level_mm, shape.centre_mm
     hull = convex_part(np.vstack([part.vertices for part in shape.parts]), tolerance)
@@ -43,7 +46,12 @@ def find_poses(shape: Shape) -> tuple[RestingPose, ...]:
     for *_, normal in steady:
         signature = _signature(shape, hull, normal)
         group = next(
-            (g for known, g in alike if np.allclose(known, signature, rtol=2e-3, atol=4 * tolerance)), None
+            (
+                g
+                for known, g in alike
+                if np.allclose(known, signature, rtol=SAME_POSE_SHARE, atol=4 * tolerance)
+            ),
+            None,
         )
         if group is None:
             alike.append((signature, [normal]))
@@ -55,15 +63,15 @@ def find_poses(shape: Shape) -> tuple[RestingPose, ...]:
     return steadiest_first(poses)
 
 
-def _is_curved(shape: Shape, hull: ConvexPart, normal: Floats, offset: float, tipping_deg: float) -> bool:
+def _is_curved(shape: Solid, hull: ConvexPart, normal: Floats, offset: float, tipping_deg: float) -> bool:
     """Whether a face of the parts' hull is one facet of a curve."""
     if (shape.vertices @ normal).max() > offset + 4 * shape.level_mm:
         return True  # the true surface bulges through it
     nearest = np.sort(hull.normals @ normal)[-3]  # a curve goes on at both sides
-    return tipping_deg < _SMOOTH_DEG and bool(nearest > math.cos(math.radians(_SMOOTH_DEG)))
+    return tipping_deg < SMOOTH_DEG and bool(nearest > math.cos(math.radians(SMOOTH_DEG)))
 
 
-def _signature(shape: Shape, hull: ConvexPart, down: Floats) -> Floats:
+def _signature(shape: Solid, hull: ConvexPart, down: Floats) -> Floats:
     """Lengths that are equal for poses which a turn or a mirror makes the same."""
     turn = frame(-down)
     points = (hull.vertices - shape.centre_mm) @ turn.T
@@ -76,7 +84,7 @@ def _signature(shape: Shape, hull: ConvexPart, down: Floats) -> Floats:
     return np.array(lengths)
 
 
-def _pose(shape: Shape, hull: ConvexPart, downs: Sequence[Floats], *, rolls: bool) -> RestingPose:
+def _pose(shape: Solid, hull: ConvexPart, downs: Sequence[Floats], *, rolls: bool) -> RestingPose:
     """Of equal poses and all their yaws, the one that the geometry singles out, whatever the file's axes.
 
     Its shadow fits the smallest upright rectangle, longer along x.
@@ -95,7 +103,7 @@ def _pose(shape: Shape, hull: ConvexPart, downs: Sequence[Floats], *, rolls: boo
             options += zip(keys.tolist(), [down] * len(keys), directions @ turn[:2], strict=True)
     for column in range(4):
         least = min(key[column] for key, _, _ in options)
-        options = [option for option in options if option[0][column] <= least + 1e-3]
+        options = [option for option in options if option[0][column] <= least + SAME_YAW_SHARE]
     _, down, along = options[0]
     rotation = np.round(frame(-down, along), 14) + 0.0
     return pose_at(shape.parts, shape.centre_mm, rotation, rolls=rolls, tolerance=2 * shape.level_mm)

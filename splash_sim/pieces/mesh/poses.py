@@ -3,17 +3,40 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
-from splash_sim.pieces.shapes.shape import ConvexPart, RestingPose
+from splash_sim.geometry.convex import ConvexPart
+from splash_sim.pieces.tolerances import (
+    EXACT_LEVEL_MM,
+    HOLLOW_BELOW_SHARE,
+    JOINED_FEET_MM,
+    SAME_SIDE_RATIO,
+    THIN_FOOT_MM,
+    UNCOVERED_SUPPORT_SHARE,
+)
 
-_TOUCH_MM = 0.05  # patches this near are one foot, as far as the name of a pose goes
-_HAIR_MM = 5e-4  # half the width given to a foot that is only an edge or a point
-_HAIR = _HAIR_MM * np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
+_HAIR = THIN_FOOT_MM * np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
+
+
+@dataclass(frozen=True, eq=False)
+class RestingPose:
+    """A way for a shape to lie on a table. Poses that differ only by a symmetry count once.
+
+    Polygons are convex, anticlockwise seen from above, (k, 2), and measured from the centre of mass.
+    """
+
+    name: str
+    rotation: Floats  # (3, 3), from the shape's frame to the world, before any yaw
+    height_mm: float
+    centre_height_mm: float
+    feet: tuple[Floats, ...]  # the level patches it stands on; none if it rolls
+    tops: tuple[Floats, ...]  # the level patches at its full height; none under a slope, ridge or curve
+    outline: Floats  # the convex hull of its shadow
+    tipping_deg: float = 0.0  # the least tilt of the table that tips it over; 0 if it rolls
 
 
 def pose_at(
@@ -23,7 +46,7 @@ def pose_at(
     *,
     name: str = "",
     rolls: bool = False,
-    tolerance: float = 1e-9,
+    tolerance: float = EXACT_LEVEL_MM,
 ) -> RestingPose:
     """How `parts` rest when turned by `rotation`. With no `name`, one is made from the proportions."""
     clouds = [(part.vertices - centre) @ rotation.T for part in parts]
@@ -82,14 +105,14 @@ def _thin_feet(contacts: list[Floats], feet: list[Floats], support: Floats) -> l
         if len(contact) >= 3:
             continue
         covered = polygons.area(polygons.hull(np.vstack(feet + thin))) if feet or thin else 0.0
-        if covered < polygons.area(support) * (1 - 1e-4):
+        if covered < polygons.area(support) * (1 - UNCOVERED_SUPPORT_SHARE):
             thin.append(polygons.hull((contact[:, None] + _HAIR).reshape(-1, 2)))
     return thin
 
 
 def _name(extent: list[float], feet: list[Floats], tops: list[Floats]) -> str:
     (width, length), height = sorted(extent[:2]), extent[2]
-    slack = 1.001
+    slack = SAME_SIDE_RATIO
     if len(feet) > 1 and not _are_joined(feet):
         return "on_feet"
     if not tops:
@@ -106,13 +129,15 @@ def _name(extent: list[float], feet: list[Floats], tops: list[Floats]) -> str:
 def _is_hollow(patches: list[Floats]) -> bool:
     if len(patches) < 3:
         return False
-    return sum(map(polygons.area, patches)) < 0.8 * polygons.area(polygons.hull(np.vstack(patches)))
+    return sum(map(polygons.area, patches)) < HOLLOW_BELOW_SHARE * polygons.area(
+        polygons.hull(np.vstack(patches))
+    )
 
 
 def _are_joined(patches: list[Floats]) -> bool:
     reached, left = patches[:1], patches[1:]
     for patch in reached:
-        near = [polygons.touch(patch, other, _TOUCH_MM) for other in left]
+        near = [polygons.touch(patch, other, JOINED_FEET_MM) for other in left]
         reached += [other for other, touches in zip(left, near, strict=True) if touches]
         left = [other for other, touches in zip(left, near, strict=True) if not touches]
     return not left

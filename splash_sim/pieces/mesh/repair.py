@@ -8,8 +8,13 @@ import numpy as np
 from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.surface import area_vectors, frame
-
-_MAX_CRACK_EDGES = 5000  # more loose edges than this are an open surface, not cracks
+from splash_sim.pieces.tolerances import (
+    FOLDED_COSINE,
+    MAX_CRACK_EDGES,
+    MAX_TIDY_TRIANGLES,
+    TIDY_BULGE_RATIO,
+    TIDY_DEPTH_SHARE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +27,7 @@ class Shell:
 
 def as_tidy(corners: Floats) -> tuple[Floats, Ints] | None:
     """The vertices and triangles of a small convex solid that needs no repair, if that is what these are."""
-    if len(corners) > 500:
+    if len(corners) > MAX_TIDY_TRIANGLES:
         return None
     vertices, triangles = _welded(corners)
     edges = _edges(triangles).tolist()
@@ -31,8 +36,8 @@ def as_tidy(corners: Floats) -> tuple[Floats, Ints] | None:
     points = vertices - vertices.mean(axis=0)
     areas = area_vectors(points[triangles])
     depths = (areas * points[triangles[:, 0]]).sum(axis=1)
-    convex = (depths > 1e-9 * np.abs(points).max() ** 3).all() and (
-        points @ areas.T <= depths * 1.00001
+    convex = (depths > TIDY_DEPTH_SHARE * np.abs(points).max() ** 3).all() and (
+        points @ areas.T <= depths * TIDY_BULGE_RATIO
     ).all()
     return (vertices, triangles) if convex and _is_simple(triangles) else None
 
@@ -86,7 +91,7 @@ def unfolded(vertices: Floats, triangles: Ints, tolerance: float) -> Ints:
     normals = areas / np.maximum(np.linalg.norm(areas, axis=1), 1e-300)[:, None]
     first, second = paired_edges(triangles).T // 3
     # Triangles without area have no normal, so a fold may hide behind one.
-    suspect = (normals[first] * normals[second]).sum(axis=1) < -0.999
+    suspect = (normals[first] * normals[second]).sum(axis=1) < FOLDED_COSINE
     suspect |= np.linalg.norm(areas[second], axis=1) < tolerance**2
     suspect |= np.linalg.norm(areas[first], axis=1) < tolerance**2
     kept, seen = np.ones(len(triangles), dtype=bool), np.linalg.norm(areas, axis=1) < tolerance**2
@@ -147,7 +152,7 @@ def _snapped(vertices: Floats, triangles: Ints, tolerance: float) -> Floats:
 def _without_cracks(vertices: Floats, triangles: Ints, tolerance: float) -> Ints:
     """Where a loose edge passes through other loose corners, its triangle is split at them."""
     loose = _loose_edges(triangles)
-    if len(loose) > _MAX_CRACK_EDGES:
+    if len(loose) > MAX_CRACK_EDGES:
         return triangles
     edges = _edges(triangles)
     ends = np.unique(edges[loose])

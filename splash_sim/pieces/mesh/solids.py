@@ -7,7 +7,8 @@ from manifold3d import Manifold, Mesh64, OpType
 
 from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.pieces.shapes.shape import Shape
+from splash_sim.pieces.solid import Solid
+from splash_sim.pieces.tolerances import COARSE_KEEPS_SHARE, DRAWN_TRIANGLES
 
 
 def solid_of(vertices: Floats, triangles: Ints) -> Manifold:
@@ -45,13 +46,13 @@ def coarse(solid: Manifold, max_triangles: int) -> Manifold:
     tolerance = size / 2000
     while solid.num_tri() > max_triangles and tolerance < size / 30:
         simpler = solid.simplify(tolerance)
-        if simpler.volume() < 0.8 * solid.volume():
+        if simpler.volume() < COARSE_KEEPS_SHARE * solid.volume():
             break
         solid, tolerance = simpler, 2 * tolerance
     return solid
 
 
-def drawing_surface(shape: Shape, max_triangles: int = 2000) -> tuple[Floats, Ints]:
+def drawing_surface(shape: Solid, max_triangles: int = DRAWN_TRIANGLES) -> tuple[Floats, Ints]:
     """The vertices and triangles of a shape, coarsened if there are too many to draw quickly."""
     if len(shape.triangles) <= max_triangles:
         return shape.vertices, shape.triangles

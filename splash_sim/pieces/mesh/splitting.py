@@ -1,4 +1,4 @@
-"""Cuts a concave solid with planes into cells that are convex, or nearly.
+"""Cuts a concave solid with planes into chunks that are convex, or nearly.
 
 The cuts go through the true mesh, so a polyhedron is split exactly and a flat face stays where it is.
 """
@@ -10,33 +10,34 @@ import numpy as np
 from manifold3d import Manifold
 
 from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.geometry.flats import buried_area, flat_planes, roofed_area
 from splash_sim.geometry.surface import area_vectors, frame
-from splash_sim.pieces.mesh.flats import buried_area, flat_planes, roofed_area
 from splash_sim.pieces.mesh.repair import paired_edges
 from splash_sim.pieces.mesh.solids import arrays_of, coarse, corners_of
-
-FLAT_SHARE = 0.01  # of the surface: a flat face this large is never left under a part
-GOOD_ERROR = 0.01  # of the volume: curved hollows are cut until the parts add no more than this
-_NEGLIGIBLE_ERROR = 0.002
-_WHOLE_SHARE = (
-    0.04  # of the surface: a floor or wall this large is laid bare at once, so it stays in one part
+from splash_sim.pieces.tolerances import (
+    BURIED_FROM_SHARE,
+    CANDIDATE_TRIANGLES,
+    EXACT_CHUNKS,
+    FLAT_SHARE,
+    GOOD_ERROR,
+    KERF_MM,
+    NEGLIGIBLE_ERROR,
+    SIMPLE_TRIANGLES,
+    UNDO_CUTS_RATIO,
+    WHOLE_FACE_SHARE,
 )
-_EXACT_CELLS = 16  # a simple polyhedron is cut until it is exact, or has this many cells
-_SIMPLE_TRIANGLES = 300
-_TRIAL_TRIANGLES = 1500
-_HAIR_MM = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
-class _Cell:
+class _Chunk:
     solid: Manifold
     cuts: tuple[tuple[Floats, float], ...]  # each plane, and half the width of the kerf
     excess: float  # the volume that its hull adds; 0 if convex
     buried: float  # the area of large flat faces under its hull
 
 
-def _totals(cells: list[_Cell]) -> tuple[float, float]:
-    return sum(cell.buried for cell in cells), sum(cell.excess for cell in cells)
+def _totals(chunks: list[_Chunk]) -> tuple[float, float]:
+    return sum(chunk.buried for chunk in chunks), sum(chunk.excess for chunk in chunks)
 
 
 class Splitter:
@@ -46,38 +47,38 @@ class Splitter:
         vertices, triangles = arrays_of(solid)
         self._tolerance = tolerance
         self._volume, self._area = solid.volume(), solid.surface_area()
-        self._simple = len(triangles) <= _SIMPLE_TRIANGLES
+        self._simple = len(triangles) <= SIMPLE_TRIANGLES
         self.flats = flat_planes(vertices[triangles], tolerance, FLAT_SHARE)
         self._axes = self._own_axes()
 
-    def split(self, regions: list[Manifold], max_cells: int) -> list[Floats]:
-        """The vertices of each cell."""
-        cells = [cell for region in regions for cell in self._cells(region, ())]
-        stages, stuck = [cells], set[_Cell]()
-        while len(cells) < max_cells and not self._is_good(cells):
-            worst = max((cell for cell in cells if cell not in stuck), key=self._badness, default=None)
+    def split(self, regions: list[Manifold], max_chunks: int) -> list[Floats]:
+        """The vertices of each chunk."""
+        chunks = [chunk for region in regions for chunk in self._chunks(region, ())]
+        stages, stuck = [chunks], set[_Chunk]()
+        while len(chunks) < max_chunks and not self._is_good(chunks):
+            worst = max((chunk for chunk in chunks if chunk not in stuck), key=self._badness, default=None)
             if worst is None or not (worst.buried or worst.excess):
                 break
             halves = self._cut(worst, self._best_plane(worst))
-            if len(halves) < 2 or len(cells) + len(halves) - 1 > max_cells:
+            if len(halves) < 2 or len(chunks) + len(halves) - 1 > max_chunks:
                 stuck.add(worst)
             else:
-                stages.append(cells := [cell for cell in cells if cell is not worst] + halves)
+                stages.append(chunks := [chunk for chunk in chunks if chunk is not worst] + halves)
         # Every part slows the physics, so cuts that gained little, as round a die's pips, are undone.
-        buried, excess = _totals(cells)
-        allowed = 1.2 * excess + _NEGLIGIBLE_ERROR * self._volume
-        cells = next(
+        buried, excess = _totals(chunks)
+        allowed = UNDO_CUTS_RATIO * excess + NEGLIGIBLE_ERROR * self._volume
+        chunks = next(
             stage for stage in stages if _totals(stage)[0] <= buried and _totals(stage)[1] <= allowed
         )
-        return self._merged([self._points(cell) for cell in cells])
+        return self._merged([self._points(chunk) for chunk in chunks])
 
-    def _is_good(self, cells: list[_Cell]) -> bool:
-        buried, excess = _totals(cells)
-        exact = self._simple and len(cells) < _EXACT_CELLS
-        return not buried and excess <= (_NEGLIGIBLE_ERROR if exact else GOOD_ERROR) * self._volume
+    def _is_good(self, chunks: list[_Chunk]) -> bool:
+        buried, excess = _totals(chunks)
+        exact = self._simple and len(chunks) < EXACT_CHUNKS
+        return not buried and excess <= (NEGLIGIBLE_ERROR if exact else GOOD_ERROR) * self._volume
 
-    def _badness(self, cell: _Cell) -> tuple[float, float]:
-        return round(cell.buried / self._area, 4), round(cell.excess / self._volume, 6)
+    def _badness(self, chunk: _Chunk) -> tuple[float, float]:
+        return round(chunk.buried / self._area, 4), round(chunk.excess / self._volume, 6)
 
     def _own_axes(self) -> Floats:
         """Three square directions taken from the largest faces, so that the file's axes matter little."""
@@ -87,8 +88,8 @@ class Splitter:
         others = [*self.flats[:, :3], *np.eye(3)]
         return frame(up, next(normal for normal in others if abs(normal @ up) < 0.9))
 
-    def _cells(self, solid: Manifold, cuts: tuple[tuple[Floats, float], ...]) -> list[_Cell]:
-        cells = []
+    def _chunks(self, solid: Manifold, cuts: tuple[tuple[Floats, float], ...]) -> list[_Chunk]:
+        chunks = []
         for piece in solid.decompose():
             skin = self._tolerance * piece.surface_area()
             if piece.volume() <= skin:  # a sliver left by rounding, or a sealed cavity
@@ -98,30 +99,30 @@ class Splitter:
             roofed = roofed_area(corners, corners_of(hull), self.flats, self._tolerance)
             buried = buried_area(corners, self.flats, self._tolerance).sum()
             buried += roofed[roofed > FLAT_SHARE / 2 * self._area].sum()
-            buried *= buried > 1e-4 * self._area
-            cells.append(_Cell(piece, cuts, excess if buried or excess > skin / 2 else 0.0, float(buried)))
-        return cells
+            buried *= buried > BURIED_FROM_SHARE * self._area
+            chunks.append(_Chunk(piece, cuts, excess if buried or excess > skin / 2 else 0.0, float(buried)))
+        return chunks
 
-    def _cut(self, cell: _Cell, plane: Floats) -> list[_Cell]:
+    def _cut(self, chunk: _Chunk, plane: Floats) -> list[_Chunk]:
         """The kerf takes in any face that lies in the plane, so no skin of it clings to the wrong side."""
-        distances = np.abs(corners_of(cell.solid) @ plane[:3] - plane[3]).max(axis=1)
-        kerf = float(distances[distances <= 2 * self._tolerance].max(initial=0.0)) + _HAIR_MM
-        halves = (cell.solid.trim_by_plane(side[:3], side[3] + kerf) for side in (plane, -plane))
-        return [part for half in halves for part in self._cells(half, (*cell.cuts, (plane, kerf)))]
+        distances = np.abs(corners_of(chunk.solid) @ plane[:3] - plane[3]).max(axis=1)
+        kerf = float(distances[distances <= 2 * self._tolerance].max(initial=0.0)) + KERF_MM
+        halves = (chunk.solid.trim_by_plane(side[:3], side[3] + kerf) for side in (plane, -plane))
+        return [part for half in halves for part in self._chunks(half, (*chunk.cuts, (plane, kerf)))]
 
-    def _best_plane(self, cell: _Cell) -> Floats:
-        trial = _Cell(coarse(cell.solid, _TRIAL_TRIANGLES), (), cell.excess, cell.buried)
+    def _best_plane(self, chunk: _Chunk) -> Floats:
+        rough = _Chunk(coarse(chunk.solid, CANDIDATE_TRIANGLES), (), chunk.excess, chunk.buried)
 
         def cost(plane: Floats) -> tuple[float, int, float]:
-            cells = self._cut(trial, plane)
-            if len(cells) < 2:
+            chunks = self._cut(rough, plane)
+            if len(chunks) < 2:
                 return np.inf, 0, 0.0
             # The power favours even halves where no one cut gains anything, as in a ring.
-            left = sum((part.excess / self._volume) ** 1.5 + part.buried / self._area for part in cells)
-            thinnest = min(part.solid.volume() / part.solid.surface_area() for part in cells)
-            return float(f"{left:.2g}"), len(cells), -round(thinnest, 3)
+            left = sum((part.excess / self._volume) ** 1.5 + part.buried / self._area for part in chunks)
+            thinnest = min(part.solid.volume() / part.solid.surface_area() for part in chunks)
+            return float(f"{left:.2g}"), len(chunks), -round(thinnest, 3)
 
-        buried = buried_area(corners_of(cell.solid), self.flats, self._tolerance)
+        buried = buried_area(corners_of(chunk.solid), self.flats, self._tolerance)
         planes: list[Floats] = [
             *self.flats[
                 np.argsort(-np.round(buried / self._area, 4), kind="stable")[
@@ -129,10 +130,10 @@ class Splitter:
                 ]
             ]
         ]
-        if buried.max(initial=0.0) >= _WHOLE_SHARE * self._area:
+        if buried.max(initial=0.0) >= WHOLE_FACE_SHARE * self._area:
             return planes[0]
-        vertices, triangles = arrays_of(trial.solid)
-        planes += self._through_hollows(vertices, triangles, trial.solid.hull())
+        vertices, triangles = arrays_of(rough.solid)
+        planes += self._through_hollows(vertices, triangles, rough.solid.hull())
         for axis in self._axes:
             heights = vertices @ axis
             planes.append(np.array([*axis, (heights.min() + heights.max()) / 2]))
@@ -164,12 +165,12 @@ class Splitter:
                     planes.append(np.array([*normal, normal @ starts[at]]) / length)
         return list({tuple(np.round(p * np.sign(p[:3] @ (1, 0.13, 0.017)), 5)): p for p in planes}.values())
 
-    def _points(self, cell: _Cell) -> Floats:
-        """The corners of a cell's hull, with the kerfs closed again."""
-        points = arrays_of(cell.solid.hull())[0]
-        for plane, kerf in cell.cuts:
+    def _points(self, chunk: _Chunk) -> Floats:
+        """The corners of a chunk's hull, with the kerfs closed again."""
+        points = arrays_of(chunk.solid.hull())[0]
+        for plane, kerf in chunk.cuts:
             heights = points @ plane[:3] - plane[3]
-            points -= np.outer(heights * (np.abs(heights) <= kerf + _HAIR_MM), plane[:3])
+            points -= np.outer(heights * (np.abs(heights) <= kerf + KERF_MM), plane[:3])
         return points
 
     def _merged(self, clouds: list[Floats]) -> list[Floats]:

@@ -1,37 +1,21 @@
-"""Geometry as values. A shape's frame has its origin at the centre of its bounding box; lengths are mm."""
+"""What every shape can do. A subclass for each kind of shape holds what is its own."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal, NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 
-from splash_sim.geometry.arrays import Floats, Ints
+import numpy as np
 
-
-@dataclass(frozen=True, eq=False)
-class ConvexPart:
-    """A convex solid: the points x with `normals @ x <= offsets`."""
-
-    vertices: Floats  # (n, 3)
-    normals: Floats  # (f, 3), unit and outward; coplanar triangles are one face
-    offsets: Floats  # (f,)
-    faces: tuple[Ints, ...]  # each face's vertices, anticlockwise seen from outside
-
-
-@dataclass(frozen=True, eq=False)
-class RestingPose:
-    """A way for a shape to lie on a table. Poses that differ only by a symmetry count once.
-
-    Polygons are convex, anticlockwise seen from above, (k, 2), and measured from the centre of mass.
-    """
-
-    name: str
-    rotation: Floats  # (3, 3), from the shape's frame to the world, before any yaw
-    height_mm: float
-    centre_height_mm: float
-    feet: tuple[Floats, ...]  # the level patches it stands on; none if it rolls
-    tops: tuple[Floats, ...]  # the level patches at its full height; none under a slope, ridge or curve
-    outline: Floats  # the convex hull of its shadow
-    tipping_deg: float = 0.0  # the least tilt of the table that tips it over; 0 if it rolls
+from splash_sim.core.errors import InputError, match_name
+from splash_sim.core.settings import Settings
+from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.convex import ConvexPart as ConvexPart
+from splash_sim.geometry.convex import mapped
+from splash_sim.geometry.surface import digest_of, frame, inertia_of
+from splash_sim.pieces.mesh.poses import RestingPose as RestingPose
+from splash_sim.pieces.mesh.poses import pose_at
+from splash_sim.pieces.solid import Solid
 
 
 class ExactSolid(NamedTuple):
@@ -41,47 +25,171 @@ class ExactSolid(NamedTuple):
     size_mm: tuple[float, ...]  # a box's lengths; a cylinder's diameter and length along z; a diameter
 
 
-@dataclass(frozen=True)
-class Shape:
-    """A rigid solid of even density. Shapes with the same geometry are equal."""
+class Cut(NamedTuple):
+    """How a copy differs from the shape that it was meant to be."""
+
+    nominal: "Shape"
+    factors: Floats
+
+
+class Source(Protocol):
+    """The file in which a shape's keys stand."""
+
+    def mm(self, length: float) -> float:
+        """A length as typed there, in mm."""
+
+    def mesh(self, file: str, up: str, body: int | None) -> "Shape":
+        """The shape in a mesh file that it names."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Shape(Solid, ABC):
+    """A solid with its resting poses. Shapes with the same geometry are equal."""
+
+    form: ClassVar[str]  # its name in files
+    Keys: ClassVar[type[Settings]]  # its keys in files, with their checks
+    # The axes along which each length runs. The saw errs along those together. A count is not listed.
+    axes: ClassVar[Mapping[str, str]] = {"size.0": "x", "size.1": "y", "size.2": "z"}
 
     digest: str  # a hash of the geometry
-    vertices: Floats = field(compare=False, repr=False)  # (n, 3), the surface for drawing and export
-    triangles: Ints = field(compare=False, repr=False)  # (t, 3)
-    parts: tuple[ConvexPart, ...] = field(compare=False, repr=False)  # what collides
-    volume_mm3: float = field(compare=False)
-    centre_mm: Floats = field(compare=False, repr=False)  # (3,), the centre of mass
-    inertia_mm2: Floats = field(compare=False, repr=False)  # (3, 3), of unit mass, about that centre
-    poses: tuple[RestingPose, ...] = field(compare=False, repr=False)  # the steadiest first
-    box_mm: tuple[float, float, float] | None = field(default=None, compare=False)  # if exactly a box
-    cylinder_mm: tuple[float, float] | None = field(default=None, compare=False)  # diameter, length along z
-    # The volume by which the convex parts differ from the true mesh, as a share of it.
-    parts_error: float = field(default=0.0, compare=False)
-    # Sides, width across flats and length along z, if exactly a regular prism with a flat towards +x.
-    prism_mm: tuple[int, float, float] | None = field(default=None, compare=False)
-    level_mm: float = field(default=1e-9, compare=False, repr=False)  # corners this near a plane lie in it
-    notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # what was repaired or approximated
+    poses: tuple[RestingPose, ...] = field(repr=False)  # the steadiest first
+    notes: tuple[str, ...] = field(default=(), repr=False)  # what was repaired or approximated
+    cut: Cut | None = field(default=None, repr=False)
 
-    @cached_property
-    def extent_mm(self) -> Floats:
-        """The size of the bounding box."""
-        extent: Floats = self.vertices.max(axis=0) - self.vertices.min(axis=0)
-        return extent
+    def __eq__(self, other: object) -> bool:
+        return self.digest == other.digest if isinstance(other, Shape) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    @classmethod
+    @abstractmethod
+    def from_keys(cls, keys: Any, source: Source) -> "Shape":
+        """The shape that an instance of `Keys` describes."""
+
+    @abstractmethod
+    def file_keys(self, mesh_file: str) -> dict[str, Any]:
+        """Its keys for a piece-set file in mm, beside which its surface is saved as `mesh_file`."""
+
+    @abstractmethod
+    def to_data(self) -> dict[str, Any]:
+        """Plain data, with `shape` naming the class whose `from_data` gives it back to the last bit."""
+
+    @classmethod
+    @abstractmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "Shape":
+        """The shape that `to_data` gave this data for, which comes without its `shape`."""
+
+    @abstractmethod
+    def with_dimensions(self, dimensions: Mapping[str, float]) -> "Shape":
+        """A shape of this kind with other `dimensions`, and with poses of its own."""
 
     def rolls(self, rotation: Floats) -> bool:
-        """Whether, turned so, it lies on a curved surface."""
-        return self.cylinder_mm is not None and abs(rotation[2, 2]) < 0.999
+        """Whether, turned so, it lies on a truly curved surface. Facets that stand for a curve are none."""
+        return False
 
     def exact_solid(self, rotation: Floats) -> ExactSolid | None:
         """What an engine should collide in place of the convex parts, when it starts turned so."""
-        if self.box_mm is not None:
-            return ExactSolid("box", self.box_mm)
-        # On end, a true cylinder wobbles on too few contact points, so there its 64 facets serve.
-        return ExactSolid("cylinder", self.cylinder_mm) if self.cylinder_mm and self.rolls(rotation) else None
+        return None
+
+    def dimensions(self) -> dict[str, float]:
+        """The lengths and counts that define it, under the names that change them."""
+        return dict(zip(Shape.axes, self.extent_mm.tolist(), strict=True))
+
+    def changeable(self) -> list[str]:
+        """The names that `resized` takes."""
+        names = list(self.dimensions())
+        return ["scale", *names, *(name.removesuffix(".0") for name in names if name.endswith(".0"))]
+
+    def resized(self, name: str, value: float | list[float]) -> "Shape":
+        """With one of its dimensions, its `size` (one length or three) or its `scale` changed."""
+        name, dimensions = (
+            match_name(f"dimension of a {self.form}", name, self.changeable()),
+            self.dimensions(),
+        )
+        if three := [key for key in dimensions if key.startswith(f"{name}.")]:
+            lengths = value if isinstance(value, list) else [value] * 3
+            if len(lengths) != 3:
+                raise InputError(f"{name} should be one length or three (got {len(lengths)})")
+            dimensions.update(zip(three, lengths, strict=True))
+        elif isinstance(value, list):
+            raise InputError(f"{name} should be one number")
+        elif name == "scale":
+            dimensions = {key: old * value if key in self.axes else old for key, old in dimensions.items()}
+        else:
+            dimensions[name] = value
+        return self.with_dimensions(dimensions)
+
+    def miscut(self, errors_mm: Floats) -> Self:
+        """With errors along x, y and z added to its lengths. It keeps its poses: nobody sees the change."""
+        factors = np.ones(3)
+        for name, length in self._sawn_lengths().items():
+            if along := ["xyz".index(axis) for axis in self.axes.get(name, "")]:
+                factors[along] = 1 + errors_mm[along[0]] / length
+        return self.stretched(factors)
+
+    def _sawn_lengths(self) -> Mapping[str, float]:
+        return self.dimensions()
+
+    def stretched(self, factors: Floats) -> Self:
+        """Scaled along its axes, and resting on the same faces. Axes that share a length share a factor."""
+        x, y, z = factors.tolist()
+        centre = self.centre_mm * factors
+        parts = tuple(mapped(part, np.diag(factors)) for part in self.parts)
+        spread = np.trace(self.inertia_mm2) / 2 * np.eye(3) - self.inertia_mm2
+        tolerance = 2 * self.level_mm * max(x, y, z)
+
+        def follow(pose: RestingPose) -> RestingPose:
+            up = pose.rotation[2] / factors
+            rotation = frame(up / np.sqrt(up @ up), pose.rotation[0] * factors)
+            return pose_at(parts, centre, rotation, name=pose.name, rolls=not pose.feet, tolerance=tolerance)
+
+        return replace(
+            self,
+            digest=digest_of(self.digest, factors * self.extent_mm),
+            vertices=self.vertices * factors,
+            parts=parts,
+            volume_mm3=self.volume_mm3 * x * y * z,
+            centre_mm=centre,
+            inertia_mm2=inertia_of(spread * np.outer(factors, factors)),
+            poses=tuple(map(follow, self.poses)),
+            cut=Cut(self, factors),
+        )
+
+    def describe(self) -> dict[str, Any]:
+        """Its measures and poses, rounded for people."""
+        return {
+            "shape": self.form,
+            "size_mm": [round(length, 6) for length in self.extent_mm.tolist()],
+            "volume_mm3": round(self.volume_mm3, 9),
+            "centre_mm": [round(length, 6) + 0.0 for length in self.centre_mm.tolist()],
+            "convex_parts": len(self.parts),
+            "parts_error": round(self.parts_error, 6),
+            "poses": [
+                {
+                    "name": pose.name,
+                    "height_mm": round(pose.height_mm, 6),
+                    "tipping_deg": round(pose.tipping_deg, 3),
+                    "rolls": not pose.feet,
+                    "flat_top": bool(pose.tops),
+                }
+                for pose in self.poses
+            ],
+            "digest": self.digest,
+            "notes": list(self.notes),
+        }
 
     @property
-    def form(self) -> str:
-        """box, cylinder, prism or mesh."""
-        return (
-            "box" if self.box_mm else "cylinder" if self.cylinder_mm else "prism" if self.prism_mm else "mesh"
-        )
+    def box_mm(self) -> tuple[float, ...] | None:
+        """Its lengths, if it is exactly a box."""
+        return None
+
+    @property
+    def cylinder_mm(self) -> tuple[float, ...] | None:
+        """Its diameter and its length along z, if it is exactly a cylinder."""
+        return None
+
+    @property
+    def prism_mm(self) -> tuple[float, ...] | None:
+        """Its sides, width across flats and length along z, if it is exactly a regular prism."""
+        return None

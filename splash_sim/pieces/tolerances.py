@@ -1,0 +1,69 @@
+"""Every limit and threshold of the pieces, with its unit and its reason."""
+
+from splash_sim.geometry.polygons import MAX_CORNERS
+
+# What a set may hold.
+MAX_PIECES = 200  # pieces; bounds the tables that the strategies keep
+MIN_LENGTH_MM = 0.1  # anything thinner is within the gap that counts as touching
+MAX_LENGTH_MM = 1000.0  # no table game has longer pieces
+MAX_SIDES = MAX_CORNERS  # sides of a prism, and facets of a cylinder: the most that a polygon holds
+MAX_TOLERANCE_SHARE = 0.1  # of a piece's least length; a larger error of the saw could change its poses
+PLAUSIBLE_MM = (3.0, 300.0)  # the longest side of a piece whose unit is not declared
+LENGTH_DECIMALS = 12  # of a mm; a change of unit leaves noise beyond them
+
+# Rolling and resting.
+ON_END_COSINE = 0.999  # a round piece whose axis is within 2.6 degrees of upright stands on its end
+ROUND_FROM_SIDES = 24  # sides; a mesh of a prism with this many is an exported cylinder
+EXACT_LEVEL_MM = 1e-9  # a primitive's corners are off their plane by rounding alone
+MAX_POSES = 12  # poses of a piece; every one costs the strategies time
+MIN_TIPPING_DEG = 3.0  # nobody builds on a face that tips sooner, such as a chamfer
+SMOOTH_DEG = 360 / ROUND_FROM_SIDES + 0.5  # faces that meet at less than this stand for a curve
+NEARBY_FACET_DEG = 25  # a curve rests on a facet only if none within this angle lies lower
+SAME_POSE_SHARE = 2e-3  # of each length; poses that agree so well differ by a symmetry
+SAME_YAW_SHARE = 1e-3  # of a piece's length; shadows that agree so well fit equally
+JOINED_FEET_MM = 0.05  # patches this near are one foot, as far as the name of a pose goes
+THIN_FOOT_MM = 5e-4  # half the width given to a foot that is only an edge or a point
+UNCOVERED_SUPPORT_SHARE = 1e-4  # of the support's area; a thin foot that adds less is left out
+SAME_SIDE_RATIO = 1.001  # sides this alike are equal in the name of a pose
+HOLLOW_BELOW_SHARE = 0.8  # of their hull's area; patches that cover less are a rim
+
+# Reading a mesh.
+MAX_FACES = 500_000  # triangles; more take minutes to repair
+MAX_MESH_BYTES = 200_000_000  # room for that many faces as text
+MAX_COORDINATE = 1e15  # in the file's unit; beyond it a double cannot hold a whole unit
+MAX_SHELLS = 200  # shells; each pair is tested for touching
+LEVEL_SHARE = 5e-5  # of a piece's length; no export is trusted to be finer
+COARSE_SHARE = 1e-3  # of a piece's length; rounding beyond this is worth a warning
+MAX_TIDY_TRIANGLES = 500  # the quick test for a convex mesh grows with their square
+TIDY_DEPTH_SHARE = 1e-9  # of the reach cubed; a face with less volume behind it needs repair
+TIDY_BULGE_RATIO = 1.00001  # a corner this little beyond a face is single precision's rounding
+MAX_CRACK_EDGES = 5000  # more loose edges than this are an open surface, not cracks
+FOLDED_COSINE = -0.999  # neighbouring triangles whose normals oppose so nearly are folded over
+FLAT_SHELL_SHARE = 1e-6  # of its area to the power 1.5; a shell with less volume is a sheet
+SPECK_SHARE = 1e-3  # of the largest body's volume; a smaller body is an exporter's litter
+TOUCHING_SHELLS_SHARE = 5e-4  # of the largest shell's length; nearer shells were meant to touch
+CAVITY_OUTSIDE_SHARE = 1e-6  # of its volume; the rounding by which a cavity may stick out
+CAVITY_BELOW_SHARE = 0.999  # of the body's volume; a larger inward shell is a copy of the body
+
+# Convex parts.
+MAX_PARTS = 48  # parts of a mesh; every one slows the physics
+FEW_PARTS = 32  # parts; tried first, and enough for most hollows
+MAX_PART_VERTICES = 256  # vertices; contacts grow with their square
+COACD_ABOVE_ERROR = 0.05  # of the volume; plane cuts that miss by more are worth CoACD's time
+COACD_TRIANGLES = 3000  # triangles; CoACD only places the cuts, so a coarse copy serves
+COACD_GROWTH = 1.01  # a ratio of lengths; takes in what that coarse copy left out
+COACD_TIME_LIMIT_S = 600  # longer is taken for a hang
+CACHED_FROM_TRIANGLES = 100  # triangles; a smaller mesh is split too quickly to be worth a file
+FLAT_SHARE = 0.01  # of the surface; a flat face this large is never left under a part
+KEPT_FACE_SHARE = 0.03  # of a part's surface; a face this large keeps its corners when the part is thinned
+WHOLE_FACE_SHARE = 0.04  # of the surface; a floor this large is laid bare at once, so it stays in one part
+BURIED_FROM_SHARE = 1e-4  # of the surface; less flat area under a hull is rounding
+GOOD_ERROR = 0.01  # of the volume; curved hollows are cut until the parts add no more than this
+NEGLIGIBLE_ERROR = 0.002  # of the volume; dents that add up to less, such as a die's pips, are filled
+UNDO_CUTS_RATIO = 1.2  # cuts are undone while the added volume grows by no more than this
+EXACT_CHUNKS = 16  # chunks; a simple polyhedron is cut until it is exact, or has this many
+SIMPLE_TRIANGLES = 300  # triangles; a mesh with no more is taken for a simple polyhedron
+CANDIDATE_TRIANGLES = 1500  # triangles; planes are tried on a copy this coarse
+KERF_MM = 1e-7  # the least half width of a cut, so that no skin clings to the wrong side
+COARSE_KEEPS_SHARE = 0.8  # of the volume; a coarser copy that keeps less is ruined
+DRAWN_TRIANGLES = 2000  # triangles; more add nothing to a picture but time
