@@ -22,8 +22,10 @@ class StandIn:
     def __init__(self, *arguments):
         pass
 
+    def __call__(self, *arguments):
+        return StandIn()
+
     def __setstate__(self, state):
-        self.state = state
         if isinstance(state, dict):
             vars(self).update(state)
 
