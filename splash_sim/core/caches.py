@@ -4,6 +4,7 @@ import atexit
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +22,14 @@ def cache_folder(name: str) -> Path:
         folder = _temporary_folder() / name
         folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def give_matplotlib_a_folder() -> None:
+    """Where the home folder cannot be written, spare the user Matplotlib's warnings about it."""
+    chosen = any(map(os.environ.get, ("MPLCONFIGDIR", "XDG_CONFIG_HOME")))
+    if not chosen and not os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111, as Path.home can raise
+        with suppress(OSError):
+            os.environ["MPLCONFIGDIR"] = str(cache_folder("matplotlib"))
 
 
 def can_write_in(folder: Path) -> bool:
