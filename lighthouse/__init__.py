@@ -1,6 +1,6 @@
 """Lighthouse Ambush, a dice game: rules, engine, strategies and an exact solver.
 
-Importing it needs only NumPy. The compiled simulator and the solver load Numba when first used.
+Importing it is quick: the compiled simulator and the solver load Numba only when first used.
 """
 
 from lighthouse.actions import Place, Rob, Roll, Spare
@@ -14,8 +14,10 @@ from lighthouse.solution import Solution, move_values, solve
 from lighthouse.state import State
 from lighthouse.strategies import Strategy, make_strategy
 from splash_sim.core.errors import InputError
+from splash_sim.core.progress import Cancelled
 
 __all__ = [
+    "Cancelled",
     "Difficulty",
     "GameRecord",
     "InputError",

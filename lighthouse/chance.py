@@ -7,7 +7,7 @@ dice on the same turn, whatever is chosen in them.
 from collections.abc import Sequence
 from typing import TypeVar
 
-from lighthouse.checks import MAX_DICE, whole_number
+from lighthouse.checks import MAX_DICE, typed_count
 from lighthouse.rules import Setup
 from splash_sim.core.streams import FIRST_MULTIPLIER, GAMMA, SECOND_MULTIPLIER
 
@@ -47,7 +47,7 @@ class Draws:
 
 
 def checked_seed(seed: object) -> int:
-    return whole_number("seed", seed, 0, MAX_SEED)
+    return typed_count("seed", seed, 0, MAX_SEED)
 
 
 def deal_cards(setup: Setup, seed: int) -> tuple[int, ...]:

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError, match_name, plain_name
 
 BOAT = "boat"
@@ -17,19 +17,16 @@ MAX_NAME_LENGTH = 30
 MAX_SUPPLY = 1000
 
 
-def whole_number(place: str, value: Any, lowest: int, highest: int) -> int:
-    if isinstance(value, str) and value.strip().isdecimal() and len(value) < 30:
-        value = int(value)
-    in_range = isinstance(value, Real) and not isinstance(value, bool) and lowest <= value <= highest  # type: ignore[operator]
-    if not in_range or value != int(value):
-        raise InputError(f"{place}: should be a whole number from {lowest} to {highest} (got {value!r:.60})")
-    return int(value)
+def typed_count(place: str, value: object, least: int, most: int) -> int:
+    """A whole number that may have been typed in quotes."""
+    in_quotes = isinstance(value, str) and value.strip().isdecimal() and len(value) < 30
+    return whole_number(place, int(str(value)) if in_quotes else value, least, most)
 
 
 def thread_count(threads: int | None) -> int:
     """`threads`, or the number of cores that this process may use."""
     if threads is not None:
-        return whole_number("threads", threads, 1, 1024)
+        return typed_count("threads", threads, 1, 1024)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -74,13 +71,13 @@ def supply(value: Any, colours: Sequence[str]) -> int | tuple[tuple[str, int], .
     if isinstance(value, tuple) and all(isinstance(pair, tuple) and len(pair) == 2 for pair in value):
         value = dict(value)
     if not isinstance(value, Mapping):
-        return whole_number("supply", value, 0, MAX_SUPPLY)
+        return typed_count("supply", value, 0, MAX_SUPPLY)
     try:
         limits = keyed(value, colours, "colour")
     except InputError as error:
         raise InputError(f"supply: {error}") from None
     return tuple(
-        (name, whole_number(f"supply.{name}", limits[name], 0, MAX_SUPPLY)) for name in sorted(limits)
+        (name, typed_count(f"supply.{name}", limits[name], 0, MAX_SUPPLY)) for name in sorted(limits)
     )
 
 

@@ -1,18 +1,21 @@
 """How hard the co-operative game is: the chance of winning against sea cards, players and strategy."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from itertools import groupby
+from functools import partial
+from itertools import groupby, product
 from typing import TYPE_CHECKING, Any
 
 from lighthouse.chance import checked_seed
-from lighthouse.checks import whole_number
-from lighthouse.results import Result
+from lighthouse.checks import typed_count
+from lighthouse.progress import ProgressLike, reporting
+from lighthouse.results import EXACT, Point, Result
 from lighthouse.rules import Setup, SetupLike, load_setup
 from lighthouse.simulation import MAX_GAMES, simulate
-from lighthouse.solution import Solution, solve
+from lighthouse.solution import Solution, exact_points, solve
 from lighthouse.strategies import Optimal, Seating, listed, make_strategy
 from splash_sim.core.errors import InputError
+from splash_sim.core.progress import Progress
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,21 +23,22 @@ if TYPE_CHECKING:
 GAMES_A_POINT = 20_000
 
 
-@dataclass(frozen=True)
-class Point:
-    """A win rate with its 95% interval. An exact one has no games, and an interval of no width."""
-
-    players: int
-    strategy: str
-    sea_cards: int
-    win_rate: float
-    ci_low: float
-    ci_high: float
-    games: int | None
-
-
 @dataclass(frozen=True, repr=False)
 class Difficulty(Result):
+    """The chance of winning by sea cards, players and strategy, as `difficulty` gives it.
+
+    Attributes:
+        setup: The set-up that was varied.
+        points: Each has `players`, `strategy`, `sea_cards`, `win_rate`, `ci_low`, `ci_high` and `games`.
+
+    Example:
+        >>> import lighthouse
+        >>> small = lighthouse.load_setup(islands=[["red", "blue"]] * 2, islands_per_player=1, sea_cards=2)
+        >>> result = lighthouse.difficulty(small, "greedy", games=100)
+        >>> list(result.curves())
+        ['2 players, greedy']
+    """
+
     setup: Setup
     points: tuple[Point, ...]
 
@@ -53,7 +57,7 @@ class Difficulty(Result):
     @property
     def method(self) -> str:
         games = max(point.games or 0 for point in self.points)
-        return f"{games:,} games a simulated point, with 95% intervals" if games else "Exact, under best play"
+        return f"{games:,} games a simulated point, with 95% intervals" if games else EXACT
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each player count, strategy and number of sea cards."""
@@ -66,63 +70,83 @@ class Difficulty(Result):
         curves = self.curves()
         table = [("sea cards", *curves)]
         for points in zip(*curves.values(), strict=True):
-            table.append((str(points[0].sea_cards), *map(_cell, points)))
+            table.append((str(points[0].sea_cards), *map(_percentage, points)))
         return f"Games won, in per cent. {self.method}.", table
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from lighthouse.figures import difficulty_curves
 
-        return difficulty_curves(self, ax)
+        return difficulty_curves(self.setup, self.points, self.curves(), self.method, ax)
 
 
 def difficulty(
     setup: SetupLike = None,
     strategies: Seating = ("random", "flexible"),
     *,
-    players: Iterable[int] | None = None,
+    players: Iterable[int] | str | None = None,
     games: int = GAMES_A_POINT,
     seed: int = 0,
-    progress: Callable[[float], None] | None = None,
+    progress: ProgressLike = None,
 ) -> Difficulty:
     """A curve for each strategy and player count, from no sea card up to the set-up's number.
 
-    Every seat plays the same strategy. The curve of `optimal` is solved, not simulated. `progress` is told
-    the share of the curves that each finished one makes.
+    Args:
+        setup: A `Setup`, a set-up file or its tables. By default, the co-operative game for two.
+        strategies: A curve for each, played by every seat. That of `optimal` is solved, not simulated.
+        players: A curve for each count, as a list or as "2,3,4". By default, the set-up's.
+        games: For each simulated point.
+        seed: The same seed gives the same result.
+        progress: True for a bar, or a function of (curves done, curves in all), which may raise
+            `Cancelled`. A function that can take one argument is told each finished curve's share instead.
+
+    Raises:
+        InputError: The game is competitive, or the set-up, a strategy or a number cannot be used.
+        RunError: A strategy failed, or made an illegal choice.
+
+    Example:
+        >>> import lighthouse
+        >>> small = lighthouse.load_setup(islands=[["red", "blue"]] * 2, islands_per_player=1, sea_cards=2)
+        >>> [point.sea_cards for point in lighthouse.difficulty(small, "greedy", games=100).points]
+        [0, 1, 2]
     """
     setup = load_setup(setup)
     if not setup.cooperative:
         raise InputError("rules.mode: difficulty is about the co-operative game; use `simulate`")
-    tables = [setup] if players is None else [setup.but(players=count) for count in dict.fromkeys(players)]
+    counts = players.split(",") if isinstance(players, str) else players
+    tables = [setup] if counts is None else list(dict.fromkeys(setup.but(players=n) for n in counts))
     named = {strategy.name: strategy for strategy in map(make_strategy, listed(strategies))}
     if not tables or not named:
         raise InputError("difficulty needs at least one strategy and one number of players")
-    games, seed = whole_number("games", games, 1, MAX_GAMES), checked_seed(seed)  # before any long solve
+    games, seed = typed_count("games", games, 1, MAX_GAMES), checked_seed(seed)  # before any long solve
     points: list[Point] = []
     solved: dict[tuple[int, int], Solution] = {}
-    for table in tables:
-        for name, strategy in named.items():
+    curves = list(product(tables, named.items()))
+    with reporting(progress, "curves", shares=True) as tell:
+        for done, (table, (name, strategy)) in enumerate(curves):
+            within = partial(_tell_again, tell, done, len(curves))
             if type(strategy) is Optimal:
                 # The number of players matters only through the islands, unless free pieces are passed on.
                 game = table.islands_in_play, table.players * table.bonus_to_others
                 if game not in solved:
-                    solved[game] = solve(table, memory_gb=strategy.memory_gb)
+                    solved[game] = solve(table, memory_gb=strategy.memory_gb, progress=within)
                 points += exact_points(replace(solved[game], setup=table))
             else:
                 for sea in range(table.sea_cards + 1):
-                    run = simulate(table.but(sea_cards=sea), strategy, games=games, seed=seed)
+                    run = simulate(
+                        table.but(sea_cards=sea), strategy, games=games, seed=seed, progress=within
+                    )
                     points.append(
                         Point(table.players, name, sea, run.win_rate, run.ci_low, run.ci_high, run.games)
                     )
-            if progress is not None:
-                progress(1 / (len(tables) * len(named)))
+            tell(done + 1, len(curves))
     return Difficulty(setup, tuple(points))
 
 
-def exact_points(solution: Solution) -> Iterator[Point]:
-    for sea, chance in enumerate(solution.by_sea_cards):
-        yield Point(solution.setup.players, "optimal", sea, chance, chance, chance, None)
+def _tell_again(tell: Progress, curves_done: int, curves: int, _done: int, _total: int) -> None:
+    """Lets the caller cancel in the middle of a curve."""
+    tell(curves_done, curves)
 
 
-def _cell(point: Point) -> str:
+def _percentage(point: Point) -> str:
     interval = f" ({100 * point.ci_low:.1f} to {100 * point.ci_high:.1f})" if point.games else ""
     return f"{100 * point.win_rate:.1f}{interval}"

@@ -4,18 +4,31 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from lighthouse import view
 from lighthouse.actions import Action, Choice, Place, Rob, Roll, Spare
 from lighthouse.chance import checked_seed, deal_cards
 from lighthouse.checks import BOAT
 from lighthouse.events import Event, Kind
 from lighthouse.rules import DISKS, SetupLike, load_setup
-from lighthouse.state import Ending, Lighthouse, State
+from lighthouse.state import Ending, Lighthouse, State, status
 from splash_sim.core.errors import InputError
 
 
 def start(setup: SetupLike = None, *, seed: int = 0, cards: Sequence[int] | None = None) -> State:
-    """The table before the first roll. `cards` fixes the deal: places in `rules.islands`, seat 0's first."""
+    """The table before the first roll.
+
+    Args:
+        setup: A `Setup`, a set-up file or its tables. By default, the co-operative game for two.
+        seed: Decides the deal.
+        cards: Fixes the deal instead: places in `rules.islands`, seat 0's first.
+
+    Raises:
+        InputError: The set-up, the seed or the cards cannot be used.
+
+    Example:
+        >>> import lighthouse
+        >>> lighthouse.start(seed=1).phase
+        'roll'
+    """
     setup = load_setup(setup)
     islands = setup.rules.islands
     if cards is None:
@@ -31,7 +44,17 @@ def start(setup: SetupLike = None, *, seed: int = 0, cards: Sequence[int] | None
 
 
 def legal_choices(state: State) -> tuple[Choice, ...]:
-    """What the player may do. Empty when the game waits for a roll or is over."""
+    """What the player may do. Empty when the game waits for a roll or is over.
+
+    Args:
+        state: The table.
+
+    Example:
+        >>> import lighthouse
+        >>> state, events = lighthouse.step(lighthouse.start(cards=range(8)), lighthouse.Roll(("red", "red")))
+        >>> [choice.island for choice in lighthouse.legal_choices(state)]
+        [0, 2, 5]
+    """
     if state.phase == "rob":
         return (*_robberies(state), Spare())
     if state.phase == "place":
@@ -40,12 +63,29 @@ def legal_choices(state: State) -> tuple[Choice, ...]:
 
 
 def step(state: State, action: Action) -> tuple[State, tuple[Event, ...]]:
-    """Apply `action` and all that follows from it, up to the next roll or choice."""
+    """Apply `action` and all that follows from it, up to the next roll or choice.
+
+    Args:
+        state: The table, which is left as it is.
+        action: A `Roll`, or one of `legal_choices(state)`.
+
+    Returns:
+        The new state, and the events on the way.
+
+    Raises:
+        InputError: The action is not legal now.
+
+    Example:
+        >>> import lighthouse
+        >>> state, events = lighthouse.step(lighthouse.start(cards=range(8)), lighthouse.Roll(("red", "red")))
+        >>> print(events[0])
+        Turn 1: seat 0 rolls red and red.
+    """
     log: list[Event] = []
     if isinstance(action, Roll):
         state = _roll(state, action.faces, log)
     elif action not in legal_choices(state):
-        raise InputError(f"{action!r} is not a legal choice. {view.status(state)}")
+        raise InputError(f"{action!r} is not a legal choice. {status(state)}")
     elif isinstance(action, Place):
         state = _place(state, action, log)
     else:
@@ -74,7 +114,7 @@ def with_piece(state: State, place: Place) -> State:
 def _roll(state: State, faces: tuple[str, ...], log: list[Event]) -> State:
     dice = state.setup.rules.dice
     if state.phase != "roll":
-        raise InputError(f"it is not time to roll. {view.status(state)}")
+        raise InputError(f"it is not time to roll. {status(state)}")
     if len(faces) != len(dice) or any(face not in die for face, die in zip(faces, dice, strict=True)):
         raise InputError(f"the dice cannot show {faces!r}")
     state = replace(state, turns=state.turns + 1, colours=tuple(face for face in faces if face != BOAT))
@@ -141,7 +181,7 @@ def _place(state: State, place: Place, log: list[Event]) -> State:
 
 def _end(state: State, ending: Ending, winners: tuple[int, ...], log: list[Event]) -> State:
     state = replace(state, phase="over", ended_by=ending, winners=winners, colours=(), free_pieces=0)
-    _note(log, state, "end", outcome=view.status(state))
+    _note(log, state, "end", outcome=status(state))
     return state
 
 

@@ -1,30 +1,33 @@
 """The figures of results. Each draws on `ax`, or on a new figure, and returns the axes."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from numpy.typing import NDArray
 
-from lighthouse.results import percent_interval
+from lighthouse.results import Point, percent_interval
 from lighthouse.rules import Setup
-from lighthouse.state import ENDINGS
+from lighthouse.state import ENDINGS, State
 from splash_sim.core.palette import MARKERS, PALETTE
-
-if TYPE_CHECKING:
-    from lighthouse.curves import Difficulty
-    from lighthouse.game import GameRecord
-    from lighthouse.simulation import Simulation
 
 _LINES = ("-", "--", ":")
 
 
-def difficulty_curves(difficulty: "Difficulty", ax: Axes | None = None) -> Axes:
+def difficulty_curves(
+    setup: Setup,
+    every_point: Sequence[Point],
+    curves: Mapping[str, Sequence[Point]],
+    method: str,
+    ax: Axes | None,
+) -> Axes:
     """The chance of winning against sea cards: a colour for each strategy, a dash for each player count."""
-    ax = _axes(ax, "Lighthouse Ambush: how hard is it?", difficulty.method, difficulty.setup)
-    names = list(dict.fromkeys(point.strategy for point in difficulty.points))
-    counts = list(dict.fromkeys(point.players for point in difficulty.points))
-    for label, points in difficulty.curves().items():
+    ax = _axes(ax, "Lighthouse Ambush: how hard is it?", method, setup)
+    names = list(dict.fromkeys(point.strategy for point in every_point))
+    counts = list(dict.fromkeys(point.players for point in every_point))
+    for label, points in curves.items():
         sea, rate, low, high = np.array([(p.sea_cards, p.win_rate, p.ci_low, p.ci_high) for p in points]).T
         kind, line = names.index(points[0].strategy), _LINES[counts.index(points[0].players)]
         colour, marker = PALETTE[kind % len(PALETTE)], MARKERS[kind % len(MARKERS)]
@@ -38,18 +41,21 @@ def difficulty_curves(difficulty: "Difficulty", ax: Axes | None = None) -> Axes:
     return ax
 
 
-def game_lengths(simulation: "Simulation", ax: Axes | None = None) -> Axes:
+def game_lengths(
+    setup: Setup, seats: Sequence[Mapping[str, Any]], lengths: NDArray[np.int64], ax: Axes | None
+) -> Axes:
     """The share of games that end on each turn, won and lost."""
-    interval = percent_interval(simulation.ci_low, simulation.ci_high)
-    detail = f"{simulation.win_rate:.2%} of {simulation.games:,} games won (95% interval {interval})"
-    detail += f"\nPlayed by {', '.join(dict.fromkeys(simulation.strategies)):.70}"
-    ax = _axes(ax, str(simulation.setup), detail, simulation.setup)
-    turns = np.flatnonzero(simulation.lengths.sum(axis=0))
+    team = seats[0]
+    interval = percent_interval(team["ci_low"], team["ci_high"])
+    detail = f"{team['win_rate']:.2%} of {team['games']:,} games won (95% interval {interval})"
+    detail += f"\nPlayed by {', '.join(dict.fromkeys(seat['strategy'] for seat in seats)):.70}"
+    ax = _axes(ax, str(setup), detail, setup)
+    turns = np.flatnonzero(lengths.sum(axis=0))
     below = np.zeros(len(turns))
     labels = {"lighthouses": "won", "boat": "lost to the boat", "unfinished": "unfinished"}
-    for ending, counts, colour in zip(ENDINGS, simulation.lengths, PALETTE, strict=False):
+    for ending, counts, colour in zip(ENDINGS, lengths, PALETTE, strict=False):
         if counts.any():
-            share = counts[turns] / simulation.games
+            share = counts[turns] / team["games"]
             ax.bar(turns, share, bottom=below, color=colour, label=labels[ending])
             below += share
     ax.set(xlabel="Length of the game (turns)", ylabel="Share of games", ylim=(0, 1.1 * below.max()))
@@ -58,11 +64,9 @@ def game_lengths(simulation: "Simulation", ax: Axes | None = None) -> Axes:
     return ax
 
 
-def seat_win_rates(simulation: "Simulation", ax: Axes | None = None) -> Axes:
+def seat_win_rates(setup: Setup, rows: Sequence[Mapping[str, Any]], ax: Axes | None) -> Axes:
     """Each seat's win rate, against an even share."""
-    setup = simulation.setup
-    ax = _axes(ax, str(setup), f"{simulation.games:,} games, with 95% intervals", setup)
-    rows = simulation.rows()
+    ax = _axes(ax, str(setup), f"{rows[0]['games']:,} games, with 95% intervals", setup)
     rate, low, high = np.array([(row["win_rate"], row["ci_low"], row["ci_high"]) for row in rows]).T
     ax.bar(range(len(rows)), rate, 0.6, yerr=np.abs([rate - low, high - rate]), capsize=4, color=PALETTE[4])
     ax.axhline(1 / setup.players, color="black", linestyle="--", linewidth=1, label="even share")
@@ -74,14 +78,14 @@ def seat_win_rates(simulation: "Simulation", ax: Axes | None = None) -> Axes:
     return ax
 
 
-def race(game: "GameRecord", ax: Axes | None = None) -> Axes:
+def race(states: Sequence[State], detail: str, ax: Axes | None) -> Axes:
     """How much is built, and how far the boat has come, at the end of each turn."""
-    setup = game.first.setup
-    ax = _axes(ax, str(setup), f"Seed {game.seed}. {game.events[-1]}", setup)
-    after = {state.turns: state for state in game.states()}
+    setup = states[0].setup
+    ax = _axes(ax, str(setup), detail, setup)
+    after = {state.turns: state for state in states}
     teams = {"built": None} if setup.cooperative else {f"built by seat {s}": s for s in range(setup.players)}
     for colour, (label, seat) in zip(PALETTE, teams.items(), strict=False):
-        built = [1 - state.pieces_to_go(seat) / game.first.pieces_to_go(seat) for state in after.values()]
+        built = [1 - state.pieces_to_go(seat) / states[0].pieces_to_go(seat) for state in after.values()]
         ax.step(list(after), built, where="post", color=colour, label=label)
     sailed = [state.boat / (setup.sea_cards + 1) for state in after.values()]
     ax.step(list(after), sailed, where="post", color="grey", linestyle="--", label="the boat")

@@ -22,8 +22,25 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class GameRecord:
+    """One whole game, as `play` gives it.
+
+    Attributes:
+        seed: What decided its cards, dice and lots.
+        strategies: Names, by seat.
+        first: The table before the first roll.
+        last: The table at the end.
+        events: All that happened, in order.
+        ended_by: "lighthouses", "boat" or "unfinished".
+
+    Example:
+        >>> import lighthouse
+        >>> game = lighthouse.play(seed=3)
+        >>> list(game.states())[-1] == game.last
+        True
+    """
+
     seed: int
-    strategies: tuple[str, ...]  # names, by seat
+    strategies: tuple[str, ...]
     first: State
     last: State
     events: tuple[Event, ...]
@@ -69,7 +86,7 @@ class GameRecord:
         """How far the building and the boat have come, turn by turn."""
         from lighthouse.figures import race
 
-        return race(self, ax)
+        return race(list(self.states()), f"Seed {self.seed}. {self.events[-1]}", ax)
 
     def __str__(self) -> str:
         return "\n\n".join([self._title, str(self.first), self._account, str(self.last)])
@@ -91,7 +108,22 @@ class GameRecord:
 
 
 def play(setup: SetupLike = None, strategies: Seating = DEFAULT_STRATEGY, *, seed: int = 0) -> GameRecord:
-    """Play one game. It is the game that `play_games` plays from the same seed."""
+    """Play one game. It is the game that `play_games` plays from the same seed.
+
+    Args:
+        setup: A `Setup`, a set-up file or its tables. By default, the co-operative game for two.
+        strategies: Names, classes or instances, by seat. A short list is repeated round the table.
+        seed: The same seed gives the same result.
+
+    Raises:
+        InputError: The set-up, a strategy or a number cannot be used.
+        RunError: A strategy failed, or made an illegal choice.
+
+    Example:
+        >>> import lighthouse
+        >>> lighthouse.play(strategies="greedy,random", seed=3).strategies
+        ('greedy', 'random')
+    """
     setup = load_setup(setup)
     return play_seated(setup, seat_strategies(setup, strategies), checked_seed(seed))
 

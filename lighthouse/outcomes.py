@@ -16,10 +16,21 @@ from splash_sim.core.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """An entry a game, in the order of the seeds."""
+    """An entry a game, in the order of the seeds.
 
-    won: NDArray[np.bool_]  # (games, seats); a co-operative win is every seat's
-    ending: NDArray[np.int8]  # places in ENDINGS
+    Attributes:
+        won: By game and seat. A co-operative win is every seat's.
+        ending: How each game ended, as a number; `ended_by` gives the words.
+        turns: Each game's length.
+
+    Example:
+        >>> import lighthouse
+        >>> lighthouse.play_games(None, "greedy", [1, 2, 3]).won.shape
+        (3, 2)
+    """
+
+    won: NDArray[np.bool_]
+    ending: NDArray[np.int8]
     turns: NDArray[np.int32]
 
     @property
@@ -37,7 +48,23 @@ def is_compiled(seated: Sequence[Strategy]) -> bool:
 
 
 def play_games(setup: SetupLike, strategies: Seating, seeds: ArrayLike) -> Outcomes:
-    """The game that `play` gives for each seed. Built-in strategies run compiled."""
+    """The game that `play` gives for each seed. Built-in strategies run compiled.
+
+    Args:
+        setup: A `Setup`, a set-up file or its tables. None is the co-operative game for two.
+        strategies: Names, classes or instances, by seat. A short list is repeated round the table.
+        seeds: A whole number for each game.
+
+    Raises:
+        InputError: The set-up, a strategy or a number cannot be used.
+        RunError: A strategy failed, or made an illegal choice.
+
+    Example:
+        >>> import lighthouse
+        >>> outcomes = lighthouse.play_games(None, "greedy", [7])
+        >>> int(outcomes.turns[0]) == lighthouse.play(None, "greedy", seed=7).turns
+        True
+    """
     setup = load_setup(setup)
     seated = seat_strategies(setup, strategies)
     run = _readable

@@ -1,15 +1,31 @@
 """What every result shares: a summary for terminals and notebooks, a table and a figure."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 from lighthouse.rules import Setup
-from lighthouse.view import html_table, text_table
+from splash_sim.core.text_tables import html_table, text_table
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+
+EXACT = "Exact, under best play"
+
+
+@dataclass(frozen=True)
+class Point:
+    """A win rate with its 95% interval. An exact one has no games, and an interval of no width."""
+
+    players: int
+    strategy: str
+    sea_cards: int
+    win_rate: float
+    ci_low: float
+    ci_high: float
+    games: int | None
 
 
 class Result(ABC):

@@ -37,7 +37,30 @@ _OTHER_MODES_OPTIONS = {"coop": ("boat_returns", "steal_on", "bonus_on"), "compe
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """The `[rules]` table. An option left at None takes the booklet's value for the mode and players."""
+    """The `[rules]` table. An option left at None takes the booklet's value for the mode and players.
+
+    Attributes:
+        mode: The co-operative or the competitive game.
+        islands: Each card's two colours, Wally's first. The default is assumed.
+        dice: Each die's faces. The default is assumed.
+        islands_per_player: The cards dealt to each.
+        sea_cards: Fewer is harder.
+        light: Whether it goes on with the fourth disk, or needs a yellow face or a free piece.
+        supply: The disks of every colour, or a table by colour. None is no limit.
+        bonus_to: Co-operative: whose lighthouses may get Wally's free piece.
+        boat_returns: Competitive: the sea card before which the boat starts again.
+        steal_on: Competitive: which moves of the boat allow a robbery.
+        bonus_on: Competitive: which moves of Wally earn a free piece.
+        max_turns: A game that gets this far is unfinished.
+
+    Raises:
+        InputError: An option has a value that cannot be used.
+
+    Example:
+        >>> import lighthouse
+        >>> lighthouse.Rules(mode="Co-operative", sea_cards=5).mode
+        'coop'
+    """
 
     mode: Literal["coop", "competitive"] = "coop"
     islands: tuple[tuple[str, str], ...] = ASSUMED_ISLANDS
@@ -55,13 +78,13 @@ class Rules:
     def __post_init__(self) -> None:
         tidy: dict[str, Any] = {"islands": checks.islands(self.islands), "dice": checks.dice(self.dice)}
         tidy["supply"] = checks.supply(self.supply, sorted(set().union(*tidy["islands"])))
-        tidy["max_turns"] = checks.whole_number("max_turns", self.max_turns, 1, 100 * MAX_TURNS)
+        tidy["max_turns"] = checks.typed_count("max_turns", self.max_turns, 1, 100 * MAX_TURNS)
         for name, span in (
             ("islands_per_player", (1, checks.MAX_ISLANDS)),
             ("sea_cards", (0, MAX_SEA_CARDS)),
         ):
             if getattr(self, name) is not None:
-                tidy[name] = checks.whole_number(name, getattr(self, name), *span)
+                tidy[name] = checks.typed_count(name, getattr(self, name), *span)
         for option in fields(self):
             if get_origin(option.type) is Literal:
                 typed = str(getattr(self, option.name))
@@ -87,13 +110,26 @@ class Rules:
 
 @dataclass(frozen=True, kw_only=True)
 class Setup:
-    """All that is fixed before the cards are dealt."""
+    """All that is fixed before the cards are dealt.
+
+    Attributes:
+        players: 2 to 4.
+        rules: A `Rules`, or a table of its options.
+
+    Raises:
+        InputError: A value cannot be used, or there are too few islands for the players.
+
+    Example:
+        >>> import lighthouse
+        >>> print(lighthouse.Setup(players=3).but(sea_cards=5))
+        Co-operative, 3 players, 6 islands, 5 sea cards
+    """
 
     players: int = 2
     rules: Rules = field(default_factory=Rules)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "players", checks.whole_number("players", self.players, 2, 4))
+        object.__setattr__(self, "players", checks.typed_count("players", self.players, 2, 4))
         if not isinstance(self.rules, Rules):
             object.__setattr__(self, "rules", _parse_rules(self.rules))
         if self.islands_in_play > len(self.rules.islands):
@@ -205,9 +241,19 @@ _OPTIONS = tuple(option.name for option in fields(Rules))
 
 
 def load_setup(source: SetupLike = None, **changes: Any) -> Setup:
-    """The set-up in a TOML file or in plain data, with any `changes` to `players` or the rules' options.
+    """A checked set-up.
 
-    With no source, it is the co-operative game for two.
+    Args:
+        source: A `Setup`, a set-up file or its tables. By default, the co-operative game for two.
+        **changes: Another `players`, or other options of the rules.
+
+    Raises:
+        InputError: The file cannot be read, or a key or a value cannot be used.
+
+    Example:
+        >>> import lighthouse
+        >>> lighthouse.load_setup({"players": 3}, mode="competitive").sea_cards
+        3
     """
     if source is None:
         source = Setup()

@@ -1,6 +1,6 @@
 """Win rates from many games, in constant memory."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lighthouse.chance import checked_seed
-from lighthouse.checks import thread_count, whole_number
+from lighthouse.checks import thread_count, typed_count
 from lighthouse.outcomes import is_compiled, play_games
+from lighthouse.progress import ProgressLike, reporting
 from lighthouse.results import Result, percent_interval
 from lighthouse.rules import Setup, SetupLike, load_setup
 from lighthouse.state import ENDINGS
@@ -31,13 +32,27 @@ _COMPILED_CHUNK, _OPTIMAL_CHUNK, _READABLE_CHUNK = 20_000, 1_000_000, 100
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Simulation(Result):
-    """Intervals are Wilson's, at 95%. An unfinished game counts as played and not won."""
+    """Win rates, with Wilson's 95% intervals. An unfinished game counts as played and not won.
+
+    Attributes:
+        setup: What was played.
+        strategies: Names, by seat.
+        seed: What the games' seeds were drawn from.
+        wins: Games won, by seat.
+        lengths: Games by ending, in the order of `ended_by`, and by turns.
+
+    Example:
+        >>> import lighthouse
+        >>> result = lighthouse.simulate(games=100)
+        >>> result.ci_low < result.win_rate < result.ci_high
+        True
+    """
 
     setup: Setup
-    strategies: tuple[str, ...]  # names, by seat
+    strategies: tuple[str, ...]
     seed: int
-    wins: tuple[int, ...]  # by seat
-    lengths: NDArray[np.int64]  # games by (place in ENDINGS, turns)
+    wins: tuple[int, ...]
+    lengths: NDArray[np.int64]
 
     @property
     def games(self) -> int:
@@ -112,7 +127,9 @@ class Simulation(Result):
         """When games are won and lost, or the win rate of each seat in the competitive game."""
         from lighthouse import figures
 
-        return (figures.game_lengths if self.setup.cooperative else figures.seat_win_rates)(self, ax)
+        if self.setup.cooperative:
+            return figures.game_lengths(self.setup, self.rows(), self.lengths, ax)
+        return figures.seat_win_rates(self.setup, self.rows(), ax)
 
 
 def simulate(
@@ -122,10 +139,29 @@ def simulate(
     games: int = GAMES,
     seed: int = 0,
     threads: int | None = None,
-    progress: Callable[[int], None] | None = None,
+    progress: ProgressLike = None,
 ) -> Simulation:
-    """Play `games` games. The result does not depend on `threads`. `progress` is told each number done."""
-    setup, games, seed = load_setup(setup), whole_number("games", games, 1, MAX_GAMES), checked_seed(seed)
+    """Estimate win rates from many games.
+
+    Args:
+        setup: A `Setup`, a set-up file or its tables. By default, the co-operative game for two.
+        strategies: Names, classes or instances, by seat. A short list is repeated round the table.
+        games: How many to play.
+        seed: The same seed gives the same result.
+        threads: By default, one for each core. The result does not depend on it.
+        progress: True for a bar, or a function of (games done, games in all), which may raise `Cancelled`.
+            A function that can take one argument is told the games since its last call instead.
+
+    Raises:
+        InputError: The set-up, a strategy or a number cannot be used.
+        RunError: A strategy failed, or made an illegal choice.
+
+    Example:
+        >>> import lighthouse
+        >>> lighthouse.simulate(strategies="greedy", games=100).games
+        100
+    """
+    setup, games, seed = load_setup(setup), typed_count("games", games, 1, MAX_GAMES), checked_seed(seed)
     workers, chunk = thread_count(threads), _COMPILED_CHUNK
     seated = seat_strategies(setup, strategies)
     if not is_compiled(seated):
@@ -136,14 +172,15 @@ def simulate(
     wins = np.zeros(setup.players, np.int64)
     lengths = np.zeros((len(ENDINGS), setup.rules.max_turns + 1), np.int64)
     chunks = _seeds(seed, games, chunk)
-    with ThreadPoolExecutor(workers) as pool:
+    done = 0
+    with reporting(progress, "games") as tell, ThreadPoolExecutor(workers) as pool:
         run = pool.map if workers > 1 else map
         while wave := list(islice(chunks, 4 * workers)):
             for outcomes in run(lambda seeds: play_games(setup, seated, seeds), wave):
                 wins += outcomes.won.sum(axis=0)
                 np.add.at(lengths, (outcomes.ending, outcomes.turns), 1)
-                if progress is not None:
-                    progress(len(outcomes.turns))
+                done += len(outcomes.turns)
+                tell(done, games)
     return Simulation(setup, tuple(strategy.name for strategy in seated), seed, tuple(wins.tolist()), lengths)
 
 

@@ -1,11 +1,11 @@
 """The exact chance of winning the co-operative game under best play."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from lighthouse.actions import Place
-from lighthouse.results import Result
+from lighthouse.progress import ProgressLike, reporting
+from lighthouse.results import EXACT, Point, Result
 from lighthouse.rules import Setup, SetupLike, load_setup
 from lighthouse.state import State
 from lighthouse.strategies import MEMORY_GB
@@ -16,9 +16,25 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Solution(Result):
+    """The exact chance of winning under best play, as `solve` gives it.
+
+    Attributes:
+        setup: What was solved.
+        by_sea_cards: The chance from no sea card up to the set-up's number.
+        deals: The different deals that were solved and averaged.
+        states: The states that were solved.
+
+    Example:
+        >>> import lighthouse
+        >>> small = lighthouse.load_setup(islands=[["red", "blue"]] * 2, islands_per_player=1, sea_cards=2)
+        >>> solution = lighthouse.solve(small)
+        >>> solution.win_probability == solution.by_sea_cards[2]
+        True
+    """
+
     setup: Setup
-    by_sea_cards: tuple[float, ...]  # from no sea card up to the set-up's: shorter seas are solved on the way
-    deals: int  # the different deals that were solved and averaged
+    by_sea_cards: tuple[float, ...]
+    deals: int
     states: int
 
     @property
@@ -52,9 +68,18 @@ class Solution(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The chance of winning against the number of sea cards."""
-        from lighthouse.curves import Difficulty, exact_points
+        from lighthouse.figures import difficulty_curves
 
-        return Difficulty(self.setup, tuple(exact_points(self))).plot(ax)
+        points = exact_points(self)
+        curves = {f"{self.setup.players} players, optimal (exact)": points}
+        return difficulty_curves(self.setup, points, curves, EXACT, ax)
+
+
+def exact_points(solution: Solution) -> list[Point]:
+    return [
+        Point(solution.setup.players, "optimal", sea, chance, chance, chance, None)
+        for sea, chance in enumerate(solution.by_sea_cards)
+    ]
 
 
 def solve(
@@ -62,20 +87,51 @@ def solve(
     *,
     memory_gb: float = MEMORY_GB,
     threads: int | None = None,
-    progress: Callable[[float], None] | None = None,
+    progress: ProgressLike = None,
 ) -> Solution:
-    """Solve every deal and average. A set-up too large for `memory_gb` is refused before any work.
+    """Solve every deal of the co-operative game, and average.
 
-    `progress` is told each share of the work that has been done; the shares add up to 1.
+    Args:
+        setup: A `Setup`, a set-up file or its tables. By default, the co-operative game for two.
+        memory_gb: A set-up that needs more is refused before any work.
+        threads: By default, one for each core. The result does not depend on it.
+        progress: True for a bar, or a function of (states done, states in all), which may raise
+            `Cancelled`. A function that can take one argument is told the share done since its last call
+            instead.
+
+    Raises:
+        InputError: The set-up cannot be used, is competitive, or is past the solver's limits.
+
+    Example:
+        >>> import lighthouse
+        >>> small = lighthouse.load_setup(islands=[["red", "blue"]] * 2, islands_per_player=1, sea_cards=2)
+        >>> 0 < lighthouse.solve(small).win_probability < 1
+        True
     """
     from lighthouse.solver.opening import opening_values
 
     setup = load_setup(setup)
-    return Solution(setup, *opening_values(setup, memory_gb, threads, progress or (lambda share: None)))
+    with reporting(progress, "states", shares=True) as tell:
+        return Solution(setup, *opening_values(setup, memory_gb, threads, tell))
 
 
 def move_values(state: State, *, memory_gb: float = MEMORY_GB) -> dict[Place, float]:
-    """The exact chance of winning after each legal choice in `state`, the best move first."""
+    """The exact chance of winning after each legal choice in `state`, the best move first.
+
+    Args:
+        state: A co-operative game that waits for a choice.
+        memory_gb: A set-up that needs more is refused before any work.
+
+    Raises:
+        InputError: There is no choice to make, or the game is competitive or past the solver's limits.
+
+    Example:
+        >>> import lighthouse
+        >>> small = lighthouse.load_setup(islands=[["red", "blue"]] * 2, islands_per_player=1, sea_cards=2)
+        >>> state, events = lighthouse.step(lighthouse.start(small), lighthouse.Roll(("red", "green")))
+        >>> sorted(move.island for move in lighthouse.move_values(state))
+        [0, 1]
+    """
     from lighthouse.solver.policy import choice_values
 
     return dict(sorted(choice_values(state, memory_gb).items(), key=lambda item: -item[1]))

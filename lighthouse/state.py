@@ -33,15 +33,36 @@ class Lighthouse:
 
 @dataclass(frozen=True, repr=False)
 class State:
+    """The table at one moment. `start` and `step` make it.
+
+    Attributes:
+        setup: The rules and the number of players.
+        lighthouses: In the order of the ring.
+        phase: What the game waits for.
+        seat: Whose turn it is.
+        turns: Rolls so far.
+        boat: Steps made. Step `sea_cards + 1` is the big island.
+        wally: Islands past his own.
+        colours: Rolled and not yet placed.
+        free_pieces: Earned from Wally and not yet placed.
+        winners: Seats, once the game is won.
+        ended_by: None until the game is over.
+
+    Example:
+        >>> import lighthouse
+        >>> lighthouse.start().pieces_to_go()
+        32
+    """
+
     setup: Setup
-    lighthouses: tuple[Lighthouse, ...]  # in the order of the ring
-    phase: Phase = "roll"  # what the game waits for
-    seat: int = 0  # whose turn it is
-    turns: int = 0  # rolls so far
-    boat: int = 0  # steps made; step `sea_cards + 1` is the big island
-    wally: int = 0  # islands past his own
-    colours: tuple[str, ...] = ()  # rolled and not yet placed
-    free_pieces: int = 0  # earned from Wally and not yet placed
+    lighthouses: tuple[Lighthouse, ...]
+    phase: Phase = "roll"
+    seat: int = 0
+    turns: int = 0
+    boat: int = 0
+    wally: int = 0
+    colours: tuple[str, ...] = ()
+    free_pieces: int = 0
     winners: tuple[int, ...] = ()
     ended_by: Ending | None = None
 
@@ -69,7 +90,29 @@ class State:
         )
 
     def __repr__(self) -> str:
-        return view.table_text(self)
+        return view.table_text(*_shown(self))
 
     def _repr_html_(self) -> str:
-        return view.table_html(self)
+        return view.table_html(*_shown(self))
+
+
+def status(state: State) -> str:
+    """What the game waits for, or how it ended."""
+    if state.ended_by == "lighthouses":
+        if state.setup.cooperative:
+            return "Every lighthouse is finished: everyone wins."
+        return f"Seat {state.winners[0]} has finished every lighthouse, and wins."
+    if state.ended_by == "boat":
+        return "The boat has reached the big island: everyone loses."
+    if state.ended_by == "unfinished":
+        return f"Unfinished after {state.turns} turns."
+    waiting = {"roll": "to roll", "rob": "may rob", "free": "to place a free piece"}
+    return f"Seat {state.seat} {waiting.get(state.phase) or 'to place ' + ' and '.join(state.colours)}."
+
+
+def _shown(state: State) -> tuple[str, list[view.IslandRow], str]:
+    islands = []
+    for place, house in enumerate(state.lighthouses):
+        marks = ["Wally's island"] * (house.card == 0) + ["Wally is here"] * (place == state.wally_island)
+        islands.append(view.IslandRow(place, house.owner, house.colours, house.disks, house.needs, marks))
+    return view.sea_track(state.boat, state.setup.sea_cards), islands, status(state)

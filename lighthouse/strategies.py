@@ -1,7 +1,7 @@
 """Players. A built-in one scores each legal choice and draws lots among the best."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from lighthouse.actions import Choice, Place, Rob
@@ -17,7 +17,22 @@ ROBBERS = ("leader", "tallest", "random", "never")
 
 
 class Strategy:
-    """The base of every player. Override `score`, `score_robbery`, or the whole of `choose`."""
+    """The base of every player. Override `score`, `score_robbery`, or the whole of `choose`.
+
+    Args:
+        rob: The robbing policy: "leader", "tallest", "random" or "never".
+
+    Raises:
+        InputError: The policy is unknown.
+
+    Example:
+        >>> import lighthouse
+        >>> class Lowest(lighthouse.Strategy):
+        ...     def score(self, state, place):
+        ...         return -len(state.lighthouses[place.island].disks)
+        >>> lighthouse.play(strategies=Lowest).strategies
+        ('Lowest', 'Lowest')
+    """
 
     rob = "leader"
 
@@ -117,7 +132,20 @@ Seating = StrategyLike | Sequence[StrategyLike]
 
 
 def make_strategy(strategy: StrategyLike, **parameters: Any) -> Strategy:
-    """A player from a name, a name with a robbing policy ("greedy:never"), a class or an instance."""
+    """A player for one seat.
+
+    Args:
+        strategy: A name, a name with a robbing policy ("greedy:never"), a class or an instance.
+        **parameters: For the class's constructor.
+
+    Raises:
+        InputError: The name or a parameter is unknown.
+
+    Example:
+        >>> import lighthouse
+        >>> lighthouse.make_strategy("greedy", rob="never")
+        <Strategy greedy:never>
+    """
     if isinstance(strategy, Strategy) and not parameters:
         return strategy
     if isinstance(strategy, str):
@@ -136,6 +164,15 @@ def make_strategy(strategy: StrategyLike, **parameters: Any) -> Strategy:
         cause = unknown_name("parameter", unknown[0], signature.parameters) if unknown else error
         raise InputError(f"strategy {strategy.__name__}: {cause}") from None
     return strategy(**parameters)
+
+
+def within_memory(strategies: Iterable[Strategy], memory_gb: float) -> list[Strategy]:
+    """`strategies`, with `memory_gb` set on each optimal player that has no limit of its own."""
+    given = list(strategies)
+    for strategy in given:
+        if isinstance(strategy, Optimal) and strategy.memory_gb == MEMORY_GB:
+            strategy.memory_gb = memory_gb
+    return given
 
 
 def listed(strategies: Seating) -> list[StrategyLike]:

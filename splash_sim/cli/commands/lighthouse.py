@@ -1,8 +1,6 @@
 """`splash-sim lighthouse`: play, simulate and solve Lighthouse Ambush."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -69,8 +67,9 @@ def simulate(
 
     table = _load(setup, players=players, mode=mode, sea_cards=sea_cards)
     seated = _strategies(strategies, memory_gb)
-    with _progress("playing", games) as advance:
-        result = lighthouse.simulate(table, seated, games=games, seed=seed, threads=threads, progress=advance)
+    result = lighthouse.simulate(
+        table, seated, games=games, seed=seed, threads=threads, progress=sys.stderr.isatty()
+    )
     _show(result, plot, as_json)
 
 
@@ -87,8 +86,7 @@ def solve(
     import lighthouse
 
     table = _load(setup, players=players, sea_cards=sea_cards)
-    with _progress("solving") as advance:
-        result = lighthouse.solve(table, memory_gb=memory_gb, threads=threads, progress=advance)
+    result = lighthouse.solve(table, memory_gb=memory_gb, threads=threads, progress=sys.stderr.isatty())
     _show(result, plot, as_json)
 
 
@@ -107,11 +105,9 @@ def difficulty(
     import lighthouse
 
     table, compared = _load(setup, sea_cards=sea_cards), _strategies(strategies, memory_gb)
-    counts: Any = None if players is None else players.split(",")
-    with _progress("curves") as advance:
-        result = lighthouse.difficulty(
-            table, compared, players=counts, games=games, seed=seed, progress=advance
-        )
+    result = lighthouse.difficulty(
+        table, compared, players=players, games=games, seed=seed, progress=sys.stderr.isatty()
+    )
     _show(result, plot, as_json)
 
 
@@ -125,33 +121,16 @@ def _load(path: Path | None, **flags: Any) -> "Setup":
 
 
 def _strategies(text: str, memory_gb: float) -> "list[Strategy]":
-    from lighthouse.strategies import MEMORY_GB, Optimal, listed, make_strategy
+    from lighthouse.strategies import listed, make_strategy, within_memory
 
-    if "(" in text or ".py" in text.lower():
-        # A user's file, or parameters: read as in a study. That code is slow to import, so only then.
-        from splash_sim.game.strategies.naming import split_names
-        from splash_sim.study.games.lighthouse import LighthouseSetup
+    if "(" not in text and ".py" not in text.lower():
+        return within_memory(map(make_strategy, listed(text)), memory_gb)
+    # A user's file, or parameters: read as in a study. That code is slow to import, so only then.
+    from splash_sim.game.strategies.naming import split_names
+    from splash_sim.study.games.lighthouse import LighthouseSetup
 
-        made = [LighthouseSetup.make_strategy(name, Path(), {})[0] for name in split_names(text)]
-    else:
-        made = [make_strategy(name) for name in listed(text)]
-    for strategy in made:
-        if isinstance(strategy, Optimal) and strategy.memory_gb == MEMORY_GB:
-            strategy.memory_gb = memory_gb
-    return made
-
-
-@contextmanager
-def _progress(label: str, total: float = 1) -> Iterator[Callable[[float], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda done: bar.advance(task, done)
+    made = [LighthouseSetup.make_strategy(name, Path(), {})[0] for name in split_names(text)]
+    return within_memory(made, memory_gb)
 
 
 def _show(result: Any, plot: Path | None, as_json: bool) -> None:
