@@ -6,11 +6,32 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the file, the place and the cause."""
+    """Input that cannot be used. The message names the file, the place and the cause.
+
+    Example:
+        >>> import splash_sim
+        >>> try:
+        ...     splash_sim.Hand(aim_sd_mm=-1)
+        ... except splash_sim.InputError as error:
+        ...     print(error)
+        aim_sd_mm: should be greater than or equal to 0 (got -1)
+    """
 
 
 class RunError(RuntimeError):
-    """Work that failed although its input was good."""
+    """Work that failed although its input was good.
+
+    Example:
+        >>> import lighthouse, splash_sim
+        >>> class Broken(lighthouse.Strategy):
+        ...     def score(self, state, place):
+        ...         return 1 / 0
+        >>> try:
+        ...     lighthouse.play(strategies=Broken)
+        ... except splash_sim.RunError as error:
+        ...     print(repr(error.__cause__))
+        ZeroDivisionError('division by zero')
+    """
 
 
 @contextmanager

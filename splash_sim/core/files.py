@@ -19,8 +19,8 @@ MAX_NESTING = 32  # lists and tables within one another
 PathLike = str | os.PathLike[str]
 
 
-def read_text(path: PathLike) -> str:
-    """The text of a UTF-8, UTF-16 or Windows-1252 file, with Unix line ends and no byte-order mark."""
+def read_bytes(path: PathLike) -> bytes:
+    """The content of a file that is within the limit on size."""
     try:
         with Path(path).open("rb") as file:
             data = file.read(MAX_TEXT_BYTES + 1)
@@ -28,6 +28,12 @@ def read_text(path: PathLike) -> str:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     if len(data) > MAX_TEXT_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_TEXT_BYTES // 1_000_000} MB")
+    return data
+
+
+def read_text(path: PathLike) -> str:
+    """The text of a UTF-8, UTF-16 or Windows-1252 file, with Unix line ends and no byte-order mark."""
+    data = read_bytes(path)
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
         try:

@@ -1,22 +1,26 @@
-"""Reading a CSV file as spreadsheets save it and people type it."""
+"""Reading a CSV file or a workbook as spreadsheets save it and people type it."""
 
 import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from splash_sim.core.errors import InputError, plain_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, check_version, read_text
+from splash_sim.core.workbooks import Unusable, read_workbook
 
 MAX_ROWS = 100_000
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
-_BLANKS = {"", "-", "--", "\u2013", "\u2014", "n/a", "#n/a", "na", "nan", "null", "none", "\\n"}
+_NO_VALUE = {"-", "--", "\u2013", "\u2014", "n/a", "#n/a", "na", "nan", "null", "none", "\\n"}
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average|avg|median|summe|gesamt|moyenne)\W*", re.I)
 _INDEX = re.compile(r"|unnamed:.*|#|no\.?|index|id|row", re.I)
+_SHEET_ERROR = re.compile(r"#(N.*|[A-Z/0]+[!?])")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.I)
 
@@ -33,7 +37,7 @@ class Sheet:
     rows: list[Row]
     units: dict[str, str]  # for each column present, what its heading adds: "mm" for "height (mm)"
     others: dict[str, list[str]]  # the filled cells under each heading that names no known column
-    notes: list[str]  # rows that were passed over
+    notes: list[str]  # rows and cells that were passed over
     decimal_mark: str | None  # as far as the file shows it
 
     def number(self, text: str) -> float:
@@ -58,42 +62,98 @@ def read_sheet(path: PathLike, columns: Mapping[str, str], required: str) -> She
 
     `columns` maps each accepted heading, in lower case with underscores, to the name of its column.
     """
-    if str(path).lower().endswith((".xlsx", ".xls", ".ods", ".numbers")):
-        raise InputError(f"{path}: a workbook cannot be read; save the sheet as CSV")
-    text = unicodedata.normalize("NFC", read_text(path).translate(_INVISIBLE))
     columns = {**columns, "format_version": "format_version"}
-    delimiter, start, headings = _find_headings(path, text, columns, required)
+    suffix = Path(path).suffix.lower()
+    if suffix in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: this kind of workbook cannot be read; save the sheet as .xlsx or CSV")
+    grid = (_workbook_grid if suffix == ".xlsx" else _csv_grid)(path, columns, required)
+    records, start, headings, delimiter, notes = grid
     named = [_column(heading, columns) for heading in headings]
     names = [name for name, _ in named]
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"{path}: line {start}: the column {repeated[0]!r} is given twice")
-    rows, notes = [], []
+    rows = []
+    no_value: dict[str, list[tuple[int, str]]] = {}
     others: dict[str, list[str]] = {text: [] for text, name in zip(headings, names, strict=True) if not name}
-    for line, cells in _records(path, text, delimiter):
+    for line, cells in records:
         if line <= start or not any(cells) or [_column(cell, columns) for cell in cells] == named:
             continue
         filled = [cell for cell in cells if cell]
-        if cells[0].startswith("#") and len(filled) == 1 and not cells[0].startswith("#N"):
+        if cells[0].startswith("#") and len(filled) == 1 and not _SHEET_ERROR.fullmatch(cells[0]):
             continue
         if _SUMMARY.fullmatch(filled[0]) and not any(map(str.isalpha, "".join(filled[1:]))):
             notes.append(f"line {line} is a summary ({filled[0]}), and was passed over")
             continue
         if any(cells[len(headings) :]):
-            raise InputError(
-                f"{path}: line {line}: more cells than headings; quote a cell that holds {delimiter!r}"
-            )
+            advice = f"quote a cell that holds {delimiter!r}" if delimiter else "give each column a heading"
+            raise InputError(f"{path}: line {line}: more cells than headings; {advice}")
         for heading, cell in zip(headings, cells, strict=False):
             if cell and heading in others:
                 others[heading].append(cell)
-        found = {name: cell for name, cell in zip(names, cells, strict=False) if name}
-        found = {name: cell for name, cell in found.items() if cell.casefold() not in _BLANKS}
+        found = {}
+        for name, cell in zip(names, cells, strict=False):
+            if name and isinstance(cell, Unusable):
+                raise InputError(f"{path}: line {line}: {name}: {cell.cause}")
+            if name and cell.casefold() in _NO_VALUE:
+                no_value.setdefault(name, []).append((line, cell))
+            elif name and cell:
+                found[name] = cell
         version = found.pop("format_version", str(FORMAT_VERSION))
         check_version(int(version) if version.isdecimal() else version, path)
         if found:
             rows.append(Row(line, found))
     others = {text: cells for text, cells in others.items() if cells and not _INDEX.fullmatch(text)}
     units = {name: unit for name, unit in named if name}
-    return Sheet(path, rows, units, others, notes, _decimal_mark(rows, delimiter))
+    for name, ((line, cell), *more) in no_value.items():
+        also = f" (and {len(more):,} more in that column)" if more else ""
+        notes.append(f"line {line}: {name} is {cell!r}{also}, which counts as empty, so any default is used")
+    return Sheet(path, rows, units, others, notes, _decimal_mark(rows, delimiter) if delimiter else None)
+
+
+class _Grid(NamedTuple):
+    records: Iterable[tuple[int, list[str]]]  # each row's line and cells
+    heading_line: int
+    headings: list[str]
+    delimiter: str | None  # a workbook has none
+    notes: list[str]
+
+
+def _csv_grid(path: PathLike, columns: Mapping[str, str], required: str) -> _Grid:
+    text = _visible(read_text(path))
+    delimiter, start, headings = _find_headings(path, text, columns, required)
+    return _Grid(_records(path, text, delimiter), start, headings, delimiter, [])
+
+
+def _workbook_grid(path: PathLike, columns: Mapping[str, str], required: str) -> _Grid:
+    """The one sheet that has the column `required`."""
+    sheets, grids = read_workbook(path), {}
+    for title, rows in sheets.items():
+        records = [
+            (line, [cell if isinstance(cell, Unusable) else _tidied(_visible(cell)) for cell in cells])
+            for line, cells in enumerate(rows, 1)
+            if any(cells)
+        ]
+        found = []
+        for line, cells in records[:_HEADER_WITHIN_ROWS]:
+            if required in (names := {_column(cell, columns)[0] for cell in cells} - {""}):
+                found.append((-len(names), line, cells))
+        if found:
+            if len(records) > MAX_ROWS + 1:
+                raise InputError(f"{path}: more than the limit of {MAX_ROWS:,} rows")
+            notes = [f"only the sheet {title!r} was read"] if len(sheets) > 1 else []
+            grids[title] = _Grid(records, *min(found)[1:], None, notes)
+    if not grids:
+        raise InputError(f"{path}: no heading row with a {required!r} column (sheets: {', '.join(sheets)})")
+    if len(grids) > 1:
+        raise InputError(
+            f"{path}: the sheets {' and '.join(map(repr, grids))} each have a {required!r} column; "
+            "hide all but one, or save that one as CSV"
+        )
+    return next(iter(grids.values()))
+
+
+def _visible(text: str) -> str:
+    return unicodedata.normalize("NFC", text.translate(_INVISIBLE))
 
 
 def _find_headings(

@@ -15,7 +15,7 @@ from splash_sim.core.files import PathLike
 
 _SEAL = b"# Written by splash-sim, which will not replace it once it is edited. Checksum "
 # The machine failed, and not the name that the user gave.
-_RUN_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
+RUN_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 @contextmanager
@@ -27,7 +27,9 @@ def new_file(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Iterator[Bin
             with Path(path).open("wb") as file:
                 yield file
             return
-        target = Path(path).resolve()
+        target = Path(os.path.realpath(path))
+        with suppress(FileNotFoundError):
+            target.stat()  # fails on a loop of links
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
         try:
@@ -41,7 +43,7 @@ def new_file(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Iterator[Bin
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        kind = RunError if error.errno in _RUN_FAILURES else InputError
+        kind = RunError if error.errno in RUN_FAILURES else InputError
         raise kind(f"{path}: cannot be written: {error.strerror or error}") from None
 
 
@@ -56,7 +58,7 @@ def check_not_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
     """Refuse to write a file that the same call has read, under whatever name."""
     for source in inputs:
         with suppress(OSError, ValueError):
-            if Path(path).samefile(source):
+            if Path(os.path.realpath(path)).samefile(source):
                 break
     else:
         return

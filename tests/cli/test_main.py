@@ -1,6 +1,9 @@
+import errno
 import io
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -31,3 +34,21 @@ def test_help_imports_no_heavy_library():
         "trimesh",
         "pyarrow",
     }
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize("flags", [["--help"], ["--sea-cards", "0"], ["--json"]])
+def test_output_to_a_full_disk_exits_1(flags, unbuffered):
+    command = [sys.executable, "-m", "splash_sim", "lighthouse", "play", *flags]
+    with Path("/dev/full").open("w") as full:
+        env = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+        run = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, env=env)
+    [line] = run.stderr.splitlines()
+    assert run.returncode == 1 and line.startswith("error: ") and os.strerror(errno.ENOSPC) in line
+
+
+def test_deep_nesting_exits_2_with_the_limit(cli, tmp_path):
+    (tmp_path / "deep.toml").write_text("players = " + "[" * 300 + "]" * 300)
+    code, _, errors = cli("lighthouse", "play", tmp_path / "deep.toml")
+    assert code == 2 and "the limit is 32" in errors

@@ -62,3 +62,16 @@ def test_doubtful_numbers_are_refused(tmp_path, other, typed):
 def test_faults_name_their_line(tmp_path, text, cause):
     with pytest.raises(InputError, match=f"a.csv: .*{cause}"):
         sheet_of(tmp_path, text)
+
+
+@pytest.mark.parametrize("mark", ["n/a", "NaN", "#N/A", "null", "None", "-"])
+def test_a_mark_for_no_value_is_noted(tmp_path, mark):
+    sheet = sheet_of(tmp_path, f"name,size\nAl,\nBo,{mark}\nCy,{mark}")
+    assert [row.cells for row in sheet.rows] == [{"name": name} for name in ("Al", "Bo", "Cy")]
+    [note] = sheet.notes
+    assert note.startswith(f"line 3: size is {mark!r} (and 1 more") and "default" in note
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#REF!", "#NAME?"])
+def test_a_spreadsheets_error_is_no_comment(tmp_path, error):
+    assert sheet_of(tmp_path, f"size\n{error}").rows[0].cells == {"size": error}
