@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from splash_sim.core.checks import whole_number
 from splash_sim.core.files import PathLike
 from splash_sim.core.table_env import TableEnv
 from splash_sim.game.account import table_of
@@ -18,7 +19,6 @@ from splash_sim.game.match import Match, Referee, cut_pieces
 from splash_sim.game.play import count_players, listed, round_the_table
 from splash_sim.game.rules import RulesSource, load_rules
 from splash_sim.game.strategies.aims import best_aim, over_top
-from splash_sim.game.strategies.base import check_range
 from splash_sim.hands.hand import HandSource, load_hand
 from splash_sim.judge.judge import Judge
 from splash_sim.physics.model.placement import Placement, is_over_top
@@ -50,8 +50,8 @@ class SplashEnv(TableEnv):
         referee: Referee | None = None,
         render_mode: str | None = None,
     ) -> None:
-        check_range("aim_steps", aim_steps, 1, 20, whole=True)
-        self._rules, self._set, self._aim_steps = load_rules(rules), load_pieces(pieces), int(aim_steps)
+        self._aim_steps = whole_number("aim_steps", aim_steps, 1, 20)
+        self._rules, self._set = load_rules(rules), load_pieces(pieces)
         hands = [load_hand(source) for source in listed(hand)]
         players = count_players(self._rules, players, len(hands))
         self._hands = round_the_table(hands, players, "hand")

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from numbers import Integral, Real
 
 from splash_sim.core.errors import InputError
+from splash_sim.game.poses import is_approximate
 from splash_sim.game.state import GameState, Landing, Pieces
 from splash_sim.physics.model.placement import Placement, is_over_top
+from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 
 TABLE_REACH_MM = 1000.0
@@ -59,9 +61,21 @@ def checked_placement(state: GameState, choice: object) -> Placement:
         raise refuse(state, f"the aim must be finite, and within {TABLE_REACH_MM:g} mm of the table's middle")
     if choice.drop_mm or any(choice.velocity_mm_s) or any(choice.tilt_deg):
         raise refuse(state, "a piece may not be dropped, thrown or tilted on purpose")
-    if not is_over_top(state.tower, choice):
+    if not (is_over_top(state.tower, choice) or _may_be_over_top(state.tower, choice)):
         raise refuse(state, f"the aim ({choice.x_mm:g}, {choice.y_mm:g}) mm is not over the top piece")
     return choice
+
+
+def _may_be_over_top(tower: Tower, aim: Placement) -> bool:
+    """Whether the top piece of a tower with approximate poses could really have lain under the aim."""
+    if tower.top is None or not is_approximate(tower):
+        return False
+    if any(body.rolls for body in tower.bodies):
+        return True
+    pieces = (aim.piece, *(body.piece for body in tower.bodies))
+    longest_mm = max(math.hypot(*piece.shape.extent_mm) for piece in pieces)
+    # One length for the two pieces' own reach, and one for how far the top may have slid or tipped.
+    return math.dist((aim.x_mm, aim.y_mm), tower.top.centre_mm[:2]) <= 2 * longest_mm
 
 
 def checked_fall(state: GameState, choice: object) -> tuple[Landing, Pieces]:

@@ -1,4 +1,4 @@
-"""A game in progress: the engine, with the deal, the hands and the judge that settle what chance decides."""
+"""A game in progress: the rules, with the deal, the hands and the judge that settle what chance decides."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -50,6 +50,10 @@ class Step(NamedTuple):
     @property
     def top_only(self) -> bool:
         return self.before.rules.boxed
+
+    def judged_again(self, referee: Referee, tower: Tower) -> Verdict:
+        """What `referee` makes of the same release over `tower`."""
+        return referee.place(tower, self.placement, top_only=self.top_only)
 
 
 class Transcript:

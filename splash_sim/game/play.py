@@ -3,9 +3,9 @@
 import copy
 import os
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any, TypeVar
 
+from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError, RunError
 from splash_sim.core.files import PathLike
 from splash_sim.core.streams import stream
@@ -36,10 +36,27 @@ def play(
     seed: int = 0,
     referee: Referee | None = None,
 ) -> GameRecord:
-    """Play one game. The same arguments give the same game.
+    """Play one game of Splash. The same arguments give the same game.
 
-    `strategies` and `hand` are each one value, or a list that repeats round the seats. `players` defaults to
-    the length of the longer list, or else to 4. `referee` stands in for `Judge(physics, audit)`.
+    Args:
+        players: 2 to 6. By default, the length of the longer of the two lists, or else 4.
+        strategies: One strategy, or a list that repeats round the seats.
+        rules: A preset's name, a table of options, or a rules file.
+        pieces: A piece set or its file. The boxed pieces by default.
+        hand: One hand, or a list that repeats round the seats.
+        physics: "auto" simulates only what statics cannot prove. "bullet" simulates everything.
+        audit: The share of verdicts by statics that a simulation checks.
+        seed: Fixes the deal, the pieces' tolerances, the hands' errors and the strategies' choices.
+        referee: Stands in for `Judge(physics, audit)`.
+
+    Raises:
+        InputError: If an argument cannot be used, or a strategy makes an illegal choice.
+        RunError: If a strategy raises.
+
+    Example:
+        >>> import splash_sim
+        >>> splash_sim.play(players=2, hand="perfect", rules={"max_turns": 3}).turns
+        3
     """
     rules = load_rules(rules)
     entrants = [make_strategy(source) for source in listed(strategies)]
@@ -73,14 +90,19 @@ def listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Sequence) else [given]
 
 
+def files_named(*, strategies: str, rules: str, pieces: str | None, hand: str) -> list[str]:
+    """Whatever in these arguments of `play` may be a file, so that no output is written over it."""
+    code = [name.partition("(")[0].rpartition(":")[0] for name in listed(strategies)]
+    return [name for name in (*code, rules, pieces, *listed(hand)) if name]
+
+
 def count_players(rules: Rules, players: int | None, *list_lengths: int) -> int:
     """`players` checked against the rules, or else the number that the per-seat lists imply."""
     if players is None:
         players = max(list_lengths) if max(list_lengths) > 1 else DEFAULT_PLAYERS
-    if not isinstance(players, Integral | int):
-        raise InputError(f"players: should be a whole number (got {players!r})")
+    players = whole_number("players", players, 0)
     rules.check_players(players)
-    return int(players)
+    return players
 
 
 def round_the_table(items: Sequence[Item], players: int, what: str) -> tuple[Item, ...]:

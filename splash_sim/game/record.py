@@ -2,38 +2,81 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from splash_sim.core.drawable import Drawable
-from splash_sim.core.files import FORMAT_VERSION, PathLike
+from splash_sim.core.errors import InputError
+from splash_sim.core.files import PathLike, parse_json
+from splash_sim.core.progress import Progress
+from splash_sim.core.writing import check_replaceable, write_file
 from splash_sim.game.account import account_of, outcome_of
 from splash_sim.game.events import Event
-from splash_sim.game.match import Step
+from splash_sim.game.log_check import LogCheck, Rejudging
+from splash_sim.game.match import Referee, Step
+from splash_sim.game.poses import changes_between, is_approximate
 from splash_sim.game.rules import Rules
 from splash_sim.game.state import GameState
 from splash_sim.hands.hand import Hand
+from splash_sim.judge.judge import Judge
+from splash_sim.physics.identity import physics_identity
+from splash_sim.pieces.io.plain_data import pieces_to_data
 from splash_sim.pieces.piece import Piece
 
 if TYPE_CHECKING:
     import pandas as pd
 
+LOG_VERSION = 2
+
+# What the digest of a version 1 log covers.
+_FIRST_PROPERTIES = {"id", "name", "shape", "mass_g", "colour", "friction"}
+# Reading a package's version takes as long as several turns, and a study plays many games.
+_present_identity = cache(physics_identity)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class GameRecord(Drawable):
-    """`steps` holds each placement with the tower it was made on, and `final` the table at the end."""
+    """A finished game of Splash, as `play` and `replay_game` give it.
+
+    Attributes:
+        seed: The game's seed.
+        physics: The mode of its judge.
+        seating: The strategies' labels, by seat.
+        hands: The hands, by seat.
+        pieces: Every piece, as it was cut for this game.
+        pieces_source: A shipped set's name or a path; None for a set made in Python.
+        events: The event log's events.
+        steps: Each placement, with the tower it was made on and its verdict.
+        final: The table at the end.
+        physics_identity: The physics model, engine and platform that it was played under.
+
+    Raises:
+        InputError: If `seating`, `hands` and `final` differ in their number of seats.
+
+    Example:
+        >>> import splash_sim
+        >>> game = splash_sim.play(players=2, hand="perfect", rules={"max_turns": 3})
+        >>> game.turns, game.ended_by, game.check().agrees
+        (3, 'unfinished', True)
+    """
 
     seed: int
     physics: str
-    seating: tuple[str, ...]  # the strategies' labels, by seat
+    seating: tuple[str, ...]
     hands: tuple[Hand, ...]
     pieces: tuple[Piece, ...]
-    pieces_source: str | None  # a shipped set's name or a path; None for a set made in Python
+    pieces_source: str | None
     events: list[Event]
     steps: tuple[Step, ...]
     final: GameState
+    physics_identity: Mapping[str, Any] = field(default_factory=lambda: dict(_present_identity()))
+
+    def __post_init__(self) -> None:
+        if not len(self.seating) == len(self.hands) == self.final.players:
+            raise InputError("players, seating and hands disagree on the number of seats")
 
     @property
     def rules(self) -> Rules:
@@ -55,6 +98,26 @@ class GameRecord(Drawable):
     def collapses(self) -> int:
         return self.final.collapses
 
+    @property
+    def approximate_turns(self) -> tuple[int, ...]:
+        """The turns after which the poses are a guess, because the log was of version 1 and held none."""
+        return tuple(step.turn for step in self.steps if is_approximate(step.after.tower))
+
+    def check(self, *, referee: Referee | None = None, progress: Progress | None = None) -> LogCheck:
+        """Judge every placement again, and list the turns that now go otherwise. The record is unchanged.
+
+        Args:
+            referee: Stands in for the present physics.
+            progress: Told the turns checked, and the turns in all. It may raise `Cancelled`.
+        """
+        judge, rejudging, found = referee or Judge(self.physics), Rejudging(), []
+        for done, step in enumerate(self.steps, 1):
+            found.append(rejudging.difference(step, partial(step.judged_again, judge)))
+            if progress is not None:
+                progress(done, len(self.steps))
+        present = None if referee else physics_identity()
+        return LogCheck(len(self.steps), tuple(filter(None, found)), self.physics_identity, present)
+
     def account(self) -> str:
         """The game in words, a line a turn."""
         seats = [f"{label}, {hand.name} hand" for label, hand in zip(self.seating, self.hands, strict=True)]
@@ -64,7 +127,7 @@ class GameRecord(Drawable):
         """The event log as plain data: what `save` writes and `replay_game` reads."""
         return {
             "game": "splash",
-            "format_version": FORMAT_VERSION,
+            "format_version": LOG_VERSION,
             "winners": list(self.winners),
             "ended_by": self.ended_by,
             "turns": self.turns,
@@ -75,8 +138,14 @@ class GameRecord(Drawable):
             "hands": [hand.model_dump() for hand in self.hands],
             "rules": self.rules.model_dump(),
             "physics": self.physics,
-            "pieces": {"source": self.pieces_source, "digest": digest_of(self.pieces)},
+            "physics_identity": dict(self.physics_identity),
+            "pieces": {
+                "source": self.pieces_source,
+                "digest": digest_of(self.pieces),
+                "data": pieces_to_data(self.pieces),
+            },
             "events": self.events,
+            "poses": [changes_between(step.tower, step.placement.piece, step.after.tower) for step in self.steps],
         }
 
     def to_frame(self) -> "pd.DataFrame":
@@ -86,24 +155,59 @@ class GameRecord(Drawable):
         placed = [event for event in self.events if event["type"] == "place"]
         return pd.json_normalize(placed, sep="_").drop(columns="type")
 
-    def save(self, path: PathLike) -> Path:
-        """Write the event log as JSON, an event a line."""
-        fields = self.to_dict()
-        events = ",\n".join(f"  {json.dumps(event, allow_nan=False)}" for event in fields.pop("events"))
-        head = "".join(f" {json.dumps(key)}: {json.dumps(value)},\n" for key, value in fields.items())
-        path = Path(path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f'{{\n{head} "events": [\n{events}\n ]\n}}\n', encoding="utf-8")
-        return path
+    def save(self, path: PathLike, *, overwrite: bool = False) -> Path:
+        """Write the event log as JSON, an event a line.
+
+        Args:
+            path: The file. An earlier event log there is replaced.
+            overwrite: Replace a file that is no event log, too.
+
+        Raises:
+            InputError: If the file holds something else, or cannot be made.
+            RunError: If the disk is full. The old file is kept.
+        """
+        entries = []
+        for key, value in self.to_dict().items():
+            if key in ("events", "poses"):
+                rows = ",\n".join(f"  {json.dumps(row, allow_nan=False)}" for row in value)
+                entries.append(f' "{key}": [\n{rows}\n ]')
+            else:
+                entries.append(f' "{key}": {json.dumps(value)}')
+        content = ("{\n" + ",\n".join(entries) + "\n}\n").encode()
+        if not overwrite:
+            check_replaceable(path, content, _holds_a_log)
+        return write_file(path, content)
 
     def __repr__(self) -> str:
         return f"<GameRecord, seed {self.seed}: {outcome_of(self.events)}>"
+
+
+def is_log(data: object) -> bool:
+    """Whether plain data claims to be the event log of a Splash game."""
+    return isinstance(data, Mapping) and data.get("game") == "splash" and {"format_version", "events"} <= {*data}
 
 
 def digest_of(pieces: Iterable[Piece]) -> str:
     """A hash of everything about the pieces that could change a game."""
     facts = [
         f"{piece.id}/{piece.colour}/{piece.shape.digest}/{piece.mass_g:.9g}/{piece.friction:.9g}"
+        + _later_properties(piece)
         for piece in pieces
     ]
     return hashlib.sha256("\n".join(facts).encode()).hexdigest()[:16]
+
+
+def _later_properties(piece: Piece) -> str:
+    """A property counts only where it is not at its default, so that stored digests hold as pieces gain more."""
+    return "".join(
+        f"/{name}={value:.9g}" if isinstance(value, int | float) else f"/{name}={value}"
+        for name, default in sorted((one.name, one.default) for one in fields(piece) if one.compare)
+        if name not in _FIRST_PROPERTIES and (value := getattr(piece, name)) != default
+    )
+
+
+def _holds_a_log(content: bytes) -> bool:
+    try:
+        return is_log(parse_json(content, "event log"))
+    except InputError:
+        return False

@@ -1,5 +1,6 @@
 """The rules of Splash as a frozen value: two presets, and an option for each point they leave open."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -20,7 +21,30 @@ PRESETS: dict[str, dict[str, str]] = {
 
 
 class Rules(Settings):
-    """`preset` sets the order of play and the defaults; any option given beside it wins."""
+    """The rules of Splash. `preset` sets the order of play and the defaults; an option given beside it wins.
+
+    Attributes:
+        preset: "leaflet" or "boxed".
+        draft: Players "choose" their pieces, or get them at "random".
+        max_take: The most fallen pieces that a builder takes.
+        drops_to_end: The Water Drops that end a player's game.
+        take: The builder takes the "full" number allowed, or "any" number.
+        lone_fall: A new piece that falls alone is a "collapse", or goes back for a "retry".
+        give_last: A player whose gift would be their last piece may "keep" it, or gives it and "wins".
+        drop_to: The drop goes to the "builder", or to the "previous" player.
+        drops_result: Whether enough drops "win" or "lose".
+        matching: "none", or each piece must match the top piece in "colour_or_shape".
+        teams: Whether players who sit opposite win together.
+        max_turns: A game that gets this far is unfinished.
+
+    Raises:
+        InputError: If an option is unknown or out of range.
+
+    Example:
+        >>> import splash_sim
+        >>> splash_sim.Rules(preset="boxed", drops_to_end=2).drop_to
+        'previous'
+    """
 
     preset: Literal["leaflet", "boxed"] = "leaflet"
     draft: Literal["choose", "random"] = "choose"
@@ -78,11 +102,25 @@ RulesSource = Rules | Mapping[str, Any] | PathLike
 
 
 def load_rules(source: RulesSource = "leaflet") -> Rules:
-    """Rules from a preset's name, a table of options, or a TOML file with or without a `[rules]` table."""
+    """Read the rules of Splash.
+
+    Args:
+        source: A preset's name, a table of options, or a TOML file with or without a `[rules]` table.
+
+    Raises:
+        InputError: If the preset, the file or an option cannot be used.
+
+    Example:
+        >>> import splash_sim
+        >>> splash_sim.load_rules({"preset": "boxed", "max_take": 1}).max_take
+        1
+    """
     if isinstance(source, Rules):
         return source
     if isinstance(source, Mapping):
         return Rules.parse(source, "rules")
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"rules: should be a preset's name, a table or a file (got {source!r:.60})")
     path = Path(source)
     if isinstance(source, str) and (plain_name(source) in PRESETS or not (path.suffix or path.is_file())):
         return Rules.parse({"preset": match_name("rules", source, PRESETS)}, "rules")

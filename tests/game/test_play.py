@@ -108,8 +108,7 @@ def test_a_game_with_miscut_pieces_made_in_python_replays(rules):
     log = json.loads(json.dumps(played.to_dict()))
     assert replay_game(log, pieces=pieces, referee=Statical()).events == played.events
     assert replay_game(played, referee=Statical()).events == played.events
-    with pytest.raises(InputError, match="made in Python"):
-        replay_game(log)
+    assert replay_game(log).events == played.events
     with pytest.raises(InputError, match="other pieces"):
         replay_game(log, pieces="boxed")
 
@@ -121,7 +120,7 @@ def first(log, kind):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda log: log.update(format_version=2), "format_version is 2"),
+        (lambda log: log.update(format_version=3), "format_version is 3"),
         (lambda log: log.pop("rules"), "rules: is missing"),
         (lambda log: log.update(winners=[7]), r"winners is \[7\] in the log"),
         (lambda log: log.update(players=5), "disagree"),

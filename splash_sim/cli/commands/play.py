@@ -1,5 +1,6 @@
 """`splash-sim play`: one game of Splash, told turn by turn."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,6 @@ from splash_sim.cli.common import (
     PiecesOption,
     PlotOption,
     SeedOption,
-    print_json,
     save_plot,
 )
 
@@ -35,7 +35,9 @@ def play(
     physics: PhysicsOption = "auto",
     seed: SeedOption = 0,
     save: Annotated[Path | None, typer.Option(help="Write the event log to this JSON file.")] = None,
-    replay: Annotated[Path | None, typer.Option(help="Replay and check a saved event log instead.")] = None,
+    replay: Annotated[Path | None, typer.Option(help="Tell a saved event log instead.")] = None,
+    check: Annotated[bool, typer.Option("--check", help="With --replay: list the turns that now go otherwise.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Let --save replace a file that is no event log, or the one replayed.")] = False,
     plot: PlotOption = None,
     gif: Annotated[Path | None, typer.Option(help="Save the game as an animation.")] = None,
     turn: Annotated[int | None, typer.Option(min=1, help="Animate only this turn.")] = None,
@@ -43,11 +45,20 @@ def play(
 ) -> None:
     """Play one game of Splash, and tell it turn by turn."""
     from splash_sim.core.errors import InputError
+    from splash_sim.core.writing import check_not_input
+    from splash_sim.game.play import files_named
     from splash_sim.game.play import play as play_game
     from splash_sim.game.replay import replay_game
 
     if turn is not None and gif is None:
         raise InputError("--turn chooses the turn to animate, so it needs --gif FILE")
+    if check and replay is None:
+        raise InputError("--check judges a saved game again, so it needs --replay FILE")
+    inputs = files_named(strategies=strategies, rules=rules, pieces=pieces, hand=hand)
+    replayed = [] if replay is None else [replay]
+    for output, kept in ((save, [] if overwrite else replayed), (plot, replayed), (gif, replayed)):
+        if output is not None:
+            check_not_input(output, [*inputs, *kept])
     if replay is None:
         record = play_game(
             players=players,
@@ -64,16 +75,19 @@ def play(
                 raise InputError(f"--{name} cannot be combined with --replay: the log fixes it")
         record = replay_game(replay, pieces=pieces)
     if save is not None:
-        record.save(save)
+        record.save(save, overwrite=overwrite)
     save_plot(record, plot)
     if gif is not None:
         from splash_sim.plots.animation import save_gif
 
         save_gif(record, gif, turn=turn)
+    checked = record.check() if check else None
     if as_json:
-        print_json(record.to_dict())
+        # The log has a format version of its own.
+        fields = record.to_dict() | ({"check": checked.to_dict()} if checked else {})
+        print(json.dumps(fields, allow_nan=False))
     else:
-        print(record.account())
+        print(record.account() + (f"\n\n{checked}" if checked else ""))
 
 
 def register(app: typer.Typer) -> None:

@@ -22,9 +22,12 @@ def tower(
 ) -> None:
     """Say whether towers stand, and which pieces fall."""
     from splash_sim.core.errors import InputError, match_name
+    from splash_sim.core.writing import check_not_input
     from splash_sim.judge.judge import Judge
     from splash_sim.physics.tower_files import load_towers
 
+    for picture in filter(None, (plot, gif)):
+        check_not_input(picture, [file])
     judge, towers = Judge(physics), load_towers(file)
     if name is not None:
         name = match_name("tower", name, dict.fromkeys(tower.name for tower in towers))

@@ -1,0 +1,119 @@
+"""Where a logged game's pieces rest: stored exactly, or rebuilt for a log that holds no poses."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from splash_sim.core.errors import InputError
+from splash_sim.core.settings import Settings
+from splash_sim.game.footprints import pose_of
+from splash_sim.physics.model.placement import Placement, stacked
+from splash_sim.physics.model.tower import Body, Tower
+from splash_sim.physics.tolerances import TOUCH_MM
+from splash_sim.pieces.piece import Piece
+
+# The name of a tower whose poses are a guess. Figures show a tower's name, so they say so too.
+APPROXIMATE = "Approximate poses"
+
+_ROUNDING = 1e-6
+_Pose = Annotated[list[Annotated[float, Field(ge=-1e6, le=1e6)]], Field(min_length=12, max_length=12)]
+
+
+class TurnPoses(Settings):
+    """What one turn changed. A pose is a position and then a rotation matrix, row by row."""
+
+    moved: dict[str, _Pose]
+    order: list[str] | None = None  # of the tower's pieces, if not that in which they were placed
+    approximate: bool = False
+
+
+def is_approximate(tower: Tower) -> bool:
+    return tower.name == APPROXIMATE
+
+
+def same_pose(one: Body, other: Body) -> bool:
+    return np.array_equal(one.position, other.position) and np.array_equal(one.rotation, other.rotation)
+
+
+def changes_between(before: Tower, placed: Piece, after: Tower) -> dict[str, Any]:
+    """The plain data of a `TurnPoses`."""
+    earlier = dict(zip(before.ids, before.bodies, strict=True))
+    changes: dict[str, Any] = {
+        "moved": {
+            name: [*body.position.tolist(), *body.rotation.ravel().tolist()]
+            for name, body in zip(after.ids, after.bodies, strict=True)
+            if name not in earlier or not same_pose(body, earlier[name])
+        }
+    }
+    if list(after.ids) != [name for name in (*before.ids, placed.id) if name in after.ids]:
+        changes["order"] = list(after.ids)
+    if is_approximate(after):
+        changes["approximate"] = True
+    return changes
+
+
+def stored_tower(before: Tower, placed: Piece, fallen: Collection[str], poses: TurnPoses) -> Tower:
+    """The tower that `changes_between` described."""
+    bodies = dict(zip(before.ids, before.bodies, strict=True))
+    pieces = {name: body.piece for name, body in bodies.items()} | {placed.id: placed}
+    standing = [name for name in pieces if name not in fallen]
+    for name, pose in poses.moved.items():
+        rotation = np.reshape(pose[3:], (3, 3))
+        if name not in standing:
+            raise InputError(f"poses: {name!r:.60} has a pose, but is not standing")
+        if not np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-4) or np.linalg.det(rotation) < 0:
+            raise InputError(f"poses: the last nine numbers of {name!r} are not a rotation")
+        bodies[name] = Body(pieces[name], np.array(pose[:3]), rotation)
+    if placed.id in standing and placed.id not in bodies:
+        raise InputError(f"poses: {placed.id!r} stands, but has no pose")
+    if poses.order is not None and sorted(poses.order) != sorted(standing):
+        raise InputError("poses: order should list each standing piece once")
+    return _tower(before, (bodies[name] for name in poses.order or standing), poses.approximate)
+
+
+def rebuilt_tower(
+    before: Tower,
+    placement: Placement,
+    fallen: Collection[str],
+    *,
+    simulated: bool,
+    height_mm: float,
+    top: object,
+    top_pose: object,
+) -> Tower:
+    """The piece set down and the fallen ones taken away, fitted to the logged height and top piece.
+
+    That is exact until a simulation has moved something, and again once the table is bare.
+    """
+    landed = placement.landed()
+    tower = stacked(before, landed)
+    if simulated and top == landed.piece.id and pose_of(tower.bodies[-1]).name != top_pose:
+        names = [pose.name for pose in landed.piece.shape.poses]
+        if isinstance(top_pose, str) and top_pose in names:  # it tipped over, and stayed on
+            tower = stacked(before, replace(landed, pose=names.index(top_pose)))
+    if fallen:
+        tower = tower.with_bodies(body for body in tower.bodies if body.piece.id not in fallen)
+    if tower.top is None:
+        return _tower(before, (), approximate=False)
+    if not (simulated or is_approximate(before) or abs(tower.height_mm - height_mm) > _ROUNDING):
+        return tower
+    highest = next((body for body in tower.bodies if body.piece.id == top), tower.top)
+    # The rules ask which piece is on top, so no other may tie with the logged one.
+    ceiling_mm = height_mm - 2 * TOUCH_MM
+    fitted = (
+        _reaching(body, height_mm if body is highest else min(float(body.bounds[1, 2]), ceiling_mm))
+        for body in tower.bodies
+    )
+    return _tower(before, fitted, approximate=True)
+
+
+def _reaching(body: Body, height_mm: float) -> Body:
+    lift_mm = height_mm - body.bounds[1, 2]
+    return replace(body, position=body.position + np.array([0, 0, lift_mm])) if lift_mm else body
+
+
+def _tower(like: Tower, bodies: Iterable[Body], approximate: bool) -> Tower:
+    return replace(like, bodies=tuple(bodies), name=APPROXIMATE if approximate else "")
