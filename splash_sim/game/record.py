@@ -145,7 +145,9 @@ class GameRecord(Drawable):
                 "data": pieces_to_data(self.pieces),
             },
             "events": self.events,
-            "poses": [changes_between(step.tower, step.placement.piece, step.after.tower) for step in self.steps],
+            "poses": [
+                changes_between(step.tower, step.placement.piece, step.after.tower) for step in self.steps
+            ],
         }
 
     def to_frame(self) -> "pd.DataFrame":
@@ -184,7 +186,9 @@ class GameRecord(Drawable):
 
 def is_log(data: object) -> bool:
     """Whether plain data claims to be the event log of a Splash game."""
-    return isinstance(data, Mapping) and data.get("game") == "splash" and {"format_version", "events"} <= {*data}
+    return (
+        isinstance(data, Mapping) and data.get("game") == "splash" and {"format_version", "events"} <= {*data}
+    )
 
 
 def digest_of(pieces: Iterable[Piece]) -> str:
@@ -198,7 +202,7 @@ def digest_of(pieces: Iterable[Piece]) -> str:
 
 
 def _later_properties(piece: Piece) -> str:
-    """A property counts only where it is not at its default, so that stored digests hold as pieces gain more."""
+    """A property counts only where it is not at its default, so stored digests hold as pieces gain more."""
     return "".join(
         f"/{name}={value:.9g}" if isinstance(value, int | float) else f"/{name}={value}"
         for name, default in sorted((one.name, one.default) for one in fields(piece) if one.compare)

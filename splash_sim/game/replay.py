@@ -100,7 +100,12 @@ class _RecordedVerdicts:
         else:
             raise InputError(f"poses: there are none for turn {turn + 1}")
         return Verdict(
-            bool(fallen), tuple(fallen), standing, measures.margin_mm, measures.decided_by, measures.audit_agreed
+            bool(fallen),
+            tuple(fallen),
+            standing,
+            measures.margin_mm,
+            measures.decided_by,
+            measures.audit_agreed,
         )
 
 
@@ -134,7 +139,11 @@ def replay_game(
     with located(where):
         if not saved.players == len(saved.seating) == len(saved.hands):
             raise InputError("players, seating and hands disagree on the number of seats")
-        added = {"physics_identity": saved.physics_identity, "pieces.data": saved.pieces.data, "poses": saved.poses}
+        added = {
+            "physics_identity": saved.physics_identity,
+            "pieces.data": saved.pieces.data,
+            "poses": saved.poses,
+        }
         for key, value in added.items():
             if value is None and saved.format_version > 1:
                 raise InputError(f"{key}: is missing")

@@ -1,25 +1,33 @@
-"""A collapse or a whole game as a GIF, from the motion that gave each verdict. It needs no display."""
+"""A collapse or a whole game as a GIF, which never contradicts a recorded verdict. It needs no display."""
 
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
-from splash_sim.core.errors import InputError, RunError
+from splash_sim.core.checks import number, whole_number
+from splash_sim.core.errors import InputError
 from splash_sim.core.files import PathLike
+from splash_sim.core.progress import Progress
+from splash_sim.core.writing import check_not_input, write_file
 from splash_sim.game.account import outcome_of as outcome_of_game
+from splash_sim.game.log_check import Rejudging
 from splash_sim.game.match import Step
+from splash_sim.game.poses import APPROXIMATE, is_approximate
 from splash_sim.game.record import GameRecord
 from splash_sim.game.state import GameState
-from splash_sim.judge.judge import Judge
+from splash_sim.judge.judge import Judge, Verdict
 from splash_sim.physics.dynamics.trajectory import Trajectory
+from splash_sim.physics.model.placement import stacked
 from splash_sim.physics.model.tower import Tower
-from splash_sim.plots import scenery
-from splash_sim.plots.dispatch import write_picture
+from splash_sim.plots import fonts, scenery
 from splash_sim.plots.frames import Canvas, Shot, scene_size
 from splash_sim.plots.game import seat_status
+from splash_sim.plots.lettering import tell_of_stand_ins
 from splash_sim.plots.motion import camera_for, frames_with_motion, outcome_of, points_in_view
 from splash_sim.plots.raster import Camera, view_from
 
@@ -27,7 +35,9 @@ _FRAME_MS = 40
 _PAUSE_MS = 900
 _TURN_MS = 450
 _MOST_FRAMES = 120  # for one fall; a longer one is shown less slowly
-_SIDES = range(320, 1601)
+_SIDES = 320, 1600
+_JUDGING_PERCENT = 20  # of the work; drawing the frames is the rest
+_AS_RECORDED = "As recorded: today's physics does not repeat this"
 
 
 class _Film(NamedTuple):
@@ -44,40 +54,98 @@ def save_gif(
     physics: str | None = None,
     slow_motion: float = 4.0,
     size: tuple[int, int] = (520, 440),
+    inputs: Iterable[PathLike] = (),
+    progress: Progress | None = None,
 ) -> Path:
-    """Write a trajectory, a tower left to itself, one step of a game, or a game (or its `turn`) as a GIF.
+    """Write a fall, or a whole game, as a GIF. Pieces that fall are striped.
 
-    Pieces that fall are striped. `physics` is the mode that judges a tower, or that judged a lone step.
+    A game's turn is shown in motion only if today's physics gives its recorded verdict. Otherwise the
+    recorded tower is shown before and after, and the frames say so.
+
+    Args:
+        value: A trajectory, a tower to be left to itself, one step of a game, or a game.
+        path: The file, ending in .gif.
+        turn: The one turn of a game to show.
+        physics: The mode that judges a tower, or that judged a lone step.
+        slow_motion: How many times slower than life a fall is shown.
+        size: The width and height, in pixels.
+        inputs: Files that must not be replaced.
+        progress: Told the percentage done, and 100. If it raises `Cancelled`, nothing is written.
+
+    Raises:
+        InputError: If an option or the file cannot be used.
+        RunError: If the disk is full. The old file is kept.
+
+    Example:
+        >>> import splash_sim
+        >>> game = splash_sim.play(players=2, hand="perfect", rules={"max_turns": 2})
+        >>> splash_sim.save_gif(game, "game.gif", size=(320, 320)).name
+        'game.gif'
     """
     path = Path(path)
-    _check(path, slow_motion, size)
+    if path.suffix.lower() != ".gif":
+        raise InputError(f"{path}: an animation's file name should end in .gif")
+    check_not_input(path, inputs)
+    slow_motion, size = number("slow_motion", slow_motion, 0.1, 100), _checked_size(size)
     if turn is not None and not isinstance(value, GameRecord):
         raise InputError("turn: only a whole game has turns to choose from")
     if physics is not None and not isinstance(value, Tower | Step):
         raise InputError("physics: a game or a trajectory has been judged already")
     judge = Judge(value.physics if isinstance(value, GameRecord) else physics or "auto")
-    if isinstance(value, GameRecord) and turn is not None:
-        if not 1 <= turn <= len(value.steps):
-            raise InputError(f"turn: this game has turns 1 to {len(value.steps)} (got {turn})")
-        value = value.steps[turn - 1]
-    if isinstance(value, GameRecord):
-        film = _film_game(value, judge, slow_motion, size)
-    elif isinstance(value, Step):
-        film = _film_step(value, judge, slow_motion, size)
+
+    def tell(percent: float) -> None:
+        if progress is not None:
+            progress(int(percent), 100)
+
+    tell(0)
+    if isinstance(value, GameRecord) and turn is None:
+        falls = {step.turn for step in value.steps if step.verdict.fallen}
+        film = _film_game(value, _motions(value.steps, falls, judge, tell), slow_motion, size)
+    elif isinstance(value, GameRecord | Step):
+        steps = (value,) if isinstance(value, Step) else _steps_up_to(value, turn)
+        motion = _motions(steps, {steps[-1].turn}, judge, tell).get(steps[-1].turn)
+        film = _film_step(steps[-1], motion, slow_motion, size)
     elif isinstance(value, Tower | Trajectory):
         film = _film_motion(judge.film(value)[1] if isinstance(value, Tower) else value, slow_motion, size)
     else:
         raise TypeError(f"a {type(value).__name__} has no motion to save")
-    return write_picture(_encoded(film, size), path)
+    write_file(path, _encoded(film, size, tell))
+    tell_of_stand_ins(path, ("".join(map(fonts.drawable, shot.title)) for shot in film.shots))
+    return path
 
 
-def _check(path: Path, slow_motion: float, size: tuple[int, int]) -> None:
-    if path.suffix.lower() != ".gif":
-        raise InputError(f"{path}: an animation's file name should end in .gif")
-    if not 0.1 <= slow_motion <= 100:
-        raise InputError(f"slow_motion: should be from 0.1 to 100 (got {slow_motion!r})")
-    if len(size) != 2 or not all(side in _SIDES for side in size):
-        raise InputError(f"size: should be a width and a height of {_SIDES[0]} to {_SIDES[-1]} pixels")
+def _checked_size(size: tuple[int, int]) -> tuple[int, int]:
+    try:
+        width, height = size
+    except (TypeError, ValueError):
+        raise InputError(f"size: should be a width and a height, in pixels (got {size!r:.60})") from None
+    return whole_number("size", width, *_SIDES), whole_number("size", height, *_SIDES)
+
+
+def _steps_up_to(record: GameRecord, turn: int | None) -> Sequence[Step]:
+    if turn not in range(1, len(record.steps) + 1):
+        raise InputError(f"turn: this game has turns 1 to {len(record.steps)} (got {turn!r})")
+    return record.steps[: whole_number("turn", turn, 1)]
+
+
+def _motions(
+    steps: Sequence[Step], turns: set[int], judge: Judge, tell: Callable[[float], None]
+) -> dict[int, Trajectory]:
+    """The motion of each of `turns` in which today's physics gives the recorded verdict."""
+    motions: dict[int, Trajectory] = {}
+
+    def judged(step: Step, tower: Tower) -> Verdict:
+        if step.turn not in turns:
+            return step.judged_again(judge, tower)
+        verdict, motions[step.turn] = judge.film(tower, step.placement, top_only=step.top_only)
+        return verdict
+
+    rejudging, needed = Rejudging(), [step for step in steps if step.turn <= max(turns, default=0)]
+    for done, step in enumerate(needed, 1):
+        if rejudging.difference(step, partial(judged, step)):
+            motions.pop(step.turn, None)
+        tell(_JUDGING_PERCENT * done / len(needed))
+    return motions
 
 
 def _film_motion(trajectory: Trajectory, slow_motion: float, size: tuple[int, int]) -> _Film:
@@ -86,43 +154,61 @@ def _film_motion(trajectory: Trajectory, slow_motion: float, size: tuple[int, in
     return _Film(camera_for(trajectory, scene_size(size)), colours, shots)
 
 
-def _film_step(step: Step, judge: Judge, slow_motion: float, size: tuple[int, int]) -> _Film:
-    trajectory = _rerun(step, judge)
-    shots = [Shot(step.tower.bodies, (), _caption(step), "", _PAUSE_MS)] if len(trajectory) == 1 else []
-    shots += _shots(trajectory, _caption(step), slow_motion)
-    return _Film(camera_for(trajectory, scene_size(size)), scenery.kind_colours(step.before.pieces), shots)
+def _film_step(step: Step, motion: Trajectory | None, slow_motion: float, size: tuple[int, int]) -> _Film:
+    if motion is None:
+        shots = _recorded_shots(step)
+        camera = _camera_on([scenery.points_of(shot.bodies) for shot in shots], size)
+    else:
+        shots = [Shot(step.tower.bodies, (), _caption(step), "", _PAUSE_MS)] if len(motion) == 1 else []
+        shots += _shots(motion, _caption(step), slow_motion)
+        shots = [shot._replace(caveats=_caveats(step.tower)) for shot in shots]
+        camera = camera_for(motion, scene_size(size))
+    return _Film(camera, scenery.kind_colours(step.before.pieces), shots)
 
 
-def _film_game(record: GameRecord, judge: Judge, slow_motion: float, size: tuple[int, int]) -> _Film:
+def _film_game(
+    record: GameRecord, motions: Mapping[int, Trajectory], slow_motion: float, size: tuple[int, int]
+) -> _Film:
     shots: list[Shot] = []
     points = []
     for step, following in zip(record.steps, [*record.steps[1:], None], strict=True):
-        if step.verdict.fallen:
-            trajectory = _rerun(step, judge)
-            points.append(points_in_view(trajectory.frames))
-            scores = _scores(step.before)
+        bodies, caveats = step.after.tower.bodies, _caveats(step.after.tower)
+        after = Shot(bodies, (), _caption(step), f"{len(bodies)} standing", _TURN_MS, caveats=caveats)
+        if (motion := motions.get(step.turn)) is not None:
+            points.append(points_in_view(motion.frames))
             shots += [
-                shot._replace(scores=scores) for shot in _shots(trajectory, _caption(step), slow_motion)
+                shot._replace(scores=_scores(step.before), caveats=_caveats(step.tower))
+                for shot in _shots(motion, _caption(step), slow_motion)
             ]
-        bodies = step.after.tower.bodies
+        elif step.verdict.fallen:
+            before, after = _recorded_shots(step)
+            points.append(scenery.points_of(before.bodies))
+            shots.append(before._replace(scores=_scores(step.before)))
         points += [body.corners for body in bodies[-1:]]
-        scores = _scores(following.before if following else record.final)
-        shots.append(Shot(bodies, (), _caption(step), f"{len(bodies)} standing", _TURN_MS, scores))
+        shots.append(after._replace(scores=_scores(following.before if following else record.final)))
     shots.append(shots[-1]._replace(title=outcome_of_game(record.events), duration_ms=3 * _PAUSE_MS))
+    return _Film(_camera_on(points, size), scenery.kind_colours(record.pieces), shots)
+
+
+def _camera_on(points: Sequence[np.ndarray], size: tuple[int, int]) -> Camera:
     view = view_from(scenery.OBLIQUE_DEG, scenery.ELEVATION_DEG)
-    camera = Camera.framing(np.concatenate(points), view, scene_size(size))
-    return _Film(camera, scenery.kind_colours(record.pieces), shots)
+    return Camera.framing(np.concatenate(points), view, scene_size(size))
 
 
-def _rerun(step: Step, judge: Judge) -> Trajectory:
-    """The engine is deterministic, so judging a placement again repeats the run that decided it."""
-    verdict, trajectory = judge.film(step.tower, step.placement, top_only=step.top_only)
-    if (verdict.fallen, verdict.decided_by) != (step.verdict.fallen, step.verdict.decided_by):
-        raise RunError(
-            f"turn {step.turn}: with physics = {judge.physics!r} the tower {verdict}, "
-            f"but in the game it {step.verdict}; use the physics that the game was played with"
-        )
-    return trajectory
+def _recorded_shots(step: Step) -> list[Shot]:
+    """The piece set down, and then what the record left standing."""
+    stills = (
+        (stacked(step.tower, step.placement), step.verdict.fallen, "Before"),
+        (step.after.tower, (), f"After: {len(step.after.tower)} standing"),
+    )
+    return [
+        Shot(tower.bodies, fallen, _caption(step), note, 2 * _PAUSE_MS, (), (_AS_RECORDED, *_caveats(tower)))
+        for tower, fallen, note in stills
+    ]
+
+
+def _caveats(tower: Tower) -> tuple[str, ...]:
+    return (APPROXIMATE,) if is_approximate(tower) else ()
 
 
 def _shots(trajectory: Trajectory, title: str, slow_motion: float) -> Iterator[Shot]:
@@ -157,9 +243,16 @@ def _scores(state: GameState) -> tuple[str, ...]:
     )
 
 
-def _encoded(film: _Film, size: tuple[int, int]) -> bytes:
+def _encoded(film: _Film, size: tuple[int, int], tell: Callable[[float], None]) -> bytes:
     canvas, buffer = Canvas(film.camera, film.colours, size), io.BytesIO()
-    frames = map(canvas.frame, film.shots)
+
+    def drawn() -> Iterator[Image.Image]:
+        for done, shot in enumerate(film.shots, 1):
+            frame = canvas.frame(shot)
+            tell(_JUDGING_PERCENT + (100 - _JUDGING_PERCENT) * done / len(film.shots))
+            yield frame
+
+    frames = drawn()
     durations = [shot.duration_ms for shot in film.shots]
     next(frames).save(buffer, "GIF", save_all=True, append_images=frames, duration=durations, loop=0)
     return buffer.getvalue()

@@ -15,6 +15,7 @@ from splash_sim.core.errors import InputError, match_name
 from splash_sim.core.files import PathLike
 from splash_sim.plots import style
 from splash_sim.plots.estimate_rows import draw_rows, error_bars, rows_size, sample_note, side_legend
+from splash_sim.plots.registry import figure
 from splash_sim.study.store.results import Results
 
 Source = Results | Balance | PathLike
@@ -22,12 +23,25 @@ Source = Results | Balance | PathLike
 _SUFFIX = {"share": " (%)", "points": " (percentage points)", "number": ""}
 
 
+@figure(Results, Balance)
 def plot_win_rates(
     results: Source, ax: Axes | None = None, *, by: str | None = None, cell: int | None = None
 ) -> Axes:
-    """Win rates `by` "strategy" or "seat", or the win chance of a co-operative game.
+    """Draw win rates, or the win chance of a co-operative game, with 95% intervals.
 
-    The default is by strategy if there are several. Every cell is shown unless `cell` picks one.
+    Args:
+        results: A study's results, their `Balance`, or their folder.
+        ax: The axes to draw on. A new figure by default.
+        by: "strategy" or "seat". By strategy if there are several.
+        cell: The one cell to show. All by default.
+
+    Raises:
+        InputError: If the results cannot be read, or `by` or `cell` is unknown.
+
+    Example:
+        >>> import splash_sim
+        >>> results = splash_sim.sweep({"game": "lighthouse", "games": 20}, workers=1)
+        >>> ax = splash_sim.plots.plot_win_rates(results)
     """
     tables = balance(results)
     if all(played.cooperative for played in tables.cells):
@@ -38,26 +52,75 @@ def plot_win_rates(
     return plot_estimates(tables.seats if by_seat else tables.strategies, ax, cell=cell)
 
 
+@figure()
 def plot_piece_values(results: Source, ax: Axes | None = None, *, cell: int | None = None) -> Axes:
-    """What being dealt one more of each shape does to the chance of winning, in one cell."""
+    """What being dealt one more of each shape does to the chance of winning, in one cell.
+
+    Args:
+        results: A study's results, their `Balance`, or their folder.
+        ax: The axes to draw on. A new figure by default.
+        cell: The cell to show. The first by default.
+
+    Raises:
+        InputError: If there is no such cell, or the study lacks two shapes, a random draft or 20 games.
+
+    Example:
+        >>> import splash_sim
+        >>> rules = {"draft": "random", "drops_to_end": 1}
+        >>> study = {"games": 20, "strategies": ["random"], "rules": rules}
+        >>> ax = splash_sim.plots.plot_piece_values(splash_sim.sweep(study, workers=1))
+    """
     values = balance(results).piece_values
     if not len(values):
         raise InputError('piece values need two shapes, draft = "random" under [rules], and 20 games or more')
     return plot_estimates(values, ax, cell=cell)
 
 
+@figure()
 def plot_piece_risks(
     results: Source, ax: Axes | None = None, *, cell: int | None = None, by_pose: bool = False
 ) -> Axes:
-    """How often placing each shape, and building on it, fells the tower, in one cell."""
+    """How often placing each shape, and building on it, fells the tower, in one cell.
+
+    Args:
+        results: A study's results, their `Balance`, or their folder.
+        ax: The axes to draw on. A new figure by default.
+        cell: The cell to show. The first by default.
+        by_pose: Give each resting pose a row of its own.
+
+    Raises:
+        InputError: If the results cannot be read, or have no such cell.
+
+    Example:
+        >>> import splash_sim
+        >>> rules = {"draft": "random", "max_turns": 2}
+        >>> results = splash_sim.sweep({"games": 20, "hand": "perfect", "rules": rules}, workers=1)
+        >>> ax = splash_sim.plots.plot_piece_risks(results)
+    """
     tables = balance(results)
     return plot_estimates(tables.pose_risks if by_pose else tables.piece_risks, ax, cell=cell)
 
 
+@figure(Estimates)
 def plot_estimates(
     estimates: Estimates, ax: Axes | None = None, *, cell: int | None = None, measure: str | None = None
 ) -> Axes:
-    """Any table of a `Balance`. Where it holds several cells or measures, the first is the default."""
+    """Draw any table of a `Balance`, with 95% intervals.
+
+    Args:
+        estimates: The table.
+        ax: The axes to draw on. A new figure by default.
+        cell: The cell to show. By default all if the table compares cells, and otherwise the first.
+        measure: Which of the table's measures to show. The first by default.
+
+    Raises:
+        InputError: If there is no such cell or measure.
+
+    Example:
+        >>> import splash_sim
+        >>> results = splash_sim.sweep({"game": "lighthouse", "games": 20}, workers=1)
+        >>> ax = splash_sim.plots.plot_estimates(splash_sim.balance(results).course)
+    """
     topic = estimates.topic
     frame = _select(estimates, cell, measure)
     if frame.empty:

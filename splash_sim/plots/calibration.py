@@ -8,12 +8,24 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from splash_sim.analysis.calibration.fit import Calibration, Fit
 from splash_sim.geometry.arrays import Floats
 from splash_sim.plots import style
+from splash_sim.plots.registry import figure
 
 _MAX_PLAYERS_DRAWN = 5
 
 
+@figure(Calibration)
 def plot_calibration(calibration: Calibration, ax: Axes | None = None) -> Axes:
-    """The share of towers that reached each height: marks for the real ones, lines for the fitted hands."""
+    """The share of towers that reached each height: marks for the real ones, lines for the fitted hands.
+
+    Args:
+        calibration: What `calibrate` gave.
+        ax: The axes to draw on. A new figure by default.
+
+    Example:
+        >>> import splash_sim
+        >>> found = splash_sim.calibrate([3, 5, 4, 6, 2, 4, 7, 3], samples=500, engine_samples=0)
+        >>> ax = splash_sim.plots.plot_calibration(found)
+    """
     from scipy.stats import binom
 
     ax = style.axes(ax, size=(7.2, 5.0))

@@ -2,21 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
+from itertools import groupby
 from typing import NamedTuple
 
-import matplotlib
 import numpy as np
 from matplotlib.colors import to_rgb
 from PIL import Image, ImageDraw, ImageFont
 
 from splash_sim.physics.model.body import Body
-from splash_sim.plots import scenery, style
+from splash_sim.plots import fonts, scenery, style
 from splash_sim.plots.raster import LIGHT_LEVELS, STRIPE_SHADE, TABLE_SHADES, Camera, picture
 
 _OVERSAMPLING = 2
 _HEAD_PIXELS, _FOOT_PIXELS, _INSET_PIXELS = 30, 24, 8
 _TITLE_PIXELS, _NOTE_PIXELS, _LEAST_TYPE_PIXELS = 15, 12, 10
+_STAND_IN_KEY = "\u2039Numbers\u203a stand for letters that no font here has"
 
 
 class Shot(NamedTuple):
@@ -26,6 +26,7 @@ class Shot(NamedTuple):
     note: str
     duration_ms: int
     scores: Sequence[str] = ()
+    caveats: Sequence[str] = ()
 
 
 def scene_size(size: tuple[int, int]) -> tuple[int, int]:
@@ -47,8 +48,23 @@ class Canvas:
         small = Image.frombuffer("RGBX", self._camera.size, scene.tobytes()).reduce(_OVERSAMPLING)
         image.paste(small.transpose(Image.Transpose.FLIP_TOP_BOTTOM).convert("RGB"), (0, _HEAD_PIXELS))
         pen, (width, height) = ImageDraw.Draw(image), self._size
-        title, font = _fitted(shot.title, width - 2 * _INSET_PIXELS)
-        pen.text((_INSET_PIXELS, _HEAD_PIXELS / 2), title, "black", font, "lm")
+        title, pixels = _fitted(shot.title, width - 2 * _INSET_PIXELS)
+        left = float(_INSET_PIXELS)
+        for run, font in _runs(title, pixels):
+            pen.text((left, (_HEAD_PIXELS + 0.7 * pixels) // 2), run, "black", font, "ls")
+            left += font.getlength(run)
+        caveats = [*shot.caveats, *[_STAND_IN_KEY] * bool(fonts.stood_in_for([title]))]
+        for row, caveat in enumerate(reversed(caveats)):
+            place = _INSET_PIXELS, height - _FOOT_PIXELS - 10 - 15 * row
+            pen.text(
+                place,
+                caveat,
+                "black",
+                _font(_LEAST_TYPE_PIXELS + 1),
+                "lm",
+                stroke_width=2,
+                stroke_fill="white",
+            )
         font, foot = _font(_NOTE_PIXELS), height - _FOOT_PIXELS / 2
         pen.text((_INSET_PIXELS, foot), shot.note, style.GREY, font, "lm")
         key = f"striped pieces fall; {scenery.GRID_NOTE}" if shot.fallen else scenery.GRID_NOTE
@@ -76,17 +92,28 @@ def _palette_of(colours: set[str]) -> Image.Image:
     return palette
 
 
-def _fitted(text: str, width: int) -> tuple[str, ImageFont.FreeTypeFont]:
-    """A title on one line, in smaller type or cut short if it must be."""
-    text = " ".join(text.split())[:200]
-    for pixels in range(_TITLE_PIXELS, _LEAST_TYPE_PIXELS - 1, -1):
-        if _font(pixels).getlength(text) <= width:
-            return text, _font(pixels)
-    while _font(_LEAST_TYPE_PIXELS).getlength(text) > width:
-        text = text[:-2] + "…"
-    return text, _font(_LEAST_TYPE_PIXELS)
+def _fitted(text: str, width: int) -> tuple[str, int]:
+    """A title on one line, and its size of type. It is made smaller, or cut short, if it must be."""
+    letters = [fonts.drawable(letter) for letter in " ".join(text.split())[:200]]
+    pixels = _TITLE_PIXELS
+    while sum(font.getlength(run) for run, font in _runs("".join(letters), pixels)) > width:
+        if pixels > _LEAST_TYPE_PIXELS:
+            pixels -= 1
+        else:
+            letters[-2:] = ["…"]
+    return "".join(letters), pixels
+
+
+def _runs(text: str, pixels: int) -> list[tuple[str, ImageFont.FreeTypeFont]]:
+    """`text` in stretches that one font can draw."""
+    return [("".join(run), _font(pixels, file)) for file, run in groupby(text, _file_with)]
+
+
+def _file_with(letter: str) -> str:
+    font = None if letter.isascii() else fonts.font_with(letter)
+    return font.fname if font else fonts.USUAL_FILE
 
 
 @cache
-def _font(pixels: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), pixels)
+def _font(pixels: int, file: str = fonts.USUAL_FILE) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(file, pixels)

@@ -5,18 +5,31 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from splash_sim.game.account import outcome_of
+from splash_sim.game.poses import APPROXIMATE, is_approximate
 from splash_sim.game.record import GameRecord
 from splash_sim.game.state import GameState, Pieces
 from splash_sim.plots import scenery, style
 from splash_sim.plots.captions import headline
 from splash_sim.plots.raster import Camera, picture, view_from
+from splash_sim.plots.registry import figure
 
 _MOST_KINDS_LISTED = 12
 _MOST_LETTERED = 20
 
 
+@figure(GameRecord)
 def plot_game(record: GameRecord, ax: Axes | None = None) -> Axes:
-    """The pieces in the tower and in each seat's reserve, turn by turn, with each Water Drop marked."""
+    """The pieces in the tower and in each seat's reserve, turn by turn, with each Water Drop marked.
+
+    Args:
+        record: A finished game.
+        ax: The axes to draw on. A new figure by default.
+
+    Example:
+        >>> import splash_sim
+        >>> game = splash_sim.play(players=2, hand="perfect", rules={"max_turns": 3})
+        >>> ax = splash_sim.plots.plot_game(game)
+    """
     ax = style.axes(ax, size=(8.0, 4.2))
     scores = [event for event in record.events if event["type"] == "score"]
     opening = record.steps[0].before
@@ -56,8 +69,19 @@ def plot_game(record: GameRecord, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@figure(GameState)
 def plot_state(state: GameState, ax: Axes | None = None) -> Axes:
-    """The tower beside each seat's pieces and Water Drops."""
+    """The tower beside each seat's pieces and Water Drops.
+
+    Args:
+        state: A moment of a game, such as `record.final` or a step's `before`.
+        ax: The axes to draw on. A new figure by default.
+
+    Example:
+        >>> import splash_sim
+        >>> game = splash_sim.play(players=2, hand="perfect", rules={"max_turns": 3})
+        >>> ax = splash_sim.plots.plot_state(game.final)
+    """
     ax = style.axes(ax, size=(8.0, 4.6))
     ax.set_axis_off()
     colours = scenery.kind_colours(state.pieces)
@@ -71,6 +95,7 @@ def plot_state(state: GameState, ax: Axes | None = None) -> Axes:
     table.spines[:].set_visible(False)
     _draw_holdings(ax.inset_axes((0.52, 0.24, 0.48, 0.76)), state, colours)
     note = f"{state.rules.preset.capitalize()} rules; {state.turns} turns played"
+    note += f"; {APPROXIMATE.lower()}" * is_approximate(state.tower)
     headline(ax, _next_up(state), note + ("; letters are the pieces' colours" if state.rules.boxed else ""))
     return ax
 

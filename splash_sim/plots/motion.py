@@ -12,6 +12,7 @@ from splash_sim.physics.model.body import Body
 from splash_sim.plots import scenery, style
 from splash_sim.plots.captions import headline
 from splash_sim.plots.raster import Camera, picture, view_from
+from splash_sim.plots.registry import figure
 
 _STILL_SIZE = (440, 520)
 _REACH_HEIGHTS = 0.9  # a piece that rolls further than this many tower heights may leave the picture
@@ -19,8 +20,22 @@ _LEAST_REACH_MM = 50.0
 _VISIBLE_SHARE = 0.006  # of the size of the tower: about two pixels
 
 
+@figure(Trajectory)
 def plot_trajectory(trajectory: Trajectory, ax: Axes | None = None, *, stills: int = 4) -> Axes:
-    """Stills from the start to the end, spaced evenly by how far the pieces have moved."""
+    """Stills from the start to the end, spaced evenly by how far the pieces have moved.
+
+    Args:
+        trajectory: The motion that `Judge.film` gave.
+        ax: The axes to draw on. A new figure by default.
+        stills: The most stills to show.
+
+    Example:
+        >>> import splash_sim
+        >>> cube = splash_sim.load_pieces().piece("large_cube")
+        >>> tower = splash_sim.stacked(splash_sim.Tower(), splash_sim.Placement(cube))
+        >>> verdict, motion = splash_sim.Judge().film(tower)
+        >>> ax = splash_sim.plots.plot_trajectory(motion)
+    """
     moved = np.linalg.norm(np.diff(_positions(trajectory), axis=0), axis=2).sum(axis=1).cumsum()
     marks = np.linspace(0, 1, max(stills, 2))[1:-1] ** 2 * (moved[-1] if len(moved) else 0.0)
     shown = sorted({0, *np.searchsorted(moved, marks).tolist(), len(trajectory) - 1})

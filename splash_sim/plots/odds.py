@@ -12,13 +12,27 @@ from splash_sim.hands.hand import PRESETS, Hand
 from splash_sim.odds.results import HandOdds, Odds, Row, StackOdds
 from splash_sim.plots import style
 from splash_sim.plots.captions import headline
+from splash_sim.plots.registry import figure
 
 CHANCE = "Chance of collapse (%)"
 _MOST_NAMED = 12  # more points than this get a plain axis, with no names
 
 
+@figure(Odds)
 def plot_odds(odds: Odds, ax: Axes | None = None) -> Axes:
-    """One chance and its interval, on the whole scale."""
+    """One chance and its interval, on the whole scale.
+
+    Args:
+        odds: What `placement_odds` gave.
+        ax: The axes to draw on. A new figure by default.
+
+    Example:
+        >>> import splash_sim
+        >>> cube = splash_sim.load_pieces().piece("large_cube")
+        >>> tower = splash_sim.stacked(splash_sim.Tower(), splash_sim.Placement(cube))
+        >>> odds = splash_sim.placement_odds(tower, "plate", samples=200, engine_samples=0)
+        >>> ax = splash_sim.plots.plot_odds(odds)
+    """
     ax = style.axes(ax, size=(6.4, 1.6))
     chance, reach = _percentages([odds.to_dict()])
     ax.barh(0, 100, height=0.5, color=style.LIGHT_GREY)
@@ -31,8 +45,20 @@ def plot_odds(odds: Odds, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@figure(StackOdds)
 def plot_stack_odds(odds: StackOdds, ax: Axes | None = None, *, label: str | None = None) -> Axes:
-    """The chance that the stack has fallen by each height. Further stacks may be drawn on the same axes."""
+    """The chance that the stack has fallen by each height. Further stacks may be drawn on the same axes.
+
+    Args:
+        odds: What `stack_odds` gave.
+        ax: The axes to draw on. A new figure by default.
+        label: Its name in the legend. The hand by default.
+
+    Example:
+        >>> import splash_sim
+        >>> odds = splash_sim.stack_odds("large_cube,plate", samples=200, engine_samples=0)
+        >>> ax = splash_sim.plots.plot_stack_odds(odds)
+    """
     rows = odds.rows
     ax = style.axes(ax, size=(max(6.4, 0.9 * len(rows)) if len(rows) <= _MOST_NAMED else 6.4, 4.0))
     first = not ax.has_data()
@@ -53,8 +79,20 @@ def plot_stack_odds(odds: StackOdds, ax: Axes | None = None, *, label: str | Non
     return ax
 
 
+@figure(HandOdds)
 def plot_hand_odds(odds: HandOdds, ax: Axes | None = None, *, label: str | None = None) -> Axes:
-    """The chance that one stack falls, against each hand's error of aim."""
+    """The chance that one stack falls, against each hand's error of aim.
+
+    Args:
+        odds: What `hand_odds` gave.
+        ax: The axes to draw on. A new figure by default.
+        label: Its name in the legend. The stack by default.
+
+    Example:
+        >>> import splash_sim
+        >>> odds = splash_sim.hand_odds("large_cube,plate", [1, 2], samples=200, engine_samples=0)
+        >>> ax = splash_sim.plots.plot_hand_odds(odds)
+    """
     ax = style.axes(ax)
     first = not ax.has_data()
     rows = sorted(odds.rows, key=lambda row: row["aim_sd_mm"])

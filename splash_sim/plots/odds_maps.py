@@ -14,12 +14,23 @@ from splash_sim.odds.results import AimOdds, PairOdds, Row
 from splash_sim.plots import style
 from splash_sim.plots.captions import headline
 from splash_sim.plots.odds import CHANCE, hand_note
+from splash_sim.plots.registry import figure
 
 _MOST_NUMBERED = 16  # a wider matrix has no room for a number in each cell
 
 
+@figure(PairOdds)
 def plot_pair_odds(odds: PairOdds, ax: Axes | None = None) -> Axes:
-    """The chance that each piece and pose falls when placed on each other one."""
+    """The chance that each piece and pose falls when placed on each other one.
+
+    Args:
+        odds: What `pair_odds` gave.
+        ax: The axes to draw on. A new figure by default.
+
+    Example:
+        >>> import splash_sim
+        >>> ax = splash_sim.plots.plot_pair_odds(splash_sim.pair_odds(samples=200, engine_samples=0))
+    """
     side = math.isqrt(len(odds.rows))
     chances = _square(odds.rows)
     names = [style.plain(row["upper"].replace(":", ": "), 28) for row in odds.rows[:side]]
@@ -39,8 +50,21 @@ def plot_pair_odds(odds: PairOdds, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@figure(AimOdds)
 def plot_aim_odds(odds: AimOdds, ax: Axes | None = None) -> Axes:
-    """The chance of collapse at each aim, seen from above, with the region where the tower balances."""
+    """The chance of collapse at each aim, seen from above, with the region where the tower balances.
+
+    Args:
+        odds: What `aim_odds` gave.
+        ax: The axes to draw on. A new figure by default.
+
+    Example:
+        >>> import splash_sim
+        >>> cube = splash_sim.load_pieces().piece("large_cube")
+        >>> tower = splash_sim.stacked(splash_sim.Tower(), splash_sim.Placement(cube))
+        >>> odds = splash_sim.aim_odds(tower, "plate", points=3, samples=200, engine_samples=0)
+        >>> ax = splash_sim.plots.plot_aim_odds(odds)
+    """
     ax = style.axes(ax, size=(6.6, 6.0))
     chances = _square(odds.rows)
     xs = [row["x_mm"] for row in odds.rows[: len(chances)]]

@@ -9,6 +9,7 @@ from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.pieces.shapes.shape import RestingPose
 from splash_sim.plots import style
 from splash_sim.plots.raster import Camera, Solid, pale, picture, view_from
+from splash_sim.plots.registry import figure
 
 MAX_KINDS_DRAWN = 24
 _VIEW = view_from(30, 27)
@@ -19,8 +20,18 @@ _LABEL_CELLS = 1.25  # the width of the column of names
 _PICTURE_SHARE = 0.7  # of a cell's height; the caption takes the rest
 
 
+@figure(PieceSet)
 def plot_pieces(pieces: PieceSet, ax: Axes | None = None) -> Axes:
-    """A row for each kind and a picture for each way it can rest, with its height and tipping angle."""
+    """A row for each kind and a picture for each way it can rest, with its height and tipping angle.
+
+    Args:
+        pieces: The set. Its first 24 kinds are drawn.
+        ax: The axes to draw on. A new figure by default.
+
+    Example:
+        >>> import splash_sim
+        >>> ax = splash_sim.plots.plot_pieces(splash_sim.load_pieces())
+    """
     kinds = pieces.kinds[:MAX_KINDS_DRAWN]
     columns = min(max(2, *(len(kind.shape.poses) for kind in kinds)), _MAX_COLUMNS)
     rows = [-(-len(kind.shape.poses) // columns) for kind in kinds]
@@ -37,7 +48,7 @@ def plot_pieces(pieces: PieceSet, ax: Axes | None = None) -> Axes:
             middle = np.array([column + 0.5, top - row - _PICTURE_SHARE / 2 - 0.02])
             _draw_pose(ax, kind, pose, middle, mm_per_cell, style.colour(index % 7))
             fate = f"tips at {pose.tipping_deg:.0f}°" if pose.feet else "rolls"
-            caption = f"{number}: {pose.name}\n{pose.height_mm:.3g} mm high, {fate}"
+            caption = f"{number}: {style.plain(pose.name)}\n{pose.height_mm:.3g} mm high, {fate}"
             ax.text(column + 0.5, top - row - 0.95, caption, ha="center", va="bottom", fontsize=7.5)
     shown = f", first {len(kinds)} of {len(pieces.kinds)} kinds" if len(kinds) < len(pieces.kinds) else ""
     ax.set_title(f"Resting poses, to one scale{shown}")

@@ -2,9 +2,11 @@
 
 import io
 import unicodedata
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import accumulate
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -12,6 +14,7 @@ from matplotlib.figure import Figure
 
 from splash_sim.core.palette import MARKERS as MARKERS
 from splash_sim.core.palette import PALETTE as PALETTE
+from splash_sim.plots import fonts
 
 BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, YELLOW, BLACK = PALETTE
 GREY = "#666666"
@@ -70,21 +73,36 @@ def figure_of(ax: Axes) -> Figure:
     return whole
 
 
+def text_is_left_to_the_viewer() -> bool:
+    """Whether the figure is bound for an SVG file that holds text, which a browser draws in its own fonts."""
+    return _offscreen.get() and matplotlib.rcParams["svg.fonttype"] == "none"
+
+
 def plain(text: object, limit: int = 40) -> str:
     """A user's text as a label that Matplotlib draws literally, on one line of at most `limit` characters."""
-    line = "".join(" " if unicodedata.category(letter) == "Cc" else letter for letter in str(text))
-    if len(line) > limit:
+    letters = [" " if unicodedata.category(letter) == "Cc" else letter for letter in str(text)]
+    if not text_is_left_to_the_viewer():
+        letters = [fonts.drawable(letter) for letter in letters]
+    if sum(map(len, letters)) > limit:
         # The middle goes, since long names often differ only at their ends.
-        tail = (limit - 1) // 2
-        line = f"{line[: limit - 1 - tail]}…{line[len(line) - tail :]}"
+        tail = _leading(letters[::-1], (limit - 1) // 2)[::-1]
+        letters = [*_leading(letters, limit - 1 - sum(map(len, tail))), "…", *tail]
+    line = "".join(letters)
     # A legend drops a label that starts with an underscore.
     return (" " if line.startswith("_") else "") + line.replace("$", r"\$")
+
+
+def _leading(letters: list[str], room: int) -> list[str]:
+    """As many as fit in `room` characters. A letter's stand-in is never cut."""
+    return letters[: sum(length <= room for length in accumulate(map(len, letters)))]
 
 
 def render(figure: Figure, file_format: str = "png", *, dpi: int = 120) -> bytes:
     """`figure` as a png, svg or pdf file. Equal figures give equal bytes."""
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
     buffer = io.BytesIO()
-    with matplotlib.rc_context({"svg.hashsalt": "splash-sim"}):
+    with matplotlib.rc_context({"svg.hashsalt": "splash-sim"}), warnings.catch_warnings():
+        if file_format == "svg" and text_is_left_to_the_viewer():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(buffer, format=file_format, dpi=dpi, metadata=undated)
     return buffer.getvalue()

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
 from splash_sim.core.errors import InputError, match_name
+from splash_sim.game.poses import APPROXIMATE, is_approximate
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import nearest_edge
@@ -18,6 +19,7 @@ from splash_sim.physics.statics.analysis import Statics, analyse
 from splash_sim.plots import scenery, style
 from splash_sim.plots.captions import headline, spread
 from splash_sim.plots.raster import Camera, Solid, picture, view_from
+from splash_sim.plots.registry import figure
 
 _PIXELS = 900  # along a picture's longer side
 _LABEL_INCHES = 1.8  # the height of titles, axis labels and legend, and the width of the pieces' names
@@ -34,6 +36,7 @@ class _Load(NamedTuple):
     label: str
 
 
+@figure(Tower)
 def plot_tower(
     tower: Tower,
     ax: Axes | None = None,
@@ -43,12 +46,27 @@ def plot_tower(
     fallen: Collection[str] = (),
     title: str | None = None,
 ) -> Axes:
-    """A tower in "3d", from the "side", or a column's weakest "contact" from above.
+    """Draw a tower, with its centres of mass and its weakest contact.
 
-    With neither `view` nor `ax`, a new figure shows them all, and the side view's axes are returned.
+    With neither `view` nor `ax`, a new figure shows every view, and the side view's axes are returned.
 
-    The side view has the direction `azimuth_deg` to its right. For a column, the default looks along the
-    edge that it would tip over, so that the margin is seen at its true size. `fallen` are ids to mark.
+    Args:
+        tower: The tower.
+        ax: The axes to draw on. A new figure by default.
+        view: "3d", "side", or "contact" for a column's weakest contact from above.
+        azimuth_deg: The direction to the right in the side view. For a column, the default looks along
+            the edge that it would tip over, so that the margin is seen at its true size.
+        fallen: The ids of pieces to stripe.
+        title: Replaces the tower's name and size.
+
+    Raises:
+        InputError: If the view is unknown or does not apply, or `ax` has a projection.
+
+    Example:
+        >>> import splash_sim
+        >>> cube = splash_sim.load_pieces().piece("large_cube")
+        >>> tower = splash_sim.stacked(splash_sim.Tower(), splash_sim.Placement(cube))
+        >>> ax = splash_sim.plots.plot_tower(tower, view="side")
     """
     views = [match_name("view", view, (*_PICTURES, "contact"))] if view else ["side"]
     statics = analyse(tower)
@@ -61,11 +79,11 @@ def plot_tower(
     if ax is None and view is None:
         views = ["3d", "side", *["contact"] * _carried_whole(tower, statics)]
         widths = [width, width, _CONTACT_INCHES][: len(views)]
-        figure = style.new_figure(
+        whole = style.new_figure(
             (sum(widths) + _LABEL_INCHES + 0.6 * (len(views) - 1), height + _LABEL_INCHES)
         )
-        grid = figure.add_gridspec(1, len(views), width_ratios=widths)
-        panels = {name: figure.add_subplot(grid[index]) for index, name in enumerate(views)}
+        grid = whole.add_gridspec(1, len(views), width_ratios=widths)
+        panels = {name: whole.add_subplot(grid[index]) for index, name in enumerate(views)}
     else:
         panels = {views[0]: style.axes(ax, size=(width + _LABEL_INCHES + 0.8, height + _LABEL_INCHES))}
     solids = scenery.solids_of(tower.bodies, scenery.kind_colours(b.piece for b in tower.bodies), fallen)
@@ -86,10 +104,27 @@ def plot_tower(
     return main
 
 
+@figure(Verdict)
 def plot_verdict(verdict: Verdict, ax: Axes | None = None, **options: Any) -> Axes:
-    """What still stands. It takes the options of `plot_tower`."""
+    """Draw what still stands.
+
+    Args:
+        verdict: What a `Judge` gave.
+        ax: The axes to draw on. A new figure by default.
+        **options: Those of `plot_tower`.
+
+    Raises:
+        InputError: As `plot_tower` does.
+
+    Example:
+        >>> import splash_sim
+        >>> cube = splash_sim.load_pieces().piece("large_cube")
+        >>> tower = splash_sim.stacked(splash_sim.Tower(), splash_sim.Placement(cube))
+        >>> ax = splash_sim.plots.plot_verdict(splash_sim.Judge().settle(tower))
+    """
     title = f"{len(verdict.fallen)} fell, {len(verdict.tower)} standing" if verdict.fallen else "It stands"
-    options.setdefault("title", f"{title} (by {verdict.decided_by})")
+    caveat = f"; {APPROXIMATE.lower()}" * is_approximate(verdict.tower)
+    options.setdefault("title", f"{title} (by {verdict.decided_by}){caveat}")
     return plot_tower(verdict.tower, ax, **options)
 
 

@@ -6,10 +6,24 @@ from splash_sim.analysis.tuning.outcome import Tuning
 from splash_sim.analysis.tuning.targets import unit_of
 from splash_sim.plots import style
 from splash_sim.plots.estimate_rows import draw_rows, rows_size, sample_note
+from splash_sim.plots.registry import figure
 
 
+@figure(Tuning)
 def plot_tuning(tuning: Tuning, ax: Axes | None = None) -> Axes:
-    """How far the starting and the tuned design are from each target, on fresh seeds."""
+    """How far the starting and the tuned design are from each target, on fresh seeds.
+
+    Args:
+        tuning: What `tune` gave.
+        ax: The axes to draw on. A new figure by default.
+
+    Example:
+        >>> import splash_sim
+        >>> ranges = {"rules.sea_cards": {"low": 3, "high": 8}}
+        >>> search = {"trials": 3, "ranges": ranges, "targets": {"win_chance": 0.5}}
+        >>> tuning = splash_sim.tune({"game": "lighthouse", "games": 50, "tune": search}, "tuned", workers=1)
+        >>> ax = splash_sim.plots.plot_tuning(tuning)
+    """
     frame = tuning.comparison[tuning.comparison["stage"] != "gain"]
     in_points = frame["target"].map(unit_of) == "points"
     scale = in_points.map({True: 100, False: 1})

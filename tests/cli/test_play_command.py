@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from splash_sim import Judge
+from tests.game.scripted import fell_nothing
+
 QUICK = "--strategies", "careful,saboteur", "--hand", "perfect,expert", "--seed", 2
 
 
@@ -24,6 +27,7 @@ def test_json_is_the_log_and_replays_to_the_same_account(cli, tmp_path):
         (("--hand", "adlt"), "did you mean 'adult'"),
         (("--physics", "bulet"), "did you mean 'bullet'"),
         (("--players", 9), "2 to 6"),
+        (("--check",), "needs --replay"),
         (("--turn", 3), "needs --gif"),
         (("--replay", "missing.json"), "missing.json: cannot be read"),
         (("--replay", "game.json", "--seed", 1), "--seed cannot be combined"),
@@ -42,3 +46,30 @@ def test_a_file_that_is_no_log_exits_2(cli, tmp_path, text, cause):
     (tmp_path / "game.json").write_text(text)
     code, _, errors = cli("play", "--replay", tmp_path / "game.json")
     assert code == 2 and f"game.json: {cause}" in errors
+
+
+def test_a_check_follows_the_account_and_exits_0_when_turns_differ(cli, tmp_path, monkeypatch):
+    _, account, _ = cli("play", *QUICK, "--save", tmp_path / "game.json")
+    monkeypatch.setattr(Judge, "place", fell_nothing)
+    code, output, errors = cli("play", "--replay", tmp_path / "game.json", "--check")
+    assert (code, errors) == (0, "")
+    assert output.startswith(account) and "3 of 6 turns now go otherwise" in output
+
+
+@pytest.mark.parametrize("output", [("--save",), ("--overwrite", "--save"), ("--plot",), ("--gif",)])
+@pytest.mark.parametrize(
+    ("flag", "suffix"),
+    [("--pieces", ""), ("--rules", ""), ("--hand", ",adult"), ("--strategies", ":Mine(a=1)")],
+)
+def test_no_output_replaces_an_input(cli, tmp_path, output, flag, suffix):
+    (file := tmp_path / "mine.svg").write_text("my work")
+    code, _, errors = cli("play", flag, f"{file}{suffix}", *output, file)
+    assert (code, file.read_text()) == (2, "my work") and "is also an input" in errors
+
+
+def test_only_overwrite_replaces_another_file_or_the_log_being_replayed(cli, tmp_path):
+    (file := tmp_path / "notes.json").write_text("my work")
+    assert cli("play", *QUICK, "--save", file)[0] == 2 and file.read_text() == "my work"
+    assert cli("play", *QUICK, "--save", file, "--overwrite")[0] == 0
+    assert cli("play", "--replay", file, "--save", file)[0] == 2
+    assert cli("play", "--replay", file, "--save", file, "--overwrite")[0] == 0

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from splash_sim.game.match import Match
 from splash_sim.game.rules import Rules
 from splash_sim.hands.hand import load_hand
-from splash_sim.judge.judge import Verdict
+from splash_sim.judge.judge import Judge, Verdict
 from splash_sim.physics.model.placement import Placement, on_column, stacked
 from splash_sim.physics.statics.analysis import analyse
 from splash_sim.pieces.io.piece_files import load_pieces
@@ -44,6 +44,20 @@ def cut(tower, standing):
         decided_by="script",
         audit_agreed=None,
     )
+
+
+def fell_nothing(judge, tower, placement, *, top_only=False):
+    """A `Judge.place` under which every piece stays where it is set down."""
+    taller = stacked(tower, placement.landed())
+    return cut(taller, len(taller))
+
+
+def break_physics(monkeypatch):
+    def fail(*arguments, **options):
+        raise RuntimeError("the physics was asked")
+
+    for method in ("place", "film", "settle", "survivor"):
+        monkeypatch.setattr(Judge, method, fail)
 
 
 class Scripted:

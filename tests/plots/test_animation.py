@@ -8,8 +8,10 @@ from PIL import Image, ImageSequence
 
 import splash_sim
 from splash_sim import Judge, Placement, Tower, save_gif, stacked
-from splash_sim.core.errors import InputError, RunError
+from splash_sim.core.errors import InputError
 from splash_sim.physics.dynamics.trajectory import Trajectory
+from splash_sim.plots.frames import Canvas
+from tests.game.scripted import break_physics, fell_nothing
 
 SMALL = (320, 320)
 BOXED = splash_sim.load_pieces()
@@ -78,11 +80,63 @@ def test_filming_a_step_repeats_the_run_that_decided_it(game):
         assert np.array_equal(again.position, first.position)
 
 
-def test_a_step_is_never_shown_with_another_verdict(game, tmp_path):
-    altered = game.steps[-1]._replace(verdict=game.steps[0].verdict)
-    with pytest.raises(RunError, match="but in the game it stands"):
-        save_gif(altered, tmp_path / "wrong.gif")
-    assert not list(tmp_path.iterdir())
+@pytest.fixture
+def shots(monkeypatch):
+    """The shots that are drawn."""
+    seen, frame = [], Canvas.frame
+    monkeypatch.setattr(Canvas, "frame", lambda canvas, shot: seen.append(shot) or frame(canvas, shot))
+    return seen
+
+
+def test_a_stored_game_is_animated_as_the_played_one(game, tmp_path):
+    stored = splash_sim.replay_game(game.save(tmp_path / "game.json"))
+    one, other = (
+        save_gif(it, tmp_path / "a.gif", turn=game.turns, size=SMALL).read_bytes() for it in (game, stored)
+    )
+    assert one == other
+
+
+@pytest.mark.parametrize("whole", [False, True])
+@pytest.mark.parametrize("physics", ["altered", "broken"])
+def test_a_fall_that_physics_does_not_repeat_is_shown_as_recorded(
+    game, physics, whole, shots, monkeypatch, tmp_path
+):
+    def film(judge, tower, placement, top_only):
+        verdict = fell_nothing(judge, tower, placement)
+        return verdict, Trajectory((verdict.tower.bodies,), (), 1)
+
+    break_physics(monkeypatch)
+    if physics == "altered":
+        monkeypatch.setattr(Judge, "place", fell_nothing)
+        monkeypatch.setattr(Judge, "film", film)
+    step = game.steps[-1]
+    frames = frames_of(save_gif(game, tmp_path / "a.gif", turn=None if whole else step.turn, size=SMALL))
+    before, after = [shot for shot in shots if shot.title.startswith(f"Turn {step.turn}:")]
+    assert (before.fallen, after.bodies) == (step.verdict.fallen, step.after.tower.bodies)
+    assert "As recorded" in before.caveats[0] and "As recorded" in after.caveats[0]
+    assert sum(bool(len(marked_rows(frame))) for frame in frames) == 1
+
+
+def test_progress_rises_to_the_end_and_cancelling_keeps_the_old_file(game, tmp_path):
+    def stop(done, total):
+        if done > total / 2:
+            raise splash_sim.Cancelled
+
+    told = []
+    path = save_gif(game, tmp_path / "a.gif", turn=1, size=SMALL, progress=lambda *pair: told.append(pair))
+    assert told == sorted(told) and (told[0], told[-1]) == ((0, 100), (100, 100))
+    old = path.read_bytes()
+    with pytest.raises(splash_sim.Cancelled):
+        save_gif(overhang(9), path, size=SMALL, progress=stop)
+    assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == old
+
+
+@pytest.mark.parametrize(("flag", "name"), [("--gif", "tower.gif"), ("--plot", "tower.svg")])
+def test_the_tower_command_draws_nothing_over_its_input(cli, tmp_path, flag, name):
+    text = json.dumps({"pieces": [{"shape": "box", "size": [10, 10, 10], "position": [0, 0, 5]}]})
+    (file := tmp_path / name).write_text(text)
+    code, _, errors = cli("tower", file, flag, file)
+    assert (code, file.read_text()) == (2, text) and "is also an input" in errors
 
 
 @pytest.mark.parametrize(

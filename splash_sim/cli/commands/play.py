@@ -36,8 +36,15 @@ def play(
     seed: SeedOption = 0,
     save: Annotated[Path | None, typer.Option(help="Write the event log to this JSON file.")] = None,
     replay: Annotated[Path | None, typer.Option(help="Tell a saved event log instead.")] = None,
-    check: Annotated[bool, typer.Option("--check", help="With --replay: list the turns that now go otherwise.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Let --save replace a file that is no event log, or the one replayed.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="With --replay: list the turns that now go otherwise.")
+    ] = False,
+    overwrite: Annotated[
+        bool,
+        typer.Option(
+            "--overwrite", help="Let --save replace a file that is no event log, or the one replayed."
+        ),
+    ] = False,
     plot: PlotOption = None,
     gif: Annotated[Path | None, typer.Option(help="Save the game as an animation.")] = None,
     turn: Annotated[int | None, typer.Option(min=1, help="Animate only this turn.")] = None,
