@@ -13,6 +13,7 @@ from splash_sim.core.files import PathLike
 from splash_sim.plots import fonts, style
 
 _NOTE_ID = "missing-letters"
+_fallback_families: set[str] = set()
 
 
 def fit_fonts(drawn: Artist, ax: Axes) -> None:
@@ -57,4 +58,12 @@ def _add_fallbacks(text: Text) -> None:
     if lacking():
         text.set_fontweight("normal")  # few fonts of other scripts have a bold
         others = [font.name for font in map(fonts.font_with, lacking()) if font]
+        _fallback_families.update(others)
+        logging.getLogger("matplotlib.font_manager").addFilter(_is_news)
         text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *others])))
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """A fallback was chosen for its letters, so that it lacks the text's weight is worth no warning."""
+    message = record.getMessage()
+    return not ("font weight" in message and any(family in message for family in _fallback_families))

@@ -12,6 +12,7 @@ from PIL import Image
 
 import splash_sim
 from splash_sim import plots
+from splash_sim.game.match import Match
 from splash_sim.plots import fonts, style
 
 # Unicode will never assign it, so no installed font has it.
@@ -50,10 +51,12 @@ def tower_of(name):
 
 
 def step_with(name):
-    step = splash_sim.play(players=2, hand="perfect", rules={"max_turns": 1}).steps[0]
-    piece = step.placement.piece
-    renamed = splash_sim.Piece(id=name, name=piece.name, shape=piece.shape, mass_g=1.0)
-    return step._replace(placement=splash_sim.Placement(renamed))
+    pieces = [tower_of(label).top.piece for label in (name, "other")]
+    hands = [splash_sim.load_hand("perfect")] * 2
+    match = Match(rules=splash_sim.Rules(), pieces=pieces, hands=hands, referee=splash_sim.Judge(), seed=0)
+    for choice in (*pieces, splash_sim.Placement(pieces[0])):
+        match.choose(choice)
+    return match.steps[0]
 
 
 def texts_of(draw, value):
