@@ -3,16 +3,18 @@
 import dataclasses
 import math
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from splash_sim.core.checks import number, whole_number
 from splash_sim.core.drawable import Drawable
 from splash_sim.core.errors import InputError, located, match_name, plain_name, unknown_name
+from splash_sim.pieces.description import set_text
 from splash_sim.pieces.piece import BEECH_KG_M3, WOOD_FRICTION, Piece
 from splash_sim.pieces.shapes.shape import Shape
 from splash_sim.pieces.tolerances import MAX_PIECES as MAX_PIECES
@@ -24,12 +26,16 @@ if TYPE_CHECKING:
 COLOURS = ("red", "blue", "green", "yellow", "orange", "purple")
 
 _RANGES = {
-    "count": (0, MAX_PIECES),
     "density_kg_m3": (10, 25_000),
     "friction": (0, 5),
     "tolerance_mm": (0, 100),
 }
 _SHORT_NAMES = {"density": "density_kg_m3", "tolerance": "tolerance_mm"}
+
+
+def _is_label(text: object) -> bool:
+    # Emoji hold the joiner, which counts as unprintable.
+    return isinstance(text, str) and bool(text.strip()) and text.replace("\u200d", "").isprintable()
 
 
 @dataclass(frozen=True)
@@ -45,22 +51,25 @@ class PieceKind:
     colours: tuple[str, ...] = COLOURS  # the copies take these in turn
 
     def __post_init__(self) -> None:
-        printable = self.name.replace("\u200d", "").isprintable()  # emoji hold this joiner
-        if not self.name.strip() or not printable or len(self.name) > 60 or self.name == "*":
+        if not _is_label(self.name) or len(self.name) > 60 or self.name == "*":
             raise InputError(f"name should be 1 to 60 printable characters (got {self.name!r:.70})")
+        if not isinstance(self.shape, Shape):
+            raise InputError(f"shape: should be a Shape, such as a piece's (got {self.shape!r:.60})")
+        object.__setattr__(self, "count", whole_number("count", self.count, 0, MAX_PIECES))
         for field, (low, high) in _RANGES.items():
-            if not low <= (value := getattr(self, field)) <= high:
-                raise InputError(f"{field} should be from {low} to {high} (got {value})")
-        if self.count != int(self.count):
-            raise InputError(f"count should be a whole number (got {self.count})")
-        object.__setattr__(self, "count", int(self.count))
+            object.__setattr__(self, field, number(field, getattr(self, field), low, high))
         if self.tolerance_mm > (most := MAX_TOLERANCE_SHARE * self.shape.extent_mm.min()):
             raise InputError(
                 f"tolerance_mm should be at most {most:g}, a tenth of the least length "
                 f"(got {self.tolerance_mm})"
             )
-        if not self.colours or not all(colour.isprintable() and colour.strip() for colour in self.colours):
-            raise InputError("colours should name at least one colour")
+        if (
+            not isinstance(self.colours, tuple | list)
+            or not self.colours
+            or not all(map(_is_label, self.colours))
+        ):
+            raise InputError(f"colours should name at least one colour (got {self.colours!r:.60})")
+        object.__setattr__(self, "colours", tuple(self.colours))
 
     @property
     def mass_g(self) -> float:
@@ -93,20 +102,43 @@ class PieceKind:
 
 @dataclass(frozen=True)
 class PieceSet(Drawable):
-    """The pieces of a game. It holds its geometry, so it needs no files once loaded."""
+    """The pieces of a game. It holds its geometry, so it needs no files once loaded.
+
+    Attributes:
+        kinds: Each kind of piece, with its shape, material and count.
+        notes: What was passed over in reading its file.
+        sources: The files that it was read from, which `save_pieces` does not replace unasked.
+
+    Raises:
+        InputError: If it holds no piece or more than 200, or two kinds have one name.
+
+    Example:
+        >>> from splash_sim import PieceSet, load_pieces
+        >>> cubes = PieceSet(load_pieces().kinds[:2])
+        >>> len(cubes.with_changes("small_cube", "count", 2))
+        8
+    """
 
     kinds: tuple[PieceKind, ...]
-    notes: tuple[str, ...] = dataclasses.field(default=(), compare=False)  # on reading its file
+    notes: tuple[str, ...] = dataclasses.field(default=(), compare=False)
     sources: tuple[Path, ...] = dataclasses.field(default=(), compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "kinds", tuple(self.kinds))
+        kinds = tuple(self.kinds) if isinstance(self.kinds, Iterable) else (self.kinds,)
+        if not isinstance(self.kinds, Iterable) or not all(isinstance(kind, PieceKind) for kind in kinds):
+            raise InputError(
+                f"kinds: should be a list of kinds, such as another set's (got {self.kinds!r:.60})"
+            )
+        object.__setattr__(self, "kinds", kinds)
         if not 1 <= len(self) <= MAX_PIECES:
             raise InputError(f"a set should hold 1 to {MAX_PIECES} pieces (got {len(self)})")
         for what, labels in (("name", self.names), ("id", [piece.id for piece in self._nominal])):
             label, times = Counter(map(plain_name, labels)).most_common(1)[0]
             if times > 1:
                 raise InputError(f"duplicate piece {what} {label!r}")
+
+    def __str__(self) -> str:
+        return set_text(self.describe())
 
     def __len__(self) -> int:
         return sum(kind.count for kind in self.kinds)
@@ -116,6 +148,8 @@ class PieceSet(Drawable):
         return tuple(kind.name for kind in self.kinds)
 
     def kind(self, name: str) -> PieceKind:
+        if not isinstance(name, str):
+            raise InputError(unknown_name("piece", name, self.names))
         try:
             return self.kinds[self.names.index(match_name("piece", name, self.names))]
         except InputError:
@@ -163,6 +197,10 @@ class PieceSet(Drawable):
             "notes": list(self.notes),
         }
 
+    def to_dict(self) -> dict[str, Any]:
+        """What `splash-sim pieces --json` prints, which is what `describe` gives."""
+        return self.describe()
+
     def to_frame(self) -> "pd.DataFrame":
         """A row a kind."""
         import pandas as pd
@@ -172,21 +210,18 @@ class PieceSet(Drawable):
 
 
 def _changed(kind: PieceKind, field: str, value: object) -> PieceKind:
-    def number(item: object) -> float:
-        if isinstance(item, bool) or not isinstance(item, Real) or not math.isfinite(item):
-            raise InputError(f"{field} should be a finite number (got {item!r})")
-        return float(item)
-
     with located(f"piece {kind.name!r}"):
-        known = [*_RANGES, *_SHORT_NAMES, *kind.shape.changeable()]
-        field = match_name("field", field, known)
+        field = match_name("field", str(field), ["count", *_RANGES, *_SHORT_NAMES, *kind.shape.changeable()])
         field = _SHORT_NAMES.get(field, field)
-        if field in _RANGES:
-            change: dict[str, Any] = {field: number(value)}
+        if field in ("count", *_RANGES):
+            change: dict[str, Any] = {field: value}
             return replace(kind, **change)
-        several = isinstance(value, list | tuple | np.ndarray)
-        amount = [number(item) for item in value] if several else number(value)  # type: ignore[attr-defined]
-        return replace(kind, shape=kind.shape.resized(field, amount))
+        if isinstance(value, np.ndarray):
+            value = value.tolist()
+        items = value if isinstance(value, list | tuple) else [value]
+        # The range is for the shape to check.
+        amounts = [number(field, item, -math.inf, math.inf) for item in items]
+        return replace(kind, shape=kind.shape.resized(field, amounts if items is value else amounts[0]))
 
 
 def _describe(kind: PieceKind) -> dict[str, Any]:

@@ -2,6 +2,7 @@ import json
 import runpy
 
 import numpy as np
+import openpyxl
 import pytest
 
 from splash_sim.core.errors import InputError
@@ -79,9 +80,9 @@ def test_a_faulty_csv_file_is_refused_with_its_line(tmp_path, text, cause):
         ("2.5", "nan", "size #3"),
         ('"box"', '"cilinder"', "did you mean 'cylinder'"),
         ("count", "cont", "did you mean 'count'"),
-        ("6", "201", "count should be from 0 to 200"),
+        ("6", "201", "count: should be a whole number from 0 to 200"),
         ("6", "6\nheight = 3", "a box has no 'height'"),
-        ("6", "6\ndensity = 0.7", "density_kg_m3 should be from 10"),
+        ("6", "6\ndensity = 0.7", "density_kg_m3: should be a number from 10"),
         ("6", "6\ndensity = 700\nmass_g = 1", "not both"),
         ("6", "6\ntolerance_mm = 1", "tolerance_mm should be at most 0.25"),
         ('"box"\nsize = [25, 5, 2.5]', '"mesh"\nfile = "gone.stl"', "gone.stl: cannot be read"),
@@ -165,3 +166,23 @@ def test_every_pose_is_drawn_and_names_stay_text(tmp_path):
     assert len(shapes) == 3
     assert shapes[0] < shapes[1] < 1 < shapes[2]
     assert style.render(style.figure_of(ax)).startswith(b"\x89PNG")
+
+
+def test_a_workbook_reads_like_the_toml_file(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (
+        ["Our set"],
+        [],
+        ["Name", "Shape", "Length", "Width", "Height", "Qty"],
+        ["stick", "box", 25, 5, 2.5, 6],
+    ):
+        book.active.append(row)
+    book.save(tmp_path / "set.xlsx")
+    assert load_pieces(tmp_path / "set.xlsx") == load_pieces(written(tmp_path, "set.toml", STICK))
+
+
+def test_a_count_that_is_not_given_is_noted(tmp_path, cli):
+    code, out, _ = cli("pieces", written(tmp_path, "set.csv", "name,shape,size,count\ndie,box,9x9x9,N/A"))
+    assert code == 0
+    assert "1 x die" in out
+    assert "note: line 2: count is 'N/A'" in out

@@ -22,9 +22,6 @@ class StandIn:
     def __init__(self, *arguments):
         pass
 
-    def __call__(self, *arguments):
-        return StandIn()
-
     def __setstate__(self, state):
         if isinstance(state, dict):
             vars(self).update(state)
@@ -41,6 +38,8 @@ def stored_sets(study):
         def find_class(self, module, name):
             if module.startswith("numpy"):
                 return super().find_class(module, name)
+            if name.islower():  # a function, which gave the class of a user's strategy
+                return lambda *arguments: StandIn
             return SetStandIn if name == "PieceSet" else StandIn
 
     with (V1 / study / "cells.pickle").open("rb") as file:

@@ -1,4 +1,4 @@
-"""Piece-set files: TOML or CSV in, TOML and STL out."""
+"""Piece-set files: TOML, CSV or .xlsx in, TOML and STL out."""
 
 import math
 import os
@@ -143,13 +143,12 @@ def save_pieces(piece_set: PieceSet, folder: PathLike, *, overwrite: bool = Fals
     return path
 
 
-def export_pieces(piece_set: PieceSet, folder: Path, *, overwrite: bool = False) -> Path:
-    """As `save_pieces`, but the folder must be new or empty unless `overwrite` is given."""
-    if not overwrite and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+def check_empty(folder: Path) -> None:
+    """Refuse a folder for an export unless it is new or empty."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(
             f"{folder}: already holds something; export to a new or empty folder, or add --overwrite"
         )
-    return save_pieces(piece_set, folder, overwrite=overwrite)
 
 
 def _check_nothing_is_lost(contents: dict[Path, bytes], sources: tuple[Path, ...], unsealed: bytes) -> None:

@@ -122,11 +122,12 @@ class Shape(Solid, ABC):
 
     def miscut(self, errors_mm: Floats) -> Self:
         """With errors along x, y and z added to its lengths. It keeps its poses: nobody sees the change."""
-        factors = np.ones(3)
+        longest, errors = np.zeros(3), np.zeros(3)
         for name, length in self._sawn_lengths().items():
             if along := ["xyz".index(axis) for axis in self.axes.get(name, "")]:
-                factors[along] = 1 + errors_mm[along[0]] / length
-        return self.stretched(factors)
+                longest[along] = np.maximum(longest[along], length)
+                errors[along] = errors_mm[along[0]]
+        return self.stretched(1 + errors / np.where(longest > 0, longest, 1))
 
     def _sawn_lengths(self) -> Mapping[str, float]:
         return self.dimensions()
