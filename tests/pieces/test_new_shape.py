@@ -50,7 +50,7 @@ def test_its_keys_are_checked(plinths, tmp_path, old, new, cause):
 def test_a_cube_stands_on_it_only_over_its_top(plinths, x, stands):
     plinth = {"shape": "frustum", "base": 16, "top": 10, "height": 6, "position": [0, 0, 3]}
     cube = {"shape": "box", "size": [8, 8, 8], "position": [x, 0, 10]}
-    assert splash_sim.check_tower(parse_tower({"pieces": [plinth, cube]})).stands == stands
+    assert splash_sim.analyse(parse_tower({"pieces": [plinth, cube]})).stands == stands
 
 
 def test_it_is_changed_and_exported(plinths, tmp_path):
