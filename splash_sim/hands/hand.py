@@ -1,67 +1,135 @@
-"""Hands: how an intended placement becomes a real one."""
+"""Hands: how an intended placement becomes a real one. Their keys, presets and files."""
 
 import math
-from collections.abc import Mapping
+import os
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Self
 
 import numpy as np
 import tomli_w
-from pydantic import Field
+from pydantic import ConfigDict, ModelWrapValidatorHandler, model_validator
 
 from splash_sim.core.errors import InputError, match_name, plain_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, read_toml
 from splash_sim.core.settings import Settings
+from splash_sim.core.writing import check_replaceable, is_sealed, sealed, write_file
 from splash_sim.geometry.arrays import Floats
+from splash_sim.hands.deviation import DROP_MM
+from splash_sim.hands.errors import ERRORS, aim, drop, speed, tilt, yaw
+from splash_sim.hands.errors.base import RoundNormal
+from splash_sim.hands.model import ErrorModel, changed_keys
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 
-DRAWS = 7  # random numbers a placement: x, y, yaw, two speeds and two tilts
-
 
 class Hand(Settings):
-    """Errors are independent, have mean zero, and are given as standard deviations along each axis."""
+    """How unsteady a player is. These errors are independent, and are standard deviations along each axis.
+
+    It also takes the keys of any other error in `splash_sim.hands.errors.ERRORS`, and keeps those that are
+    not at their defaults. So a new error changes the stored form of no hand that lacks it.
+
+    Attributes:
+        name: What results call it.
+        aim_sd_mm: The error of aim.
+        yaw_sd_deg: The error of yaw.
+        drop_mm: The height from which it lets go.
+        speed_sd_mm_s: The sideways speed as it lets go.
+        judgement_sd_mm: The error in judging the balance point, for each 100 mm of tower.
+        tilt_sd_deg: The tilt as it lets go.
+        aim_noise: The shape of the errors of aim and judgement: "normal" or "uniform".
+        aim_axes: The table's axes along which those two act: "xy" or "x".
+
+    Raises:
+        InputError: A key is unknown, or a value is out of range.
+
+    Example:
+        >>> from splash_sim import Hand
+        >>> Hand(aim_sd_mm=3, judgement_sd_mm=8).spread_mm(50)
+        5.0
+    """
+
+    __slots__ = ("_model",)  # a slot is neither compared, copied nor pickled
+    model_config = ConfigDict(extra="allow")
 
     name: str = "custom"
-    aim_sd_mm: float = Field(default=0.0, ge=0, le=100)
-    yaw_sd_deg: float = Field(default=0.0, ge=0, le=360)
-    drop_mm: float = Field(default=0.0, ge=0, le=100)  # the height from which it lets go
-    speed_sd_mm_s: float = Field(default=0.0, ge=0, le=500)  # sideways, as it lets go
-    judgement_sd_mm: float = Field(default=0.0, ge=0, le=100)  # of the balance point, per 100 mm of tower
-    tilt_sd_deg: float = Field(default=0.0, ge=0, le=15)
-    aim_noise: Literal["normal", "uniform"] = "normal"
-    aim_axes: Literal["xy", "x"] = "xy"
+    aim_sd_mm: aim.Size = 0.0
+    yaw_sd_deg: yaw.Size = 0.0
+    drop_mm: drop.Size = 0.0
+    speed_sd_mm_s: speed.Size = 0.0
+    judgement_sd_mm: aim.Size = 0.0
+    tilt_sd_deg: tilt.Size = 0.0
+    aim_noise: aim.Noise = "normal"
+    aim_axes: aim.Axes = "xy"
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_other_errors(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        if not isinstance(data, Mapping):
+            return validate(data)
+        others = [kind for kind in ERRORS if not kind.model_fields.keys() <= cls.model_fields.keys()]
+        known = [*cls.model_fields, *(key for kind in others for key in kind.model_fields)]
+        keys = {typed: match_name("key", str(typed), known) for typed in data}
+        hand = validate({typed: data[typed] for typed, key in keys.items() if key in cls.model_fields})
+        extra: dict[str, Any] = {}
+        for kind in others:
+            given = {typed: data[typed] for typed, key in keys.items() if key in kind.model_fields}
+            extra |= changed_keys(kind, kind.model_validate(given).model_dump())
+        hand.__pydantic_extra__ = extra
+        hand.__pydantic_fields_set__.update(extra)
+        return hand
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        # Older pickles hold None here, which would make equal hands differ.
+        super().__setstate__(state | {"__pydantic_extra__": state.get("__pydantic_extra__") or {}})
+
+    @property
+    def model(self) -> ErrorModel:
+        """Its errors, composed."""
+        try:
+            model: ErrorModel = self._model  # type: ignore[attr-defined]
+        except AttributeError:
+            object.__setattr__(self, "_model", model := ErrorModel(dict(self)))
+        return model
+
+    def release(self, intended: Placement, tower: Tower, rng: np.random.Generator) -> Placement:
+        """How the piece is really let go over `tower`."""
+        model = self.model
+        deviation = model.deviation(rng.standard_normal(model.draws).tolist(), tower.height_mm)
+        return deviated(intended, deviation.columns())
 
     def spread_mm(self, tower_height_mm: float) -> float:
         """The error of aim and of judgement together."""
-        return math.hypot(self.aim_sd_mm, self.judgement_sd_mm * tower_height_mm / 100)
+        return RoundNormal(self.aim_sd_mm, self.judgement_sd_mm).at(tower_height_mm)
 
     def errors(self, normals: Floats, tower_heights_mm: Floats) -> Floats:
-        """Turn (..., pieces, DRAWS) standard normal numbers into errors, in place."""
-        if self.aim_noise == "uniform":
-            from scipy.special import erf
+        """Turn (..., pieces, `model.draws`) standard normal numbers into errors, in place.
 
-            normals[..., :2] = math.sqrt(3) * erf(normals[..., :2] / math.sqrt(2))
-        speed, tilt = self.speed_sd_mm_s, self.tilt_sd_deg
-        normals *= [
-            [spread, spread * (self.aim_axes == "xy"), self.yaw_sd_deg, speed, speed, tilt, tilt]
-            for spread in map(self.spread_mm, tower_heights_mm.tolist())
-        ]
-        return normals
+        The seven errors are x, y, yaw, two speeds and two tilts.
+        """
+        normals[..., :DROP_MM] = self.model.deviations(normals, tower_heights_mm)[..., :DROP_MM]
+        return normals[..., :DROP_MM]
 
     def with_error(self, intended: Placement, error: Floats) -> Placement:
-        """`intended`, let go with one row of `errors`."""
-        x, y, yaw, speed_x, speed_y, tilt_x, tilt_y = (error + 0.0).tolist()
-        place = intended.x_mm + x, intended.y_mm + y, intended.yaw_deg + yaw
-        return Placement(
-            intended.piece, intended.pose, *place, self.drop_mm, (speed_x, speed_y), (tilt_x, tilt_y)
-        )
+        """`intended`, let go from `drop_mm` with one row of `errors`."""
+        return deviated(intended, [*(error + 0.0).tolist(), self.drop_mm])
 
-    def release(self, intended: Placement, tower: Tower, rng: np.random.Generator) -> Placement:
-        """How the piece is really let go. Every hand draws the same count of random numbers."""
-        return self.with_error(
-            intended, self.errors(rng.standard_normal((1, DRAWS)), np.array([tower.height_mm]))[0]
-        )
+    def scaled(self, factor: float, name: str) -> Self:
+        """A hand with every error `factor` times as large, as far as their limits allow."""
+        keys = self.model_dump() | {"name": name}
+        for error in self.model.errors:
+            keys |= error.scaled(factor).model_dump()
+        return self.model_validate(keys)
+
+
+def deviated(intended: Placement, deviation: Sequence[float]) -> Placement:
+    """`intended`, let go with the columns of one deviation."""
+    x, y, turn, speed_x, speed_y, tilt_x, tilt_y, height = map(float, deviation)
+    place = intended.x_mm + x, intended.y_mm + y, intended.yaw_deg + turn
+    return Placement(
+        intended.piece, intended.pose, *place, max(height, 0.0), (speed_x, speed_y), (tilt_x, tilt_y)
+    )
 
 
 # Every number here is assumed: no source measures a player's hand.
@@ -79,14 +147,27 @@ HandSource = Hand | Mapping[str, Any] | PathLike
 
 
 def load_hand(source: HandSource = "adult") -> Hand:
-    """A hand from a preset's name, a TOML file, or a table. A `preset` key supplies what is left out."""
+    """Read a hand.
+
+    Args:
+        source: A preset's name, a TOML file, a table or a `Hand`. A `preset` key supplies what is left out.
+
+    Raises:
+        InputError: The preset or a key is unknown, a value is out of range, or the file cannot be read.
+
+    Example:
+        >>> from splash_sim import load_hand
+        >>> load_hand({"preset": "adult", "aim_sd_mm": 2}).yaw_sd_deg
+        4.0
+    """
     if isinstance(source, Hand):
         return source
     if isinstance(source, Mapping):
         return _from_table(source, "hand", "custom")
-    path = Path(source)
-    if isinstance(source, str) and (plain_name(source) in PRESETS or not (path.suffix or path.is_file())):
-        return PRESETS[match_name("hand", source, PRESETS)]
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"hand: should be a preset's name, a file or a table (got {source!r:.60})")
+    if (path := hand_file(source)) is None:
+        return PRESETS[match_name("hand", str(source), PRESETS)]
     table = read_toml(path)
     if [plain_name(key) for key in table] == ["hand"] and isinstance(
         inner := next(iter(table.values())), dict
@@ -97,10 +178,79 @@ def load_hand(source: HandSource = "adult") -> Hand:
     return _from_table(table, path, path.stem)
 
 
-def save_hand(hand: Hand, path: PathLike) -> None:
-    """Write a file that `load_hand` and studies read."""
-    Path(path).write_text(
-        tomli_w.dumps({"format_version": FORMAT_VERSION, **hand.model_dump()}), encoding="utf-8"
+def hand_file(source: HandSource) -> Path | None:
+    """The file that `source` names, if it names one."""
+    if isinstance(source, Hand | Mapping):
+        return None
+    path = Path(source)
+    is_name = plain_name(str(source)) in PRESETS or not (path.suffix or os.path.isfile(path))  # noqa: PTH113
+    return None if isinstance(source, str) and is_name else path
+
+
+def save_hand(hand: Hand, path: PathLike, *, overwrite: bool = False) -> None:
+    """Write a file that `load_hand` and studies read.
+
+    Args:
+        hand: The hand.
+        path: The file. One that splash-sim wrote, and that nobody has edited since, is replaced.
+        overwrite: Replace any other file too.
+
+    Raises:
+        InputError: The file holds a user's work, or cannot be written.
+        RunError: The disk is full. The old file is kept.
+
+    Example:
+        >>> from splash_sim import Hand, load_hand, save_hand
+        >>> save_hand(Hand(name="mine", aim_sd_mm=2), "my_hand.toml")
+        >>> load_hand("my_hand.toml").aim_sd_mm
+        2.0
+    """
+    if not overwrite:
+        check_hand_replaceable(hand, path, by_name=True)
+    write_file(path, sealed(_toml(hand)))
+
+
+def check_hand_replaceable(
+    hand: Hand, path: PathLike, *, bases: Iterable[Hand] = (), by_name: bool = False
+) -> None:
+    """Refuse to put `hand` over a user's work.
+
+    Older files have no checksum. One counts as unedited if it is laid out exactly as it was written and
+    is a preset, or one of `bases`, scaled; with `by_name`, also if it has the name of `hand`.
+    """
+
+    def is_ours(content: bytes) -> bool:
+        if is_sealed(content):
+            return True
+        if (old := _as_written(content)) is None:
+            return False
+        return (by_name and old.name == hand.name) or any(
+            _is_scaled(old, base) for base in (hand, *bases, *PRESETS.values())
+        )
+
+    check_replaceable(path, sealed(_toml(hand)), is_ours)
+
+
+def _toml(hand: Hand) -> str:
+    return tomli_w.dumps({"format_version": FORMAT_VERSION, **hand.model_dump()})
+
+
+def _as_written(content: bytes) -> Hand | None:
+    try:
+        text = content.decode().replace("\r\n", "\n")
+        keys = tomllib.loads(text)
+        del keys["format_version"]
+        hand = Hand.parse(keys, "hand")
+    except (ValueError, KeyError, RecursionError):
+        return None
+    return hand if _toml(hand) == text else None
+
+
+def _is_scaled(hand: Hand, base: Hand) -> bool:
+    expected = base.scaled(hand.aim_sd_mm / base.aim_sd_mm if base.aim_sd_mm else 1.0, hand.name)
+    return all(
+        math.isclose(value, other, rel_tol=2e-3) if isinstance(value, float) else value == other
+        for (_, value), (_, other) in zip(hand, expected, strict=False)
     )
 
 

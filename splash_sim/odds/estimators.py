@@ -11,15 +11,18 @@ from typing import TypedDict, Unpack
 
 import numpy as np
 
+from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError, match_name
 from splash_sim.core.files import PathLike
+from splash_sim.core.progress import Progress
 from splash_sim.geometry.arrays import Ints
 from splash_sim.hands.hand import PRESETS, HandSource, load_hand
 from splash_sim.judge.judge import Judge, check_placement
+from splash_sim.odds.names import Stack, label, read_piece, read_stack, split_hands
 from splash_sim.odds.results import AimOdds, HandOdds, Odds, PairOdds, StackOdds
-from splash_sim.odds.sampling import check_count, estimate, run_by_statics
+from splash_sim.odds.sampling import MAX_SAMPLES, counter, estimate, run_by_statics
 from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_CENTRE, AT_ORIGIN, STOP
-from splash_sim.odds.stacking import Trial
+from splash_sim.odds.stacking import Stacking
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.safe_region import outlook
@@ -29,7 +32,6 @@ from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.piece_set import PieceSet
 
 PiecesSource = PathLike | PieceSet | None
-Stack = str | Iterable[str | Piece]
 
 _AIMS = {"balance": AT_BALANCE, "centre": AT_CENTRE}
 _MOST_POSES = 60
@@ -40,6 +42,7 @@ class Effort(TypedDict, total=False):
     seed: int
     engine_samples: int  # the most undecided samples that one call simulates
     workers: int | None  # threads; all cores by default
+    progress: Progress | None
 
 
 def stack_odds(
@@ -50,20 +53,37 @@ def stack_odds(
     aim: str = "balance",
     **effort: Unpack[Effort],
 ) -> StackOdds:
-    """The chance that building `stack`, from the bottom up, brings a collapse, in all and by height.
+    """The chance that building a stack brings a collapse, in all and by height.
 
-    Each piece is lined up with the one below, and aimed at the tower's "balance" or that piece's "centre".
+    Each piece is lined up with the one below.
+
+    Args:
+        stack: Pieces from the bottom up: a list, or names parted by commas, as "plate,stick:upright".
+        hand: A preset, a hand file, a table or a `Hand`.
+        pieces: The set that names refer to. The boxed pieces by default.
+        aim: Aim each piece at the tower's "balance" point, or the "centre" of the piece below.
+        **effort: `samples` for each chance (100,000), `engine_samples` in all (100), `seed` (0),
+            `workers` (all cores), and `progress`, which is called with the work done and the work in all.
+
+    Raises:
+        InputError: A name is unknown, or a number is out of range.
+
+    Example:
+        >>> from splash_sim import stack_odds
+        >>> stack_odds("large_cube,plate", hand="perfect", samples=100).p_collapse
+        0.0
     """
-    trial = _stack_trial(stack, hand, pieces, aim)
-    (by_height,) = _estimate([trial], effort, samples=100_000)
-    heights = accumulate(step.resting_pose.height_mm for step in trial.placements)
+    piece_set = load_pieces(pieces)
+    stacking = _stacking(stack, hand, piece_set, aim)
+    (by_height,) = _estimate([stacking], effort, samples=100_000)
+    heights = accumulate(step.resting_pose.height_mm for step in stacking.placements)
     rows = tuple(
-        {"height": level, "piece": _label(step), "height_mm": height, **odds.to_dict()}
+        {"height": level, "piece": label(step, piece_set), "height_mm": height, **odds.to_dict()}
         for level, (step, height, odds) in enumerate(
-            zip(trial.placements, heights, by_height, strict=True), 1
+            zip(stacking.placements, heights, by_height, strict=True), 1
         )
     )
-    return StackOdds(**by_height[-1].to_dict(), hand=trial.hand, rows=rows)
+    return StackOdds(**by_height[-1].to_dict(), hand=stacking.hand, rows=rows)
 
 
 def hand_odds(
@@ -74,19 +94,38 @@ def hand_odds(
     aim: str = "balance",
     **effort: Unpack[Effort],
 ) -> HandOdds:
-    """The odds of one stack in several hands. A number is an adult's hand with that `aim_sd_mm`."""
+    """The odds of one stack in several hands.
+
+    Args:
+        stack: Pieces from the bottom up: a list, or names parted by commas, as "plate,stick:upright".
+        hands: The hands to compare. A number is an adult's hand with that `aim_sd_mm`.
+        pieces: The set that names refer to. The boxed pieces by default.
+        aim: Aim each piece at the tower's "balance" point, or the "centre" of the piece below.
+        **effort: `samples` for each chance (20,000), `engine_samples` in all (100), `seed` (0),
+            `workers` (all cores), and `progress`, which is called with the work done and the work in all.
+
+    Raises:
+        InputError: A name is unknown, or a number is out of range.
+
+    Example:
+        >>> from splash_sim import hand_odds
+        >>> odds = hand_odds("plate,stick", ["child", "expert"], samples=100, engine_samples=0)
+        >>> [row["hand"] for row in odds.rows]
+        ['child', 'expert']
+    """
+    piece_set, hands = load_pieces(pieces), split_hands(hands) if isinstance(hands, str) else hands
     sources = [
         {"preset": "adult", "aim_sd_mm": hand} if isinstance(hand, Real | float) else hand for hand in hands
     ]
     if not sources:
         raise InputError("hands: name at least one")
-    first = _stack_trial(stack, sources[0], pieces, aim)
-    trials = [replace(first, hand=load_hand(source)) for source in sources]
+    first = _stacking(stack, sources[0], piece_set, aim)
+    stackings = [replace(first, hand=load_hand(source)) for source in sources]
     rows = tuple(
-        {"hand": trial.hand.name, "aim_sd_mm": trial.hand.aim_sd_mm, **odds[-1].to_dict()}
-        for trial, odds in zip(trials, _estimate(trials, effort, samples=20_000), strict=True)
+        {"hand": stacking.hand.name, "aim_sd_mm": stacking.hand.aim_sd_mm, **odds[-1].to_dict()}
+        for stacking, odds in zip(stackings, _estimate(stackings, effort, samples=20_000), strict=True)
     )
-    return HandOdds(rows, tuple(map(_label, first.placements)))
+    return HandOdds(rows, tuple(label(step, piece_set) for step in first.placements))
 
 
 def placement_odds(
@@ -97,9 +136,27 @@ def placement_odds(
     pieces: PiecesSource = None,
     **effort: Unpack[Effort],
 ) -> Odds:
-    """The chance that the next placement collapses `tower`. A piece alone gets the safest aim."""
-    trial = Trial(tower, (_next_placement(tower, placement, pieces),), load_hand(hand), AT_ORIGIN)
-    return _estimate([trial], effort, samples=100_000)[0][0]
+    """The chance that the next placement collapses a tower.
+
+    Args:
+        tower: A tower that stands.
+        placement: An intended placement. A piece alone, or its name, gets the safest aim.
+        hand: A preset, a hand file, a table or a `Hand`.
+        pieces: The set that names refer to. The boxed pieces by default.
+        **effort: `samples` for each chance (100,000), `engine_samples` in all (100), `seed` (0),
+            `workers` (all cores), and `progress`, which is called with the work done and the work in all.
+
+    Raises:
+        InputError: The tower falls by itself, a name is unknown, or a number is out of range.
+
+    Example:
+        >>> from splash_sim import Placement, Tower, load_pieces, placement_odds, stacked
+        >>> tower = stacked(Tower(), Placement(load_pieces().piece("large_cube")))
+        >>> placement_odds(tower, "plate", hand="perfect", samples=100).p_collapse
+        0.0
+    """
+    stacking = Stacking(tower, (_next_placement(tower, placement, pieces),), load_hand(hand), AT_ORIGIN)
+    return _estimate([stacking], effort, samples=100_000)[0][0]
 
 
 def aim_odds(
@@ -111,36 +168,76 @@ def aim_odds(
     points: int = 21,
     **effort: Unpack[Effort],
 ) -> AimOdds:
-    """The odds of the next placement for each aim on a grid, `points` wide, over the top piece."""
-    check_count("points", points, 2, 101)
+    """The odds of the next placement for each aim on a square grid over the top piece.
+
+    Args:
+        tower: A tower that stands.
+        piece: A piece or its name, or a placement whose aim is varied.
+        hand: A preset, a hand file, a table or a `Hand`.
+        pieces: The set that names refer to. The boxed pieces by default.
+        points: The grid's width, from 2 to 101.
+        **effort: `samples` for each chance (2,000), `engine_samples` in all (100), `seed` (0),
+            `workers` (all cores), and `progress`, which is called with the work done and the work in all.
+
+    Raises:
+        InputError: The tower is empty or falls by itself, a name is unknown, or a number is out of range.
+
+    Example:
+        >>> from splash_sim import Placement, Tower, load_pieces, aim_odds, stacked
+        >>> tower = stacked(Tower(), Placement(load_pieces().piece("large_cube")))
+        >>> len(aim_odds(tower, "plate", points=3, samples=100, engine_samples=0).rows)
+        9
+    """
+    points = whole_number("points", points, 2, 101)
     if tower.top is None:
         raise InputError("tower: is empty, so every aim is alike")
     step, steady = _next_placement(tower, piece, pieces), load_hand(hand)
     low, high = tower.top.bounds[:, :2]
     offsets = np.linspace(-0.6, 0.6, points) * (high - low).max()
     xs, ys = ((middle + offsets).tolist() for middle in (low + high) / 2)
-    trials = [Trial(tower, (replace(step, x_mm=x, y_mm=y),), steady, AT_ORIGIN) for y, x in product(ys, xs)]
+    stackings = [
+        Stacking(tower, (replace(step, x_mm=x, y_mm=y),), steady, AT_ORIGIN) for y, x in product(ys, xs)
+    ]
     rows = tuple(
-        {"x_mm": trial.placements[0].x_mm, "y_mm": trial.placements[0].y_mm, **odds[0].to_dict()}
-        for trial, odds in zip(trials, _estimate(trials, effort, samples=2_000), strict=True)
+        {"x_mm": stacking.placements[0].x_mm, "y_mm": stacking.placements[0].y_mm, **odds[0].to_dict()}
+        for stacking, odds in zip(stackings, _estimate(stackings, effort, samples=2_000), strict=True)
     )
-    return AimOdds(rows, steady, tower, _label(step), outlook(tower, step.piece).region)
+    return AimOdds(rows, steady, tower, label(step, load_pieces(pieces)), outlook(tower, step.piece).region)
 
 
 def pair_odds(
     pieces: PiecesSource = None, *, hand: HandSource = "adult", **effort: Unpack[Effort]
 ) -> PairOdds:
-    """The odds of a two-piece stack, for every piece and resting pose on every other."""
+    """The odds of a two-piece stack, for every piece and resting pose on every other.
+
+    Args:
+        pieces: The set that names refer to. The boxed pieces by default.
+        hand: A preset, a hand file, a table or a `Hand`.
+        **effort: `samples` for each chance (20,000), `engine_samples` in all (500), `seed` (0),
+            `workers` (all cores), and `progress`, which is called with the work done and the work in all.
+
+    Raises:
+        InputError: The set has more than 60 resting poses, or a number is out of range.
+
+    Example:
+        >>> from splash_sim import pair_odds
+        >>> pair_odds(samples=100, engine_samples=0).rows[0]["lower"]
+        'large_cube'
+    """
     piece_set, steady = load_pieces(pieces), load_hand(hand)
     kinds = [piece_set.piece(name) for name in piece_set.names]
     steps = [Placement(piece, pose) for piece in kinds for pose in range(len(piece.shape.poses))]
     if len(steps) > _MOST_POSES:
         raise InputError(f"pieces: have {len(steps)} resting poses, and the matrix takes {_MOST_POSES}")
-    trials = [Trial(Tower(), pair, steady, AT_BALANCE) for pair in product(steps, steps)]
-    found = _estimate(trials, effort, samples=20_000, engine_samples=500)
+    stackings = [Stacking(Tower(), pair, steady, AT_BALANCE) for pair in product(steps, steps)]
+    found = _estimate(stackings, effort, samples=20_000, engine_samples=500)
     rows = tuple(
-        {"lower": _label(trial.placements[0]), "upper": _label(trial.placements[1]), **odds[1].to_dict()}
-        for trial, odds in zip(trials, found, strict=True)
+        {
+            "lower": label(stacking.placements[0], piece_set),
+            "upper": label(stacking.placements[1], piece_set),
+            **odds[1].to_dict(),
+        }
+        for stacking, odds in zip(stackings, found, strict=True)
     )
     return PairOdds(rows, steady)
 
@@ -155,61 +252,61 @@ def stack_heights(
     seed: int = 0,
     limit: int = 100,
     workers: int | None = None,
+    progress: Progress | None = None,
 ) -> Ints:
     """For each sample, how many pieces stand before the fatal one, repeating `stack` up to `limit` pieces.
 
     It uses statics alone: a tower that balances is taken to survive the release.
+
+    Args:
+        stack: Pieces from the bottom up: a list, or names parted by commas, as "plate,stick:upright".
+        hand: A preset, a hand file, a table or a `Hand`.
+        pieces: The set that names refer to. The boxed pieces by default.
+        aim: Aim each piece at the tower's "balance" point, or the "centre" of the piece below.
+        samples: How many towers are built.
+        seed: The same seed gives the same heights.
+        limit: The height at which a tower is given up.
+        workers: Threads. All cores by default.
+        progress: Called with the work done and the work in all. What it raises stops the call.
+
+    Raises:
+        InputError: A piece has no level foot and top, a name is unknown, or a number is out of range.
+
+    Example:
+        >>> from splash_sim import stack_heights
+        >>> stack_heights("large_cube", hand="perfect", samples=2, limit=5).tolist()
+        [5, 5]
     """
-    check_count("limit", limit, 1, MAX_TOWER_PIECES)
-    trial = _stack_trial(stack, hand, pieces, aim)
-    for step in trial.placements:
+    limit = whole_number("limit", limit, 1, MAX_TOWER_PIECES)
+    samples, piece_set = whole_number("samples", samples, 1, MAX_SAMPLES), load_pieces(pieces)
+    stacking = _stacking(stack, hand, piece_set, aim)
+    for step in stacking.placements:
         if not (step.resting_pose.feet and step.resting_pose.tops):
-            raise InputError(f"stack: {_label(step)} has no level foot and top, so it makes no column")
-    trial = replace(trial, placements=tuple(islice(cycle(trial.placements), limit)))
-    return np.concatenate([ends[:, STOP] for _, ends in run_by_statics(trial, samples, seed, workers)])
+            raise InputError(
+                f"stack: {label(step, piece_set)} has no level foot and top, so it makes no column"
+            )
+    stacking = replace(stacking, placements=tuple(islice(cycle(stacking.placements), limit)))
+    chunks = run_by_statics(stacking, samples, seed, workers, counter(progress, samples))
+    return np.concatenate([ends[:, STOP] for _, ends in chunks])
 
 
 def _estimate(
-    trials: list[Trial], effort: Effort, samples: int, engine_samples: int = 100
+    stackings: list[Stacking], effort: Effort, samples: int, engine_samples: int = 100
 ) -> list[list[Odds]]:
     defaults: Effort = {"samples": samples, "seed": 0, "engine_samples": engine_samples}
-    return estimate(trials, **(defaults | effort))
+    return estimate(stackings, **(defaults | effort))
 
 
-def _stack_trial(stack: Stack, hand: HandSource, pieces: PiecesSource, aim: str) -> Trial:
-    entries = list(islice(stack.split(",") if isinstance(stack, str) else stack, MAX_TOWER_PIECES + 1))
-    if not 1 <= len(entries) <= MAX_TOWER_PIECES:
-        raise InputError(f"stack: should list 1 to {MAX_TOWER_PIECES} pieces")
-    piece_set = load_pieces(pieces)
-    steps = tuple(_posed(entry, piece_set, f"stack, piece {at}") for at, entry in enumerate(entries, 1))
-    return Trial(Tower(), steps, load_hand(hand), _AIMS[match_name("aim", aim, _AIMS)])
-
-
-def _posed(entry: str | Piece, piece_set: PieceSet, place: str) -> Placement:
-    if isinstance(entry, Piece):
-        return Placement(entry)
-    name, pose = entry.strip(), ""
-    if name not in piece_set.names and ":" in name:
-        name, _, pose = name.rpartition(":")
-    try:
-        piece = piece_set.piece(name)
-        poses = [known.name for known in piece.shape.poses]
-        return Placement(piece, poses.index(match_name("pose", pose, poses)) if pose else 0)
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+def _stacking(stack: Stack, hand: HandSource, pieces: PieceSet, aim: str) -> Stacking:
+    return Stacking(Tower(), read_stack(stack, pieces), load_hand(hand), _AIMS[match_name("aim", aim, _AIMS)])
 
 
 def _next_placement(tower: Tower, wanted: Placement | Piece | str, pieces: PiecesSource) -> Placement:
     if not isinstance(wanted, Placement):
-        step = _posed(wanted, load_pieces(pieces), "piece")
+        step = read_piece(wanted, load_pieces(pieces))
         x, y = outlook(tower, step.piece, step.pose).aim_mm
         wanted = replace(step, x_mm=x, y_mm=y)
     check_placement(tower, wanted)
     if Judge().settle(tower).collapsed:
         raise InputError(f"{tower.name or 'tower'}: falls by itself, before anything is placed on it")
     return wanted
-
-
-def _label(step: Placement) -> str:
-    several = len(step.piece.shape.poses) > 1
-    return f"{step.piece.name}:{step.resting_pose.name}" if several else step.piece.name

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 from splash_sim.core.drawable import Drawable
+from splash_sim.core.text_tables import text_table
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.hand import Hand
 from splash_sim.physics.model.tower import Tower
@@ -59,6 +60,12 @@ class OddsTable(Drawable):
     def to_frame(self) -> "pd.DataFrame":
         return _frame(self.rows)
 
+    def to_dict(self) -> Row:
+        return {"rows": list(self.rows)}
+
+    def __str__(self) -> str:
+        return rows_text(self.rows)
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({len(self.rows)} rows of {self.rows[0]['samples']:,} samples)"
 
@@ -89,6 +96,22 @@ class AimOdds(OddsTable):
     tower: Tower
     piece: str
     region: Floats  # (k, 2): where the piece's centre keeps the balance
+
+
+def rows_text(rows: tuple[Row, ...]) -> str:
+    """Rows of labels and odds, as a table."""
+    labels = list(rows[0])[: list(rows[0]).index("p_collapse")]
+    cells = [
+        [
+            *(f"{row[label]:.4g}" if isinstance(row[label], float) else str(row[label]) for label in labels),
+            f"{row['p_collapse']:.2%}",
+            f"{row['ci_low']:.2%} to {row['ci_high']:.2%}",
+            *(f"{row[count]:,}" for count in ("samples", "undecided", "simulated")),
+        ]
+        for row in rows
+    ]
+    headings = [*labels, "collapse", "95% interval", "samples", "undecided", "simulated"]
+    return text_table([headings, *cells], right_from=0)
 
 
 def _frame(rows: tuple[Row, ...]) -> "pd.DataFrame":

@@ -1,25 +1,27 @@
-"""From trials to chances: statics on every sample, and the engine on a bounded share of the undecided."""
+"""From stackings to chances: statics on every sample, and the engine on a bounded share of the undecided."""
 
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from numbers import Integral
 
 import numpy as np
 
+from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError
 from splash_sim.core.intervals import wilson
+from splash_sim.core.progress import Progress
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.odds.results import Odds
 from splash_sim.odds.sampling_kernel import CERTAIN, DOUBT, STOP
-from splash_sim.odds.stacking import Trial
+from splash_sim.odds.stacking import Stacking
 
 MAX_SAMPLES = 100_000_000
 MAX_ENGINE_SAMPLES = 100_000
 _FEWEST_ENGINE_SAMPLES = 4
 _BORROWED_SAMPLES = 4
+_SAMPLES_AN_ENGINE_RUN = 10_000  # its rough cost, which weighs it in reports of progress
 
 
 @dataclass
@@ -29,44 +31,72 @@ class _Tally:
     fallen: Ints
     doubtful: Ints
     undecided: int = 0
-    # The first undecided samples, which are as good as a random pick: errors, first doubt, sure fall.
+    # The first undecided samples, which are as good as a random pick: deviations, first doubt, sure fall.
     kept: list[tuple[Floats, int, int]] = field(default_factory=list)
 
 
-def check_count(name: str, value: object, least: int, most: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(f"{name}: should be a whole number from {least} to {most:,} (got {value!r})")
+def counter(progress: Progress | None, total: int) -> Callable[[int], None]:
+    """A function that adds to the work done, and tells `progress`, which first hears of none."""
+    if progress is not None and not callable(progress):
+        raise InputError(f"progress: should be a function of (done, total) (got {progress!r:.60})")
+    done = 0
+
+    def advance(amount: int) -> None:
+        nonlocal done
+        done += amount
+        if progress is not None:
+            progress(done, total)
+
+    advance(0)
+    return advance
 
 
 def run_by_statics(
-    trial: Trial, samples: int, seed: int, workers: int | None = None
+    stacking: Stacking, samples: int, seed: int, workers: int | None, advance: Callable[[int], None]
 ) -> Iterator[tuple[Floats, Ints]]:
-    """The errors and the ends of `samples` trials, a chunk at a time and in order."""
-    check_count("samples", samples, 1, MAX_SAMPLES)
-    check_count("seed", seed, 0, 2**128)
-    workers = (os.cpu_count() or 1) if workers is None else workers
-    check_count("workers", workers, 1, 1024)
-    size = trial.chunk_size
+    """The deviations and the ends of `samples` builds, a chunk at a time and in order."""
+    seed = whole_number("seed", seed, 0)
+    workers = whole_number("workers", (os.cpu_count() or 1) if workers is None else workers, 1, 1024)
+    size = stacking.chunk_size
 
     def run(chunk: int) -> tuple[Floats, Ints]:
-        errors = trial.errors(seed, chunk, min(size, samples - chunk * size))
-        return errors, trial.by_statics(errors)
+        deviations = stacking.deviations(seed, chunk, min(size, samples - chunk * size))
+        return deviations, stacking.by_statics(deviations)
 
     chunks = range(1, math.ceil(samples / size))
     yield run(0)  # alone, as it may have to compile
-    with ThreadPoolExecutor(workers) as pool:
+    advance(min(size, samples))
+    pool = ThreadPoolExecutor(workers)
+    try:
         for first in range(0, len(chunks), 4 * workers):
-            yield from pool.map(run, chunks[first : first + 4 * workers])
+            for deviations, ends in pool.map(run, chunks[first : first + 4 * workers]):
+                yield deviations, ends
+                advance(len(ends))
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def estimate(
-    trials: Sequence[Trial], *, samples: int, seed: int, engine_samples: int, workers: int | None = None
+    stackings: Sequence[Stacking],
+    *,
+    samples: int,
+    seed: int,
+    engine_samples: int,
+    workers: int | None = None,
+    progress: Progress | None = None,
 ) -> list[list[Odds]]:
-    """For each trial, the chance of a collapse by each level. All share `engine_samples` between them."""
-    check_count("engine_samples", engine_samples, 0, MAX_ENGINE_SAMPLES)
-    tallies = [_tally(trial, samples, seed, engine_samples, workers) for trial in trials]
+    """For each stacking, the chance of a collapse by each level. All share `engine_samples` between them."""
+    samples = whole_number("samples", samples, 1, MAX_SAMPLES)
+    engine_samples = whole_number("engine_samples", engine_samples, 0, MAX_ENGINE_SAMPLES)
+    advance = counter(progress, samples * len(stackings) + engine_samples * _SAMPLES_AN_ENGINE_RUN)
+    tallies = [
+        _tally(stacking, run_by_statics(stacking, samples, seed, workers, advance), engine_samples)
+        for stacking in stackings
+    ]
     quotas = _share_out([min(_wanted(tally, samples), len(tally.kept)) for tally in tallies], engine_samples)
-    counts = [_judged(*job) for job in zip(trials, tallies, quotas, strict=True)]
+    if unused := engine_samples - sum(quotas):
+        advance(unused * _SAMPLES_AN_ENGINE_RUN)
+    counts = [_judged(*job, advance) for job in zip(stackings, tallies, quotas, strict=True)]
     # A run or two would make a row's estimate jump, so each leans on this rate. Its interval does not.
     pooled = (sum(int(fell[-1]) for _, fell in counts) + 0.5) / (
         sum(int(tried[-1]) for tried, _ in counts) + 1
@@ -82,21 +112,21 @@ def estimate(
     ]
 
 
-def _tally(trial: Trial, samples: int, seed: int, keep: int, workers: int | None) -> _Tally:
-    levels = len(trial.placements)
+def _tally(stacking: Stacking, chunks: Iterator[tuple[Floats, Ints]], keep: int) -> _Tally:
+    levels = len(stacking.placements)
 
     def by_level(firsts: Ints) -> Ints:
         return np.bincount(firsts, minlength=levels + 1).cumsum()[:levels]
 
     tally = _Tally(np.zeros(levels, np.int64), np.zeros(levels, np.int64))
-    for errors, ends in run_by_statics(trial, samples, seed, workers):
+    for deviations, ends in chunks:
         falls = np.where(ends[:, CERTAIN], ends[:, STOP], levels)
         undecided = np.flatnonzero(ends[:, DOUBT] < levels)
         tally.fallen += by_level(falls)
         tally.doubtful += by_level(ends[undecided, DOUBT]) - by_level(falls[undecided])
         tally.undecided += len(undecided)
         for sample in undecided[: keep - len(tally.kept)]:
-            tally.kept.append((errors[sample].copy(), int(ends[sample, DOUBT]), int(falls[sample])))
+            tally.kept.append((deviations[sample].copy(), int(ends[sample, DOUBT]), int(falls[sample])))
     return tally
 
 
@@ -115,12 +145,15 @@ def _share_out(wanted: list[int], budget: int) -> list[int]:
     return shares
 
 
-def _judged(trial: Trial, tally: _Tally, quota: int) -> tuple[Ints, Ints]:
+def _judged(
+    stacking: Stacking, tally: _Tally, quota: int, advance: Callable[[int], None]
+) -> tuple[Ints, Ints]:
     """By level: how many of the simulated samples were in doubt there, and how many of those had fallen."""
-    tried, fell = np.zeros((2, len(trial.placements)), np.int64)
-    for errors, doubt, sure_fall in tally.kept[:quota]:
+    tried, fell = np.zeros((2, len(stacking.placements)), np.int64)
+    for deviations, doubt, sure_fall in tally.kept[:quota]:
         tried[doubt:sure_fall] += 1
-        fell[max(trial.by_judge(errors[:sure_fall]), doubt) : sure_fall] += 1
+        fell[max(stacking.by_judge(deviations[:sure_fall]), doubt) : sure_fall] += 1
+        advance(_SAMPLES_AN_ENGINE_RUN)
     return tried, fell
 
 

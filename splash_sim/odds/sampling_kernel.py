@@ -8,9 +8,11 @@ import numpy as np
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import area_and_centre, buffers, copy_turned
+from splash_sim.hands.deviation import DROP_MM, SPEED_X, SPEED_Y, TILT_X, TILT_Y, X_MM, Y_MM, YAW_DEG
 from splash_sim.physics.model.column import LOAD_FIELDS, MASS, X, Y, seat
 from splash_sim.physics.statics.column import cut_to_balance
 from splash_sim.physics.statics.skip_rule import FALLS, UNDECIDED, outcome_of_release
+from splash_sim.physics.tolerances import GRAVITY_MM_S2
 
 # Where each piece is aimed: at the origin, the safe region's centroid, or the centre of the piece below.
 AT_ORIGIN, AT_BALANCE, AT_CENTRE = range(3)
@@ -40,8 +42,8 @@ class Levels(NamedTuple):
 
 @compiled
 def build_columns(
-    base_loads: Floats, base_contacts: Floats, base_corners: Ints, base: int, levels: Levels, errors: Floats,
-    aiming: int, drop: float, flight: float,
+    base_loads: Floats, base_contacts: Floats, base_corners: Ints, base: int, levels: Levels,
+    deviations: Floats, aiming: int,
 ) -> Ints:  # fmt: skip
     """For each sample: where statics ends it, where it first cannot tell, and whether the end is a fall.
 
@@ -57,8 +59,8 @@ def build_columns(
             corners[row] = copy_turned(base_contacts[row], 0, base_corners[row], 0.0, 0.0, 0.0, contacts[row])
     work, tops = buffers(3), np.empty(levels.tops.shape)
     region, spare = work[2], work[1]
-    ends = np.empty((len(errors), 3), np.int64)
-    for sample in range(len(errors)):
+    ends = np.empty((len(deviations), 3), np.int64)
+    for sample in range(len(deviations)):
         stop, doubt, certain = count, count, 0
         x = y = yaw = 0.0
         for level in range(count):
@@ -72,16 +74,22 @@ def build_columns(
                 area, aim_x, aim_y = area_and_centre(region, size)
                 if area > 0:
                     x, y = aim_x, aim_y
-            x += errors[sample, level, 0] + flight * errors[sample, level, 3]
-            y += errors[sample, level, 1] + flight * errors[sample, level, 4]
-            yaw += math.radians(errors[sample, level, 2])
+            drop = deviations[sample, level, DROP_MM]
+            flight = math.sqrt(2 * drop / GRAVITY_MM_S2)
+            x += deviations[sample, level, X_MM] + flight * deviations[sample, level, SPEED_X]
+            y += deviations[sample, level, Y_MM] + flight * deviations[sample, level, SPEED_Y]
+            yaw += math.radians(deviations[sample, level, YAW_DEG])
             loads[row, X], loads[row, Y] = x, y
             feet = levels.foot_starts[levels.foot_firsts[level] : levels.foot_firsts[level + 1] + 1]
             corners[row] = seat(levels.feet, feet, x, y, yaw, tops, starts, contacts[row], work)
             outcome, margin = (FALLS if levels.sheer[level] else UNDECIDED), -1.0
             if corners[row]:
-                speed = math.sqrt(errors[sample, level, 3] ** 2 + errors[sample, level, 4] ** 2)
-                tilt = math.sqrt(errors[sample, level, 5] ** 2 + errors[sample, level, 6] ** 2)
+                speed = math.sqrt(
+                    deviations[sample, level, SPEED_X] ** 2 + deviations[sample, level, SPEED_Y] ** 2
+                )
+                tilt = math.sqrt(
+                    deviations[sample, level, TILT_X] ** 2 + deviations[sample, level, TILT_Y] ** 2
+                )
                 swing = tilt * levels.swing_mm_deg[level]
                 outcome, margin = outcome_of_release(loads, contacts, corners, row + 1, drop, speed, swing)
             if outcome == UNDECIDED:

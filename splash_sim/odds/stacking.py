@@ -1,4 +1,4 @@
-"""A trial: pieces placed in order on a tower by one hand. It runs in bulk, or singly on the judge."""
+"""Pieces placed in order on a tower by one hand. It runs in bulk, or singly on the judge."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,11 +8,13 @@ import numpy as np
 
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.hands.hand import DRAWS, Hand
+from splash_sim.hands.deviation import COLUMNS, X_MM, Y_MM, YAW_DEG
+from splash_sim.hands.hand import Hand, deviated
+from splash_sim.hands.model import LEAST_DRAWS
 from splash_sim.judge.judge import Judge
 from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_ORIGIN, Levels, build_columns
 from splash_sim.physics.model.column import Column, Patches, load_row, profile_of
-from splash_sim.physics.model.placement import Placement, flight_s, swing_mm
+from splash_sim.physics.model.placement import Placement, swing_mm
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.safe_region import outlook
 
@@ -20,7 +22,7 @@ _NUMBERS_A_CHUNK = 400_000
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Stacking:
     """With `AT_ORIGIN` there is one placement, and it carries its own aim. Otherwise only poses count."""
 
     tower: Tower
@@ -30,31 +32,33 @@ class Trial:
 
     @property
     def chunk_size(self) -> int:
-        return max(_NUMBERS_A_CHUNK // (DRAWS * len(self.placements)), 1)
+        return max(_NUMBERS_A_CHUNK // (LEAST_DRAWS * len(self.placements)), 1)
 
-    def errors(self, seed: int, chunk: int, samples: int) -> Floats:
-        """(samples, pieces, DRAWS). They depend on the seed and the chunk alone, never on the thread."""
-        normals = np.random.default_rng([seed, chunk]).standard_normal((samples, len(self.placements), DRAWS))
+    def deviations(self, seed: int, chunk: int, samples: int) -> Floats:
+        """(samples, pieces, COLUMNS). They depend on the seed and the chunk alone, never on the thread."""
+        shape = samples, len(self.placements), self.hand.model.draws
+        normals = np.random.default_rng([seed, chunk]).standard_normal(shape)
         heights = np.cumsum(
             [self.tower.height_mm, *(step.resting_pose.height_mm for step in self.placements)]
         )
-        return self.hand.errors(normals, heights[:-1])
+        return self.hand.model.deviations(normals, heights[:-1])
 
-    def by_statics(self, errors: Floats) -> Ints:
+    def by_statics(self, deviations: Floats) -> Ints:
         """See `build_columns`. Off a column, everything is in doubt from the start."""
         if (column := self.tower.column) is None:
-            return np.zeros((len(errors), 3), np.int64)
+            return np.zeros((len(deviations), 3), np.int64)
         if self.aiming == AT_ORIGIN:
             (step,) = self.placements
-            errors = errors + np.array([step.x_mm, step.y_mm, step.yaw_deg, 0, 0, 0, 0])
-        drop = float(self.hand.drop_mm)
-        return build_columns(*column.arrays, self._levels, errors, self.aiming, drop, flight_s(drop))
+            aim = np.zeros(COLUMNS)
+            aim[[X_MM, Y_MM, YAW_DEG]] = step.x_mm, step.y_mm, step.yaw_deg
+            deviations = deviations + aim
+        return build_columns(*column.arrays, self._levels, deviations, self.aiming)
 
-    def by_judge(self, errors: Floats) -> int:
+    def by_judge(self, deviations: Floats) -> int:
         """How many pieces stand before one brings a collapse, judged as in a game."""
         judge, tower = Judge(), self.tower
         below = self.placements[0]
-        for level, (step, error) in enumerate(zip(self.placements, errors, strict=False)):
+        for level, (step, deviation) in enumerate(zip(self.placements, deviations, strict=False)):
             step = replace(step, piece=replace(step.piece, id=f"{step.piece.id} (new, {level})"))
             if level:
                 aim = (
@@ -63,7 +67,7 @@ class Trial:
                     else (below.x_mm, below.y_mm)
                 )
                 step = replace(step, x_mm=aim[0], y_mm=aim[1], yaw_deg=below.yaw_deg)
-            real = self.hand.with_error(step, error)
+            real = deviated(step, deviation.tolist())
             if (taller := judge.survivor(tower, real)) is None:
                 return level
             tower, below = taller, real.landed()

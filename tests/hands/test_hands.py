@@ -56,3 +56,14 @@ def test_a_bad_hand_file_is_refused(tmp_path, text, cause):
     (tmp_path / "bad.toml").write_text(text)
     with pytest.raises(InputError, match=f"bad.toml.*{cause}"):
         load_hand(tmp_path / "bad.toml")
+
+
+def test_an_edited_file_is_replaced_only_when_asked(tmp_path):
+    path, hand = tmp_path / "mine.toml", Hand(aim_sd_mm=1)
+    save_hand(hand, path)
+    path.write_text(path.read_text().replace("aim_sd_mm = 1.0", "aim_sd_mm = 1.2"))
+    with pytest.raises(InputError, match="overwrite=True"):
+        save_hand(hand, path)
+    assert load_hand(path).aim_sd_mm == 1.2
+    save_hand(hand, path, overwrite=True)
+    assert load_hand(path) == hand

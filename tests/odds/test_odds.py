@@ -1,4 +1,6 @@
 import math
+import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from splash_sim import (
     Placement,
     Strategy,
     aim_odds,
+    hand_odds,
     load_hand,
     load_pieces,
     pair_odds,
@@ -18,9 +21,10 @@ from splash_sim import (
     stack_heights,
     stack_odds,
 )
+from splash_sim.core.progress import Cancelled
 from splash_sim.odds.sampling import _odds
 from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_CENTRE, DOUBT, STOP
-from splash_sim.odds.stacking import Trial
+from splash_sim.odds.stacking import Stacking
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.pieces.shapes.primitives import box
@@ -73,12 +77,12 @@ def test_the_map_has_the_closed_form_for_a_square_top():
 def test_the_compiled_loop_ends_each_sample_where_the_judge_does(aiming):
     boxed = load_pieces()
     steps = tuple(Placement(boxed.piece(name)) for name in boxed.names)
-    trial = Trial(Tower(), steps, load_hand({"preset": "adult", "drop_mm": 0.02}), aiming)
-    errors = trial.errors(seed=1, chunk=0, samples=150)
-    ends = trial.by_statics(errors)
+    stacking = Stacking(Tower(), steps, load_hand({"preset": "adult", "drop_mm": 0.02}), aiming)
+    errors = stacking.deviations(seed=1, chunk=0, samples=150)
+    ends = stacking.by_statics(errors)
     sure = ends[:, DOUBT] == len(steps)
     assert sure.sum() > 75 and len(set(ends[sure, STOP])) > 2
-    assert [trial.by_judge(sample) for sample in errors[sure]] == ends[sure, STOP].tolist()
+    assert [stacking.by_judge(sample) for sample in errors[sure]] == ends[sure, STOP].tolist()
 
 
 def test_the_odds_are_what_play_does():
@@ -127,3 +131,30 @@ def test_one_engine_run_moves_a_row_little_and_a_full_count_is_exact():
 def test_a_tower_that_falls_by_itself_has_no_odds():
     with pytest.raises(InputError, match="falls by itself"):
         placement_odds(cubes(0, 6), BLOCK)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        partial(stack_odds, "plate,small_cube,stick", samples=60_000, engine_samples=2),
+        partial(hand_odds, "plate,stick", samples=100, engine_samples=0),
+        partial(placement_odds, cubes(0, 3), BLOCK, samples=100, engine_samples=2),
+        partial(aim_odds, cubes(0), BLOCK, points=2, samples=100, engine_samples=0),
+        partial(pair_odds, samples=10, engine_samples=0),
+        partial(stack_heights, "plate", samples=3000),
+    ],
+    ids=lambda call: call.func.__name__,
+)
+def test_progress_rises_to_its_total_and_can_cancel(call):
+    heard, threads = [], threading.active_count()
+    assert str(call(progress=lambda *step: heard.append(step))) == str(call())
+    done, totals = zip(*heard, strict=True)
+    assert list(done) == sorted(done) and done[0] == 0 and set(totals) == {done[-1]}
+
+    def stop(now, total):
+        if now >= done[2]:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        call(progress=stop)
+    assert threading.active_count() == threads

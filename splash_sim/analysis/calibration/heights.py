@@ -1,21 +1,25 @@
 """The heights that a designer typed: how many pieces stood before the one that brought the tower down."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from numbers import Real
 
 import numpy as np
 
+from splash_sim.analysis.calibration.tallies import read_with_counts
+from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError, located, plain_name
 from splash_sim.core.files import PathLike
-from splash_sim.core.sheets import Sheet, read_sheet
+from splash_sim.core.sheets import Sheet
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.physics.tolerances import MAX_TOWER_PIECES
 from splash_sim.pieces.io.units import unit_named
 
 MIN_TOWERS = 5
 MAX_PLAYERS = 50
+MAX_TOWERS = 1_000_000  # in a tally
 WHAT_HEIGHT_IS = "height is the number of pieces that stood before the one that brought the tower down"
 
 _COLUMNS = dict.fromkeys(("height", "heights", "tower_height"), "height") | dict.fromkeys(
@@ -41,9 +45,19 @@ class Heights:
             raise InputError(f"{self.source}: names more than the limit of {MAX_PLAYERS} players")
 
     @classmethod
-    def of(cls, values: Iterable[float]) -> "Heights":
+    def of(cls, values: Iterable[float] | Mapping[int, int]) -> "Heights":
         with located("heights"):
-            counts = [_count(value) for value in values]
+            if not isinstance(values, Iterable):
+                raise InputError(f"should be a file, a list or a tally (got {values!r:.60})")
+            if getattr(values, "name", None) == "count" and hasattr(values, "to_dict"):
+                values = values.to_dict()  # from pandas' value_counts
+            counts: list[int] = []
+            if isinstance(values, Mapping):
+                for height, towers in values.items():
+                    if towers := whole_number(f"count of {height}", towers, 0, MAX_TOWERS - len(counts)):
+                        counts += [_count(height)] * towers
+            else:
+                counts = [_count(value) for value in values]
         return cls("heights", np.array(counts, dtype=np.int64), ("",) * len(counts))
 
     def doubts(self, levels_mm: Floats, in_the_box: int) -> list[str]:
@@ -66,27 +80,31 @@ class Heights:
 
 
 def read_heights(path: PathLike) -> Heights:
-    """A CSV file with a `height` column and perhaps a `player`. "30+" is a tower that never fell."""
-    sheet = read_sheet(path, _COLUMNS, "height")
+    """A sheet with a `height` column, and perhaps `player` and `count`. "30+" is a tower that never fell."""
+    sheet, tally_notes = read_with_counts(path, _COLUMNS)
     if _is_length(sheet.units["height"]):
         raise InputError(f"{path}: the heading gives height in {sheet.units['height']}, but {WHAT_HEIGHT_IS}")
-    notes = list(sheet.notes)
+    notes = [*sheet.notes, *tally_notes]
     for heading in sheet.others:
         hint = "; is it meant as 'player'?" if get_close_matches(heading.lower(), ["player"]) else ""
         notes.append(f"the column {heading!r} is not used{hint}")
-    counts, players, given_up, blank = [], [], [], []
+    counts: list[int] = []
+    players, given_up, blank = [], [], []
     spellings: dict[str, str] = {}
     for row in sheet.rows:
         if (text := row.cells.get("height")) is None:
             blank.append(row.line)
             continue
-        with located(f"{path}: line {row.line}: height"):
-            counts.append(_typed_count(sheet, text))
+        with located(f"{path}: line {row.line}"):
+            towers = _towers(sheet, row.cells.get("count"), MAX_TOWERS - len(counts))
+            if not towers:
+                continue
+            with located("height"):
+                counts += [_typed_count(sheet, text)] * towers
         given_up += [counts[-1]] * text.endswith("+")
         name = "".join(filter(str.isprintable, row.cells.get("player", "")))
-        players.append(
-            spellings.setdefault(plain_name(unicodedata.normalize("NFKC", name).rstrip(".")), name)
-        )
+        spelling = spellings.setdefault(plain_name(unicodedata.normalize("NFKC", name).rstrip(".")), name)
+        players += [spelling] * towers
     if blank:
         notes.append(f"rows with no height were passed over: {len(blank)}, the first on line {blank[0]}")
     if any(players) and not all(players):
@@ -99,6 +117,17 @@ def read_heights(path: PathLike) -> Heights:
     return Heights(str(path), np.array(counts, dtype=np.int64), tuple(players), limit, tuple(notes))
 
 
+def _towers(sheet: Sheet, text: str | None, most: int) -> int:
+    """How many towers a row stands for."""
+    if "count" not in sheet.units:
+        return 1
+    with located("count"):
+        if text is None:
+            raise InputError("is empty; write 0 if no tower had this height")
+        towers = sheet.number(text)
+    return whole_number("count", towers, 0, most)
+
+
 def _typed_count(sheet: Sheet, text: str) -> int:
     text = text.casefold().removesuffix("+").removesuffix("pieces").removesuffix("pcs").strip()
     if text[0:1].isdigit() and _is_length(text.lstrip("0123456789., ")):
@@ -107,6 +136,8 @@ def _typed_count(sheet: Sheet, text: str) -> int:
 
 
 def _count(value: float) -> int:
+    if not isinstance(value, Real | float):
+        raise InputError(f"should be numbers (got {value!r:.60})")
     if not (1 <= value <= MAX_TOWER_PIECES and value == int(value)):
         raise InputError(
             f"should be a whole number from 1 to {MAX_TOWER_PIECES}, not millimetres (got {value:g}); "

@@ -5,7 +5,6 @@ not thrown by one height that the simulation never produced.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import cycle, islice
@@ -14,6 +13,7 @@ from statistics import NormalDist
 import numpy as np
 
 from splash_sim.core.errors import InputError
+from splash_sim.core.progress import Progress
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.hands.hand import Hand
 from splash_sim.odds.estimators import stack_heights, stack_odds
@@ -23,8 +23,6 @@ CONFIDENCE = 0.95
 AIM_RANGE_MM = (0.05, 20.0)
 
 _GRID = np.log(np.geomspace(*AIM_RANGE_MM, 61))
-_ERRORS = ("aim_sd_mm", "yaw_sd_deg", "drop_mm", "speed_sd_mm_s", "judgement_sd_mm", "tilt_sd_deg")
-_MOST = {key: Hand.model_json_schema()["properties"][key]["maximum"] for key in _ERRORS}
 _Z = NormalDist().inv_cdf(0.5 + CONFIDENCE / 2)
 _RELEASE_EVERY = 4  # the engine is asked about one hand in this many on the grid
 _REPLICAS = 1000
@@ -34,9 +32,7 @@ def scaled_hand(base: Hand, aim_sd_mm: float, name: str = "calibrated") -> Hand:
     """`base` with every error in proportion to a new `aim_sd_mm`, as far as a hand's limits allow."""
     if not base.aim_sd_mm:
         raise InputError(f"hand: {base.name!r} has no aim error to scale; start from another, such as adult")
-    factor = aim_sd_mm / base.aim_sd_mm
-    errors = {key: min(float(f"{getattr(base, key) * factor:.4g}"), _MOST[key]) for key in _ERRORS}
-    return Hand.model_validate(base.model_dump() | errors | {"name": name})
+    return base.scaled(aim_sd_mm / base.aim_sd_mm, name)
 
 
 @dataclass(frozen=True)
@@ -52,12 +48,19 @@ class HeightModel:
     """Heights by statics, on a grid of hands that share their random numbers. Towers stop at `limit`."""
 
     def __init__(
-        self, stack: Sequence[str], pieces: PieceSet, base: Hand, limit: int, samples: int, seed: int
+        self,
+        stack: tuple[str, ...],
+        pieces: PieceSet,
+        base: Hand,
+        limit: int,
+        samples: int,
+        seed: int,
+        on_samples: Progress,
     ) -> None:
+        """`on_samples` hears the progress of each hand that is simulated."""
         self.limit, self.samples, self._seed = limit, samples, seed
-        self._stack, self._pieces, self._base = stack, pieces, base
-        self._simulated: dict[int, Floats] = {}
-        self._factors: dict[tuple[int, int], float] = {}
+        self._stack, self._pieces, self._base, self._on_samples = stack, pieces, base, on_samples
+        self._simulated, self._factors = _remembered(stack, pieces, base, limit, samples, seed)
 
     def chances(self, aim_sd_mm: float) -> Floats:
         """The chance of each height from 0 to the limit."""
@@ -75,7 +78,7 @@ class HeightModel:
         mean = float(counts.mean())
         return Interval(*(self._crossing(mean, len(counts), z, least_variance) for z in (0.0, -_Z, _Z)))
 
-    def release_factor(self, aim_sd_mm: float, engine_samples: int) -> float:
+    def release_factor(self, aim_sd_mm: float, engine_samples: int, progress: Progress) -> float:
         """How much shakier statics takes a hand to be, because its release also fells towers that balance."""
         index = _RELEASE_EVERY * round(_position(aim_sd_mm) / _RELEASE_EVERY)
         if not engine_samples:
@@ -89,6 +92,7 @@ class HeightModel:
                 samples=self.samples,
                 seed=self._seed,
                 engine_samples=engine_samples,
+                progress=progress,
             )
             mean = sum(1 - row["p_collapse"] for row in odds.rows)
             # Where nearly every tower reaches the limit, the mean says nothing about the hand.
@@ -147,6 +151,7 @@ class HeightModel:
                 samples=self.samples,
                 seed=self._seed,
                 limit=self.limit,
+                progress=self._on_samples,
             )
             self._simulated[index] = np.bincount(heights, minlength=self.limit + 1) / self.samples
         return self._simulated[index]
@@ -156,4 +161,7 @@ def _position(aim_sd_mm: float) -> float:
     return float(np.interp(math.log(aim_sd_mm), _GRID, np.arange(len(_GRID))))
 
 
-height_model = lru_cache(maxsize=8)(HeightModel)
+@lru_cache(maxsize=8)
+def _remembered(*_model: object) -> tuple[dict[int, Floats], dict[tuple[int, int], float]]:
+    """What has been simulated for a model so far, which later fits share."""
+    return {}, {}

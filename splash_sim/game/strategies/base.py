@@ -1,15 +1,12 @@
 """What a strategy is shown, and the five decisions it makes."""
 
 import inspect
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Real
-from typing import Any
 
 import numpy as np
 
-from splash_sim.core.errors import InputError
+from splash_sim.core.checks import number, whole_number
 from splash_sim.game.state import Choice, GameState, Pieces
 from splash_sim.game.strategies.aims import best_aim, over_top
 from splash_sim.hands.hand import Hand
@@ -21,7 +18,19 @@ from splash_sim.pieces.piece import Piece
 
 @dataclass(frozen=True)
 class View:
-    """All that a player knows. `rng` is the seat's own, and says nothing of how any hand will shake."""
+    """All that a player knows.
+
+    Attributes:
+        state: The whole table. Nothing in Splash is hidden.
+        hands: Each seat's hand.
+        rng: The seat's own random numbers, which say nothing of how any hand will shake.
+
+    Example:
+        >>> from splash_sim import Careful
+        >>> class Timid(Careful):
+        ...     def place(self, view):
+        ...         return min((view.aim(piece) for piece in view.options), key=view.risk)
+    """
 
     state: GameState
     hands: tuple[Hand, ...]
@@ -57,6 +66,17 @@ class Strategy:
     """A player. Each decision is made at random until a subclass overrides it.
 
     The arguments of `__init__` are the strategy's parameters. Draw random numbers from `view.rng` alone.
+
+    Attributes:
+        label: Its name in results, with any parameters that differ from their defaults.
+
+    Example:
+        >>> from splash_sim import Strategy
+        >>> class FirstPiece(Strategy):
+        ...     def place(self, view):
+        ...         return view.aim(view.options[0])
+        >>> FirstPiece().label
+        'FirstPiece'
     """
 
     def draft(self, view: View) -> Piece:
@@ -104,7 +124,16 @@ class Strategy:
 
 
 class Random(Strategy):
-    """Any piece, in any pose, anywhere over the top piece."""
+    """Any piece, in any pose, anywhere over the top piece.
+
+    Attributes:
+        name: "random". It has no parameters.
+
+    Example:
+        >>> from splash_sim.game.strategies import Random
+        >>> Random().label
+        'random'
+    """
 
     name = "random"
 
@@ -113,12 +142,8 @@ def parameters_of(kind: type) -> dict[str, inspect.Parameter]:
     return dict(inspect.signature(kind).parameters)
 
 
-def check_range(name: str, value: Any, low: float, high: float, *, whole: bool = False) -> None:
-    """Refuse a parameter that is not a number from `low` to `high`."""
-    number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
-    if not number or not low <= value <= high or (whole and value != int(value)):
-        what = "a whole number" if whole else "a number"
-        raise InputError(f"{name} should be {what} from {low:,} to {high:,} (got {value!r:.60})")
+def check_range(name: str, value: object, low: int, high: int, *, whole: bool = False) -> None:
+    (whole_number if whole else number)(name, value, low, high)
 
 
 def _any(view: View) -> Piece:

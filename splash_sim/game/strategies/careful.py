@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from splash_sim.core.checks import number
 from splash_sim.game.engine import owner_of
 from splash_sim.game.footprints import steadiest, steadiest_pose
 from splash_sim.game.strategies.aims import best_aim, distinct, over_top
-from splash_sim.game.strategies.base import Strategy, View, check_range
+from splash_sim.game.strategies.base import Strategy, View
 from splash_sim.hands.hand import Hand
 from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.placement import Placement
@@ -22,14 +23,23 @@ _ROOM_SCALE_MM = 1.5
 class Careful(Strategy):
     """Keeps the tower's margin high, and keeps the pieces that are easy to build with.
 
-    `foresight` weighs a narrow tower afterwards against the risk now; at 0 only the risk counts.
+    Attributes:
+        foresight: From 0 to 100. It weighs a narrow tower afterwards against the risk now.
+
+    Raises:
+        InputError: A parameter is out of range.
+
+    Example:
+        >>> from splash_sim import Careful
+        >>> Careful(foresight=0).label
+        'careful(foresight=0)'
     """
 
     name = "careful"
     foresight: float = 0.5
 
     def __post_init__(self) -> None:
-        check_range("foresight", self.foresight, 0, 100)
+        number("foresight", self.foresight, 0, 100)
 
     def draft(self, view: View) -> Piece:
         if view.state.rules.matching == "none":

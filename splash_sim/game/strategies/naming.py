@@ -37,7 +37,18 @@ _CALL = re.compile(r"(?P<name>.*\.py:\w+|[^()]*?)\s*(?P<arguments>\(.*\))?", re.
 def make_strategy(source: StrategySource, *, folder: PathLike | None = None, **parameters: Any) -> Strategy:
     """A strategy from its name, a table with a `name`, a class or an instance.
 
-    `parameters` win over those in `source`. A file's path is relative to `folder`.
+    Args:
+        source: As "careful", "planner(budget=200)" or "file.py:Class". Naming a file runs it.
+        folder: What a file's path is relative to.
+        **parameters: They win over those in `source`.
+
+    Raises:
+        InputError: The strategy or a parameter is unknown, a value is refused, or the file fails.
+
+    Example:
+        >>> from splash_sim.game.strategies import make_strategy
+        >>> make_strategy("planner", budget=200).label
+        'planner(budget=200)'
     """
     if isinstance(source, Mapping):
         table = {"name" if plain_name(key) == "name" else key: value for key, value in source.items()}
@@ -57,7 +68,16 @@ def make_strategy(source: StrategySource, *, folder: PathLike | None = None, **p
 
 
 def split_names(text: str) -> list[str]:
-    """Split a list at the commas that are outside brackets."""
+    """Split a list at the commas that are outside brackets.
+
+    Args:
+        text: Names of strategies, with any parameters.
+
+    Example:
+        >>> from splash_sim.game.strategies import split_names
+        >>> split_names("careful, trapper(daring=0.1,foresight=1)")
+        ['careful', 'trapper(daring=0.1,foresight=1)']
+    """
     names, depth = [""], 0
     for letter in text:
         depth += (letter in "([") - (letter in ")]")

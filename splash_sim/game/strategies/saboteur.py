@@ -8,7 +8,19 @@ from splash_sim.physics.model.placement import Placement
 
 
 class Saboteur(Careful):
-    """Aims where a collapse is likeliest, whatever the rules make of one. In all else it is careful."""
+    """Aims where a collapse is likeliest, whatever the rules make of one. In all else it is careful.
+
+    Attributes:
+        foresight: As for `Careful`.
+
+    Raises:
+        InputError: A parameter is out of range.
+
+    Example:
+        >>> from splash_sim import Saboteur
+        >>> Saboteur().label
+        'saboteur'
+    """
 
     name = "saboteur"
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from splash_sim.core.checks import number
 from splash_sim.game.engine import matches
 from splash_sim.game.footprints import footings, steadiest, steadiest_pose
 from splash_sim.game.strategies.aims import best_aim, distinct, leans, over_top, stances
-from splash_sim.game.strategies.base import View, check_range
+from splash_sim.game.strategies.base import View
 from splash_sim.game.strategies.careful import Careful, ease, next_builder
 from splash_sim.hands.hand import Hand
 from splash_sim.odds.quick_risk import quick_risk
@@ -21,7 +22,17 @@ _LEANS = (0.8, 0.6, 0.4, 0.2)
 class Trapper(Careful):
     """Leaves the next player the worst tower it safely can, and hands over the hardest piece.
 
-    "Safely" is at most `daring` more risk of a collapse than the careful placement has.
+    Attributes:
+        foresight: As for `Careful`.
+        daring: From 0 to 1: how much more risk of a collapse it takes than the careful placement has.
+
+    Raises:
+        InputError: A parameter is out of range.
+
+    Example:
+        >>> from splash_sim import Trapper
+        >>> Trapper(daring=0.1).label
+        'trapper(daring=0.1)'
     """
 
     name = "trapper"
@@ -29,7 +40,7 @@ class Trapper(Careful):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_range("daring", self.daring, 0, 1)
+        number("daring", self.daring, 0, 1)
 
     def draft(self, view: View) -> Piece:
         if view.state.rules.matching != "none":

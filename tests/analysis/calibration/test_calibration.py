@@ -2,13 +2,16 @@ import json
 from functools import partial
 
 import numpy as np
+import openpyxl
 import pytest
 
 from splash_sim.analysis.calibration import fit as fitting
+from splash_sim.analysis.calibration import model
 from splash_sim.analysis.calibration.heights import read_heights
 from splash_sim.analysis.calibration.model import scaled_hand
 from splash_sim.core.errors import InputError
 from splash_sim.core.intervals import wilson
+from splash_sim.core.progress import Cancelled
 from splash_sim.hands.hand import PRESETS, load_hand
 from splash_sim.odds.estimators import stack_heights, stack_odds
 from splash_sim.pieces.io.piece_files import load_pieces
@@ -156,3 +159,83 @@ def test_what_is_no_count_of_pieces_is_refused(tmp_path, lines, cause):
 
 def test_more_pieces_than_the_set_holds_are_flagged():
     assert "millimetres" in calibrate(np.array([9, 12, 14, 11, 31]), samples=500).notes[0]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["count", "Frequency", "n", "No.", "# of towers", "Number of Towers", "times", "count (towers)"],
+)
+def test_a_tally_counts_every_tower(tmp_path, heading):
+    path = sheet(tmp_path, f"{heading};height", "0;0", "3;4", "1;2", "2;9+", "Total;15")
+    heights = read_heights(path)
+    assert (heights.counts.tolist(), heights.limit) == ([4, 4, 4, 2, 9, 9], 9)
+
+
+def test_a_tally_fits_as_its_list_does(tmp_path):
+    path = sheet(tmp_path, "player,height,count", "Ana,3,4", "Ana,5,2", "Bo,3,1")
+    found, listed = calibrate(path, samples=200), calibrate([3, 3, 3, 3, 5, 5, 3], samples=200)
+    assert found.hand == listed.hand == calibrate({3: 5, 5: 2}, samples=200).hand
+    assert found.to_frame()["towers"].tolist() == [7, 6]
+
+
+def test_the_reference_tally(reference):
+    assert len(read_heights(reference / "faults/files/tally.csv").counts) == 29
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (["height,Ana,Bo", "3,4,1", "4,2,2", "5,1,7"], "looks like a tally.*'Ana'"),
+        (["height,#", "3,4", "4,2", "5,1"], "looks like a tally"),
+        (["height,n", "3,1", "4,2", "5,3"], "looks like a tally"),
+        (["height,count,freq", "3,4,4", "4,2,2"], "both 'count' and 'freq'"),
+        (["height,count", "3,9", "4,"], "line 3: count: is empty"),
+        (["height,count", "3,0.4"], "line 2: count: should be a whole number"),
+        (["height,count", "3,1e12"], "line 2: count: should be a whole number"),
+    ],
+)
+def test_an_unclear_tally_is_refused(tmp_path, lines, cause):
+    with pytest.raises(InputError, match=cause):
+        read_heights(sheet(tmp_path, *lines))
+
+
+def test_other_numbers_are_no_counts_and_are_noted(tmp_path):
+    rows = [f"{at},{height},{40 - height}" for at, height in enumerate([4, 7, 4, 5, 3], 1)]
+    heights = read_heights(sheet(tmp_path, "n,height,seconds", *rows))
+    assert len(heights.counts) == 5
+    assert any("'seconds' holds numbers" in note for note in heights.notes)
+
+
+def test_the_command_keeps_edits_and_inputs_unless_asked(tmp_path, cli):
+    heights = two_players(tmp_path)
+    run = partial(cli, "calibrate", heights, "--samples", 200, "--engine-samples", 0)
+    everyone, ana = tmp_path / "towers_hand.toml", tmp_path / "towers_hand_ana.toml"
+    assert run()[0] == run("--seed", 1)[0] == 0
+    assert "is also an input" in run("--hand", everyone)[2]
+    assert "is also an input" in run("--out", heights, "--overwrite")[2]
+    ana.write_text("# tired\n" + ana.read_text())
+    before = everyone.read_text(), ana.read_text()
+    assert run()[0] == 2 and (everyone.read_text(), ana.read_text()) == before
+    assert run("--overwrite")[0] == 0 and "tired" not in ana.read_text()
+
+
+def test_a_cancelled_fit_leaves_nothing_behind_and_progress_ends_full(tmp_path):
+    def stop(done, total):
+        if done > 2:
+            raise Cancelled
+
+    fit, heard = partial(calibrate, two_players(tmp_path), samples=150, seed=9), []
+    with pytest.raises(Cancelled):
+        fit(progress=stop)
+    found = fit(progress=lambda *step: heard.append(step))
+    assert heard == sorted(heard) and {total for _, total in heard} == {heard[-1][0]}
+    model._remembered.cache_clear()
+    assert str(found) == str(fit())
+
+
+def test_a_tally_in_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Friday"], ["Height", "Count"], [3, 4], [5, 2.0]):
+        book.active.append(row)
+    book.save(tmp_path / "towers.xlsx")
+    assert read_heights(tmp_path / "towers.xlsx").counts.tolist() == [3, 3, 3, 3, 5, 5]

@@ -42,7 +42,7 @@ def imagine_and_check(state, seed):
     imagination = Imagination(state, [Hand(aim_sd_mm=2.2)] * state.players)
     game, log = imagination.game(state)[0], np.zeros((1000, 2), np.int64)
     game["seed"] = seed
-    winner = rollout.play_on(imagination.table[0], game, log)
+    winner = rollout.play_on(imagination.table[0], imagination.scatters, game, log)
     states = list(follow(state, log[: game["logged"]], imagination.pieces))
     last = states[-1]
     assert last.over and last.winners == (() if winner == records.NOBODY else last.side_of(winner))
@@ -66,8 +66,8 @@ def test_the_imagined_column_has_the_odds_of_the_real_one(offset):
     imagination = Imagination(state, [hand] * 2)
     levels, cube = imagination.game(state)["column"][0], piece("Lb")
     aim = best_aim(state.tower, cube, 0).placement
-    spans = [column.safest(levels, 3, cube.mass_g, axis, 3.0) for axis in (0, 1)]
-    risk = 1 - spans[0][1] * spans[1][1]
+    spans = [column.safe_span(levels, 3, cube.mass_g, axis) for axis in (0, 1)]
+    risk = 1 - column.chance_within(spans[0][1], 3.0) * column.chance_within(spans[1][1], 3.0)
     assert spans[0][0] == pytest.approx(aim.x_mm, abs=1e-6)
     assert risk == pytest.approx(quick_risk(state.tower, aim, Hand(aim_sd_mm=3.0)), abs=0.005)
     falls = 0
@@ -81,7 +81,9 @@ def test_the_imagined_column_has_the_odds_of_the_real_one(offset):
 def test_luck_averages_to_nothing_and_explains_most_of_who_wins():
     state = new_game(Rules(preset="boxed"), 2, BOXED.values())
     imagination = Imagination(state, [load_hand("adult")] * 2)
-    won, luck = rollout.outcomes(imagination.table, imagination.game(state), np.arange(5000)).T
+    won, luck = rollout.outcomes(
+        imagination.table, imagination.scatters, imagination.game(state), np.arange(5000)
+    ).T
     assert abs(luck.mean()) < 3 * luck.std() / np.sqrt(len(luck))
     assert np.var(won - luck) < np.var(won) / 2
 

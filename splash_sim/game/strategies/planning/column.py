@@ -15,10 +15,10 @@ STANDS = -1
 
 
 @compiled
-def safest(column: Floats, height: int, mass: float, axis: int, spread: float) -> tuple[float, float]:
-    """The middle of the span in which a new piece keeps the balance, and the chance that it lands there."""
+def safe_span(column: Floats, height: int, mass: float, axis: int) -> tuple[float, float]:
+    """The middle and the length of the span in which a new piece keeps the balance."""
     if height == 0:
-        return 0.0, 1.0
+        return 0.0, math.inf
     low = column[height - 1, CENTRE + axis] - column[height - 1, TOP + axis]
     high = column[height - 1, CENTRE + axis] + column[height - 1, TOP + axis]
     load, moment = mass, 0.0
@@ -27,7 +27,13 @@ def safest(column: Floats, height: int, mass: float, axis: int, spread: float) -
         moment += column[level, MASS] * column[level, CENTRE + axis]
         low = max(low, (column[level, LOW + axis] * load - moment) / mass)
         high = min(high, (column[level, HIGH + axis] * load - moment) / mass)
-    return (low + high) / 2, math.erf(max(high - low, 0.0) / (math.sqrt(8) * max(spread, 1e-9)))
+    return (low + high) / 2, max(high - low, 0.0)
+
+
+@compiled
+def chance_within(length: float, spread: float) -> float:
+    """The chance that a normal miss stays in a span whose middle is aimed at."""
+    return math.erf(length / (math.sqrt(8) * max(spread, 1e-9)))
 
 
 @compiled

@@ -17,7 +17,7 @@ from splash_sim.game.footprints import (
     top_heading_deg,
 )
 from splash_sim.game.state import GameState
-from splash_sim.game.strategies.planning import column, records
+from splash_sim.game.strategies.planning import column, misses, records
 from splash_sim.game.strategies.planning.records import AWAY, GAME, NOBODY, POOL, TABLE
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.hand import Hand
@@ -37,6 +37,7 @@ class Imagination:
         self._number = {piece.id: index for index, piece in enumerate(self.pieces)}
         self._heading = top_heading_deg(state.tower)
         self.table = self._encode_table(state, hands)
+        self.scatters = misses.tabulate(tuple(hand.model for hand in hands))
         self._built = self._encode_tower(state.tower)
 
     def game(
@@ -94,8 +95,9 @@ class Imagination:
             colour=[colours.index(colour) if colour else -1 for colour in colours],
             mass=[piece.mass_g for piece in pieces],
             heft=[piece.mass_g / heaviest * (rules.boxed and rules.traps_pay) for piece in pieces],
-            aim_sd_mm=[hand.aim_sd_mm for hand in hands],
-            judgement_sd_mm=[hand.judgement_sd_mm for hand in hands],
+            round_normal=[hand.model.round_normal or (0.0, 0.0) for hand in hands],
+            scattered=[hand.model.round_normal is None for hand in hands],
+            heading=(math.cos(math.radians(self._heading)), math.sin(math.radians(self._heading))),
             sides=[_steady_and_narrow(piece.shape) for piece in pieces],
         )
 

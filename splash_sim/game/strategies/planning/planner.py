@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from splash_sim.core.checks import whole_number
 from splash_sim.game.engine import drop_taker, step
 from splash_sim.game.footprints import footings
 from splash_sim.game.state import Choice
 from splash_sim.game.strategies.aims import best_aim, distinct, leans, over_top, stances, wrecking
-from splash_sim.game.strategies.base import Strategy, View, check_range
+from splash_sim.game.strategies.base import Strategy, View
 from splash_sim.game.strategies.careful import Careful, ease
 from splash_sim.game.strategies.planning.imagine import Imagination, Records
 from splash_sim.game.strategies.planning.records import NOBODY
@@ -35,16 +36,24 @@ class Plan(NamedTuple):
 class Planner(Strategy):
     """Tries each choice in imagined games, and makes the one that wins most often.
 
-    `budget` is the most games that it imagines for one decision. With none it makes its usual choice,
-    which is that of `trapper` where traps pay and of `careful` elsewhere.
+    Attributes:
+        budget: The most games that it imagines for one decision. With none it makes its usual choice,
+            which is that of `trapper` where traps pay and of `careful` elsewhere.
+
+    Raises:
+        InputError: `budget` is not a whole number from 0 to 1,000,000.
+
+    Example:
+        >>> from splash_sim import Planner
+        >>> Planner(budget=200).label
+        'planner(budget=200)'
     """
 
     name = "planner"
     budget: int = 4096
 
     def __post_init__(self) -> None:
-        check_range("budget", self.budget, 0, MAX_BUDGET, whole=True)
-        self.budget = int(self.budget)
+        self.budget = whole_number("budget", self.budget, 0, MAX_BUDGET)
 
     def decide(self, view: View) -> Choice:
         usual = Plan((_TRAPPER if view.state.rules.traps_pay else _CAREFUL).decide(view))
@@ -58,16 +67,21 @@ class Planner(Strategy):
         imagination = Imagination(view.state, view.hands)
         starts = [_start(view, imagination, plan) for plan in (usual, *others)]
 
-        def trial(indices: Sequence[int], games: int) -> Floats:
+        def imagine(indices: Sequence[int], games: int) -> Floats:
             # The same seeds for every plan, so that luck cancels in the comparison.
             seeds = view.rng.integers(2**63, size=games)
             return _less_luck(
-                np.array([outcomes(imagination.table, starts[index], seeds) for index in indices])
+                np.array(
+                    [
+                        outcomes(imagination.table, imagination.scatters, starts[index], seeds)
+                        for index in indices
+                    ]
+                )
             )
 
-        best, left = _halve(trial, range(1, len(starts)), self.budget - 2 * duel)
-        gains = np.subtract(*trial([best, 0], duel + left // 2))
-        # The best of many noisy trials flatters itself, so it must beat the usual choice on fresh games.
+        best, left = _halve(imagine, range(1, len(starts)), self.budget - 2 * duel)
+        gains = np.subtract(*imagine([best, 0], duel + left // 2))
+        # The best of many noisy estimates flatters itself, so it must beat the usual choice on fresh games.
         convinced = gains.sum() > _DOUBT * math.sqrt(gains @ gains)
         return (others[best - 1] if convinced else usual).choice
 
@@ -81,13 +95,13 @@ def _less_luck(results: Floats) -> Floats:
 
 
 def _halve(
-    trial: Callable[[Sequence[int], int], Floats], alive: Sequence[int], budget: int
+    imagine: Callable[[Sequence[int], int], Floats], alive: Sequence[int], budget: int
 ) -> tuple[int, int]:
     """Sequential halving: each round drops the worse half. Gives the survivor, and the budget left over."""
     won = dict.fromkeys(alive, 0.0)
     while len(alive) > 1:
         games = budget // _rounds(len(alive)) // len(alive)
-        for index, results in zip(alive, trial(alive, games), strict=True):
+        for index, results in zip(alive, imagine(alive, games), strict=True):
             won[index] += results.sum()
         budget -= games * len(alive)
         alive = sorted(alive, key=lambda index: -won[index])[: math.ceil(len(alive) / 2)]

@@ -33,8 +33,10 @@ TABLE = np.dtype(
         # Half the sides of the foot and of the top, and the height: in the steadiest and the narrowest pose.
         ("sides", np.float64, (MAX_PIECES, 2, 5)),
         ("heft", np.float64, MAX_PIECES),  # from 0 to 1: how much a piece is preferred for the tower
-        ("aim_sd_mm", np.float64, MAX_PLAYERS),
-        ("judgement_sd_mm", np.float64, MAX_PLAYERS),
+        # Each seat's miss: the two parts of a round normal one, unless it is read from a scatter.
+        ("round_normal", np.float64, (MAX_PLAYERS, 2)),
+        ("scattered", np.int64, MAX_PLAYERS),
+        ("heading", np.float64, 2),  # the cosine and sine of the column's first axis, on the table
     ]
 )
 

@@ -11,7 +11,16 @@ from numpy.typing import NDArray
 
 from splash_sim.core.compiling import compiled
 from splash_sim.core.splitmix import splitmix
-from splash_sim.game.strategies.planning.column import STANDS, breaks_at, make_stand, put, rise_mm, safest
+from splash_sim.game.strategies.planning.column import (
+    STANDS,
+    breaks_at,
+    chance_within,
+    make_stand,
+    put,
+    rise_mm,
+    safe_span,
+)
+from splash_sim.game.strategies.planning.misses import miss, share_outside
 from splash_sim.game.strategies.planning.records import (
     AWAY,
     DRAFT,
@@ -32,7 +41,7 @@ _ODDS_A_DROP = 2.4  # about how much each drop multiplies the odds of getting th
 
 
 @compiled
-def outcomes(tables: NDArray[np.void], starts: NDArray[np.void], seeds: Ints) -> Floats:
+def outcomes(tables: NDArray[np.void], scatters: Floats, starts: NDArray[np.void], seeds: Ints) -> Floats:
     """For each seed, a game played on from a start: whether the planner's side won, and its luck.
 
     The table and the start each come as an array of one record.
@@ -42,21 +51,21 @@ def outcomes(tables: NDArray[np.void], starts: NDArray[np.void], seeds: Ints) ->
         games[0] = starts[0]
         table, game = tables[0], games[0]
         game.seed = seed
-        winner = play_on(table, game, no_log)
+        winner = play_on(table, scatters, game, no_log)
         results[index, 0] = winner != NOBODY and _same_side(table, winner, table.planner)
         results[index, 1] = game.luck
     return results
 
 
 @compiled
-def play_on(table: Table, game: Game, log: Ints) -> int:
+def play_on(table: Table, scatters: Floats, game: Game, log: Ints) -> int:
     """Play to the end, and give a winner. `log` gets rows of (phase, piece) or (LAND, how many stand)."""
     for piece in range(table.pieces):
         game.liking[piece] = _uniform(game)
     while game.phase != OVER:
         seat, phase = game.seat, game.phase
         if phase == LAND:
-            standing = _land(table, game)
+            standing = _land(table, scatters, game)
             _note(game, log, LAND, game.height if standing == STANDS else standing)
             _resolve(table, game, standing, log)
             continue
@@ -100,11 +109,12 @@ def _pick(table: Table, game: Game, place: int, for_tower: bool) -> int:
 
 
 @compiled
-def _land(table: Table, game: Game) -> int:
+def _land(table: Table, scatters: Floats, game: Game) -> int:
     """Add the piece in hand to the column, and give how many pieces stay up, or STANDS."""
     column, piece, level, risk = game.column, game.held, game.height, game.first_risk
-    mass, misjudged = table.mass[piece], table.judgement_sd_mm[game.builder] * rise_mm(column, level) / 100
-    shake = math.hypot(table.aim_sd_mm[game.builder], misjudged)
+    mass, seat, rise = table.mass[piece], game.builder, rise_mm(column, level)
+    shake = math.hypot(table.round_normal[seat, 0], table.round_normal[seat, 1] * rise / 100)
+    scattered, cos, sin = table.scattered[seat], table.heading[0], table.heading[1]
     first, game.first_risk = risk >= 0, -1.0
     game.stack[level], game.height = piece, level + 1
     if first:
@@ -112,17 +122,26 @@ def _land(table: Table, game: Game) -> int:
     elif game.builder == game.wrecker and level > 0:
         return int(level)
     else:
-        x, safe_along = safest(column, level, mass, 0, shake)
-        y, safe_across = safest(column, level, mass, 1, shake)
-        risk, sides = 1 - safe_along * safe_across, table.sides[piece, table.traps][:]
+        x, length = safe_span(column, level, mass, 0)
+        y, width = safe_span(column, level, mass, 1)
+        sides = table.sides[piece, table.traps][:]
+        if scattered:
+            game.draws = -2 - game.turns  # apart from all the other draws
+            risk = share_outside(scatters, seat, rise, cos, sin, _uniform(game), length, width)
+        else:
+            risk = 1 - chance_within(length, shake) * chance_within(width, shake)
     # Each turn has its own numbers, so that games which began differently still share their luck.
     game.draws = table.pieces + game.turns * (2 * _TRIES + 1)
     # The risk says whether it falls. The column is asked only for a likely way.
     falls = _uniform(game) < risk
     game.luck += (falls - risk) * _worth_of_a_collapse(table, game)
     for _ in range(_TRIES):
-        radius, angle = shake * math.sqrt(-2 * math.log(1 - _uniform(game))), 2 * math.pi * _uniform(game)
-        put(column, level, x + radius * math.cos(angle), y + radius * math.sin(angle), mass, sides)
+        if scattered:
+            along, across = miss(scatters, seat, rise, cos, sin, _uniform(game))
+        else:
+            radius, angle = shake * math.sqrt(-2 * math.log(1 - _uniform(game))), 2 * math.pi * _uniform(game)
+            along, across = radius * math.cos(angle), radius * math.sin(angle)
+        put(column, level, x + along, y + across, mass, sides)
         standing = breaks_at(column, level + 1)
         if falls == (standing != STANDS):
             return standing

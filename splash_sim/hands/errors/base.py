@@ -1,0 +1,43 @@
+"""What every error of a hand provides."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple, Self
+
+from splash_sim.core.settings import Settings
+from splash_sim.hands.deviation import Deviation, Values
+
+
+class RoundNormal(NamedTuple):
+    """A miss that is normal, centred, and alike along x and y. Its two parts add in quadrature."""
+
+    sd_mm: float = 0.0
+    sd_mm_per_100_mm: float = 0.0  # of the tower's height
+
+    def at(self, tower_height_mm: float) -> float:
+        return math.hypot(self.sd_mm, self.sd_mm_per_100_mm * tower_height_mm / 100)
+
+
+class HandError(Settings):
+    """One way in which a hand errs. Its fields are keys of a hand, and at their defaults it does nothing."""
+
+    draws: ClassVar[int] = 0  # how many standard normal numbers it takes for a placement
+
+    @abstractmethod
+    def apply(self, deviation: Deviation, normals: Sequence[Values], tower_height_mm: Values) -> None:
+        """Change `deviation`, which holds the errors that are listed before this one."""
+
+    def round_normal(self) -> RoundNormal | None:
+        """What it adds to x and y, if that has this form. Risks then have a closed form, which is quicker."""
+        return None
+
+    def scaled(self, factor: float) -> Self:
+        """The error `factor` times as large, to four figures and within its limits."""
+        sizes = {}
+        for key, field in type(self).model_fields.items():
+            if isinstance(size := getattr(self, key), float):
+                least = max((getattr(rule, "ge", -math.inf) for rule in field.metadata), default=-math.inf)
+                most = min((getattr(rule, "le", math.inf) for rule in field.metadata), default=math.inf)
+                sizes[key] = float(min(max(float(f"{size * factor:.4g}"), least), most))
+        return self.model_copy(update=sizes)

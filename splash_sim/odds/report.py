@@ -1,0 +1,86 @@
+"""One question about odds, chosen by what is given, and its answer with all that was assumed."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from splash_sim.core.errors import InputError
+from splash_sim.core.files import PathLike
+from splash_sim.core.progress import Progress
+from splash_sim.hands.hand import PRESETS, Hand, HandSource, load_hand
+from splash_sim.odds import estimators
+from splash_sim.odds.names import split_hands
+from splash_sim.odds.results import Odds, OddsTable, StackOdds, rows_text
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.tower_files import load_towers
+
+
+@dataclass(frozen=True, eq=False)
+class OddsReport:
+    result: Odds | OddsTable
+    hands: tuple[Hand, ...]
+    seed: int
+    assumed: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        by_height = {"by_height": list(self.result.rows)} if isinstance(self.result, StackOdds) else {}
+        hands = [hand.model_dump() for hand in self.hands]
+        about = {"hands": hands, "seed": self.seed, "assumed": list(self.assumed)}
+        return {**self.result.to_dict(), **by_height, **about}
+
+    def __str__(self) -> str:
+        result = self.result
+        table = rows_text(result.rows if isinstance(result, StackOdds | OddsTable) else (result.to_dict(),))
+        return f"{table}\nAssumed: {'; '.join(self.assumed)}." if self.assumed else table
+
+
+def odds_report(
+    *,
+    stack: str | None = None,
+    tower: PathLike | None = None,
+    piece: str | None = None,
+    aim_map: bool = False,
+    matrix: bool = False,
+    hands: str | None = None,
+    aim: str = "balance",
+    hand: HandSource = "adult",
+    pieces: estimators.PiecesSource = None,
+    samples: int | None = None,
+    engine_samples: int | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> OddsReport:
+    """The arguments are the options of `splash-sim odds`. A count that is None has the question's default."""
+    if (stack is not None) + (tower is not None) + matrix != 1:
+        raise InputError("give one of --stack, --tower or --matrix")
+    if (tower is None) != (piece is None) or (aim_map and tower is None):
+        raise InputError("--tower and --piece go together, and --map needs both")
+    if stack is None and (hands is not None or aim != "balance"):
+        raise InputError("--hands and --aim go with --stack")
+    effort: estimators.Effort = {"seed": seed, "progress": progress}
+    if engine_samples is not None:
+        effort["engine_samples"] = engine_samples
+    if samples is not None:
+        effort["samples"] = samples
+    used = tuple(map(load_hand, split_hands(hands))) if hands else (load_hand(hand),)
+    result: Odds | OddsTable
+    if stack is not None and hands:
+        result = estimators.hand_odds(stack, used, pieces=pieces, aim=aim, **effort)
+    elif stack is not None:
+        result = estimators.stack_odds(stack, hand=used[0], pieces=pieces, aim=aim, **effort)
+    elif tower is None or piece is None:
+        result = estimators.pair_odds(pieces, hand=used[0], **effort)
+    elif aim_map:
+        result = estimators.aim_odds(_one_tower(tower), piece, hand=used[0], pieces=pieces, **effort)
+    else:
+        result = estimators.placement_odds(_one_tower(tower), piece, hand=used[0], pieces=pieces, **effort)
+    assumed = [f"the hand {one.name!r}" for one in used if one == PRESETS.get(one.name)]
+    if pieces is None:
+        assumed.append("the sizes of the stick, plate and prism")
+    return OddsReport(result, used, seed, tuple(assumed))
+
+
+def _one_tower(path: PathLike) -> Tower:
+    towers = load_towers(path)
+    if len(towers) > 1:
+        raise InputError(f"{path}: holds {len(towers)} towers, and odds takes one")
+    return towers[0]
