@@ -79,7 +79,7 @@ def read_sheet(path: PathLike, columns: Mapping[str, str], required: str) -> She
         if line <= start or not any(cells) or [_column(cell, columns) for cell in cells] == named:
             continue
         filled = [cell for cell in cells if cell]
-        if cells[0].startswith("#") and len(filled) == 1 and not _SHEET_ERROR.fullmatch(cells[0]):
+        if cells[0].startswith(("#", "```")) and len(filled) == 1 and not _SHEET_ERROR.fullmatch(cells[0]):
             continue
         if _SUMMARY.fullmatch(filled[0]) and not any(map(str.isalpha, "".join(filled[1:]))):
             notes.append(f"line {line} is a summary ({filled[0]}), and was passed over")

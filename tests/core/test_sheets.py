@@ -16,6 +16,7 @@ def sheet_of(tmp_path, text, encoding="utf-8"):
     "text",
     [
         "name,size\nZoë,1.5\nAl,12",
+        "```csv\nname,size\nZoë,1.5\nAl,12\n```",
         "sep=;\r\nNAME;Size (mm);\r\nZoë;1,5;\r\n\r\nAl;12;\r\n",
         "Size\n\n size \t name\n1.5\tZoë\n12\tAl\n",
         'name , size\n"Zoë" , "1,5"\nname , size\nAl, 12\nTotal,13.5',
