@@ -52,3 +52,13 @@ def test_deep_nesting_exits_2_with_the_limit(cli, tmp_path):
     (tmp_path / "deep.toml").write_text("players = " + "[" * 300 + "]" * 300)
     code, _, errors = cli("lighthouse", "play", tmp_path / "deep.toml")
     assert code == 2 and "the limit is 32" in errors
+
+
+def test_a_file_on_a_full_disk_exits_1_and_keeps_the_old_one(cli, tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    (figure := tmp_path / "a.svg").write_text("old")
+    monkeypatch.setattr(os, "fsync", full)
+    code, _, errors = cli("lighthouse", "play", "--plot", figure)
+    assert (code, figure.read_text()) == (1, "old") and "a.svg: cannot be written" in errors
