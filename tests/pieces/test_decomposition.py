@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from manifold3d import Manifold
 
 from splash_sim.core.errors import InputError
 from splash_sim.geometry import polygons
@@ -94,3 +95,11 @@ def test_without_coacd_only_an_intricate_shape_asks_for_it(monkeypatch, tmp_path
     assert len(shape_of(square_cup()).parts) == 5
     with pytest.raises(InputError, match=r'pip install ".\[concave\]"'):
         shape_of(bowl())
+
+
+def test_a_cache_folder_that_cannot_be_made_only_costs_time(tmp_path, monkeypatch):
+    (tmp_path / "home").write_text("a file, so nothing can be made under it")
+    monkeypatch.setenv("SPLASH_SIM_CACHE", str(tmp_path / "home" / "cache"))
+    egg = Manifold.sphere(5, 16).scale((1, 1.2, 1.5))
+    assert egg.num_tri() >= decomposition.CACHED_FROM_TRIANGLES
+    assert sum(map(part_volume, shape_of(egg).parts)) == pytest.approx(egg.volume(), rel=0.01)
