@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splash_sim.core.checks import number, whole_number
 from splash_sim.game.state import Choice, GameState, Pieces
 from splash_sim.game.strategies.aims import best_aim, over_top
 from splash_sim.hands.hand import Hand
@@ -140,10 +139,6 @@ class Random(Strategy):
 
 def parameters_of(kind: type) -> dict[str, inspect.Parameter]:
     return dict(inspect.signature(kind).parameters)
-
-
-def check_range(name: str, value: object, low: int, high: int, *, whole: bool = False) -> None:
-    (whole_number if whole else number)(name, value, low, high)
 
 
 def _any(view: View) -> Piece:

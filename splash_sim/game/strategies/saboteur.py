@@ -17,7 +17,7 @@ class Saboteur(Careful):
         InputError: A parameter is out of range.
 
     Example:
-        >>> from splash_sim import Saboteur
+        >>> from splash_sim.game.strategies import Saboteur
         >>> Saboteur().label
         'saboteur'
     """

@@ -30,7 +30,7 @@ class Trapper(Careful):
         InputError: A parameter is out of range.
 
     Example:
-        >>> from splash_sim import Trapper
+        >>> from splash_sim.game.strategies import Trapper
         >>> Trapper(daring=0.1).label
         'trapper(daring=0.1)'
     """

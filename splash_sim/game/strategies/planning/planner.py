@@ -44,7 +44,7 @@ class Planner(Strategy):
         InputError: `budget` is not a whole number from 0 to 1,000,000.
 
     Example:
-        >>> from splash_sim import Planner
+        >>> from splash_sim.game.strategies import Planner
         >>> Planner(budget=200).label
         'planner(budget=200)'
     """
