@@ -1,8 +1,32 @@
-"""A study's summary and its dry run, as plain text."""
+"""A study's summary and its dry run, as plain text, and what the commands on studies tell beside them."""
 
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
+import typer
+
+from splash_sim.core.text_tables import text_table
+
 _LISTED_CELLS = 40
+_INTERRUPTED = 130
+
+
+@contextmanager
+def asides(if_stopped: str = "") -> Iterator[None]:
+    """Send to standard error what strategies print, each warning as a plain line, and the news of Ctrl-C."""
+    with redirect_stdout(sys.stderr), warnings.catch_warnings(record=True) as notes:
+        warnings.simplefilter("default", UserWarning)
+        try:
+            yield
+        except KeyboardInterrupt:
+            print(f"Stopped. {if_stopped}".strip())
+            raise typer.Exit(_INTERRUPTED) from None
+        finally:
+            for note in notes:
+                print(f"warning: {note.message}")
 
 
 def summary_text(summary: dict[str, Any]) -> str:
@@ -19,6 +43,8 @@ def summary_text(summary: dict[str, Any]) -> str:
     notes += summary["assumed"]
     resumed = f" ({summary['resumed']:,} were there already)" if summary["resumed"] else ""
     notes.append(f"{summary['games']:,} games are in {summary['games_csv']}{resumed}.")
+    if "note" in summary:
+        notes.append(f"\nNote: {summary['note']}.")
     return "\n\n".join([*blocks, "\n".join(notes)])
 
 
@@ -40,15 +66,11 @@ def _cell_text(cell: dict[str, Any], precision: float | None) -> str:
     rates += [(f"seat {rate['seat']}", rate) for rate in cell["by_seat"]]
     rows = [("", "games", "wins", "95% interval")]
     rows += [(name, f"{rate['games']:,}", f"{rate['win_rate']:.1%}", _interval(rate)) for name, rate in rates]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  " + "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
-    ]
     heading = f"Cell {cell['cell']} ({cell['label']}): {_counted(cell['games'], 'game')}"
     if precision:
         heading += f", precision {precision:g} {'reached' if cell['precise'] else 'not reached'}"
     endings = ", ".join(f"{name} {count:,}" for name, count in cell["ended_by"].items())
-    return "\n".join([heading, *lines, f"  ended by: {endings}"])
+    return "\n".join([heading, text_table(rows, right_from=1, indent="  "), f"  ended by: {endings}"])
 
 
 def _unlisted(cells: list[Any]) -> list[str]:

@@ -67,6 +67,21 @@ def test_a_report_never_replaces_a_file_of_another_kind(tables, tmp_path):
         report(tables)
 
 
+def test_a_report_replaces_only_an_unedited_report(tmp_path):
+    study = {"game": "lighthouse", "games": 30}
+    page = report(sweep(study, tmp_path, workers=1))
+    assert "31 games" in report(sweep(study | {"games": 31}, tmp_path, workers=1)).read_text("utf-8")
+    for mine in (page.read_bytes().replace(b"</body>", b"<p>My notes</p></body>"), b"<p>My page</p>"):
+        page.write_bytes(mine)
+        with pytest.raises(InputError, match="--overwrite"):
+            report(tmp_path)
+        assert page.read_bytes() == mine
+    assert "31 games" in report(tmp_path, overwrite=True).read_text("utf-8")
+    (tmp_path / "link.html").hardlink_to(tmp_path / "games.csv")
+    with pytest.raises(InputError, match="also an input"):
+        report(tmp_path, tmp_path / "link.html", overwrite=True)
+
+
 def test_the_command_reports_on_a_cooperative_study(cli, tmp_path):
     study = {"game": "lighthouse", "games": 300, "sweep": {"rules.sea_cards": [4, 12]}}
     results = sweep(study, tmp_path, workers=1)

@@ -1,6 +1,8 @@
 """Every table of a study's balance, each worked out when it is first asked for."""
 
+from dataclasses import asdict
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
@@ -22,6 +24,19 @@ class Balance(Drawable):
     """A study's statistics. `findings` puts them in words, and each table has `.to_frame()` and `.plot()`.
 
     A table that does not apply to the study, such as piece values without random deals, has no rows.
+
+    Args:
+        results: What a study recorded.
+        baseline: The cell that the others are compared with. The first by default.
+
+    Raises:
+        InputError: No game is recorded, or none in the baseline cell.
+
+    Example:
+        >>> import splash_sim
+        >>> results = splash_sim.sweep({"game": "lighthouse", "games": 40}, workers=1)
+        >>> set(splash_sim.Balance(results).endings.to_frame()["games"])
+        {40}
     """
 
     def __init__(self, results: Results, *, baseline: int | None = None) -> None:
@@ -152,6 +167,10 @@ class Balance(Drawable):
         ]
         return pd.concat(frames, ignore_index=True)
 
+    def to_dict(self) -> dict[str, Any]:
+        """The findings, as `report --json` prints them."""
+        return {"findings": [asdict(finding) for finding in self.findings]}
+
     def summary(self) -> str:
         """The findings about the whole study, a line each. With one cell, that is all of them."""
         return "\n".join(self._lines(None if len(self.results.cells) > 1 else self.cells[0].number))
@@ -169,7 +188,18 @@ class Balance(Drawable):
 def balance(results: Results | Balance | PathLike, *, baseline: int | None = None) -> Balance:
     """The statistics of a study's results, or of the folder that holds them.
 
-    Other cells are compared with the cell numbered `baseline`, which is the first unless given.
+    Args:
+        results: What `sweep` or `load` gave, or a results folder.
+        baseline: The cell that the others are compared with. The first by default.
+
+    Raises:
+        InputError: The folder holds no study or no game, or the baseline cell has none.
+
+    Example:
+        >>> import splash_sim
+        >>> study = {"game": "lighthouse", "games": 40, "rules": {"mode": "competitive"}}
+        >>> splash_sim.balance(splash_sim.sweep(study, workers=1)).seats.to_frame()["seat"].tolist()
+        [0, 1]
     """
     if isinstance(results, Balance):
         return results if baseline is None else Balance(results.results, baseline=baseline)

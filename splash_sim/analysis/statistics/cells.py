@@ -19,7 +19,7 @@ def is_cooperative(settings: dict[str, Any]) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Cell:
+class CellTables:
     number: int
     label: str
     settings: dict[str, Any]
@@ -88,12 +88,12 @@ class Cell:
         return held.sum(axis=1), (held & self.won).sum(axis=1)
 
 
-def split_cells(results: Results) -> list[Cell]:
+def split_cells(results: Results) -> list[CellTables]:
     """The cells that have at least one game."""
     tables = {"games": results.games, "placements": results.placements, "holdings": results.holdings}
     rows = {name: frame.groupby("cell").indices for name, frame in tables.items()}
     return [
-        Cell(
+        CellTables(
             number=cell["cell"],
             label=cell["label"],
             settings=cell["settings"],

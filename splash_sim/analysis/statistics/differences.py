@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from splash_sim.analysis.statistics.cells import Cell
+from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, Measure, proportion, table
 from splash_sim.analysis.statistics.outcomes import course_measures
 
 
-def _measures(cell: Cell) -> dict[str, Measure]:
+def _measures(cell: CellTables) -> dict[str, Measure]:
     measures = course_measures(cell)
     if cell.cooperative:
         return measures
@@ -23,7 +23,7 @@ def _measures(cell: Cell) -> dict[str, Measure]:
     return measures
 
 
-def cell_differences(cells: list[Cell], baseline: Cell) -> pd.DataFrame:
+def cell_differences(cells: list[CellTables], baseline: CellTables) -> pd.DataFrame:
     """Each measure of each cell, less the baseline's. The intervals hold for the whole table at once."""
     before = _measures(baseline)
     rows, differences = [], []

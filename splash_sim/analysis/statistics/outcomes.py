@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from splash_sim.analysis.statistics.cells import Cell
+from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, Measure, mean, proportion, table
 
 # Column of the games table: what its mean is called.
@@ -20,7 +20,7 @@ MIN_EXPECTED_WINS = 5
 AUDIT = "audits that disagreed"
 
 
-def course_measures(cell: Cell) -> dict[str, Measure]:
+def course_measures(cell: CellTables) -> dict[str, Measure]:
     """The means of a game's course, and the shares of games won, unfinished, or won from behind."""
     measures = {
         name: mean(cell.blocks, cell.games[column]) for column, name in MEANS.items() if column in cell.games
@@ -33,7 +33,7 @@ def course_measures(cell: Cell) -> dict[str, Measure]:
     return {**measures, "unfinished": proportion(cell.blocks, ~decided)}
 
 
-def course(cells: list[Cell]) -> pd.DataFrame:
+def course(cells: list[CellTables]) -> pd.DataFrame:
     rows = [
         {"cell": cell.number, "measure": name, "is_share": measure.trials is not None, **measure.columns()}
         for cell in cells
@@ -43,7 +43,7 @@ def course(cells: list[Cell]) -> pd.DataFrame:
     return frame.assign(ci_low=frame["ci_low"].astype(float).clip(lower=0))
 
 
-def endings(cells: list[Cell]) -> pd.DataFrame:
+def endings(cells: list[CellTables]) -> pd.DataFrame:
     rows = [
         {
             "cell": cell.number,
@@ -56,7 +56,7 @@ def endings(cells: list[Cell]) -> pd.DataFrame:
     return table(rows, ["ended_by"])
 
 
-def verdicts(cells: list[Cell]) -> pd.DataFrame:
+def verdicts(cells: list[CellTables]) -> pd.DataFrame:
     """The share of placements that each method decided, and of audited ones on which PyBullet disagreed."""
     rows = []
     for cell in cells:
@@ -74,7 +74,7 @@ def verdicts(cells: list[Cell]) -> pd.DataFrame:
     return table(rows, ["verdict", "placements"])
 
 
-def side_shares(cell: Cell) -> dict[str, Measure]:
+def side_shares(cell: CellTables) -> dict[str, Measure]:
     """Each side's share of the games that somebody won. A side is a seat, or seats that win together."""
     decided = cell.won.any(axis=1)
     if cell.cooperative or not decided.any():
@@ -93,7 +93,7 @@ def _side_name(seats: range) -> str:
     return f"seat {seats[0]}" if len(seats) == 1 else "the team in seats " + " and ".join(map(str, seats))
 
 
-def seat_fairness(cells: list[Cell]) -> pd.DataFrame:
+def seat_fairness(cells: list[CellTables]) -> pd.DataFrame:
     """Pearson's test that all sides win equally often, with the side that wins most.
 
     That side was picked for its result, so its interval holds for all sides at once. `gap_high` bounds how

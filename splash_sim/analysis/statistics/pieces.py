@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from splash_sim.analysis.statistics.cells import Cell
+from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import ALPHA, Measure, centred, from_rows, proportion, table
 from splash_sim.analysis.statistics.values import DealModel
 
@@ -15,14 +15,14 @@ from splash_sim.analysis.statistics.values import DealModel
 RISKS = {"building on": ["on_shape", "on_pose"], "placing": ["shape", "pose"]}
 
 
-def risk_measures(cell: Cell, risk: str, *, by_pose: bool = False) -> dict[tuple[str, ...], Measure]:
+def risk_measures(cell: CellTables, risk: str, *, by_pose: bool = False) -> dict[tuple[str, ...], Measure]:
     """Collapses per placement on a tower. Players chose these placements, so this is observational."""
     groups = cell.attempts.groupby(RISKS[risk][: 1 + by_pose], observed=True)
     measures = {tuple(map(str, key)): proportion(rows["block"], rows["collapsed"]) for key, rows in groups}
     return dict(sorted(measures.items()))
 
 
-def piece_risks(cells: list[Cell], *, by_pose: bool = False) -> pd.DataFrame:
+def piece_risks(cells: list[CellTables], *, by_pose: bool = False) -> pd.DataFrame:
     keys = ["shape", "pose"][: 1 + by_pose]
     rows = [
         {
@@ -46,7 +46,7 @@ class RiskModel:
     is also compared on the same top piece, or a shape that players use on narrow tops would.
     """
 
-    def __init__(self, cell: Cell, risk: str) -> None:
+    def __init__(self, cell: CellTables, risk: str) -> None:
         rows = cell.attempts
         self._shape, names = pd.factorize(rows[RISKS[risk][0]].astype(str), sort=True)
         self.shapes: list[str] = list(names)
@@ -81,7 +81,7 @@ class RiskModel:
         return {shape: excess for shape, excess in contrasts.items() if excess is not None}
 
 
-def excess_risks(cells: list[Cell]) -> pd.DataFrame:
+def excess_risks(cells: list[CellTables]) -> pd.DataFrame:
     """Each shape's risks less those of the others. `gap_high` bounds its size, for all shapes at once."""
     rows = []
     for cell in cells:
@@ -94,7 +94,7 @@ def excess_risks(cells: list[Cell]) -> pd.DataFrame:
     return table(rows, ["risk", "shape", "gap_high"], tested=True)
 
 
-def shape_differences(cells: list[Cell]) -> pd.DataFrame:
+def shape_differences(cells: list[CellTables]) -> pd.DataFrame:
     """For each pair of shapes, `shape` less `other`: in both risks, and in value."""
     rows = []
     for cell in cells:

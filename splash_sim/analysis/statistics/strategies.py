@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linprog
 
-from splash_sim.analysis.statistics.cells import Cell
+from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, Floats, Measure, proportion, table
 
 RESAMPLES = 200
 
 
-def _scores(cell: Cell) -> Floats:
+def _scores(cell: CellTables) -> Floats:
     """(games, strategies): wins per seat held, and NaN where a strategy did not play."""
     tallies = [cell.seats_and_wins(strategy) for strategy in cell.strategies]
     return np.column_stack([wins / np.where(seats > 0, seats, np.nan) for seats, wins in tallies])
 
 
-def duels(cell: Cell) -> dict[tuple[str, str], Measure]:
+def duels(cell: CellTables) -> dict[tuple[str, str], Measure]:
     """For each pair at one table, the first's share of their wins, seat for seat. Equals get a half."""
     if cell.cooperative:
         return {}
@@ -35,7 +35,7 @@ def duels(cell: Cell) -> dict[tuple[str, str], Measure]:
     return shares
 
 
-def head_to_head(cells: list[Cell]) -> pd.DataFrame:
+def head_to_head(cells: list[CellTables]) -> pd.DataFrame:
     """Every pair, both ways round. `games` counts those that one of the two won."""
     rows = [
         {"cell": cell.number, "strategy": a, "opponent": b, **share.columns(), "p_value": share.p_value(0.5)}
@@ -62,7 +62,7 @@ def solve_mix(edges: Floats) -> Floats:
     return np.asarray(linprog(np.zeros(size), edges, np.zeros(size), np.ones((1, size)), [1.0]).x)
 
 
-def equilibrium(cells: list[Cell]) -> pd.DataFrame:
+def equilibrium(cells: list[CellTables]) -> pd.DataFrame:
     """The equilibrium of the head-to-head matrix, with the range of 95% of resamples of the games."""
     rows = []
     for cell in cells:
@@ -99,7 +99,7 @@ def _edges(wins: Floats) -> Floats:
     return np.asarray((wins - wins.T) / np.maximum(wins + wins.T, 1e-9))
 
 
-def skill(cells: list[Cell]) -> pd.DataFrame:
+def skill(cells: list[CellTables]) -> pd.DataFrame:
     """For the most unequal pair, the share of games that skill decides if the rest are coin tosses.
 
     That is twice the stronger one's head-to-head share, less one. The interval allows for picking the pair.
@@ -125,7 +125,7 @@ def skill(cells: list[Cell]) -> pd.DataFrame:
     return table(rows, ["stronger", "weaker"])
 
 
-def advantages(cell: Cell) -> dict[str, Measure]:
+def advantages(cell: CellTables) -> dict[str, Measure]:
     """Each strategy's win rate, less that of the average seat at its tables."""
     if cell.cooperative or len(cell.strategies) < 2:
         return {}
@@ -138,7 +138,7 @@ def advantages(cell: Cell) -> dict[str, Measure]:
     return measures
 
 
-def strategy_flags(cells: list[Cell], pairs: pd.DataFrame) -> pd.DataFrame:
+def strategy_flags(cells: list[CellTables], pairs: pd.DataFrame) -> pd.DataFrame:
     """Each strategy's advantage over the average seat, and two flags. `pairs` is `head_to_head(cells)`.
 
     Dominant: it beats every other. Degenerate: it has an advantage, and fells most towers that it builds on.

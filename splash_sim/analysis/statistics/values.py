@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from splash_sim.analysis.statistics.cells import Cell
+from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import (
     ALPHA,
     MIN_GAMES,
@@ -18,7 +18,7 @@ from splash_sim.analysis.statistics.estimates import (
 )
 
 
-def draft_order(cells: list[Cell]) -> pd.DataFrame:
+def draft_order(cells: list[CellTables]) -> pd.DataFrame:
     """The mean place in the draft, from 1, of the pieces that players chose."""
     rows = [
         {"cell": cell.number, "shape": shape, **mean(picks["block"], picks["pick"] + 1).columns()}
@@ -34,7 +34,7 @@ class DealModel:
     A hand's size is fixed, so only exchanges of one shape for others can be estimated.
     """
 
-    def __init__(self, cell: Cell) -> None:
+    def __init__(self, cell: CellTables) -> None:
         dealt = cell.holdings[cell.holdings["random_deal"]]
         self.shapes: list[str] = []
         games, game = np.unique(dealt["game"], return_inverse=True)
@@ -80,7 +80,7 @@ class DealModel:
         return self._exchange(self._one(shape) - self._one(other))
 
 
-def piece_values(cells: list[Cell]) -> pd.DataFrame:
+def piece_values(cells: list[CellTables]) -> pd.DataFrame:
     """The causal effect of each shape. `gap_high` bounds its size, for all of a cell's shapes at once."""
     rows = []
     for cell in cells:

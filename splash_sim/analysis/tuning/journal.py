@@ -8,11 +8,19 @@ from typing import Any
 from splash_sim.analysis.tuning.definition import Problem
 from splash_sim.analysis.tuning.proposals import Trial
 from splash_sim.core.errors import InputError
-from splash_sim.core.files import FORMAT_VERSION, check_version, read_text
+from splash_sim.core.files import check_version, read_text
+from splash_sim.core.writing import write_file
 from splash_sim.study.spec.definition import plain
 from splash_sim.study.spec.grid import build_cells
-from splash_sim.study.store.chunks import write_atomically
-from splash_sim.study.store.manifest import check_continues, describe_study, encode
+from splash_sim.study.store.chunks import resumable
+from splash_sim.study.store.layout import FOLDER_VERSION
+from splash_sim.study.store.manifest import (
+    check_same_study,
+    checked_manifest,
+    describe_study,
+    encode,
+    played_otherwise,
+)
 
 JOURNAL = "tuning.json"
 
@@ -29,22 +37,25 @@ class Journal:
             "targets": plain(search.targets),
         }
         self._head: dict[str, Any] = {
-            "format_version": FORMAT_VERSION,
+            "format_version": FOLDER_VERSION,
             "start": describe_study(problem.start, build_cells(problem.start)),
             "search": json.loads(encode(identity)),
         }
         self.trials: list[Trial] = []
+        self.played_with: str | None = None  # the version or the physics of the trials, if not today's
         if self._path.exists():
             self._resume(folder)
-        elif others := sorted(path.name for path in folder.iterdir() if not path.name.startswith(".")):
+        elif others := sorted(path.name for path in folder.glob("*") if not path.name.startswith(".")):
             raise InputError(f"{folder}: already holds {others[0]!r}, but no tuning; choose an empty folder")
 
     def _resume(self, folder: Path) -> None:
         text = read_text(self._path)
         try:
             stored = json.loads(text)
-            check_version(stored["format_version"], self._path)
-            check_continues(stored["start"], self._head["start"], folder)
+            check_version(stored["format_version"], self._path, FOLDER_VERSION)
+            start = checked_manifest(stored["start"], self._path)
+            check_same_study(start, self._head["start"], folder)
+            self.played_with = played_otherwise(start, self._head["start"])
             changed = [key for key, value in self._head["search"].items() if stored["search"][key] != value]
             self.trials = [Trial(**trial) for trial in stored["trials"]]
         except (json.JSONDecodeError, KeyError, TypeError):
@@ -57,4 +68,5 @@ class Journal:
 
     def add(self, trial: Trial) -> None:
         self.trials.append(trial)
-        write_atomically(self._path, [encode({**self._head, "trials": list(map(asdict, self.trials))})])
+        with resumable():
+            write_file(self._path, encode({**self._head, "trials": list(map(asdict, self.trials))}))

@@ -63,9 +63,24 @@ def _line(row: Any) -> str:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Tuning(Drawable):
-    """`before` and `after` are the games of the two designs, on seeds that the search never saw.
+    """The best design that `tune` found, and how it compares with the start.
 
-    The scores in `trials` come from the search's own seeds, so the best of them flatter their designs.
+    Attributes:
+        design: A value for each tuned path.
+        comparison: Each target's miss before and after, and the gain, with intervals.
+        trials: A row a trial. Its scores come from the search's own seeds, so the best flatter their designs.
+        before: The games of the start, on seeds that the search never saw.
+        after: The games of `design`, on those seeds.
+        scores_better: Whether it scores better than the start on them.
+        study_file: The design as a study.
+        pieces_file: For Splash, its piece set.
+
+    Example:
+        >>> import splash_sim
+        >>> search = {"ranges": {"rules.sea_cards": [30]}, "targets": {"win_chance": 1.0}}
+        >>> problem = {"game": "lighthouse", "games": 50, "rules": {"sea_cards": 1}, "tune": search}
+        >>> splash_sim.tune(problem, "longer_sea", workers=1).confirmed
+        True
     """
 
     design: Design
@@ -73,7 +88,7 @@ class Tuning(Drawable):
     trials: pd.DataFrame
     before: Results
     after: Results
-    scores_better: bool  # than the start, on the fresh seeds
+    scores_better: bool
     study_file: Path
     pieces_file: Path | None
 
@@ -122,6 +137,15 @@ class Tuning(Drawable):
             "study_file": str(self.study_file),
             "pieces_file": self.pieces_file and str(self.pieces_file),
         }
+
+    def account(self) -> str:
+        """What `tune` prints: the comparison, and where the files are."""
+        lines = [f"{self}\n", f"Tuned study: {self.study_file}"]
+        if self.pieces_file:
+            lines.append(f"Tuned pieces, with an STL file each: {self.pieces_file}")
+        for when, results in (("before", self.before), ("after", self.after)):
+            lines.append(f"The games {when}, for `splash-sim report`: {results.folder}")
+        return "\n".join(lines)
 
     def __repr__(self) -> str:
         lines = [f"Best of {wording.counted(len(self.trials), 'trial')}: {label_of(plain(self.design))}", ""]

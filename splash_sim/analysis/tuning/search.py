@@ -1,5 +1,6 @@
 """The tuner: try designs on one set of seeds, then judge the best few against the start on another."""
 
+import warnings
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,19 +11,21 @@ import pandas as pd
 
 from splash_sim.analysis.statistics.cells import split_cells
 from splash_sim.analysis.tuning.definition import Problem, load_problem
-from splash_sim.analysis.tuning.export import export
+from splash_sim.analysis.tuning.export import check_inputs_are_safe, export, exported_paths
 from splash_sim.analysis.tuning.journal import Journal
 from splash_sim.analysis.tuning.outcome import Tuning, compare
 from splash_sim.analysis.tuning.proposals import Trial, design_at, load_optuna, propose
 from splash_sim.analysis.tuning.targets import Miss, misses, score
 from splash_sim.core.errors import InputError
-from splash_sim.core.files import FORMAT_VERSION, PathLike
-from splash_sim.core.progress_bar import Show, progress_bar
-from splash_sim.study.run.runner import sweep
+from splash_sim.core.files import FORMAT_VERSION, PathLike, read_json
+from splash_sim.core.progress import Progress
+from splash_sim.core.progress_bar import progress_bar
+from splash_sim.core.writing import write_file
+from splash_sim.study.run.runner import stored_run, sweep
 from splash_sim.study.run.workers import LocalWorkers, worker_count
 from splash_sim.study.spec.definition import Study, plain
-from splash_sim.study.store.chunks import locked, write_atomically
-from splash_sim.study.store.manifest import encode
+from splash_sim.study.store.chunks import locked
+from splash_sim.study.store.manifest import cannot_mix, encode, stored_note
 from splash_sim.study.store.results import Results
 
 OUTCOME_FILE = "outcome.json"
@@ -34,24 +37,59 @@ def tune(
     out: PathLike,
     *,
     workers: int | None = None,
-    progress: bool | None = None,
+    progress: Progress | bool | None = None,
+    overwrite: bool = False,
 ) -> Tuning:
-    """Search for the design that best meets the targets of a tuning file, or of a mapping with its keys.
+    """Search for the design that best meets a designer's targets, and confirm it on fresh seeds.
 
-    Everything is written to the folder `out`. The same call resumes there, and more `trials` extend it.
+    A folder that another version or physics finished gives its stored outcome, with a warning.
+
+    Args:
+        source: A tuning file, or a mapping with its keys.
+        out: The folder for everything. The same call resumes there, and more `trials` extend it.
+        workers: A count of processes. Every core by default.
+        progress: Called with the games done and the games in all; it may raise `Cancelled` to stop.
+            True or False shows or hides a bar, which by default shows unless output is piped.
+        overwrite: Whether to replace files in `out` that have been edited, such as `tuned.toml`.
+
+    Raises:
+        InputError: The file is wrong, Optuna is missing, or `out` holds other work, an input, an edit,
+            or games that new ones cannot join.
+        RunError: A game, a worker or the disk failed. Finished trials are kept.
+
+    Example:
+        >>> import splash_sim
+        >>> search = {"ranges": {"rules.sea_cards": [1, 30]}, "targets": {"win_chance": 0.9}}
+        >>> problem = {"game": "lighthouse", "games": 50, "tune": search}
+        >>> splash_sim.tune(problem, "tuned_sea", workers=1).design
+        {'rules.sea_cards': 30}
     """
     problem, folder, count = load_problem(source), Path(out), worker_count(workers)
     load_optuna()
+    check_inputs_are_safe(problem, folder)
     with ExitStack() as stack:
-        stack.enter_context(locked(folder))
         journal = Journal(problem, folder)
+        # The lock is a file, and a folder that another version or physics played is only read.
+        if not journal.played_with:
+            stack.enter_context(locked(folder))
+            journal = Journal(problem, folder)
         pool = stack.enter_context(LocalWorkers(count)) if count > 1 else 1
-        tuner = _Tuner(problem, folder, pool, stack.enter_context(progress_bar(progress)))
-        tuning = tuner.confirm(tuner.search(journal))
-        write_atomically(
-            folder / OUTCOME_FILE, [encode({"format_version": FORMAT_VERSION, **tuning.to_dict()})]
-        )
+        tuner = _Tuner(problem, folder, journal, pool, stack.enter_context(progress_bar(progress)), overwrite)
+        tuning = tuner.confirm(tuner.search())
+        if not (journal.played_with and _is_exported(tuning, folder)):
+            export(problem.study(tuning.design), folder, overwrite=overwrite)
+            write_file(folder / OUTCOME_FILE, encode({"format_version": FORMAT_VERSION, **tuning.to_dict()}))
+    if journal.played_with:
+        warnings.warn(stored_note(folder, journal.played_with), stacklevel=2)
     return tuning
+
+
+def _is_exported(tuning: Tuning, folder: Path) -> bool:
+    files = (folder / OUTCOME_FILE, tuning.study_file, tuning.pieces_file)
+    if not all(file.is_file() for file in files if file):
+        return False
+    outcome = read_json(folder / OUTCOME_FILE)
+    return isinstance(outcome, dict) and outcome.get("design") == plain(tuning.design)
 
 
 def fresh_seed(seed: int) -> int:
@@ -60,9 +98,17 @@ def fresh_seed(seed: int) -> int:
 
 
 class _Tuner:
-    def __init__(self, problem: Problem, folder: Path, workers: int | LocalWorkers, show: Show) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        folder: Path,
+        journal: Journal,
+        workers: int | LocalWorkers,
+        show: Progress,
+        overwrite: bool,
+    ) -> None:
         self._problem, self._folder, self._workers, self._show = problem, folder, workers, show
-        self._search = problem.search
+        self._search, self._journal, self._overwrite = problem.search, journal, overwrite
         self._played = 0
         self._planned = (
             self._search.trials * problem.games + (self._search.finalists + 1) * problem.confirm_games
@@ -72,17 +118,22 @@ class _Tuner:
         self._played += games
         self._show(self._played, self._planned)
 
+    def _show_part(self, done: int, _: int) -> None:
+        self._show(self._played + done, self._planned)
+
     def _misses(self, results: Results) -> dict[str, Miss]:
         return misses(self._search.targets, split_cells(results)[0])
 
-    def search(self, journal: Journal) -> list[Trial]:
+    def search(self) -> list[Trial]:
         """Every trial plays the same seeds, so that designs differ by less luck."""
-        wanted, games = self._search.trials, self._problem.games
+        journal, wanted, games = self._journal, self._search.trials, self._problem.games
         self._advance(min(len(journal.trials), wanted) * games)
         while len(journal.trials) < wanted:
             if (point := propose(self._search, journal.trials, self._problem.start.seed)) is None:
                 self._advance((wanted - len(journal.trials)) * games)
                 break
+            if journal.played_with:
+                raise cannot_mix(self._folder, journal.played_with)
             journal.add(self._try(point))
             self._advance(games)
         return journal.trials[:wanted]
@@ -92,7 +143,7 @@ class _Tuner:
             study = self._problem.study(design_at(self._search, point))
         except InputError as error:
             return Trial(point, None, {}, str(error))
-        results = sweep(study, workers=self._workers, progress=False)
+        results = sweep(study, workers=self._workers, progress=self._show_part)
         try:
             found = self._misses(results)
         except InputError as error:
@@ -103,7 +154,15 @@ class _Tuner:
 
     def _replay(self, study: Study, name: str) -> Results:
         fresh = study.with_changes({"seed": fresh_seed(study.seed), "games": self._problem.confirm_games})
-        results = sweep(fresh, self._folder / CONFIRM_FOLDER / name, workers=self._workers, progress=False)
+        folder = self._folder / CONFIRM_FOLDER / name
+        if not self._journal.played_with:
+            results = sweep(
+                fresh, folder, workers=self._workers, progress=self._show_part, overwrite=self._overwrite
+            )
+        elif run := stored_run(fresh, folder):
+            results = run.results()
+        else:
+            raise cannot_mix(self._folder, self._journal.played_with)
         self._advance(len(results.games))
         return results
 
@@ -126,7 +185,7 @@ class _Tuner:
         self._advance(self._planned - self._played)
         found = {number: self._misses(results) for number, results in finalists.items()}
         best = min(found, key=lambda number: score(targets, found[number]))
-        study_file, pieces_file = export(self._problem.study(designs[best]), self._folder)
+        study_file, pieces_file = exported_paths(self._problem.start, self._folder)
         rows = [
             {
                 "trial": number,

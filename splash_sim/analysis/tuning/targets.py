@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
 from splash_sim.analysis.statistics.catalogue import Unit
-from splash_sim.analysis.statistics.cells import Cell
+from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import Measure
 from splash_sim.analysis.statistics.outcomes import course_measures, side_shares
 from splash_sim.analysis.statistics.pieces import RISKS, RiskModel
@@ -131,7 +131,7 @@ class Miss:
         return float(lows.min(axis=1).max()), float(highs.max(axis=0).min())
 
 
-def misses(targets: Targets, cell: Cell) -> dict[str, Miss]:
+def misses(targets: Targets, cell: CellTables) -> dict[str, Miss]:
     """How far the games of `cell` are from each target. Raises InputError if they cannot show it."""
     course = course_measures(cell)
     found = {}
@@ -149,7 +149,7 @@ def score(targets: Targets, found: dict[str, Miss]) -> float:
     return sum(targets.weight(name) * miss.estimate for name, miss in found.items())
 
 
-def _gaps(name: str, wanted: Any, cell: Cell, course: dict[str, Measure]) -> list[Measure]:
+def _gaps(name: str, wanted: Any, cell: CellTables, course: dict[str, Measure]) -> list[Measure]:
     met = Measure(0.0, cell.blocks, np.zeros(len(cell.blocks)), 0.0)
     match name:
         case "equal_seats":

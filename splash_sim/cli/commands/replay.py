@@ -1,7 +1,5 @@
 """`splash-sim replay`: one row of a study, played again and told turn by turn."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -21,18 +19,16 @@ def replay(
     as_json: JsonFlag = False,
 ) -> None:
     """Play one game of a study again, and check it against its row."""
+    from splash_sim.cli.study_text import asides
     from splash_sim.study.run.replay import replay_row
 
-    with redirect_stdout(sys.stderr):  # a strategy may print
+    with asides():
         again = replay_row(folder, cell, game, trust)
     save_plot(again.record, plot)
     if as_json:
-        row = {"cell": cell, "game": game, "seed": again.seed, "seating": again.seating}
-        print_json({**again.record.to_dict(), **row, "checked": again.checked})
-        return
-    print(f"Game {game} of cell {cell} ({again.cell.label}): {' | '.join(again.seating)}\n")
-    print(again.cell.setup.account(again.record))
-    print("\nThis matches the stored row." if again.checked else "\nThe folder has no row for this game.")
+        print_json(again.to_dict())
+    else:
+        print(again)
 
 
 def register(app: typer.Typer) -> None:

@@ -1,7 +1,5 @@
 """`splash-sim report`: a study's findings as one web page."""
 
-import sys
-import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -18,22 +16,22 @@ def report(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder that a sweep wrote.")],
     out: Annotated[Path | None, typer.Option(help="The page to write. DIR/report.html by default.")] = None,
     baseline: Annotated[int | None, typer.Option(min=0, help="The cell to compare the others with.")] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace a page that is not an unedited report.")
+    ] = False,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Write a study's findings, figures and assumptions as one HTML page."""
-    from dataclasses import asdict
-
     from splash_sim.analysis.statistics.balance import balance
+    from splash_sim.cli.study_text import asides
     from splash_sim.reports.study import report as write_report
 
-    with warnings.catch_warnings(record=True) as notes:
+    with asides():
         tables = balance(folder, baseline=baseline)
-    for note in notes:
-        print(f"warning: {note.message}", file=sys.stderr)
-    path = write_report(tables, out)
+    path = write_report(tables, out, overwrite=overwrite)
     save_plot(tables, plot)
     if as_json:
-        print_json({"path": str(path), "findings": [asdict(item) for item in tables.findings]})
+        print_json({"path": str(path), **tables.to_dict()})
     else:
         print(f"{tables.summary()}\n\nReport: {path}".lstrip())

@@ -1,15 +1,11 @@
 """`splash-sim sweep`: play a study's games, and print who wins."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from splash_sim.cli.common import JsonFlag, PlotOption, print_json, save_plot
-
-_INTERRUPTED = 130
 
 
 def sweep(
@@ -24,32 +20,28 @@ def sweep(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the cells and estimate the time. Writes nothing.")
     ] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace a games.csv that has been edited.")
+    ] = False,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Play every game of a study, for either game, and print the win rates."""
-    from splash_sim.cli.study_text import forecast_text, summary_text
+    from splash_sim.cli.study_text import asides, forecast_text, summary_text
     from splash_sim.core.errors import InputError
-    from splash_sim.study.run import dry_run as forecast
-    from splash_sim.study.run import runner
-    from splash_sim.study.store import chunks as store
-    from splash_sim.study.store import results, summary
+    from splash_sim.study.run.dry_run import dry_run as forecast
+    from splash_sim.study.run.runner import run_study
 
     if out is None and not dry_run:
         raise InputError("--out is missing: name a folder for the results")
-    try:
-        with redirect_stdout(sys.stderr):  # a strategy may print
-            if out is None or dry_run:
-                fields = forecast.dry_run(study, out, workers=workers)
-            else:
-                run = runner.run_study(study, out, workers=workers, scheduler=scheduler)
-                paths = {"folder": str(out), "games_csv": str(out / store.GAMES_CSV)}
-                fields = summary.summarise_store(run.manifest, run.store) | paths | {"resumed": run.resumed}
-    except KeyboardInterrupt:
-        print("Stopped. Finished chunks are kept; run the same command to resume.", file=sys.stderr)
-        raise typer.Exit(_INTERRUPTED) from None
-    if plot is not None and out is not None and not dry_run:
-        save_plot(results.load(out), plot)
+    with asides("Finished chunks are kept; run the same command to resume."):
+        if dry_run:
+            fields = forecast(study, out, workers=workers)
+        else:
+            run = run_study(study, out, workers=workers, scheduler=scheduler, overwrite=overwrite)
+            fields = run.to_dict()
+    if plot is not None and not dry_run:
+        save_plot(run.results(), plot)
     if as_json:
         print_json(fields)
     else:

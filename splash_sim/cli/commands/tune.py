@@ -16,19 +16,20 @@ def tune(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A study file with a [tune] table.")],
     out: Annotated[Path, typer.Option(help="The folder to work in. The same command resumes there.")],
     workers: Annotated[int | None, typer.Option(help="Worker processes. Every core by default.")] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace files that have been edited, such as tuned.toml.")
+    ] = False,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Tune piece sizes, counts or rules towards targets, and confirm the gain on fresh seeds."""
     from splash_sim.analysis.tuning.search import tune as search
+    from splash_sim.cli.study_text import asides
 
-    tuning = search(file, out, workers=workers)
+    with asides("Finished trials are kept; run the same command to resume."):
+        tuning = search(file, out, workers=workers, overwrite=overwrite)
     save_plot(tuning, plot)
     if as_json:
         print_json(tuning.to_dict())
-        return
-    print(f"{tuning}\n\nTuned study: {tuning.study_file}")
-    if tuning.pieces_file:
-        print(f"Tuned pieces, with an STL file each: {tuning.pieces_file}")
-    for when, results in (("before", tuning.before), ("after", tuning.after)):
-        print(f"The games {when}, for `splash-sim report`: {results.folder}")
+    else:
+        print(tuning.account())

@@ -8,8 +8,10 @@ from splash_sim.analysis.statistics.balance import Balance, balance
 from splash_sim.analysis.statistics.wording import counted
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION, PathLike
+from splash_sim.core.writing import check_not_input, check_replaceable, is_sealed, sealed, write_file
 from splash_sim.reports.study import provenance
 from splash_sim.reports.study.exhibits import sections
+from splash_sim.study.store.layout import own_files
 from splash_sim.study.store.results import Results
 
 GAME_NAMES = {"splash": "Splash", "lighthouse": "Lighthouse Ambush"}
@@ -18,11 +20,29 @@ MOST_CELLS_OPEN = 4
 
 
 def report(
-    results: Results | Balance | PathLike, path: PathLike | None = None, *, baseline: int | None = None
+    results: Results | Balance | PathLike,
+    path: PathLike | None = None,
+    *,
+    baseline: int | None = None,
+    overwrite: bool = False,
 ) -> Path:
-    """Write the report of a study's results, or of their folder, and return its path.
+    """Write a study's findings, figures and assumptions as one web page, and return its path.
 
-    It goes to `report.html` in that folder unless `path` is given. Cells are compared with cell `baseline`.
+    Args:
+        results: What `sweep`, `load` or `balance` gave, or a results folder.
+        path: The page to write. By default, `report.html` in the results folder.
+        baseline: The cell that the others are compared with. The first by default.
+        overwrite: Whether to replace a page that is not an unedited report.
+
+    Raises:
+        InputError: There are no results, or `path` is no HTML file, holds other work or cannot be written.
+        RunError: The disk is full.
+
+    Example:
+        >>> import splash_sim
+        >>> results = splash_sim.sweep({"game": "lighthouse", "games": 40}, workers=1)
+        >>> splash_sim.report(results, "sea.html").name
+        'sea.html'
     """
     tables = balance(results, baseline=baseline)
     if path is None:
@@ -32,10 +52,19 @@ def report(
     target = Path(path)
     if target.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{target}: a report is a web page, so its name should end in .html")
-    page = render(tables)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.write_text(page, encoding="utf-8")
-    return target
+    if tables.results.folder is not None:
+        check_not_input(target, own_files(tables.results.folder))
+    page = sealed(f"{render(tables)}\n<!--\n") + b"-->\n"
+    if not overwrite:
+        check_replaceable(target, page, _is_unedited_report)
+    return write_file(target, page)
+
+
+def _is_unedited_report(page: bytes) -> bool:
+    if b'<meta name="generator" content="splash-sim">' in page:
+        return is_sealed(page.rstrip().removesuffix(b"-->"))
+    # The first release did not seal its pages.
+    return b'<meta name="format_version" content="1">' in page and b": balance report</title>" in page
 
 
 def render(tables: Balance) -> str:
@@ -65,5 +94,6 @@ def render(tables: Balance) -> str:
         settings=provenance.settings(tables),
         commands=provenance.commands(results),
         study=provenance.study_text(results),
+        physics=provenance.physics(results),
         versions=results.manifest["versions"],
     )

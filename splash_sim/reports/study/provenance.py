@@ -9,6 +9,7 @@ import tomli_w
 from splash_sim.analysis.statistics.balance import Balance
 from splash_sim.analysis.statistics.wording import listed
 from splash_sim.study.store.results import Results
+from splash_sim.study.store.versions import physics_text
 
 _ALWAYS = [
     "The players are computer strategies. People may play better, worse or just differently.",
@@ -67,6 +68,12 @@ def _inline(value: Any) -> str:
     if isinstance(value, list):
         return "[" + ", ".join(map(_inline, value)) + "]"
     return str(value).lower() if isinstance(value, bool) or value is None else str(value)
+
+
+def physics(results: Results) -> list[str]:
+    """Each physics that played a cell."""
+    identities = (cell.get("physics") for cell in results.manifest["cells"])
+    return list(dict.fromkeys(physics_text(identity) for identity in identities if identity))
 
 
 def commands(results: Results) -> str:

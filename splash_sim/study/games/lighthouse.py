@@ -12,16 +12,17 @@ import lighthouse
 from lighthouse.outcomes import is_compiled
 from lighthouse.state import ENDINGS
 from splash_sim.core.errors import InputError, plain_name
-from splash_sim.study.games import Batch, Columns, Setup, join_seats, name_or_path, with_key
+from splash_sim.study.games.conditions import Batch, Columns, Conditions, join_seats, name_or_path, with_key
 
 _MAX_PLAYERS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class LighthouseSetup(Setup):
+class LighthouseConditions(Conditions):
     game = "lighthouse"
     keys = ("rules",)
     default_strategy = lighthouse.strategies.DEFAULT_STRATEGY
+    built_in = lighthouse.strategies.STRATEGIES
 
     setup: lighthouse.Setup
 
@@ -77,6 +78,10 @@ class LighthouseSetup(Setup):
     def describe(self) -> dict[str, Any]:
         return {"setup": self.options()}
 
+    @classmethod
+    def restore(cls, settings: Mapping[str, Any], pieces: dict[str, Any] | None) -> Self:
+        return cls(lighthouse.Setup(players=settings["players"], rules=settings["setup"]))
+
     def assumptions(self) -> list[str]:
         return [*self.setup.assumptions, *self.setup.notes]
 
@@ -112,3 +117,6 @@ class LighthouseSetup(Setup):
             "finished": endings != ENDINGS.index("unfinished"),
         }
         return {"games": columns}
+
+
+LighthouseSetup = LighthouseConditions  # the name that the `lighthouse` command imports

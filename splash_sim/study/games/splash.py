@@ -10,11 +10,14 @@ from splash_sim.game import rules
 from splash_sim.game.play import count_players, listed, play, round_the_table
 from splash_sim.game.record import GameRecord
 from splash_sim.game.strategies import make_strategy
+from splash_sim.game.strategies.naming import STRATEGIES
 from splash_sim.hands import hand as hands
+from splash_sim.physics.identity import physics_identity
 from splash_sim.pieces.io.piece_files import SHIPPED_SETS, load_pieces
+from splash_sim.pieces.io.plain_data import piece_set_from_data, piece_set_to_data
 from splash_sim.pieces.piece_set import PieceSet
-from splash_sim.study.games import Batch, Columns, Setup, dotted, name_or_path, with_key
-from splash_sim.study.games.splash_tables import tabulate_games
+from splash_sim.study.games.conditions import Batch, Columns, Conditions, dotted, name_or_path, with_key
+from splash_sim.study.games.splash_tables import game_row, tabulate_games
 
 _BOXED_NOTES = {
     "stick": "the stick's length",
@@ -24,10 +27,11 @@ _BOXED_NOTES = {
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class SplashSetup(Setup):
+class SplashConditions(Conditions):
     game = "splash"
     keys = ("rules", "hand", "pieces", "physics", "audit")
     default_strategy = "careful"
+    built_in = STRATEGIES
 
     rules: rules.Rules
     hands: tuple[hands.Hand, ...]  # by seat
@@ -85,6 +89,22 @@ class SplashSetup(Setup):
             "pieces": self.pieces.describe(),
         }
 
+    @classmethod
+    def restore(cls, settings: Mapping[str, Any], pieces: dict[str, Any] | None) -> Self:
+        return cls(
+            rules=rules.load_rules(settings["rules"]),
+            hands=tuple(map(hands.load_hand, settings["hands"])),
+            pieces=piece_set_from_data(pieces or {}),
+            physics=settings["physics"],
+            audit=settings["audit"],
+        )
+
+    def piece_data(self) -> dict[str, Any]:
+        return piece_set_to_data(self.pieces)
+
+    def physics_identity(self) -> dict[str, Any]:
+        return physics_identity()
+
     def assumptions(self) -> list[str]:
         notes = [
             f"The steadiness of the {hand.name} hand is assumed, not measured."
@@ -116,6 +136,9 @@ class SplashSetup(Setup):
             audit=self.audit,
             seed=seed,
         )
+
+    def row(self, record: GameRecord) -> dict[str, Any]:
+        return game_row(record)
 
     def account(self, record: GameRecord) -> str:
         return record.account()

@@ -6,7 +6,7 @@ from typing import Any
 
 from splash_sim.game.events import Event
 from splash_sim.game.record import GameRecord
-from splash_sim.study.games import Columns, join_seats
+from splash_sim.study.games.conditions import Columns, join_seats
 from splash_sim.study.tables import SPLASH
 
 Row = dict[str, Any]
@@ -18,7 +18,7 @@ _DECIMALS = 3
 def tabulate_games(records: Iterable[GameRecord]) -> dict[str, Columns]:
     rows: dict[str, list[Row]] = {name: [] for name in SPLASH}
     for index, record in enumerate(records):
-        rows["games"].append(_game_row(record))
+        rows["games"].append(game_row(record))
         rows["placements"] += [{"index": index, **row} for row in _placement_rows(record)]
         rows["holdings"] += [{"index": index, **row} for row in _holding_rows(record)]
     return {name: {key: [row[key] for row in table] for key in table[0]} for name, table in rows.items()}
@@ -28,7 +28,7 @@ def _of_type(record: GameRecord, kind: str) -> list[Event]:
     return [event for event in record.events if event["type"] == kind]
 
 
-def _game_row(record: GameRecord) -> Row:
+def game_row(record: GameRecord) -> Row:
     placed = _of_type(record, "place")
     rounds = _progress_by_round(record)
     return {

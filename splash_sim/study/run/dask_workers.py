@@ -1,5 +1,6 @@
 """Chunks played on a Dask cluster. Cells go out by value and files come back, so no disk is shared."""
 
+import pickle
 import threading
 import time
 from collections.abc import Iterator
@@ -11,7 +12,9 @@ from splash_sim.core.errors import InputError, RunError
 from splash_sim.study.run.playing import ChunkFiles, play_shipped
 from splash_sim.study.run.workers import Finished, Task, keep_busy
 from splash_sim.study.schedule import Chunk
-from splash_sim.study.store.versions import version_mismatch, versions
+from splash_sim.study.spec.cell import Cell
+from splash_sim.study.store.cells import own_labels
+from splash_sim.study.store.versions import physics_mismatch, python_mismatch, version_mismatch, versions
 
 CONNECT_TIMEOUT_S = 10
 WORKER_TIMEOUT_S = 60
@@ -21,9 +24,20 @@ _RECOUNT_S = 2
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def _play_remotely(cell: bytes, chunk: Chunk, expected: dict[str, str]) -> ChunkFiles:
-    if mismatch := version_mismatch(expected):
-        raise RunError(f"a Dask worker would play different games: the study uses {mismatch} on the worker")
+def _origin(cell: Cell) -> dict[str, Any]:
+    """What a worker must share with this machine to play the cell."""
+    return {"versions": versions(), "physics": cell.conditions.physics_identity(), "own": own_labels(cell)}
+
+
+def _play_remotely(cell: bytes, chunk: Chunk, origin: dict[str, Any]) -> ChunkFiles:
+    if origin["own"] and (pythons := python_mismatch(origin["versions"]["python"])):
+        names = ", ".join(map(repr, origin["own"]))
+        raise RunError(f"a Dask worker cannot run the code of {names}: it was pickled by {pythons}")
+    mismatch = version_mismatch(origin["versions"]) or physics_mismatch(
+        origin["physics"], pickle.loads(cell).conditions.physics_identity()
+    )
+    if mismatch:
+        raise RunError(f"a Dask worker would play different games. It says: the study uses {mismatch}")
     with _ONE_AT_A_TIME:
         return play_shipped(cell, chunk)
 
@@ -55,8 +69,8 @@ class DaskWorkers:
     def run(self, tasks: Iterator[Task]) -> Finished:
         executor = self._client.get_executor(pure=False)
 
-        def submit(cell: bytes, chunk: Chunk) -> Future[ChunkFiles]:
-            future: Future[ChunkFiles] = executor.submit(_play_remotely, cell, chunk, versions())
+        def submit(cell: Cell, shipped: bytes, chunk: Chunk) -> Future[ChunkFiles]:
+            future: Future[ChunkFiles] = executor.submit(_play_remotely, shipped, chunk, _origin(cell))
             return future
 
         try:

@@ -75,7 +75,7 @@ class CellPlan:
             self._test_precision()
 
     def _grid(self) -> Iterator[Chunk]:
-        sizes = self.cell.setup.chunk_sizes(self.cell.strategies)
+        sizes = self.cell.conditions.chunk_sizes(self.cell.strategies)
         return chunks(self.cell.number, self.stop, sizes, self.cell.round_length)
 
     def _test_precision(self) -> None:

@@ -1,5 +1,6 @@
 """Playing a chunk, and making its tables. The same code runs in the parent and in every kind of worker."""
 
+import pickle
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,10 +13,9 @@ import pyarrow.parquet as pq
 
 from splash_sim.core.errors import RunError
 from splash_sim.core.files import FORMAT_VERSION
-from splash_sim.study.games import Batch, Columns
+from splash_sim.study.games.conditions import Batch, Columns
 from splash_sim.study.schedule import Chunk, game_seeds
 from splash_sim.study.spec.cell import Cell
-from splash_sim.study.store.pickling import unship
 from splash_sim.study.tables import SCHEMAS
 
 ChunkFiles = dict[str, bytes]  # each table as Parquet
@@ -51,8 +51,8 @@ def batch_of(cell: Cell, chunk: Chunk) -> Batch:
 def play_tables(cell: Cell, chunk: Chunk) -> dict[str, pa.Table]:
     batch = batch_of(cell, chunk)
     tables = {}
-    for name, own in cell.setup.tabulate(batch).items():
-        schema = SCHEMAS[cell.setup.game][name]
+    for name, own in cell.conditions.tabulate(batch).items():
+        schema = SCHEMAS[cell.conditions.game][name]
         columns = own | _common_columns(cell, chunk, batch, own)
         arrays = [_array(columns[field.name], field.type) for field in schema]
         tables[name] = pa.table(arrays, schema=schema.with_metadata({"format_version": str(FORMAT_VERSION)}))
@@ -74,7 +74,8 @@ def play_shipped(cell: bytes, chunk: Chunk) -> ChunkFiles:
 
 @lru_cache(maxsize=1)
 def _unpacked(cell: bytes) -> Cell:
-    return unship(cell, trust=True)[0]
+    unpacked: Cell = pickle.loads(cell)
+    return unpacked
 
 
 def _common_columns(cell: Cell, chunk: Chunk, batch: Batch, own: Columns) -> Columns:
@@ -85,7 +86,7 @@ def _common_columns(cell: Cell, chunk: Chunk, batch: Batch, own: Columns) -> Col
         labels = pa.array([entrant.label for entrant in cell.entrants])
         return columns | {"strategy": labels.take(batch.seats[index, np.asarray(own["seat"], dtype=int)])}
     seatings = pa.array([cell.seating(seats) for seats in batch.seats[: len(cell.cycle)]])
-    players = np.full(len(games), cell.setup.players)
+    players = np.full(len(games), cell.conditions.players)
     return columns | {
         "seed": batch.seeds,
         "players": players,

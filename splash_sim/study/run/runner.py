@@ -1,43 +1,35 @@
 """Running a study: into a folder, where it can be resumed and extended, or in memory."""
 
 import shlex
+import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from splash_sim.core.errors import InputError
 from splash_sim.core.files import PathLike
+from splash_sim.core.progress import Progress
 from splash_sim.core.progress_bar import progress_bar
+from splash_sim.study.run.folder import check_folder, finish_folder, open_folder
 from splash_sim.study.run.plan import CellPlan, plan_cells
 from splash_sim.study.run.playing import GameFailed
 from splash_sim.study.run.workers import LocalWorkers, ThisProcess, Workers, worker_count
 from splash_sim.study.spec.cell import Cell
-from splash_sim.study.spec.definition import StudySource, load_study
+from splash_sim.study.spec.definition import Study, StudySource, load_study
 from splash_sim.study.spec.grid import build_cells
-from splash_sim.study.spec.user_code import users_modules
-from splash_sim.study.store.chunks import (
-    CELLS_FILE,
-    GAMES_CSV,
-    FolderStore,
-    MemoryStore,
-    Store,
-    locked,
-    write_atomically,
-)
-from splash_sim.study.store.games_csv import csv_parts
+from splash_sim.study.store.cells import own_labels
+from splash_sim.study.store.chunks import FolderStore, MemoryStore, Store, locked
+from splash_sim.study.store.layout import GAMES_CSV
 from splash_sim.study.store.manifest import (
-    MANIFEST,
     Manifest,
-    check_continues,
+    cannot_mix,
     describe_study,
-    encode,
-    read_manifest,
+    played_otherwise,
+    stored_note,
 )
-from splash_sim.study.store.pickling import ship
 from splash_sim.study.store.results import Results, read_results
-from splash_sim.study.tables import SPLASH
+from splash_sim.study.store.summary import summarise_store
 
 
 class Run(NamedTuple):
@@ -45,7 +37,19 @@ class Run(NamedTuple):
 
     manifest: Manifest
     store: Store
+    folder: Path | None
     resumed: int  # the games that were there before
+    note: str | None = None  # if another version or physics played them
+
+    def results(self) -> Results:
+        return read_results(self.manifest, self.store, self.folder)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `sweep --json` prints."""
+        fields = summarise_store(self.manifest, self.store)
+        if self.folder is not None:
+            fields |= {"folder": str(self.folder), "games_csv": str(self.folder / GAMES_CSV)}
+        return fields | {"resumed": self.resumed} | ({"note": self.note} if self.note else {})
 
 
 def sweep(
@@ -54,17 +58,37 @@ def sweep(
     *,
     workers: int | LocalWorkers | None = None,
     scheduler: str | None = None,
-    progress: bool | None = None,
+    progress: Progress | bool | None = None,
+    overwrite: bool = False,
 ) -> Results:
-    """Play a study, given as a TOML file or as a mapping with the same keys.
+    """Play every game of a study.
 
-    Results stream to the folder `out`, and the same call resumes there. Without `out` they stay in memory.
-    `workers` is a count of processes (every core by default; 1 plays in this process) or a pool to reuse.
-    `scheduler` is the address of a Dask scheduler to use instead; `workers` then limits the chunks that it
-    has at once. A bar shows unless output is piped.
+    A folder that another version or physics finished gives its stored results, with a warning.
+
+    Args:
+        study: A TOML file, or a mapping with the same keys.
+        out: The folder that results stream to. The same call resumes there. Without it they stay in memory.
+        workers: A count of processes (every core by default; 1 plays in this process), or a pool to reuse.
+            With a scheduler, it limits the chunks that the cluster has at once.
+        scheduler: The address of a Dask scheduler to play on.
+        progress: Called with the games done and the games in all; it may raise `Cancelled` to stop.
+            True or False shows or hides a bar, which by default shows unless output is piped.
+        overwrite: Whether to replace a `games.csv` that has been edited.
+
+    Raises:
+        InputError: The study is wrong, or `out` holds other work or games that new ones cannot join.
+        RunError: A game, a worker or the disk failed. Finished chunks are kept.
+
+    Example:
+        >>> import splash_sim
+        >>> study = {"game": "lighthouse", "games": 10, "sweep": {"rules.sea_cards": [6, 8]}}
+        >>> splash_sim.sweep(study, workers=1)
+        Results(lighthouse, cells=2, games=20)
     """
-    run = run_study(study, out, workers=workers, scheduler=scheduler, progress=progress)
-    return read_results(run.manifest, run.store, None if out is None else Path(out))
+    run = run_study(study, out, workers=workers, scheduler=scheduler, progress=progress, overwrite=overwrite)
+    if run.note:
+        warnings.warn(run.note, stacklevel=2)
+    return run.results()
 
 
 def run_study(
@@ -73,13 +97,18 @@ def run_study(
     *,
     workers: int | LocalWorkers | None = None,
     scheduler: str | None = None,
-    progress: bool | None = None,
+    progress: Progress | bool | None = None,
+    overwrite: bool = False,
 ) -> Run:
     """`sweep` without loading the tables, so that memory does not grow with the study."""
     study = load_study(source)
     cells = build_cells(study)
     manifest = describe_study(study, cells)
     count = workers.count if isinstance(workers, LocalWorkers) else worker_count(workers)
+    folder = None if out is None else Path(out)
+    # Before the lock, which is a file: such a folder is only read.
+    if folder is not None and (run := _stored_run(folder, study, cells, manifest)):
+        return run
     with ExitStack() as stack:
         given: Workers | None = workers if isinstance(workers, LocalWorkers) else None
         if scheduler is not None:
@@ -87,9 +116,12 @@ def run_study(
 
             given = stack.enter_context(closing(DaskWorkers(scheduler, None if workers is None else count)))
         store: Store = MemoryStore()
-        if out is not None:
-            stack.enter_context(locked(Path(out)))
-            store = _open_folder(Path(out), cells, manifest)
+        if folder is not None:
+            stack.enter_context(locked(folder))
+            stored = check_folder(folder, study, cells, manifest)
+            if stored and (mismatch := played_otherwise(stored, manifest)):
+                raise cannot_mix(folder, mismatch)
+            store = open_folder(folder, cells, manifest, stored, overwrite)
         plans = plan_cells(cells, study, store)
         resumed = sum(plan.done for plan in plans)
         try:
@@ -101,43 +133,24 @@ def run_study(
         for plan in plans:
             for chunk in plan.surplus():
                 store.remove(chunk)
-        manifest |= {"complete": True, "played": sum(plan.stop for plan in plans)}
-        if out is not None:
-            write_atomically(Path(out, GAMES_CSV), csv_parts(store, manifest))
-            write_atomically(Path(out, MANIFEST), [encode(manifest)])
-    return Run(manifest, store, resumed)
+        played = sum(plan.stop for plan in plans)
+        if isinstance(store, FolderStore):
+            return Run(finish_folder(store, manifest, played), store, folder, resumed)
+    return Run(manifest | {"complete": True, "played": played}, store, None, resumed)
 
 
-def check_folder(folder: Path, manifest: Manifest) -> None:
-    """Refuse a folder where this study would overwrite or drop anything."""
-    if not (folder / MANIFEST).exists():
-        for name in (GAMES_CSV, CELLS_FILE, *SPLASH):
-            if (folder / name).exists():
-                raise InputError(f"{folder}: already holds {name!r}, but no study; choose another folder")
-        return
-    stored = read_manifest(folder)
-    check_continues(stored, manifest, folder)
-    last = max((chunk.stop for chunk in FolderStore(folder, stored["game"]).chunks()), default=0)
-    if last > (manifest["games"] or last):
-        raise InputError(
-            f"{folder}: already holds {last:,} games in a cell, more than the {manifest['games']:,} "
-            "asked for; raise games, or choose another folder"
-        )
-    if last and (manifest["precision"] or 0) > (stored["precision"] or 0):
-        raise InputError(
-            f"{folder}: holds games that precision = {manifest['precision']} might leave out; "
-            "a precision can only be tightened or removed, so choose another folder"
-        )
+def stored_run(study: Study, folder: Path) -> Run | None:
+    """The study's games, if another version or physics finished them in `folder`."""
+    cells = build_cells(study)
+    return _stored_run(folder, study, cells, describe_study(study, cells))
 
 
-def _open_folder(folder: Path, cells: Sequence[Cell], manifest: Manifest) -> FolderStore:
-    check_folder(folder, manifest)
-    shipped = ship(cells)
-    store = FolderStore(folder, manifest["game"])
-    write_atomically(folder / MANIFEST, [encode(manifest)])
-    write_atomically(folder / CELLS_FILE, [shipped])
-    store.tidy()
-    return store
+def _stored_run(folder: Path, study: Study, cells: Sequence[Cell], wanted: Manifest) -> Run | None:
+    stored = check_folder(folder, study, cells, wanted)
+    if stored is None or not (mismatch := played_otherwise(stored, wanted)):
+        return None
+    store = FolderStore(folder, stored["game"])
+    return Run(stored, store, folder, stored["played"], stored_note(folder, mismatch))
 
 
 def _local_workers(plans: Sequence[CellPlan], count: int, stack: ExitStack) -> Workers:
@@ -148,7 +161,7 @@ def _local_workers(plans: Sequence[CellPlan], count: int, stack: ExitStack) -> W
     return stack.enter_context(LocalWorkers(max(waiting, 1)))
 
 
-def _play(plans: Sequence[CellPlan], workers: Workers, progress: bool | None) -> None:
+def _play(plans: Sequence[CellPlan], workers: Workers, progress: Progress | bool | None) -> None:
     tasks = ((plan.cell, chunk) for plan in plans for chunk in plan.missing())
     done, expected = sum(plan.done for plan in plans), sum(plan.expected for plan in plans)
     with progress_bar(progress) as show, closing(workers.run(tasks)) as finished:
@@ -162,7 +175,7 @@ def _play(plans: Sequence[CellPlan], workers: Workers, progress: bool | None) ->
 
 
 def _with_replay_command(failure: GameFailed, out: PathLike, cell: Cell) -> GameFailed:
-    trust = " --trust" if any(map(users_modules, cell.strategies)) else ""
+    trust = " --trust" if own_labels(cell) else ""
     command = f"splash-sim replay {shlex.quote(str(out))} --cell {failure.cell} --game {failure.game}{trust}"
     message = f"{failure}\nFinished chunks are kept. To see it again: {command}"
     return GameFailed(message, failure.cell, failure.game, failure.seed)

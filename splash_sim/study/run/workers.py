@@ -9,16 +9,17 @@ from typing import Protocol, Self
 
 import loky
 
-from splash_sim.core.errors import InputError, RunError
+from splash_sim.core.checks import whole_number
+from splash_sim.core.errors import RunError
 from splash_sim.study.run.playing import ChunkFiles, play_chunk, play_shipped
 from splash_sim.study.run.worker_process import interrupts_held, start_worker
 from splash_sim.study.schedule import Chunk
 from splash_sim.study.spec.cell import Cell
-from splash_sim.study.store.pickling import ship
+from splash_sim.study.store.pickling import pickled
 
 Task = tuple[Cell, Chunk]
 Finished = Generator[tuple[Chunk, ChunkFiles], None, None]
-Submit = Callable[[bytes, Chunk], Future[ChunkFiles]]
+Submit = Callable[[Cell, bytes, Chunk], Future[ChunkFiles]]  # the bytes are the cell, pickled
 
 MAX_WORKERS = 256
 _TRIES_ALONE = 2
@@ -38,9 +39,7 @@ def worker_count(asked: int | None) -> int:
     """The count asked for, or else the cores that this process may use."""
     if asked is None:
         return min(int(loky.cpu_count()), MAX_WORKERS)
-    if not 1 <= asked <= MAX_WORKERS:
-        raise InputError(f"workers: should be from 1 to {MAX_WORKERS} (got {asked})")
-    return asked
+    return whole_number("workers", asked, 1, MAX_WORKERS)
 
 
 class ThisProcess:
@@ -54,11 +53,11 @@ def keep_busy(
 ) -> Finished:
     """Keep `room()` chunks submitted. `unfinished` always holds those taken and not yet yielded."""
     running: dict[Future[ChunkFiles], Chunk] = {}
-    shipped = lru_cache(maxsize=1)(lambda cell: ship([cell]))
+    shipped = lru_cache(maxsize=1)(lambda cell: pickled(cell, cell.strategies))
     while True:
         for cell, chunk in islice(tasks, max(room() - len(running), 0)):
             unfinished[chunk] = cell, chunk
-            running[submit(shipped(cell), chunk)] = chunk
+            running[submit(cell, shipped(cell), chunk)] = chunk
         if not running:
             return
         done, _ = wait(running, timeout=_POLL_S, return_when=FIRST_COMPLETED)
@@ -118,12 +117,12 @@ class LocalWorkers:
             "Finished chunks are kept; `splash-sim replay` plays those games one at a time"
         )
 
-    def _submit(self, cell: bytes, chunk: Chunk) -> Future[ChunkFiles]:
+    def _submit(self, cell: Cell, shipped: bytes, chunk: Chunk) -> Future[ChunkFiles]:
         if self._pool is None:
             self._lifeline = Pipe(duplex=False)
             self._pool = loky.ProcessPoolExecutor(
                 self.count, initializer=start_worker, initargs=self._lifeline[:1], env=_ONE_THREAD
             )
         with interrupts_held():
-            future: Future[ChunkFiles] = self._pool.submit(play_shipped, cell, chunk)
+            future: Future[ChunkFiles] = self._pool.submit(play_shipped, shipped, chunk)
         return future

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from splash_sim.study.games import Setup
+from splash_sim.study.games.conditions import Conditions
 from splash_sim.study.schedule import Integers, Matchups, round_length, seating_cycle
 from splash_sim.study.spec.entrants import Entrant
 from splash_sim.study.spec.user_code import fingerprint
@@ -16,7 +16,12 @@ class Cell:
     seed: int  # the study's
     entrants: tuple[Entrant, ...]
     matchups: Matchups
-    setup: Setup
+    conditions: Conditions
+
+    @property
+    def setup(self) -> Conditions:
+        """Another name for `conditions`."""
+        return self.conditions
 
     @property
     def label(self) -> str:
@@ -29,7 +34,7 @@ class Cell:
     @property
     def cycle(self) -> Integers:
         """The seatings that its games go through, again and again."""
-        return seating_cycle(len(self.entrants), self.setup.players, self.matchups)
+        return seating_cycle(len(self.entrants), self.conditions.players, self.matchups)
 
     @property
     def round_length(self) -> int:
@@ -44,13 +49,14 @@ class Cell:
             {"label": entrant.label, "name": entrant.name, "fingerprint": fingerprint(entrant.strategy)}
             for entrant in self.entrants
         ]
-        table = {"players": self.setup.players, "strategies": strategies, "matchups": self.matchups}
+        table = {"players": self.conditions.players, "strategies": strategies, "matchups": self.matchups}
         return {
             "cell": self.number,
             "label": self.label,
             "values": self.values,
-            "settings": table | self.setup.describe(),
-            "assumed": self.setup.assumptions(),
+            "settings": table | self.conditions.describe(),
+            "physics": self.conditions.physics_identity(),
+            "assumed": self.conditions.assumptions(),
         }
 
 

@@ -1,6 +1,7 @@
 """A study as its author wrote it, in a file or in Python."""
 
 import math
+import os
 from collections.abc import Mapping
 from pathlib import Path, PurePath
 from typing import Any, Literal, Self
@@ -11,7 +12,7 @@ from pydantic import BaseModel, Field, PrivateAttr, field_validator, model_valid
 from splash_sim.core.errors import InputError, plain_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, check_version, read_toml
 from splash_sim.core.settings import Settings
-from splash_sim.study.games import dotted
+from splash_sim.study.games.conditions import dotted
 from splash_sim.study.schedule import Matchups
 
 MAX_GAMES = 100_000_000
@@ -22,7 +23,31 @@ CELL_KEYS = ("players", "strategies", "matchups", "rules", "hand", "pieces", "ph
 
 
 class Study(Settings):
-    """The keys of a study file. A key left as None takes its game's default."""
+    """The keys of a study file. A key left as None takes its game's default.
+
+    Attributes:
+        game: "splash" or "lighthouse".
+        seed: Fixes every game.
+        games: The games in each cell. With `precision`, a ceiling.
+        precision: Stops a cell once its win rates are known this well.
+        players: The seats at the table.
+        strategies: Names, tables, classes or instances.
+        matchups: Who sits where: "rotate", "all" or "fixed".
+        rules: A table, a file, or for Splash a preset's name.
+        hand: For Splash, a hand or a list of them by seat.
+        pieces: For Splash, a piece set or a table of changes to one.
+        physics: For Splash, "auto" or "bullet".
+        audit: For Splash, the share of skipped placements that the engine checks.
+        sweep: Dotted paths, each with its list of values.
+
+    Raises:
+        InputError: A key is unknown or out of range, or neither `games` nor `precision` is given.
+
+    Example:
+        >>> import splash_sim
+        >>> splash_sim.Study(games=100, sweep={"players": [2, 3]}).sweep
+        {'players': [2, 3]}
+    """
 
     game: Literal["splash", "lighthouse"] = "splash"
     seed: int = Field(default=0, ge=0)
@@ -89,13 +114,28 @@ StudySource = Study | Mapping[str, Any] | PathLike
 
 
 def load_study(source: StudySource, *, folder: PathLike | None = None) -> Study:
-    """A study from a TOML file, or from a mapping with the same keys whose paths are relative to `folder`."""
+    """Read a study, without playing it.
+
+    Args:
+        source: A TOML file, or a mapping with the same keys.
+        folder: What the paths in it are relative to. By default the file's folder, or the current one.
+
+    Raises:
+        InputError: The file cannot be read, or a key is unknown or out of range.
+
+    Example:
+        >>> import splash_sim
+        >>> splash_sim.load_study({"game": "lighthouse", "games": 100}).matchups
+        'rotate'
+    """
     if isinstance(source, Study):
         return source
     if isinstance(source, Mapping):
         data = dict(source)
         check_version(data.pop("format_version", FORMAT_VERSION), "study")
         return _parse(data, Path(folder or ""), None)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"study: should be a file or a table (got {source!r:.60})")
     return _parse(read_toml(source), Path(folder or Path(source).parent), str(source))
 
 

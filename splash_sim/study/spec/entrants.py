@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from splash_sim.core.errors import InputError, match_name, plain_name
-from splash_sim.study.games import Setup
+from splash_sim.study.games.conditions import Conditions
 from splash_sim.study.spec.user_code import fingerprint
 
 MAX_STRATEGIES = 32
@@ -23,7 +23,7 @@ class Entrant:
 class Entrants:
     """The `strategies` of a study, whose parameters a sweep may then set."""
 
-    def __init__(self, given: Any, game: type[Setup], folder: Path) -> None:
+    def __init__(self, given: Any, game: type[Conditions], folder: Path) -> None:
         given = game.default_strategy if given is None else given
         if isinstance(given, str) and "(" not in given:
             given = [name.strip() for name in given.split(",")]

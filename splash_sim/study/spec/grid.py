@@ -5,7 +5,8 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from splash_sim.core.errors import InputError, located, plain_name, unknown_name
-from splash_sim.study.games import Setup, setup_type
+from splash_sim.study.games.conditions import Conditions
+from splash_sim.study.games.registry import conditions_type
 from splash_sim.study.spec.cell import Cell, label_of, value_text
 from splash_sim.study.spec.definition import CELL_KEYS, Study, plain
 from splash_sim.study.spec.entrants import Entrants
@@ -29,7 +30,7 @@ class _Step(NamedTuple):
 
 def build_cells(study: Study) -> list[Cell]:
     """Every cell, checked. The last swept path changes fastest."""
-    game = setup_type(study.game)
+    game = conditions_type(study.game)
     keys = (*_COMMON_KEYS, *game.keys)
     with located(study.source or "study"):
         for key in study.given():
@@ -43,7 +44,7 @@ def build_cells(study: Study) -> list[Cell]:
         return [_cell(study, game, base, number, steps) for number, steps in enumerate(product(*axes))]
 
 
-def _read(study: Study, game: type[Setup], key: str, value: Any) -> Any:
+def _read(study: Study, game: type[Conditions], key: str, value: Any) -> Any:
     """The checked value of one key, with its files loaded. An error leaves naming the key to the caller."""
     try:
         if key == "strategies":
@@ -55,7 +56,7 @@ def _read(study: Study, game: type[Setup], key: str, value: Any) -> Any:
         raise InputError(str(error).removeprefix("study: ").removeprefix(f"{key}: ")) from None
 
 
-def _axis(study: Study, game: type[Setup], keys: tuple[str, ...], path: str) -> list[_Step]:
+def _axis(study: Study, game: type[Conditions], keys: tuple[str, ...], path: str) -> list[_Step]:
     with located(f"sweep: {path}"):
         first, dot, inner = path.partition(".")
         if plain_name(first) not in keys:
@@ -78,7 +79,7 @@ def _axis(study: Study, game: type[Setup], keys: tuple[str, ...], path: str) -> 
 
 
 def _cell(
-    study: Study, game: type[Setup], base: dict[str, Any], number: int, steps: tuple[_Step, ...]
+    study: Study, game: type[Conditions], base: dict[str, Any], number: int, steps: tuple[_Step, ...]
 ) -> Cell:
     values = {step.path: step.shown for step in steps}
     loaded = base | {step.key: step.value for step in steps if not step.inner}
@@ -88,10 +89,12 @@ def _cell(
             if step.inner and step.key != "strategies":
                 loaded[step.key] = game.change(step.key, loaded[step.key], step.inner, step.value)
         entrants = loaded["strategies"].with_parameters(parameters)
-        setup = game.build(loaded, loaded["players"], [entrant.strategy for entrant in entrants])
-        if loaded["matchups"] == "fixed" and len(entrants) > setup.players:
-            raise InputError(f"matchups: {len(entrants)} strategies cannot keep {setup.players} fixed seats")
-    resolved = setup.options()
+        conditions = game.build(loaded, loaded["players"], [entrant.strategy for entrant in entrants])
+        if loaded["matchups"] == "fixed" and len(entrants) > conditions.players:
+            raise InputError(
+                f"matchups: {len(entrants)} strategies cannot keep {conditions.players} fixed seats"
+            )
+    resolved = conditions.options()
     for step in steps:
         if step.key == "rules" and isinstance(step.shown, str) and step.inner in resolved:
             values[step.path] = resolved[step.inner]  # "Lose" is recorded as "lose"
@@ -101,5 +104,5 @@ def _cell(
         seed=study.seed,
         entrants=entrants,
         matchups=loaded["matchups"],
-        setup=setup,
+        conditions=conditions,
     )

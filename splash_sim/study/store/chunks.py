@@ -1,9 +1,8 @@
 """Where finished chunks are kept: in a folder, a Parquet file for each table, or in memory."""
 
-import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
@@ -12,14 +11,12 @@ import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
 from splash_sim.core.errors import InputError, RunError
+from splash_sim.core.writing import write_file
 from splash_sim.study.schedule import Chunk
 from splash_sim.study.tables import SCHEMAS
 
-GAMES_CSV = "games.csv"
-CELLS_FILE = "cells.pickle"
-
 _CHUNK_NAME = re.compile(r"cell(\d+)_(\d+)-(\d+)\.parquet")
-_PARTIAL = ".partial"
+_DRAFTS = f".{'[0-9a-f]' * 12}.tmp"  # as `new_file` names them
 
 
 class Store(Protocol):
@@ -68,8 +65,9 @@ class FolderStore:
             raise InputError(f"{path}: is damaged ({error}); run the study again to restore it") from None
 
     def add(self, chunk: Chunk, files: dict[str, bytes]) -> None:
-        for table in reversed(self._tables):
-            write_atomically(self._path(chunk, table), [files[table]])
+        with resumable():
+            for table in reversed(self._tables):
+                write_file(self._path(chunk, table), files[table])
 
     def remove(self, chunk: Chunk) -> None:
         for table in self._tables:
@@ -78,7 +76,7 @@ class FolderStore:
     def tidy(self) -> None:
         """Remove what a crash left half done or damaged, so that it is played again."""
         for folder in (self.folder, *(self.folder / table for table in self._tables)):
-            for leftover in folder.glob(f".*{_PARTIAL}"):
+            for leftover in folder.glob(_DRAFTS):
                 leftover.unlink()
         for chunk in set.union(*map(self._listed, self._tables)):
             try:
@@ -95,23 +93,13 @@ class FolderStore:
         return self.folder / table / f"cell{chunk.cell:04}_{chunk.start:09}-{chunk.stop - 1:09}.parquet"
 
 
-def write_atomically(path: Path, parts: Iterable[bytes]) -> None:
-    partial = path.with_name(f".{path.name}{_PARTIAL}")
+@contextmanager
+def resumable() -> Iterator[None]:
+    """Add to a failure to write that no finished work is lost."""
     try:
-        path.parent.mkdir(exist_ok=True)
-        with partial.open("wb") as file:
-            file.writelines(parts)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise RunError(
-            f"{path}: cannot be written: {error.strerror or error}. "
-            "Finished chunks are kept; run the same command to resume"
-        ) from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+        yield
+    except RunError as error:
+        raise RunError(f"{error}. Finished chunks are kept; run the same command to resume") from error
 
 
 @contextmanager

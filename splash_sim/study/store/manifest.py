@@ -2,31 +2,36 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from splash_sim.core.errors import InputError
-from splash_sim.core.files import FORMAT_VERSION, check_version
+from splash_sim.core.files import check_version, parse_json
+from splash_sim.core.writing import write_file
 from splash_sim.study.spec.cell import Cell
 from splash_sim.study.spec.definition import Study, plain
-from splash_sim.study.store.versions import version_mismatch, versions
+from splash_sim.study.store.layout import FOLDER_VERSION, MANIFEST
+from splash_sim.study.store.migrations.manifests import upgraded
+from splash_sim.study.store.versions import physics_mismatch, python_mismatch, version_mismatch, versions
 
 Manifest = dict[str, Any]
 
-MANIFEST = "manifest.json"
 _NEEDED = {"game", "seed", "games", "precision", "played", "swept", "cells", "versions"}
-_ELSEWHERE = "nothing was changed; choose another folder"
+_CODE_CHANGED = "the code or the state of"
+ELSEWHERE = "choose another folder (--out), or move or delete this one"
 
 
 def describe_study(study: Study, cells: Sequence[Cell]) -> Manifest:
     manifest = {
-        "format_version": FORMAT_VERSION,
+        "format_version": FOLDER_VERSION,
         "game": study.game,
         "seed": study.seed,
         "games": study.games,
         "precision": study.precision,
         "complete": False,
         "played": None,  # the games in all, once it is complete
+        "games_csv_sha256": [],
         "source": study.source,
         "study": plain(study.given()),
         "versions": versions(),
@@ -41,27 +46,65 @@ def encode(manifest: Manifest) -> bytes:
     return json.dumps(manifest, indent=1, default=plain).encode() + b"\n"
 
 
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    write_file(folder / MANIFEST, encode(manifest))
+
+
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
         raise InputError(f"{folder}: holds no study (no {MANIFEST}); make one with `splash-sim sweep`")
-    try:
-        manifest = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from None
-    if isinstance(manifest, dict) and "format_version" in manifest:
-        check_version(manifest["format_version"], path)
-    if not isinstance(manifest, dict) or not manifest.keys() >= _NEEDED:
-        raise InputError(f"{path}: not the manifest of a study")
-    return manifest
+    return checked_manifest(parse_json(path.read_bytes(), path), path)
 
 
-def check_continues(stored: Manifest, wanted: Manifest, folder: Path) -> None:
-    """Refuse `wanted` unless it plays the same games as `stored`."""
-    if difference := _difference(_identity(stored), _identity(wanted), ""):
-        raise InputError(f"{folder}: holds a different study: {difference}; {_ELSEWHERE}")
-    if mismatch := version_mismatch(stored["versions"]):
-        raise InputError(f"{folder}: its games were played with {mismatch}; {_ELSEWHERE}")
+def checked_manifest(data: Any, source: Path) -> Manifest:
+    """A manifest of any format version, with today's keys. Its `format_version` stays the folder's."""
+    if isinstance(data, dict) and "format_version" in data:
+        check_version(data["format_version"], source, FOLDER_VERSION)
+        if data.keys() >= _NEEDED:
+            with suppress(KeyError, TypeError):
+                return upgraded(data)
+    raise InputError(f"{source}: not the manifest of a study")
+
+
+def check_same_study(stored: Manifest, wanted: Manifest, folder: Path) -> None:
+    """Refuse `wanted` unless it asks for the same games as `stored`."""
+    difference = _difference(_identity(stored), _identity(wanted), "")
+    if difference is None:
+        return
+    # A fingerprint covers bytecode.
+    if difference.startswith(_CODE_CHANGED) and (pythons := python_mismatch(stored["versions"]["python"])):
+        difference += f", perhaps only because it was stored by {pythons}"
+    if mismatch := played_otherwise(stored, wanted):
+        difference += f". Its games were played with {mismatch}"
+    raise InputError(f"{folder}: holds a different study: {difference}. Nothing was changed; {ELSEWHERE}")
+
+
+def played_otherwise(stored: Manifest, wanted: Manifest) -> str | None:
+    """What played the stored games, if games played here could not be mixed with them."""
+    cells = zip(stored["cells"], wanted["cells"], strict=False)
+    found = (physics_mismatch(old["physics"], new["physics"]) for old, new in cells)
+    return next(filter(None, found), None) or release_mismatch(stored)
+
+
+def release_mismatch(stored: Manifest) -> str | None:
+    if stored["format_version"] < FOLDER_VERSION:
+        return f"an older version, splash-sim {stored['versions']['splash-sim']}"
+    return version_mismatch(stored["versions"])
+
+
+def cannot_mix(folder: Path, mismatch: str) -> InputError:
+    return InputError(
+        f"{folder}: its games were played with {mismatch}, and new games cannot be mixed with them. "
+        f"Nothing was changed, and they can still be read. To play afresh, {ELSEWHERE}"
+    )
+
+
+def stored_note(folder: Path, mismatch: str) -> str:
+    return (
+        f"{folder}: no game was played now. These are its stored results, played with {mismatch}. "
+        f"To play afresh, {ELSEWHERE}"
+    )
 
 
 def _identity(manifest: Manifest) -> dict[str, Any]:
@@ -79,5 +122,5 @@ def _difference(old: Any, new: Any, path: str) -> str | None:
         found = (_difference(old.get(key), new.get(key), f"{path}.{key}") for key in old | new)
         return next(filter(None, found), None)
     if path.endswith(".fingerprint"):
-        return f"the code or the state of {path[1:].removesuffix('.fingerprint')} has changed"
+        return f"{_CODE_CHANGED} {path[1:].removesuffix('.fingerprint')} has changed"
     return f"{path[1:]} is {old!r:.80} there, and {new!r:.80} here"

@@ -26,7 +26,18 @@ def _no_rows(table: str) -> pd.DataFrame:
 class Results(Drawable):
     """What a study recorded. Tables are sorted by `cell`, then `game`, and their text is categorical.
 
-    Lighthouse Ambush has no placements and no holdings.
+    Attributes:
+        manifest: The study as given, each cell's settings and physics, and the versions that played it.
+        games: A row a game.
+        placements: A row a placement. Lighthouse Ambush has none.
+        holdings: A row for each piece drafted or dealt. Lighthouse Ambush has none.
+        folder: Where it is stored, or None if only in memory.
+
+    Example:
+        >>> import splash_sim
+        >>> results = splash_sim.sweep({"game": "lighthouse", "games": 10}, workers=1)
+        >>> results.cells["games"].tolist()
+        [10]
     """
 
     manifest: dict[str, Any]
@@ -75,7 +86,20 @@ class Results(Drawable):
 
 
 def load(folder: PathLike) -> Results:
-    """The results in a study's folder. An unfinished study gives its finished chunks, with a warning."""
+    """The results in a study's folder. An unfinished study gives its finished chunks, with a warning.
+
+    Args:
+        folder: What `sweep` wrote, in this version or an earlier one. It is not changed.
+
+    Raises:
+        InputError: The folder holds no study, a file is damaged, or a later version wrote it.
+
+    Example:
+        >>> import splash_sim
+        >>> _ = splash_sim.sweep({"game": "lighthouse", "games": 10}, "loaded", workers=1)
+        >>> splash_sim.load("loaded")
+        Results(lighthouse, cells=1, games=10)
+    """
     folder = Path(folder)
     manifest = read_manifest(folder)
     results = read_results(manifest, FolderStore(folder, manifest["game"]), folder)

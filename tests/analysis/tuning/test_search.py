@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 import tomllib
 
@@ -8,7 +9,7 @@ import tomli_w
 import trimesh
 
 import lighthouse
-from splash_sim import sweep, tune
+from splash_sim import Cancelled, sweep, tune
 from splash_sim.analysis.tuning import search
 from splash_sim.core.errors import InputError
 from splash_sim.plots import style
@@ -192,3 +193,45 @@ def test_a_splash_tuning_writes_pieces_that_play_as_confirmed(cli, tmp_path):
     replayed = sweep(printed["study_file"], workers=1).games
     assert set(replayed["turns"]) == {5}
     assert replayed["max_height_mm"].tolist() == pytest.approx([75] * 20)
+
+    again = ("tune", tmp_path / "tune.toml", "--out", tmp_path / "out", "--workers", 1)
+    assert cli(*again)[0] == 0
+    for file in (tmp_path / "out/tuned.toml", tmp_path / "out/pieces/pieces.toml"):
+        written = file.read_text()
+        file.write_text(edited := written.replace("= 20", "= 21").replace("count = 6", "count = 7"))
+        code, _, err = cli(*again)
+        assert code == 2 and file.name in err and file.read_text() == edited
+        assert cli(*again, "--overwrite")[0] == 0 and file.read_text() == written
+
+
+def test_the_tuning_file_is_never_replaced(tmp_path):
+    tune(sea(), tmp_path, workers=1)
+    (tmp_path / "tuned.toml").write_text(text := tomli_w.dumps(sea()))
+    with pytest.raises(InputError, match="also an input"):
+        tune(tmp_path / "tuned.toml", tmp_path, workers=1, overwrite=True)
+    assert (tmp_path / "tuned.toml").read_text() == text
+
+
+def test_a_file_on_another_drive_is_named_in_full(tmp_path, monkeypatch):
+    def across_drives(*_):
+        raise ValueError("path is on mount 'C:', start on mount 'D:'")
+
+    (tmp_path / "sea.toml").write_text(tomli_w.dumps({"rules": SMALL_SEA}))
+    (tmp_path / "tune.toml").write_text(tomli_w.dumps(sea(trials=1) | {"rules": "sea.toml"}))
+    with monkeypatch.context() as windows:
+        windows.setattr(os.path, "relpath", across_drives)
+        tuning = tune(tmp_path / "tune.toml", tmp_path / "out", workers=1)
+    assert tomllib.loads(tuning.study_file.read_text())["rules"] == (tmp_path / "sea.toml").as_posix()
+
+
+def test_a_callback_can_cancel_and_the_search_resumes(tuned, tmp_path):
+    def stop(done, total):
+        if done > 2000:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        tune(sea(), tmp_path, workers=1, progress=stop)
+    told = []
+    resumed = tune(sea(), tmp_path, workers=1, progress=lambda *counts: told.append(counts))
+    assert told == sorted(told) and (told[0], told[-1]) == ((2000, 12_000), (12_000, 12_000))
+    pd.testing.assert_frame_equal(resumed.comparison, tuned.comparison)

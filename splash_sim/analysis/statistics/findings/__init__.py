@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import get_args
 
 from splash_sim.analysis.statistics.catalogue import Estimates
-from splash_sim.analysis.statistics.cells import Cell
+from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.findings.between_cells import about_study
 from splash_sim.analysis.statistics.findings.finding import Finding, Tone
 from splash_sim.analysis.statistics.findings.within_cell import about_cell
 
 
-def find_all(cells: list[Cell], tables: Mapping[str, Estimates]) -> list[Finding]:
+def find_all(cells: list[CellTables], tables: Mapping[str, Estimates]) -> list[Finding]:
     """Those about the whole study, and then each cell's, with its problems first."""
     by_cell = [
         replace(finding, cell=cell.number)

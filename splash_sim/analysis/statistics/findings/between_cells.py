@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from splash_sim.analysis.statistics.catalogue import Estimates, Unit
-from splash_sim.analysis.statistics.cells import Cell
+from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import MIN_GAMES
 from splash_sim.analysis.statistics.findings.finding import Finding, no_difference, significant, widest_gap
 from splash_sim.analysis.statistics.wording import counted, decimals_for, listed, number, quote
@@ -14,7 +14,7 @@ _SHARES = {"comebacks": "the share of comebacks", "unfinished": "the share of ga
 
 
 def about_study(
-    cells: list[Cell], tables: Mapping[str, Estimates], by_cell: list[Finding]
+    cells: list[CellTables], tables: Mapping[str, Estimates], by_cell: list[Finding]
 ) -> Iterator[Finding]:
     problems = [finding for finding in by_cell if finding.tone == "problem"]
     for subject in dict.fromkeys(finding.subject for finding in problems):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from splash_sim.analysis.statistics.catalogue import Estimates
-from splash_sim.analysis.statistics.cells import Cell
+from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES
 from splash_sim.analysis.statistics.findings.finding import (
     EVEN_WITHIN,
@@ -24,7 +24,7 @@ EVEN_RISK_SHARE = 0.25
 Rows = Mapping[str, list[Any]]
 
 
-def about_cell(cell: Cell, tables: Mapping[str, Estimates]) -> Iterator[Finding]:
+def about_cell(cell: CellTables, tables: Mapping[str, Estimates]) -> Iterator[Finding]:
     if len(cell.games) < MIN_GAMES:
         why = f"{counted(len(cell.games), 'game')}, and no test is made on fewer than {MIN_GAMES}"
         yield Finding("open", "sample", f"{TOO_FEW} anything: {why}.")
@@ -136,7 +136,7 @@ def _risks(rows: Rows) -> Iterator[Finding]:
             )
 
 
-def _values(cell: Cell, rows: Rows) -> Iterator[Finding]:
+def _values(cell: CellTables, rows: Rows) -> Iterator[Finding]:
     values, draft = rows["piece_values"], rows["draft_order"]
     for row in (clear := significant(values)):
         text = (

@@ -1,4 +1,5 @@
 import json
+import pickle
 import socket
 import subprocess
 import sys
@@ -10,6 +11,9 @@ import pytest
 from splash_sim.core.errors import InputError, RunError
 from splash_sim.study.run import dask_workers
 from splash_sim.study.run.runner import sweep
+from splash_sim.study.schedule import Chunk
+from splash_sim.study.spec.definition import load_study
+from splash_sim.study.spec.grid import build_cells
 
 distributed = pytest.importorskip("distributed")
 
@@ -81,6 +85,22 @@ def test_a_real_cluster_plays_the_same_games_and_its_loss_is_an_error(
         monkeypatch.setattr(dask_workers, "WORKER_TIMEOUT_S", 0.5)
         with pytest.raises(RunError, match="no workers"):
             sweep(study, scheduler=address)
+
+
+@pytest.mark.parametrize("change", [{"model": 0}, {"engine_version": "0.1"}, {"platform": "Amiga m68k"}])
+def test_a_worker_with_other_physics_plays_nothing(stacking, change):
+    (cell,) = build_cells(load_study(stacking))
+    origin = dask_workers._origin(cell)
+    origin["physics"] |= change
+    with pytest.raises(RunError, match=r"the study uses physics model .*, but here it is"):
+        dask_workers._play_remotely(pickle.dumps(cell), Chunk(0, 0, 1), origin)
+
+
+def test_a_worker_with_another_python_refuses_a_strategy_by_name(own_study):
+    origin = dask_workers._origin(build_cells(load_study(own_study))[0])
+    origin["versions"] = origin["versions"] | {"python": "3.2.1"}
+    with pytest.raises(RunError, match=r"'Tall'.* pickled by Python 3\.2\.1"):
+        dask_workers._play_remotely(b"unreadable", Chunk(0, 0, 1), origin)
 
 
 def test_an_absent_scheduler_is_refused_before_anything_is_written(dice, tmp_path, monkeypatch):

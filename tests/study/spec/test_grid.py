@@ -15,7 +15,7 @@ def cells_of(**keys):
 
 def test_the_grid_is_the_product_with_the_last_path_fastest():
     cells = cells_of(sweep={"players": [2, 5], "rules.max_take": range(3)})
-    found = [(cell.setup.players, cell.setup.rules.max_take) for cell in cells]
+    found = [(cell.conditions.players, cell.conditions.rules.max_take) for cell in cells]
     assert found == [(2, 0), (2, 1), (2, 2), (5, 0), (5, 1), (5, 2)]
     assert cells[4].label == "players = 5, rules.max_take = 1"
 
@@ -23,12 +23,12 @@ def test_the_grid_is_the_product_with_the_last_path_fastest():
 def test_a_swept_preset_brings_its_own_defaults():
     for rules in ("boxed", Rules(preset="boxed"), {"Preset": "boxed"}):
         cells = cells_of(rules=rules, sweep={"rules.preset": ["leaflet", "boxed"]})
-        assert [cell.setup.rules.drop_to for cell in cells] == ["builder", "previous"]
+        assert [cell.conditions.rules.drop_to for cell in cells] == ["builder", "previous"]
 
 
 def test_a_field_applies_to_each_swept_whole_whatever_their_order():
     cells = cells_of(sweep={"hand.drop_mm": [0.7], "hand": ["child", "expert"]})
-    assert [(cell.setup.hands[0].name, cell.setup.hands[3].drop_mm) for cell in cells] == [
+    assert [(cell.conditions.hands[0].name, cell.conditions.hands[3].drop_mm) for cell in cells] == [
         ("child", 0.7),
         ("expert", 0.7),
     ]
@@ -36,15 +36,15 @@ def test_a_field_applies_to_each_swept_whole_whatever_their_order():
 
 def test_one_hand_of_a_list_can_be_swept():
     (cell,) = cells_of(players=4, hand=["perfect", "perfect"], sweep={"hand.1.aim_sd_mm": np.array([2.5])})
-    assert [hand.aim_sd_mm for hand in cell.setup.hands] == [0, 2.5, 0, 2.5]
+    assert [hand.aim_sd_mm for hand in cell.conditions.hands] == [0, 2.5, 0, 2.5]
 
 
 def test_pieces_can_be_swept_in_size_count_density_and_friction():
     changes = {"stick.size": [[30, 6, 6]], "stick.count": [2], "stick.density": [1000], "*.friction": [0.3]}
     (cell,) = cells_of(sweep={f"pieces.{path}": values for path, values in changes.items()})
-    stick = cell.setup.pieces.kind("stick")
+    stick = cell.conditions.pieces.kind("stick")
     assert (stick.count, stick.mass_g) == (2, pytest.approx(1.08))
-    assert {kind.friction for kind in cell.setup.pieces.kinds} == {0.3}
+    assert {kind.friction for kind in cell.conditions.pieces.kinds} == {0.3}
 
 
 def test_a_swept_parameter_keeps_its_strategys_label():
@@ -65,7 +65,7 @@ def test_lighthouse_defaults_follow_each_cells_mode_and_players():
 def test_with_changes_fixes_a_swept_path_and_leaves_the_original():
     study = load_study({"games": 1, "sweep": {"rules.max_take": [1, 2], "players": [2, 3]}})
     (cell,) = build_cells(study.with_changes({"rules.max_take": 5, "players": 6, "seed": 9}))
-    assert (cell.setup.rules.max_take, cell.setup.players, cell.seed) == (5, 6, 9)
+    assert (cell.conditions.rules.max_take, cell.conditions.players, cell.seed) == (5, 6, 9)
     assert len(build_cells(study)) == 4
 
 
@@ -80,7 +80,11 @@ def test_files_are_found_beside_the_study(tmp_path):
         '[sweep]\n"pieces.v1.2.count" = [5]\n'
     )
     (cell,) = build_cells(load_study(tmp_path / "study.toml"))
-    assert (cell.setup.hands[0].aim_sd_mm, cell.setup.rules.max_take, len(cell.setup.pieces)) == (3, 1, 5)
+    assert (
+        cell.conditions.hands[0].aim_sd_mm,
+        cell.conditions.rules.max_take,
+        len(cell.conditions.pieces),
+    ) == (3, 1, 5)
 
 
 def test_a_file_as_people_type_it_reads_like_a_clean_one(tmp_path):
@@ -148,4 +152,4 @@ def test_a_huge_grid_is_refused_before_it_is_built():
 
 def test_the_demo_is_a_valid_study():
     cells = build_cells(load_study(Path(__file__).parents[3] / "experiments" / "demo.toml"))
-    assert [cell.setup.rules.drops_result for cell in cells] == ["win", "lose"]
+    assert [cell.conditions.rules.drops_result for cell in cells] == ["win", "lose"]

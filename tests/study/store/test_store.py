@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from splash_sim.core.errors import InputError, RunError
+from splash_sim.physics.identity import physics_identity
 from splash_sim.study.run import workers
 from splash_sim.study.run.dry_run import dry_run
 from splash_sim.study.run.runner import run_study, sweep
@@ -95,13 +96,13 @@ def test_games_from_another_release_are_not_mixed_in(dice, tmp_path):
     manifest = sweep(dice, tmp_path, workers=1).manifest
     (tmp_path / "manifest.json").write_text(json.dumps({**manifest, "versions": {"splash-sim": "0.0.1"}}))
     with pytest.raises(InputError, match=r"played with splash-sim 0\.0\.1"):
-        sweep(dice, tmp_path, workers=1)
-    (tmp_path / "manifest.json").write_text(json.dumps({**manifest, "format_version": 2}))
+        sweep({**dice, "games": 6_000}, tmp_path, workers=1)
+    (tmp_path / "manifest.json").write_text(json.dumps({**manifest, "format_version": 3}))
     with pytest.raises(InputError, match="upgrade"):
         load(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["games.csv", "manifest.json"])
+@pytest.mark.parametrize("name", ["games.csv", "manifest.json", "cells.json", "strategies.pickle", "games"])
 def test_somebody_elses_file_is_not_overwritten(dice, tmp_path, name):
     (tmp_path / name).write_text("{}")
     with pytest.raises(InputError, match=name):
@@ -144,7 +145,7 @@ def test_a_full_disk_loses_no_finished_chunk(dice, tmp_path, monkeypatch, played
     with monkeypatch.context() as full, pytest.raises(RunError, match="No space left"):
         full.setattr(os, "fsync", fsync)
         sweep(dice, tmp_path / "full", workers=1)
-    assert not list(tmp_path.rglob("*.partial"))
+    assert not list(tmp_path.rglob("*.tmp"))
     with pytest.warns(UserWarning, match="unfinished"):
         assert len(load(tmp_path / "full").games) == 4_000
     assert csv_of(dice, tmp_path / "full") == csv_of(dice, tmp_path / "roomy")
@@ -157,10 +158,45 @@ def test_a_label_stays_text(cli, tmp_path, label):
     (tmp_path / "study.toml").write_text(text, encoding="utf-8")
     code, out, _ = cli("sweep", tmp_path / "study.toml", "--out", tmp_path, "--workers", 1)
     assert code == 0 and label in out
-    with (tmp_path / "games.csv").open(newline="", encoding="utf-8") as file:
+    with (tmp_path / "games.csv").open(newline="", encoding="utf-8-sig") as file:
         seatings = {row["seating"] for row in csv.DictReader(file)}
     assert seatings == {"'" * (label[0] in "=@-") + f"{label}|{label}"}
     assert set(load(tmp_path).games["seating"]) == {f"{label}|{label}"}
+
+
+@pytest.mark.parametrize(("label", "as_excel_reads"), [("Würfel", "utf-8-sig"), ("dice", "cp1252")])
+def test_excel_and_pandas_both_read_the_csv(tmp_path, label, as_excel_reads):
+    study = {"game": "lighthouse", "games": 1, "strategies": [{"name": "greedy", "label": label}]}
+    written = csv_of(study, tmp_path)
+    assert written.startswith("cell,".encode(as_excel_reads))
+    assert label in written.decode(as_excel_reads)
+    assert pd.read_csv(tmp_path / "games.csv").columns[0] == "cell"
+
+
+def test_an_edited_csv_is_replaced_only_when_asked(dice, tmp_path, contents):
+    whole = csv_of(dice, tmp_path)
+    (tmp_path / "games.csv").write_bytes(whole + b"my note\n")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match=r"games\.csv: has been edited"):
+        sweep(dice, tmp_path, workers=1)
+    assert contents(tmp_path) == before
+    sweep(dice, tmp_path, workers=1, overwrite=True)
+    assert (tmp_path / "games.csv").read_bytes() == whole
+
+
+@pytest.mark.parametrize("change", [{"model": 0}, {"engine": "other"}, {"platform": "Amiga m68k"}])
+def test_games_of_another_physics_are_given_back_but_never_added_to(stacking, tmp_path, contents, change):
+    manifest = sweep(stacking | {"games": 1}, tmp_path, workers=1).manifest
+    assert manifest["cells"][0]["physics"] == physics_identity()
+    manifest["cells"][0]["physics"] |= change
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    before = contents(tmp_path)
+    with pytest.warns(UserWarning, match="stored results"):
+        assert len(sweep(stacking | {"games": 1}, tmp_path, workers=1).games) == 1
+    for call in (sweep, dry_run):
+        with pytest.raises(InputError, match="cannot be mixed"):
+            call(stacking, tmp_path, workers=1)
+    assert contents(tmp_path) == before
 
 
 def test_a_dry_run_counts_what_is_left_and_writes_nothing(dice, tmp_path, contents):

@@ -3,10 +3,7 @@ import pytest
 
 from splash_sim.core.errors import InputError
 from splash_sim.study.run.runner import sweep
-from splash_sim.study.spec.definition import load_study
-from splash_sim.study.spec.grid import build_cells
 from splash_sim.study.spec.user_code import fingerprint
-from splash_sim.study.store.pickling import ship, unship
 
 NOTEBOOK = """
 import lighthouse
@@ -60,15 +57,3 @@ def test_a_strategy_that_cannot_be_copied_is_refused(tmp_path):
     strategy.numbers = (number for number in range(3))
     with pytest.raises(InputError, match="cannot be copied"):
         sweep({"game": "lighthouse", "games": 1, "strategies": [strategy]}, tmp_path, workers=1)
-
-
-@pytest.mark.parametrize(
-    "keys",
-    [
-        {"pieces": "workshop", "strategies": "random,careful,trapper,saboteur,planner"},
-        {"game": "lighthouse", "strategies": "random,selfish,greedy:never,flexible", "rules": {"supply": 9}},
-    ],
-)
-def test_cells_of_built_in_parts_are_read_back_without_trust(keys):
-    (cell,) = build_cells(load_study({"games": 1, **keys}))
-    assert unship(ship([cell]), trust=False)[0].describe() == cell.describe()

@@ -3,11 +3,14 @@ import pickle
 import random
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 
 import lighthouse
+from splash_sim import Judge
 from splash_sim.core.errors import InputError, RunError
+from splash_sim.physics import identity
 from splash_sim.study.run.playing import GameFailed
 from splash_sim.study.run.replay import replay
 from splash_sim.study.run.runner import sweep
@@ -35,16 +38,44 @@ def test_a_moved_folder_replays_without_the_users_files_but_only_on_trust(cli, o
     assert (code, game["seed"], game["turns"], game["checked"]) == (0, row["seed"], row["turns"], True)
 
 
-def test_without_trust_nothing_but_the_packages_values_is_built(dice, tmp_path, capsys):
+def test_without_trust_no_pickle_is_run(own_study, tmp_path, capsys):
     class Greeting:
         def __reduce__(self):
             return print, ("ran",)
 
-    sweep({**dice, "games": 1}, tmp_path, workers=1)
-    (tmp_path / "cells.pickle").write_bytes(pickle.dumps(Greeting()))
+    own_study.write_text(own_study.read_text().replace("500", "1"))
+    sweep(own_study, tmp_path / "out", workers=1)
+    (tmp_path / "out/strategies.pickle").write_bytes(pickle.dumps(Greeting()))
     with pytest.raises(InputError, match="trust"):
-        replay(tmp_path, game=0)
+        replay(tmp_path / "out", game=0)
     assert "ran" not in capsys.readouterr().out
+
+
+def test_code_from_another_python_is_refused_by_name_before_it_is_read(own_study, tmp_path):
+    own_study.write_text(own_study.read_text().replace("500", "1"))
+    sweep(own_study, tmp_path / "out", workers=1)
+    cells = tmp_path / "out/cells.json"
+    cells.write_text(json.dumps(json.loads(cells.read_text()) | {"python": "3.2.1"}))
+    (tmp_path / "out/strategies.pickle").write_bytes(b"unreadable")
+    with pytest.raises(InputError, match=r"'Tall'.* pickled by Python 3\.2\.1, but this is Python 3"):
+        replay(tmp_path / "out", game=0, trust=True)
+
+
+def test_a_row_of_another_physics_is_told_and_is_no_error(cli, stacking, tmp_path, monkeypatch):
+    sweep(stacking | {"games": 1}, tmp_path, workers=1)
+    assert json.loads(cli("replay", tmp_path, "--game", 0, "--json")[1])["matches"] is True
+    place, model = Judge.place, identity.PHYSICS_MODEL
+    monkeypatch.setattr(identity, "PHYSICS_MODEL", model + 1)
+    monkeypatch.setattr(
+        Judge,
+        "place",
+        lambda self, tower, held, **how: place(
+            self, tower, replace(held, x_mm=held.x_mm + 99 * bool(tower.bodies)), **how
+        ),
+    )
+    code, out, _ = cli("replay", tmp_path, "--game", 0)
+    assert code == 0 and "Today's physics plays this game differently" in out
+    assert f"played with physics model {model} on pybullet" in out
 
 
 @pytest.mark.parametrize(
