@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from splash_sim.core.checks import whole_number
@@ -90,10 +90,11 @@ def listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Sequence) else [given]
 
 
-def files_named(*, strategies: str, rules: str, pieces: str | None, hand: str) -> list[str]:
+def files_named(*, strategies: str, rules: str, pieces: str | None, hand: str) -> Iterator[PathLike]:
     """Whatever in these arguments of `play` may be a file, so that no output is written over it."""
     code = [name.partition("(")[0].rpartition(":")[0] for name in listed(strategies)]
-    return [name for name in (*code, rules, pieces, *listed(hand)) if name]
+    yield from filter(None, (*code, rules, pieces, *listed(hand)))
+    yield from load_pieces(pieces).sources
 
 
 def count_players(rules: Rules, players: int | None, *list_lengths: int) -> int:

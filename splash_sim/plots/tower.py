@@ -95,6 +95,9 @@ def plot_tower(
     first = panels[views[0]]
     main = panels.get("side", first)
     headline(first, style.plain(title or _title(tower), 60), _finding(statics) if tower.bodies else "")
+    if len(panels) > 1:
+        for note in first.texts:
+            note.set_in_layout(False)  # long names may run over the next view, but must not squeeze it
     if tower.bodies:
         if fallen and views != ["contact"]:
             main.fill([], [], facecolor=scenery.FALLEN, hatch="////", label="falls")

@@ -73,3 +73,12 @@ def test_only_overwrite_replaces_another_file_or_the_log_being_replayed(cli, tmp
     assert cli("play", *QUICK, "--save", file, "--overwrite")[0] == 0
     assert cli("play", "--replay", file, "--save", file)[0] == 2
     assert cli("play", "--replay", file, "--save", file, "--overwrite")[0] == 0
+
+
+def test_no_output_replaces_a_mesh_of_the_piece_set(cli, tmp_path):
+    cli("pieces", "boxed", "--export", tmp_path)
+    (tmp_path / "one.toml").write_text('[[pieces]]\nname = "stick"\nfile = "stick.stl"\ncount = 4\n')
+    code, _, errors = cli(
+        "play", "--pieces", tmp_path / "one.toml", "--save", tmp_path / "stick.stl", "--overwrite"
+    )
+    assert code == 2 and "is also an input" in errors

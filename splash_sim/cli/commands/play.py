@@ -61,11 +61,11 @@ def play(
         raise InputError("--turn chooses the turn to animate, so it needs --gif FILE")
     if check and replay is None:
         raise InputError("--check judges a saved game again, so it needs --replay FILE")
-    inputs = files_named(strategies=strategies, rules=rules, pieces=pieces, hand=hand)
     replayed = [] if replay is None else [replay]
     for output, kept in ((save, [] if overwrite else replayed), (plot, replayed), (gif, replayed)):
-        if output is not None:
-            check_not_input(output, [*inputs, *kept])
+        if output is not None and output.exists():
+            check_not_input(output, kept)
+            check_not_input(output, files_named(strategies=strategies, rules=rules, pieces=pieces, hand=hand))
     if replay is None:
         record = play_game(
             players=players,
