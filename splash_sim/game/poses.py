@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from splash_sim.core.errors import InputError
+from splash_sim.core.errors import InputError, RunError
 from splash_sim.core.settings import Settings
 from splash_sim.game.footprints import pose_of
-from splash_sim.physics.model.placement import Placement, stacked
+from splash_sim.physics.model.placement import Placement, held_at, stacked
 from splash_sim.physics.model.tower import Body, Tower
 from splash_sim.physics.tolerances import TOUCH_MM
 from splash_sim.pieces.piece import Piece
@@ -89,11 +89,11 @@ def rebuilt_tower(
     That is exact until a simulation has moved something, and again once the table is bare.
     """
     landed = placement.landed()
-    tower = stacked(before, landed)
+    tower = with_piece_on(before, landed)
     if simulated and top == landed.piece.id and pose_of(tower.bodies[-1]).name != top_pose:
         names = [pose.name for pose in landed.piece.shape.poses]
         if isinstance(top_pose, str) and top_pose in names:  # it tipped over, and stayed on
-            tower = stacked(before, replace(landed, pose=names.index(top_pose)))
+            tower = with_piece_on(before, replace(landed, pose=names.index(top_pose)))
     if fallen:
         tower = tower.with_bodies(body for body in tower.bodies if body.piece.id not in fallen)
     if tower.top is None:
@@ -108,6 +108,14 @@ def rebuilt_tower(
         for body in tower.bodies
     )
     return _tower(before, fitted, approximate=True)
+
+
+def with_piece_on(tower: Tower, placement: Placement) -> Tower:
+    """As `stacked`, but it cannot fail: a piece whose first touch is not found is held at the top."""
+    try:
+        return stacked(tower, placement)
+    except RunError:
+        return tower.with_bodies((*tower.bodies, held_at(placement, tower.height_mm)))
 
 
 def _reaching(body: Body, height_mm: float) -> Body:

@@ -17,12 +17,11 @@ from splash_sim.core.writing import check_not_input, write_file
 from splash_sim.game.account import outcome_of as outcome_of_game
 from splash_sim.game.log_check import Rejudging
 from splash_sim.game.match import Step
-from splash_sim.game.poses import APPROXIMATE, is_approximate
+from splash_sim.game.poses import APPROXIMATE, is_approximate, with_piece_on
 from splash_sim.game.record import GameRecord
 from splash_sim.game.state import GameState
 from splash_sim.judge.judge import Judge, Verdict
 from splash_sim.physics.dynamics.trajectory import Trajectory
-from splash_sim.physics.model.placement import stacked
 from splash_sim.physics.model.tower import Tower
 from splash_sim.plots import fonts, scenery
 from splash_sim.plots.frames import Canvas, Shot, scene_size
@@ -198,7 +197,7 @@ def _camera_on(points: Sequence[np.ndarray], size: tuple[int, int]) -> Camera:
 def _recorded_shots(step: Step) -> list[Shot]:
     """The piece set down, and then what the record left standing."""
     stills = (
-        (stacked(step.tower, step.placement), step.verdict.fallen, "Before"),
+        (with_piece_on(step.tower, step.placement), step.verdict.fallen, "Before"),
         (step.after.tower, (), f"After: {len(step.after.tower)} standing"),
     )
     return [

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from splash_sim import InputError, Judge, Piece, load_pieces, replay_game, save_gif
+from splash_sim import InputError, Judge, Piece, RunError, load_pieces, replay_game, save_gif
 from splash_sim.game.match import cut_pieces
 from splash_sim.game.record import digest_of
 from tests.game.scripted import break_physics, fell_nothing
@@ -125,6 +125,14 @@ def test_a_log_that_breaks_the_rules_is_refused(damage, cause):
     damage(log)
     with pytest.raises(InputError, match=cause):
         replay_game(log)
+
+
+def test_it_opens_where_a_piece_cannot_be_set_down(monkeypatch):
+    def unsolved(tower, placement):
+        raise RunError("the statics could not be solved")
+
+    monkeypatch.setattr("splash_sim.game.poses.stacked", unsolved)
+    assert replay_game(log_of("workshop")).events == log_of("workshop")["events"]
 
 
 def test_it_is_drawn_and_animated(tmp_path):
