@@ -22,7 +22,7 @@ def print_json(fields: dict[str, Any]) -> None:
     """Print one line of strict JSON that carries the format version."""
     from splash_sim.core.files import FORMAT_VERSION
 
-    print(json.dumps({**fields, "format_version": FORMAT_VERSION}, allow_nan=False), flush=True)
+    print(json.dumps({"format_version": FORMAT_VERSION, **fields}, allow_nan=False), flush=True)
 
 
 def save_plot(value: object, path: Path | None, **options: Any) -> None:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from numbers import Integral, Real
 
 from splash_sim.core.errors import InputError
 from splash_sim.game.poses import is_approximate
@@ -52,13 +51,9 @@ def checked_placement(state: GameState, choice: object) -> Placement:
     """`choice`, if it holds an offered piece still, in one of its poses, over the top piece."""
     if not isinstance(choice, Placement):
         raise refuse(state, f"needs a Placement, not {choice!r:.60}")
-    poses = len(checked_piece(state, choice.piece).shape.poses)
-    if not isinstance(choice.pose, Integral) or not 0 <= choice.pose < poses:
-        raise refuse(state, f"{choice.piece.id!r} has poses 0 to {poses - 1}, not {choice.pose!r}")
-    aim = choice.x_mm, choice.y_mm, choice.yaw_deg
-    finite = all(isinstance(number, float | Real) and math.isfinite(number) for number in aim)
-    if not finite or max(abs(choice.x_mm), abs(choice.y_mm)) > TABLE_REACH_MM:
-        raise refuse(state, f"the aim must be finite, and within {TABLE_REACH_MM:g} mm of the table's middle")
+    checked_piece(state, choice.piece)
+    if max(abs(choice.x_mm), abs(choice.y_mm)) > TABLE_REACH_MM:
+        raise refuse(state, f"the aim must be within {TABLE_REACH_MM:g} mm of the table's middle")
     if choice.drop_mm or any(choice.velocity_mm_s) or any(choice.tilt_deg):
         raise refuse(state, "a piece may not be dropped, thrown or tilted on purpose")
     if not (is_over_top(state.tower, choice) or _may_be_over_top(state.tower, choice)):

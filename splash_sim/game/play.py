@@ -16,6 +16,7 @@ from splash_sim.game.rules import Rules, RulesSource, load_rules
 from splash_sim.game.strategies import Strategy, StrategySource, View, make_strategy, split_names
 from splash_sim.hands.hand import Hand, HandSource, load_hand
 from splash_sim.judge.judge import Judge
+from splash_sim.physics.model.placement import BadPlacement
 from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.pieces.piece_set import PieceSet
 
@@ -125,7 +126,8 @@ def _play_out(match: Match, seated: Sequence[Strategy], hands: tuple[Hand, ...],
         try:
             choice = seated[seat].decide(View(state, hands, streams[seat]))
         except Exception as error:
-            raise RunError(
+            # A placement that cannot be built is an illegal choice, and no failure of the run.
+            raise (IllegalChoice if isinstance(error, BadPlacement) else RunError)(
                 f"strategy {seated[seat].label!r} raised {type(error).__name__}: {error} "
                 f"(seed {seed}, turn {state.turns + 1}, seat {seat}, {state.decision.kind})"
             ) from error

@@ -93,9 +93,30 @@ class Hand(Settings):
             object.__setattr__(self, "_model", model := ErrorModel(dict(self)))
         return model
 
+    def model_at(self, tower_height_mm: float) -> ErrorModel:
+        """`model`, with the spread that a subclass's own `spread_mm` gives over a tower of that height."""
+        if not self._overrides("spread_mm"):
+            return self.model
+        return ErrorModel(dict(self) | {"aim_sd_mm": self.spread_mm(tower_height_mm), "judgement_sd_mm": 0.0})
+
+    def deviations(self, normals: Floats, tower_heights_mm: Floats) -> Floats:
+        """(..., pieces, 8): the seven `errors`, and the height from which each piece is let go."""
+        if not self._overrides("errors", "spread_mm"):
+            return self.model.deviations(normals, tower_heights_mm)
+        errors = self.errors(normals, tower_heights_mm)
+        return np.concatenate([errors, np.full_like(errors[..., :1], self.drop_mm)], axis=-1)
+
+    def _overrides(self, *methods: str) -> bool:
+        return type(self) is not Hand and any(
+            getattr(type(self), name) is not getattr(Hand, name) for name in methods
+        )
+
     def release(self, intended: Placement, tower: Tower, rng: np.random.Generator) -> Placement:
         """How the piece is really let go over `tower`."""
         model = self.model
+        if self._overrides("errors", "with_error", "spread_mm"):
+            errors = self.errors(rng.standard_normal((1, model.draws)), np.array([tower.height_mm]))
+            return self.with_error(intended, errors[0])
         deviation = model.deviation(rng.standard_normal(model.draws).tolist(), tower.height_mm)
         return deviated(intended, deviation.columns())
 
@@ -108,7 +129,9 @@ class Hand(Settings):
 
         The seven errors are x, y, yaw, two speeds and two tilts.
         """
-        normals[..., :DROP_MM] = self.model.deviations(normals, tower_heights_mm)[..., :DROP_MM]
+        for at, height in enumerate(tower_heights_mm.tolist()):
+            own = normals[..., at : at + 1, :]
+            own[..., :DROP_MM] = self.model_at(height).deviations(own, np.array([height]))[..., :DROP_MM]
         return normals[..., :DROP_MM]
 
     def with_error(self, intended: Placement, error: Floats) -> Placement:

@@ -166,7 +166,6 @@ def _by_column(tower: Tower, placement: Placement) -> tuple[int, float | None, T
 
 
 def check_placement(tower: Tower, placement: Placement) -> None:
-    placement.check()
     piece = placement.piece
     if len(tower) >= MAX_TOWER_PIECES:
         raise InputError(f"placement of {piece.id!r}: a tower holds at most {MAX_TOWER_PIECES} pieces")

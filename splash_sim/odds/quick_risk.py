@@ -18,7 +18,7 @@ _scatter = lru_cache(maxsize=256)(ErrorModel.scatter)  # a turn asks about one h
 
 def quick_risk(tower: Tower, placement: Placement, hand: Hand) -> float:
     """The chance that the hand's miss takes the piece out of the safe region. It ignores the release."""
-    region, model = safe_region(tower, placement.piece), hand.model
+    region, model = safe_region(tower, placement.piece), hand.model_at(tower.height_mm)
     x, y = float(placement.x_mm), float(placement.y_mm)
     if model.round_normal is None:
         return 1.0 - _share_inside(region, x, y, _scatter(model, tower.height_mm))

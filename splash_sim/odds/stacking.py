@@ -41,7 +41,7 @@ class Stacking:
         heights = np.cumsum(
             [self.tower.height_mm, *(step.resting_pose.height_mm for step in self.placements)]
         )
-        return self.hand.model.deviations(normals, heights[:-1])
+        return self.hand.deviations(normals, heights[:-1])
 
     def by_statics(self, deviations: Floats) -> Ints:
         """See `build_columns`. Off a column, everything is in doubt from the start."""

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from splash_sim import Strategy, play
 from splash_sim.game.engine import step
 from splash_sim.game.legality import IllegalChoice
 from splash_sim.game.match import Match
@@ -80,13 +81,7 @@ def test_no_illegal_choice_is_accepted(set_up, seed):
 @pytest.mark.parametrize(
     "change",
     [
-        {"pose": -1},
-        {"pose": 2},
-        {"pose": 0.5},
-        {"x_mm": math.nan},
-        {"x_mm": "1"},
         {"y_mm": 1e9},
-        {"yaw_deg": math.inf},
         {"drop_mm": 5},
         {"velocity_mm_s": (100, 0)},
         {"tilt_deg": (0, 30)},
@@ -98,6 +93,19 @@ def test_an_illegal_placement_is_refused_and_changes_nothing(change):
     with pytest.raises(IllegalChoice, match="turn 2, seat 1, place"):
         table.match.choose(Placement(piece("pr"), **change))
     assert table.match.state is before and table.match.events == events
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"pose": -1}, {"pose": 9}, {"pose": 0.5}, {"x_mm": math.nan}, {"x_mm": "1"}, {"yaw_deg": math.inf}],
+)
+def test_a_strategy_that_builds_no_placement_has_made_an_illegal_choice(change):
+    class Wrong(Strategy):
+        def place(self, view):
+            return Placement(view.options[0], **change)
+
+    with pytest.raises(IllegalChoice, match="turn 1, seat 0, place"):
+        play(players=2, strategies=Wrong)
 
 
 def test_a_verdict_that_loses_a_piece_is_refused():

@@ -117,7 +117,7 @@ def test_it_is_read_saved_swept_and_scaled(tmp_path):
     assert pickle.loads(pickle.dumps(hand)) == hand != hand.model_copy(update={"bias_x_mm": 2.0})
     study = {"games": 1, "players": 2, "hand": "left.toml", "sweep": {"hand.bias_x_mm": [0, 2]}}
     cells = build_cells(load_study(study, folder=tmp_path))
-    assert [cell.setup.hands[0].model.scatter(0)[0].mean() for cell in cells] == pytest.approx([0, 2])
+    assert [cell.conditions.hands[0].model.scatter(0)[0].mean() for cell in cells] == pytest.approx([0, 2])
 
 
 @pytest.mark.parametrize(

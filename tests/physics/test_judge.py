@@ -158,11 +158,11 @@ def test_an_audit_checks_its_share_and_changes_nothing():
 @pytest.mark.parametrize(
     ("build", "cause"),
     [
-        (lambda: Placement(CUBE, x_mm=math.nan).check(), "must be finite"),
-        (lambda: Placement(CUBE, tilt_deg=3).check(), "must be finite"),
-        (lambda: Placement(CUBE, drop_mm=-1).check(), "not negative"),
-        (lambda: Placement(CUBE, pose=1).check(), "poses 0 to 0"),
-        (lambda: Placement("cube").check(), "needs a Piece"),
+        (lambda: Placement(CUBE, x_mm=math.nan), "must be finite"),
+        (lambda: Placement(CUBE, tilt_deg=3), "must be finite"),
+        (lambda: Placement(CUBE, drop_mm=-1), "not negative"),
+        (lambda: Placement(CUBE, pose=1), "poses 0 to 0"),
+        (lambda: Placement("cube"), "needs a Piece"),
         (lambda: Body(CUBE, (0, 0), np.eye(3)), "position"),
         (lambda: Tower(table_friction=-1), "table_friction"),
         (lambda: Judge(audit="half"), "audit"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import splash_sim
 from splash_sim import Hand, InputError, load_hand, save_hand
 
 V1 = Path(__file__).parent / "v1"
@@ -47,3 +48,27 @@ def test_an_edit_of_it_is_kept(file, cli, old, new):
     with pytest.raises(InputError, match="holds work of yours"):
         save_hand(load_hand("child"), file)
     assert file.read_text() == edited
+
+
+class Biased(splash_sim.Hand):
+    def errors(self, normals, tower_heights_mm):
+        errors = super().errors(normals, tower_heights_mm)
+        errors[..., 0] += 5
+        return errors
+
+
+class Wide(splash_sim.Hand):
+    def spread_mm(self, tower_height_mm):
+        return 3.0
+
+
+def test_a_subclass_that_overrides_a_released_method_steers_games_and_odds():
+    def odds(hand):
+        return splash_sim.stack_odds("small_cube,plate", hand=hand, samples=2000, engine_samples=0).p_collapse
+
+    def first_release(hand):
+        return splash_sim.play(players=2, hand=hand, rules={"max_turns": 1}).steps[0].placement
+
+    assert odds(Biased()) == 1 and first_release(Biased()).x_mm == 5
+    plain = splash_sim.Hand(aim_sd_mm=3)
+    assert odds(Wide()) == odds(plain) and first_release(Wide()) == first_release(plain)

@@ -127,9 +127,9 @@ def _strategies(text: str, memory_gb: float) -> "list[Strategy]":
         return within_memory(map(make_strategy, listed(text)), memory_gb)
     # A user's file, or parameters: read as in a study. That code is slow to import, so only then.
     from splash_sim.game.strategies.naming import split_names
-    from splash_sim.study.games.lighthouse import LighthouseSetup
+    from splash_sim.study.games.lighthouse import LighthouseConditions
 
-    made = [LighthouseSetup.make_strategy(name, Path(), {})[0] for name in split_names(text)]
+    made = [LighthouseConditions.make_strategy(name, Path(), {})[0] for name in split_names(text)]
     return within_memory(made, memory_gb)
 
 

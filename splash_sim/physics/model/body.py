@@ -8,7 +8,7 @@ import numpy as np
 
 from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats
-from splash_sim.pieces.mesh.convex import mapped
+from splash_sim.geometry.convex import mapped
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import ConvexPart
 

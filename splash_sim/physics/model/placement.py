@@ -18,6 +18,10 @@ from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import RestingPose
 
 
+class BadPlacement(InputError):
+    """Values that describe no way of letting a piece go."""
+
+
 @dataclass(frozen=True)
 class Placement:
     """How a piece is let go.
@@ -49,9 +53,9 @@ class Placement:
     velocity_mm_s: tuple[float, float] = (0.0, 0.0)
     tilt_deg: tuple[float, float] = (0.0, 0.0)
 
-    def check(self) -> None:
+    def __post_init__(self) -> None:
         if not isinstance(self.piece, Piece):
-            raise InputError(f"placement: needs a Piece, not {self.piece!r:.60}")
+            raise BadPlacement(f"placement: needs a Piece, not {self.piece!r:.60}")
         place, poses = f"placement of {self.piece.id!r}", len(self.piece.shape.poses)
         try:
             (vx, vy), (about_x, about_y) = self.velocity_mm_s, self.tilt_deg
@@ -60,9 +64,9 @@ class Placement:
         except (TypeError, ValueError):
             sound = False
         if not sound:
-            raise InputError(f"{place}: its numbers must be finite, and the drop not negative")
+            raise BadPlacement(f"{place}: its numbers must be finite, and the drop not negative")
         if not isinstance(self.pose, int | np.integer) or not 0 <= self.pose < poses:
-            raise InputError(f"{place}: it has poses 0 to {poses - 1}, not {self.pose!r:.60}")
+            raise BadPlacement(f"{place}: it has poses 0 to {poses - 1}, not {self.pose!r:.60}")
 
     @property
     def resting_pose(self) -> RestingPose:

@@ -117,6 +117,3 @@ class LighthouseConditions(Conditions):
             "finished": endings != ENDINGS.index("unfinished"),
         }
         return {"games": columns}
-
-
-LighthouseSetup = LighthouseConditions  # the name that the `lighthouse` command imports

@@ -19,11 +19,6 @@ class Cell:
     conditions: Conditions
 
     @property
-    def setup(self) -> Conditions:
-        """Another name for `conditions`."""
-        return self.conditions
-
-    @property
     def label(self) -> str:
         return label_of(self.values)
 

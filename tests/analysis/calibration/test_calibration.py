@@ -104,7 +104,7 @@ def test_the_command_writes_hands_that_a_study_uses(tmp_path, cli):
         "hand": "towers_hand.toml",
     }
     (cell,) = build_cells(load_study(study, folder=tmp_path))
-    assert cell.setup.hands[0].aim_sd_mm == fields["aim_sd_mm"]
+    assert cell.conditions.hands[0].aim_sd_mm == fields["aim_sd_mm"]
 
 
 def test_the_command_keeps_a_file_that_is_no_hand(tmp_path, cli):

@@ -46,7 +46,7 @@ MOVED = {
     "splash_sim.pieces.arrays": "splash_sim.geometry.arrays",
     "splash_sim.pieces.bodies": "splash_sim.pieces.mesh.bodies",
     "splash_sim.pieces.coacd_job": "splash_sim.pieces.mesh.coacd_job",
-    "splash_sim.pieces.convex": "splash_sim.pieces.mesh.convex",
+    "splash_sim.pieces.convex": "splash_sim.geometry.convex",
     "splash_sim.pieces.decomposition": "splash_sim.pieces.mesh.decomposition",
     "splash_sim.pieces.files": "splash_sim.pieces.io.piece_files",
     "splash_sim.pieces.flats": "splash_sim.geometry.flats",
