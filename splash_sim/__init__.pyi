@@ -13,6 +13,7 @@ from .game.strategies import Careful, Strategy, View, make_strategy
 from .hands.hand import Hand, load_hand, save_hand
 from .judge.judge import Judge, Verdict
 from .odds.estimators import aim_odds, hand_odds, pair_odds, placement_odds, stack_heights, stack_odds
+from .physics.dynamics.motion import motion
 from .physics.model.body import Body
 from .physics.model.placement import Placement, stacked
 from .physics.model.tower import Tower
@@ -65,6 +66,7 @@ __all__ = [
     "load_study",
     "load_towers",
     "make_strategy",
+    "motion",
     "outlook",
     "pair_odds",
     "placement_odds",

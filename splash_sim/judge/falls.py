@@ -1,7 +1,7 @@
 """Splash's rule for what has fallen."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,8 +36,9 @@ class SplashFalls:
 
     @classmethod
     def of_tower(cls, tower: Tower) -> "SplashFalls":
-        scenario = Scenario.at_rest(tower)
-        return cls(scenario, frozenset(at for at, drop in enumerate(scenario.drops_mm) if drop > HOVER_MM))
+        scenario = Scenario.of_tower(tower)
+        most = HOVER_MM * max(scenario.scale, 1.0)
+        return cls(scenario, frozenset(at for at, drop in enumerate(scenario.drops_mm) if drop > most))
 
     @classmethod
     def of_placement(cls, tower: Tower, placement: Placement, *, top_only: bool = False) -> "SplashFalls":
@@ -58,13 +59,15 @@ class SplashFalls:
         if rested.column is None and on_top:
             clear = lift_to_clear(start, tower.bodies) + placement.drop_mm
             start = held_at(placement, floor + placement.drop_mm + max(clear, 0.0))
-        scenario = Scenario(rested, (*tower.bodies, start), supports, placement.velocity_mm_s, tower)
+        if any(placement.velocity_mm_s):
+            start = replace(start, velocity_mm_s=(*placement.velocity_mm_s, 0.0))
+        scenario = Scenario(rested, (*tower.bodies, start), supports, tower)
         return cls(scenario, frozenset() if on_top else frozenset({last}), top if top_only else None)
 
     @cached_property
     def _floors_mm(self) -> Floats:
-        bodies = self.scenario.tower.bodies
-        return np.array([min(body.bounds[0, 2], body.centre_mm[2] - SUNK_MM) for body in bodies])
+        bodies, sunk = self.scenario.tower.bodies, SUNK_MM * self.scenario.scale
+        return np.array([min(body.bounds[0, 2], body.centre_mm[2] - sunk) for body in bodies])
 
     def at_start(self) -> set[int]:
         return self.scenario.supports.with_dependants(self.fouls)
@@ -84,21 +87,21 @@ class SplashFalls:
     def _has_fallen(self, rest: Rest, index: int, fallen: set[int]) -> bool:
         tower, (supports, unseated) = self.scenario.tower, self.scenario.supports
         before, after, under = tower.bodies[index], rest.body(index), supports[index]
-        lean = lean_rad(before, after)
+        lean, near = lean_rad(before, after), NEAR_MM * self.scenario.scale
         # A piece that started on no face may turn to find one, so long as it stays on all that it leant on.
         if lean > TIPPED_RAD and not (
             lean < UNSEATED_RAD
             and index in unseated
-            and all(other not in fallen and rest.touches(index, other, NEAR_MM) for other in unseated[index])
+            and all(other not in fallen and rest.touches(index, other, near) for other in unseated[index])
         ):
             return True
-        if abs(after.centre_mm[2] - before.centre_mm[2]) > NEAR_MM and not any(
-            max(rest.touches(index, other, NEAR_MM), default=0) > BEARING_NORMAL_Z for other in under - fallen
+        if abs(after.centre_mm[2] - before.centre_mm[2]) > near and not any(
+            max(rest.touches(index, other, near), default=0) > BEARING_NORMAL_Z for other in under - fallen
         ):
             return True
-        if TABLE not in under and after.bounds[0, 2] < NEAR_MM / 2:
+        if TABLE not in under and after.bounds[0, 2] < near / 2:
             return True
         if index == len(tower) - 1 and self.only_on is not None and tower.column is None:
             others = {TABLE, *range(index)} - {self.only_on} - fallen
-            return any(rest.touches(index, other, NEAR_MM / 2) for other in others)
+            return any(rest.touches(index, other, near / 2) for other in others)
         return False

@@ -4,17 +4,18 @@ import hashlib
 import math
 from dataclasses import replace
 
-from splash_sim.core.checks import number
+from splash_sim.core.checks import number, whole_number
 from splash_sim.core.errors import InputError, match_name
 from splash_sim.judge.falls import SplashFalls
 from splash_sim.judge.verdict import Verdict
-from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, ENGINES
+from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, ENGINES, checked_engine
+from splash_sim.physics.dynamics.run import Method
 from splash_sim.physics.dynamics.short_cuts import NO_SHORT_CUTS, ShortCuts
-from splash_sim.physics.dynamics.simulation import Simulator
+from splash_sim.physics.dynamics.simulation import simulate
 from splash_sim.physics.dynamics.trajectory import Recorder, Trajectory, still_frame
 from splash_sim.physics.model.placement import Placement, on_column, swing_mm
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.analysis import analyse
+from splash_sim.physics.statics.analysis import analyse, stands
 from splash_sim.physics.statics.skip_rule import FALLS, STANDS, UNDECIDED, outcome_of_release
 from splash_sim.physics.tolerances import MAX_TOWER_PIECES, WEDGED_GRIPS
 
@@ -29,8 +30,10 @@ class Judge:
     Args:
         physics: "auto" simulates unless statics proves that all stands. "bullet" simulates all, finely.
         audit: The share of placements settled by statics that the engine checks. It changes no verdict.
-        engine: The rigid-body engine.
+        engine: "pybullet" or "mujoco".
+        audit_engine: The engine of the audit. The same one by default.
         short_cuts: Which short cuts a simulation may take: all under "auto", and none under "bullet".
+        refinement: Divides every step, to see whether a result depends on the step.
 
     Raises:
         InputError: For an unknown name, or a placement of an id that the tower already holds.
@@ -50,36 +53,41 @@ class Judge:
         audit: float = 0.0,
         *,
         engine: str = DEFAULT_ENGINE,
+        audit_engine: str | None = None,
         short_cuts: ShortCuts | None = None,
+        refinement: int = 1,
     ) -> None:
         self.physics = match_name("physics", physics, PHYSICS_MODES)
         self.audit = number("audit", audit, 0, 1)
-        self.engine = match_name("engine", engine, ENGINES)
+        self.engine = checked_engine(engine)
+        self.audit_engine = checked_engine(audit_engine or self.engine, "audit_engine")
         reference = self.physics == "bullet"
         short_cuts = short_cuts or (NO_SHORT_CUTS if reference else ShortCuts())
-        self._simulator = Simulator(ENGINES[self.engine], short_cuts, reference)
+        refinement = whole_number("refinement", refinement, 1, 64)
+        self._method = Method(ENGINES[self.engine], short_cuts, reference, refinement)
 
     def settle(self, tower: Tower) -> Verdict:
-        """What becomes of a tower that is left at rest."""
-        return self._settle(tower, None)
+        """What becomes of a tower that is let go."""
+        return self._lasting(self._settle(tower, None))
 
     def place(self, tower: Tower, placement: Placement, *, top_only: bool = False) -> Verdict:
         """What becomes of a placement. A piece that misses the top piece has fallen.
 
         With `top_only`, so has one that comes to rest touching any other.
         """
-        return self._place(tower, placement, top_only, None)
+        return self._lasting(self._place(tower, placement, top_only, None))
 
     def film(
         self, tower: Tower, placement: Placement | None = None, *, top_only: bool = False
     ) -> tuple[Verdict, Trajectory]:
         """The same verdict as `settle` or `place`, and the motion that gave it."""
-        recorder = Recorder(self._simulator.open_engine)
+        recorder = Recorder(self._method.engine)
         if placement is None:
             verdict, scenario = self._settle(tower, recorder), SplashFalls.of_tower(tower).scenario
         else:
             verdict = self._place(tower, placement, top_only, recorder)
             scenario = SplashFalls.of_placement(tower, placement).scenario
+        verdict = self._lasting(verdict)
         if verdict.decided_by == "statics":
             return verdict, still_frame(verdict.tower)
         return verdict, recorder.trajectory(scenario, set(map(scenario.tower.ids.index, verdict.fallen)))
@@ -91,14 +99,27 @@ class Judge:
             if outcome != UNDECIDED:
                 return taller if outcome == STANDS else None
         verdict = self._place(tower, placement, top_only, None, first_fall=True)
-        return None if verdict.collapsed else verdict.tower
+        return None if verdict.collapsed or (verdict := self._lasting(verdict)).collapsed else verdict.tower
+
+    def _lasting(self, verdict: Verdict) -> Verdict:
+        """`verdict`, less any piece that falls when what it leaves is judged again."""
+        while verdict.decided_by != "statics" and not stands(verdict.tower):
+            again = self._settle(verdict.tower, None)
+            if not again.collapsed:
+                return replace(verdict, reruns=verdict.reruns + again.reruns)
+            fallen, reruns = verdict.fallen + again.fallen, verdict.reruns + again.reruns
+            verdict = replace(verdict, collapsed=True, fallen=fallen, tower=again.tower, reruns=reruns)
+        return verdict
 
     def _settle(self, tower: Tower, recorder: Recorder | None) -> Verdict:
-        statics = analyse(tower)
-        if not tower.bodies or (self.physics == "auto" and statics.stands):
-            return Verdict(False, (), tower, statics.margin_mm, "statics")
-        doomed = statics.stands is False and tower.column is not None
+        if not tower.bodies:
+            return Verdict(False, (), tower, None, "statics")
         falls = SplashFalls.of_tower(tower)
+        rested = falls.scenario.tower
+        statics = analyse(rested)
+        if self.physics == "auto" and statics.stands and rested is tower:
+            return Verdict(False, (), tower, statics.margin_mm, "statics")
+        doomed = statics.stands is False and rested is tower and tower.column is not None
         for grip in WEDGED_GRIPS if statics.wedged and self.physics == "auto" else (1.0,):
             loosened = replace(falls, scenario=replace(falls.scenario, grip=grip))
             verdict = self._simulate(loosened, statics.margin_mm, doomed, recorder)
@@ -139,11 +160,12 @@ class Judge:
         recorder: Recorder | None,
         first_fall: bool = False,
     ) -> Verdict:
-        fallen, standing = self._simulator.run(
-            falls.scenario, falls, doomed=doomed, first_fall=first_fall, watch=recorder
+        (fallen, standing), reruns = simulate(
+            falls.scenario, falls, self._method, doomed=doomed, first_fall=first_fall, watch=recorder
         )
         ids, decided_by = falls.scenario.tower.ids, "bullet" if self.engine == "pybullet" else self.engine
-        return Verdict(bool(fallen), tuple(ids[at] for at in sorted(fallen)), standing, margin, decided_by)
+        names = tuple(ids[at] for at in sorted(fallen))
+        return Verdict(bool(fallen), names, standing, margin, decided_by, reruns=reruns)
 
     def _audited(self, tower: Tower, placement: Placement) -> bool | None:
         """Placements are picked by a hash of themselves, so that an audit draws none of a game's numbers."""
@@ -153,7 +175,7 @@ class Judge:
         key = repr((placement.piece.id, tower.ids, *map(float, marks))).encode()
         if int.from_bytes(hashlib.blake2b(key, digest_size=8).digest()) >= self.audit * 2**64:
             return None
-        return Judge("bullet", engine=self.engine).survivor(tower, placement) is not None
+        return Judge("bullet", engine=self.audit_engine).survivor(tower, placement) is not None
 
 
 def _by_column(tower: Tower, placement: Placement) -> tuple[int, float | None, Tower | None]:

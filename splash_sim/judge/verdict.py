@@ -18,6 +18,7 @@ class Verdict(Drawable):
         margin_mm: That of the whole tower with every piece at rest, before anything falls.
         decided_by: "statics" if nothing was simulated, "bullet" for PyBullet, or another engine's name.
         audit_agreed: None unless an engine checked a verdict of statics.
+        reruns: How often a simulation gained energy, and was made again with a finer step.
 
     Example:
         >>> from splash_sim import Judge, Placement, Tower, load_pieces, stacked
@@ -33,6 +34,7 @@ class Verdict(Drawable):
     margin_mm: float | None
     decided_by: str
     audit_agreed: bool | None = None
+    reruns: int = 0
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -41,6 +43,7 @@ class Verdict(Drawable):
             "standing": list(self.tower.ids),
             "margin_mm": self.margin_mm,
             "decided_by": self.decided_by,
+            "reruns": self.reruns,
         }
 
     def __str__(self) -> str:

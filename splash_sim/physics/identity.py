@@ -4,7 +4,7 @@ import platform
 from importlib.metadata import version
 
 # Raised whenever a change to the physics can change a verdict. Format version 1 means model 1.
-PHYSICS_MODEL = 1
+PHYSICS_MODEL = 2
 
 
 def physics_identity(engine: str = "pybullet") -> dict[str, str | int]:

@@ -13,12 +13,13 @@ LEVEL_MM = TOUCH_MM / 2  # a face is level if it is this near a plane, so two le
 LEAST_AREA_MM2 = 1e-9  # a smaller overlap of two faces is rounding, and bears nothing
 SUPPORTING_NORMAL_Z = 0.1  # a contact steeper than this (84 degrees) is a wall, and no support
 SAME_FACE_COSINE = 0.9  # parts that meet across faces further apart than this meet corner to corner
-UPRIGHT_NORMAL_Z = 1e-6  # a face with less of an upward normal is a vertical wall
+SWALLOWED_SHARE = 1e-6  # where two parts push each other less than this, one is inside the other
 SAME_HEIGHT_MM = 1e-3  # faces that reach this near the top of a piece make up its top
 
 # Statics
 KNIFE_EDGE_MM = 1e-6  # within this of the edge, the solver's own precision would decide
 LEAST_MARGIN_MM = 1e-9  # the same for a column, whose margin is in closed form
+SURE_MARGIN_MM = 1e-3  # a margin that one programme can prove, well above that precision
 BALANCED_SHARE = 1e-7  # the unbalanced share of a weight that counts as none: HiGHS's feasibility tolerance
 FRICTION_CONE_SIDES = 8  # the pyramid round a friction cone is then at most 8% too wide
 FARTHEST_SHIFT_MM = 1e4  # keeps the programme of shifts bounded
@@ -29,21 +30,37 @@ WEDGED_GRIPS = (1.0, 0.7, 0.4, 0.1)  # an engine may hold a wedged tower, so fri
 SKIP_SAFETY = 2.0  # assumed: the barrier is divided by this, as several contacts can open at once
 LEAST_SURVIVING_SHARE = 0.02  # assumed: no landing is quite flat, or quite without a bounce
 
+# Lengths, times and speeds from here on are for pieces of the boxed set's size. For pieces `scale` times as
+# large, lengths are multiplied by `scale`, and times and speeds by its root.
+TYPICAL_SIZE_MM = 10.0  # the cube root of a boxed piece's volume
+
 # The run
 BATCH_S = 0.005  # time advances in whole batches, so that looking more often changes nothing
-BATCHES_A_TICK = 2  # the run is looked at once a tick: a piece falls only 0.5 mm in the first
-TICK_S = BATCHES_A_TICK * BATCH_S
-LONGEST_RUN_S = 20.0  # a run still moving by then gives no verdict
-DIVERGED_FACTOR = 10.0  # a piece this many times faster than a free fall shows that the engine has diverged
-DIVERGED_FLOOR_MM_S = 1e4  # added to that, for a low tower
-ROLLING_ARM_MM = 0.02  # assumed: the arm of rolling resistance, without which a cylinder never stops
+BATCHES_A_TICK = 2  # the run is looked at once a tick, of 10 ms: a piece falls only 0.5 mm in the first
+LONGEST_RUN_TICKS = 2000  # a run still moving by then gives no verdict
+TABLE_REACH_MM = 1500.0  # beyond the pieces: a run stops following a piece long before it gets there
+MAX_MOTION_S = 60.0  # bounds the time of a call, at any scale
+MAX_MOTION_POSES = 1_000_000  # frames times pieces: bounds its memory
+
+# Contact in the engines
+BOUNCE_FLOOR_MM_S = 10.0  # a slower impact does not bounce, or resting would chatter: a drop of 5 microns
+BOUNCY_HZ = 8000  # with restitution, the least rate at which a drop of 0.1 mm rebounds to within 0.05
+OVERLAP_RECOVERY_S = 0.03  # overlaps part over this time, which gives back under 3% of an impact at 1 kHz
+SLIPPING_MM_S = 100.0  # a piece this fast can slide a millimetre, so the shape of the friction limit counts
+STUCK_MM_S = 25.0  # and one this slow cannot slide CREEP_MM
+
+# Energy
+ENERGY_SLACK_MM = 0.02  # energy that would lift all that moves by less is the solver's own error
+RERUN_REFINEMENTS = (4, 16)  # a run that gains more is made again, with its steps divided by each in turn
 
 # Coming to rest
 CALM_MM_S = 5.0  # slower than this, a piece may be at rest; the engine's jitter stays below it
-CALM_TICKS = 6  # longer than a piece of this size lingers at the top of a swing
-STILL_MM = 0.3  # rest is moving less than this in STILL_S; resting bodies creep
+CALM_TICKS = 6  # longer than a piece lingers at the top of a swing
+STILL_MM = 0.3  # rest is moving less than this in STILL_TICKS; resting bodies creep
 STILL_RAD = 5e-4  # and tilting less than this, since a slow topple begins with a tilt alone
-STILL_S = 0.3  # several times the e-folding time of a toppling column
+STILL_TICKS = 30  # several times the e-folding time of a toppling column
+SLACKEN_TICKS = 100  # after this, those limits widen with time, so that jitter cannot keep a run going
+QUENCH_TICKS = 200  # what still rocks by then has had many chances to fall, and has less energy at each
 RECOVERING_TICKS = 3  # a column must be seen to be falling back this long, so that one jolt is not trusted
 RECOVERING_KEPT_SHARE = 0.3  # of its margin, that a load must keep at the end of its swing
 RECOVERING_CARRY = 1.3  # a load swings as far as its speed carries it in this many times sqrt(height / g)
@@ -54,18 +71,24 @@ CREEP_RAD = math.radians(1)  # likewise a smaller turn
 LEVEL_RAD = math.radians(1)  # a smaller lean is the engine's sag, and the piece is laid level
 
 # Short cuts
+FREE_IN_DOUBT = 4  # pieces at the top of a column that are never pinned, where the landing decides
+FREE_IN_FALL = 3  # and where only what falls is in question
 SHAKY_MM = 0.15  # a contact with less margin is never pinned
 ALARM_SHARE = 0.5  # of its margin, that a pinned load may use up in rocking before it is freed
 TABLE_BLOW_MM_S = 100.0  # a piece that comes down this fast near the table hit the table, and not the tower
+LEAST_PINNED_STRUCTURE = 12  # with fewer pieces, the programmes that pinning needs cost more than it saves
+MECHANISM_SHARE = 1e-3  # a piece that moves less than this, against the fastest, is no part of a fall
 RETIRING_MM_S = 60.0  # a fallen piece on the table that is slower than this cannot fell a tower
 PUSH_MM_S = 8.0  # starts a proved topple: above CALM_MM_S, and far below the speed of the fall
 PUSH_DOUBLINGS = 5  # each push that fails is followed by one twice as hard, up to this many times
 MOST_PUSHES = 3  # off a column, where the mechanism that the programme finds may be blocked
-SLOW_TO_SETTLE_S = 1.5  # after this, the jitter of a coarse step may be what keeps things moving
+LANDING_TICKS = 1  # after the flight, for which the step stays fine: how a piece lands decides a close call
+SLOW_TO_SETTLE_TICKS = 150  # after this, the jitter of a coarse step may be what keeps things moving
 
 # Films
 CODA_FRAMES = 240  # how long fallen pieces are followed after the verdict
 CODA_REST_MM_S = 3.0  # slower than this, a picture shows no motion
+CODA_REST_FRAMES = 4  # for this many frames
 
 # What has fallen. The judge applies these; the physics only measures.
 TIPPED_RAD = math.radians(3)  # at rest, a piece this far off its face has left it
@@ -73,4 +96,4 @@ UNSEATED_RAD = math.radians(40)  # the most that a piece which started on an edg
 OVERTURNED_RAD = math.radians(80)  # a piece that leans this far cannot come back
 SUNK_MM = 1.0  # a centre this far down, and below the piece's own underside, has left its support
 BEARING_NORMAL_Z = 0.3  # after a move, a piece is still on its support if the contact faces up this much
-HOVER_MM = 1.0  # a piece of a tower file may hang this far above its support, and settle
+HOVER_MM = 1.0  # a piece of a tower file may hang this far above its support, and settle; never less

@@ -4,6 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -14,14 +15,19 @@ from splash_sim.core.errors import InputError, plain_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, check_version, read_text
 from splash_sim.core.settings import Settings
 from splash_sim.geometry.rotations import matrix_of, yaw_matrix
+from splash_sim.geometry.surface import digest_of
 from splash_sim.physics.model.body import TABLE, Body
-from splash_sim.physics.model.contacts import find_contacts
+from splash_sim.physics.model.surface import Surface
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.tolerances import KNIFE_EDGE_MM, MAX_TOWER_PIECES, TOUCH_MM
 from splash_sim.pieces.io.spec import ShapeSpec
-from splash_sim.pieces.piece import BEECH_KG_M3, WOOD_FRICTION, Piece
+from splash_sim.pieces.piece import BEECH_KG_M3, ROLLING_RESISTANCE_MM, WOOD_FRICTION, Piece
 
 _Coordinate = Annotated[StrictFloat, Field(ge=-10_000, le=10_000)]
+_Three = Annotated[
+    tuple[Annotated[StrictFloat, Field(ge=-100_000, le=100_000)], ...], Field(min_length=3, max_length=3)
+]
+_Moments = Annotated[tuple[Annotated[StrictFloat, Field(gt=0)], ...], Field(min_length=3, max_length=3)]
 
 
 class _BodySpec(ShapeSpec):
@@ -31,6 +37,11 @@ class _BodySpec(ShapeSpec):
     quaternion: Annotated[tuple[StrictFloat, ...], Field(min_length=4, max_length=4)] | None = None
     mass_g: float | None = Field(default=None, ge=1e-9, le=1e9)
     friction: float | None = Field(default=None, ge=0, le=10)
+    restitution: float | None = Field(default=None, ge=0, le=1)
+    rolling_resistance_mm: float | None = Field(default=None, ge=0, le=100)
+    velocity_mm_s: _Three = (0.0, 0.0, 0.0)
+    spin_deg_s: _Three = (0.0, 0.0, 0.0)
+    inertia_g_mm2: _Moments | None = None
 
     @model_validator(mode="after")
     def _one_orientation(self) -> Self:
@@ -39,12 +50,16 @@ class _BodySpec(ShapeSpec):
                 raise InputError("give yaw_deg or quaternion, not both")
             if not 1e-6 < math.hypot(*self.quaternion) < 1e6:
                 raise InputError("quaternion should have a length of about 1")
+        if self.inertia_g_mm2 and 2 * max(self.inertia_g_mm2) > 1.01 * sum(self.inertia_g_mm2):
+            raise InputError("inertia_g_mm2: no body has one moment above the sum of the other two")
         return self
 
 
 class _TowerSpec(Settings):
     name: str | int | None = None
     friction: float = Field(default=WOOD_FRICTION, ge=0, le=10)
+    restitution: float = Field(default=0.0, ge=0, le=1)
+    rolling_resistance_mm: float = Field(default=ROLLING_RESISTANCE_MM, ge=0, le=100)
     pieces: list[_BodySpec] = Field(min_length=1)
     expected: Any = None
     format_version: Any = FORMAT_VERSION
@@ -53,19 +68,20 @@ class _TowerSpec(Settings):
 def load_towers(path: PathLike) -> list[Tower]:
     """Every tower in a file, each checked.
 
-    Args:
-        path: A JSON or JSON Lines file. Mesh paths are relative to it.
+        Args:
+            path: A JSON or JSON Lines file. Mesh paths are relative to it.
 
-    Raises:
-        InputError: If the file cannot be read, has an unknown key, or holds pieces that overlap.
+        Raises:
+            InputError: If the file cannot be read, has an unknown key, or holds pieces that overlap.
 
-    Example:
-        >>> from pathlib import Path
-        >>> from splash_sim import load_towers
-        >>> die = '{"shape": "box", "size": [8, 8, 8], "position": [0, 0, 4]}'
-        >>> _ = Path("die.json").write_text('{"pieces": [' + die + "]}")
-        >>> load_towers("die.json")
-        [Tower(1 pieces, 8.0 mm)]
+        Example:
+            >>> from dataclasses import replace
+    from pathlib import Path
+            >>> from splash_sim import load_towers
+            >>> die = '{"shape": "box", "size": [8, 8, 8], "position": [0, 0, 4]}'
+            >>> _ = Path("die.json").write_text('{"pieces": [' + die + "]}")
+            >>> load_towers("die.json")
+            [Tower(1 pieces, 8.0 mm)]
     """
     path = Path(path)
     entries = list(_entries(read_text(path), path))
@@ -86,13 +102,13 @@ def parse_tower(data: object, source: object = "tower", folder: Path = Path(), n
     if isinstance(listed := loose.get("pieces"), list) and len(listed) > MAX_TOWER_PIECES:
         raise InputError(f"{source}: has {len(listed)} pieces, and the limit is {MAX_TOWER_PIECES}")
     spec = _TowerSpec.parse(data, source)
-    bodies = []
+    table, bodies = Surface(spec.friction, spec.restitution, spec.rolling_resistance_mm), []
     for number, entry in enumerate(spec.pieces, 1):
         try:
-            bodies.append(_body(entry, number, spec.friction, folder))
+            bodies.append(_body(entry, number, table, folder))
         except InputError as error:
             raise InputError(f"{source}: pieces #{number}: {error}") from None
-    tower = Tower(tuple(bodies), spec.friction, name if spec.name is None else str(spec.name))
+    tower = Tower(tuple(bodies), spec.friction, name if spec.name is None else str(spec.name), *table[1:])
     label, times = Counter(tower.ids).most_common(1)[0]
     if times > 1:
         raise InputError(f"{source}: duplicate id {label!r}")
@@ -100,27 +116,27 @@ def parse_tower(data: object, source: object = "tower", folder: Path = Path(), n
     return tower
 
 
-def _body(spec: _BodySpec, number: int, friction: float, folder: Path) -> Body:
+def _body(spec: _BodySpec, number: int, table: Surface, folder: Path) -> Body:
     shape = spec.build(folder)
-    piece = Piece(
-        id=f"piece {number}" if spec.id is None else str(spec.id),
-        name=spec.shape,
-        shape=shape,
-        mass_g=spec.mass_g or shape.volume_mm3 * BEECH_KG_M3 / 1e6,
-        friction=friction if spec.friction is None else spec.friction,
-    )
+    mass_g = spec.mass_g or shape.volume_mm3 * BEECH_KG_M3 / 1e6
+    if spec.inertia_g_mm2:
+        inertia = np.diag(spec.inertia_g_mm2) / mass_g
+        shape = replace(shape, inertia_mm2=inertia, digest=digest_of(shape.digest, inertia))
+    own = {name: value for name in table._fields if (value := getattr(spec, name)) is not None}
+    label = f"piece {number}" if spec.id is None else str(spec.id)
+    piece = Piece(id=label, name=spec.shape, shape=shape, mass_g=mass_g, **table._asdict() | own)
     turn = (
         matrix_of(np.array(spec.quaternion))
         if spec.quaternion
         else yaw_matrix(math.radians(spec.yaw_deg or 0))
     )
-    return Body(piece, np.array(spec.position), turn)
+    return Body(piece, np.array(spec.position), turn, spec.velocity_mm_s, spec.spin_deg_s)
 
 
 def _check_overlaps(tower: Tower, source: object) -> None:
     if tower.column is not None:
         return
-    for contact in find_contacts(tower.bodies):
+    for contact in tower.contacts:
         if contact.depth_mm > TOUCH_MM + KNIFE_EDGE_MM:
             lower = "the table" if contact.lower == TABLE else repr(tower.ids[contact.lower])
             raise InputError(

@@ -9,6 +9,7 @@ from splash_sim.pieces.shapes.shape import Shape
 
 BEECH_KG_M3 = 700.0
 WOOD_FRICTION = 0.4
+ROLLING_RESISTANCE_MM = 0.02  # assumed: without any, a cylinder never stops
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,9 +23,11 @@ class Piece:
         mass_g: Its mass.
         colour: Its colour, which matters to the matching rule.
         friction: Against itself. A pair's friction is the geometric mean of the two pieces'.
+        restitution: Likewise, from 0 to 1. No measure of wood on wood is known, so 0 is assumed.
+        rolling_resistance_mm: Likewise: the arm of the torque that slows a curved piece. It is assumed.
 
     Raises:
-        InputError: If the shape is not one, the mass is not above 0, or the friction is below 0.
+        InputError: If the shape is not one, the mass is not above 0, or a property is out of range.
 
     Example:
         >>> from splash_sim import Piece, load_pieces
@@ -39,11 +42,16 @@ class Piece:
     mass_g: float
     colour: str = ""
     friction: float = WOOD_FRICTION
+    restitution: float = 0.0
+    rolling_resistance_mm: float = ROLLING_RESISTANCE_MM
 
     def __post_init__(self) -> None:
         # Plain comparisons, since pieces are made in hot loops.
         try:
-            if 0 < self.mass_g < math.inf and 0 <= self.friction < math.inf and isinstance(self.shape, Shape):
+            sound = (
+                0 < self.mass_g < math.inf and 0 <= self.friction < math.inf and 0 <= self.restitution <= 1
+            )
+            if sound and 0 <= self.rolling_resistance_mm < math.inf and isinstance(self.shape, Shape):
                 return
         except (TypeError, ValueError):
             pass
@@ -54,4 +62,8 @@ class Piece:
             return f"shape: should be a Shape, such as another piece's (got {self.shape!r:.60})"
         if not (isinstance(self.mass_g, Real) and 0 < self.mass_g < math.inf):
             return f"mass_g: should be a number above 0 (got {self.mass_g!r:.60})"
-        return f"friction: should be a number, 0 or more (got {self.friction!r:.60})"
+        if not (isinstance(self.restitution, Real) and 0 <= self.restitution <= 1):
+            return f"restitution: should be a number from 0 to 1 (got {self.restitution!r:.60})"
+        sound = isinstance(self.friction, Real) and 0 <= self.friction < math.inf
+        name = "rolling_resistance_mm" if sound else "friction"
+        return f"{name}: should be a number, 0 or more (got {getattr(self, name)!r:.60})"

@@ -4,15 +4,14 @@ import gc
 import math
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.integrate import quad
 
-from splash_sim import Body, Judge
+from splash_sim import Body, Judge, Tower, motion
 from splash_sim.geometry.rotations import tilt_matrix
-from splash_sim.physics.dynamics.engine import body_at
-from splash_sim.physics.dynamics.pybullet import open_engine
 from splash_sim.physics.tolerances import BATCH_S, GRAVITY_MM_S2
 from splash_sim.pieces.shapes.primitives import prism
 from tests.physics.builders import block, on_slope, piece
@@ -20,16 +19,11 @@ from tests.physics.builders import block, on_slope, piece
 
 def track(bodies, seconds, *, friction=0.4, speed=0.0):
     """The last body, after each batch."""
-    states, last, path = np.empty((len(bodies), 13)), len(bodies) - 1, []
-    with open_engine(friction) as engine:
-        for number, body in enumerate(bodies):
-            engine.add(number, body)
-        engine.set_motion(last, np.array([speed, 0.0, 0.0]), np.zeros(3))
-        for _ in range(round(seconds / BATCH_S)):
-            engine.advance()
-            engine.read([last], states)
-            path.append(body_at(bodies[last], states[last]))
-    return path
+    shoved = replace(bodies[-1], velocity_mm_s=(speed, 0, 0))
+    return [
+        frame[-1]
+        for frame in motion(Tower([*bodies[:-1], shoved], friction), seconds, 1 / BATCH_S).frames[1:]
+    ]
 
 
 def test_a_piece_falls_freely():

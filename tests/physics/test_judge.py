@@ -142,7 +142,7 @@ def test_a_diverged_simulation_is_an_error(monkeypatch):
 
 
 def test_a_simulation_that_never_rests_is_an_error(monkeypatch):
-    monkeypatch.setattr(simulation, "LONGEST_RUN_S", 0.02)
+    monkeypatch.setattr(simulation, "LONGEST_RUN_TICKS", 2)
     with pytest.raises(SimulationError, match="still moving"):
         Judge().settle(cubes(0, 6))
 

@@ -5,9 +5,7 @@ from contextlib import nullcontext
 import numpy as np
 
 from splash_sim import Judge, Placement, play
-from splash_sim.geometry.rotations import quaternion_of
-from splash_sim.physics.dynamics.collider import collider_of
-from splash_sim.physics.dynamics.engine import SPIN, VELOCITY, body_at
+from splash_sim.physics.dynamics.engine import SPIN, VELOCITY, EngineSpec, Precision, body_at
 from splash_sim.physics.dynamics.engines import ENGINES
 from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.tolerances import BATCH_S
@@ -23,9 +21,8 @@ class Lifts:
     def set_stepping(self, stepping):
         pass
 
-    def add(self, number, body, *, fixed=False):
-        turn = quaternion_of(body.rotation @ collider_of(body.piece.shape).axes)
-        self.bodies[number], self.states[number] = body, np.array([*body.centre_mm, *turn, *[0.0] * 6])
+    def add(self, number, body, state, *, fixed=False):
+        self.bodies[number], self.states[number] = body_at(body, state), state.copy()
 
     def remove(self, number):
         del self.bodies[number], self.states[number]
@@ -54,9 +51,14 @@ class Lifts:
     def touches(self, number, other, reach_mm):
         return [1.0] if self.gap(number, other) < reach_mm else []
 
+    def loads(self, number):
+        return {}
+
 
 def test_a_registered_engine_judges_films_and_plays(monkeypatch):
-    monkeypatch.setitem(ENGINES, "lifts", lambda *table: nullcontext(Lifts()))
+    monkeypatch.setitem(
+        ENGINES, "lifts", EngineSpec(lambda stage: nullcontext(Lifts()), *[Precision(0, 200, 200, 1)] * 4)
+    )
 
     judge, cube = Judge("bullet", engine="lifts"), piece("new", (10, 10, 10))
     verdict, film = judge.film(cubes(0), Placement(cube, x_mm=7))

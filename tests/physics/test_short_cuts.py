@@ -16,19 +16,19 @@ class Meter:
     """An engine that passes every call on, and counts."""
 
     def __init__(self):
-        self.steps = self.body_steps = self.batches = self.hz = 0
+        self.steps = self.body_steps = self.batches = self.a_batch = 0
         self.free, self.fixed, self.removed = set(), set(), []
 
     def __getattr__(self, name):
         return getattr(self.engine, name)
 
     def set_stepping(self, stepping):
-        self.hz = stepping.hz
+        self.a_batch = stepping.steps
         self.engine.set_stepping(stepping)
 
-    def add(self, number, body, *, fixed=False):
+    def add(self, number, body, state, *, fixed=False):
         (self.fixed if fixed else self.free).add(number)
-        self.engine.add(number, body, fixed=fixed)
+        self.engine.add(number, body, state, fixed=fixed)
 
     def remove(self, number):
         self.free.discard(number)
@@ -37,8 +37,8 @@ class Meter:
 
     def advance(self, batches=1):
         self.batches += batches
-        self.steps += batches * self.hz
-        self.body_steps += batches * self.hz * len(self.free)
+        self.steps += batches * self.a_batch
+        self.body_steps += batches * self.a_batch * len(self.free)
         self.engine.advance(batches)
 
 
@@ -48,11 +48,11 @@ def metered(monkeypatch):
         meter = Meter()
 
         @contextmanager
-        def open_meter(*table):
-            with ENGINES["pybullet"](*table) as meter.engine:
+        def open_meter(stage):
+            with ENGINES["pybullet"].open(stage) as meter.engine:
                 yield meter
 
-        monkeypatch.setitem(ENGINES, "meter", open_meter)
+        monkeypatch.setitem(ENGINES, "meter", ENGINES["pybullet"]._replace(open=open_meter))
         chosen = Judge(engine="meter", short_cuts=NO_SHORT_CUTS._replace(**on))
         return chosen.place(tower, placement) if placement else chosen.settle(tower), meter
 

@@ -1,15 +1,21 @@
 """The engines by name."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from importlib.util import find_spec
 
-from splash_sim.physics.dynamics import pybullet
-from splash_sim.physics.dynamics.engine import Engine
-
-# Opens an empty table, given its friction and a factor on all friction.
-OpenEngine = Callable[[float, float], AbstractContextManager[Engine]]
+from splash_sim.core.errors import InputError, match_name
+from splash_sim.physics.dynamics import mujoco, pybullet
+from splash_sim.physics.dynamics.engine import EngineSpec
 
 DEFAULT_ENGINE = "pybullet"
-ENGINES: dict[str, OpenEngine] = {
-    "pybullet": pybullet.open_engine,
+ENGINES: dict[str, EngineSpec] = {
+    "pybullet": pybullet.SPEC,
+    "mujoco": mujoco.SPEC,
 }
+
+
+def checked_engine(name: str, key: str = "engine") -> str:
+    """The engine that `name` means, if it is installed."""
+    name = match_name(key, str(name), ENGINES)
+    if name == "mujoco" and find_spec(name) is None:
+        raise InputError(f'{key}: MuJoCo is not installed; run pip install ".[mujoco]" in the project')
+    return name

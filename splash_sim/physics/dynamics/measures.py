@@ -29,7 +29,14 @@ def turned(state: Floats, sense: float, a: float, b: float, c: float) -> tuple[f
 
 @compiled
 def is_recovering(
-    loads: Floats, contacts: Floats, corners: Ints, order: Ints, states: Floats, last: Floats, tick_s: float
+    loads: Floats,
+    contacts: Floats,
+    corners: Ints,
+    order: Ints,
+    states: Floats,
+    last: Floats,
+    tick_s: float,
+    scale: float,
 ) -> bool:
     """Whether each load of a column, carried on by its speed, still keeps well inside its contact."""
     mass = x = y = z = vx = vy = rest_x = rest_y = 0.0
@@ -55,7 +62,7 @@ def is_recovering(
         if (
             at_rest <= 0
             or ahead < RECOVERING_KEPT_SHARE * at_rest
-            or swing > max(at_rest, RECOVERING_SWING_MM)
+            or swing > max(at_rest, RECOVERING_SWING_MM * scale)
         ):
             return False
     return True

@@ -1,4 +1,9 @@
-"""The PyBullet engine. Its units and its quirks stay in this file."""
+"""The PyBullet engine. Its units and its quirks stay in this file.
+
+Bullet has two solvers. The one for maximal coordinates is warm-started and parts overlaps without adding
+speed, so it holds loads; but its friction limit is a square, which resists a slip that changes direction.
+The one for multibodies has a true cone and no warm start. Each body gets the one that suits its pace.
+"""
 
 import math
 import os
@@ -7,6 +12,7 @@ import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,15 +20,22 @@ from typing import Any
 import numpy as np
 
 from splash_sim.geometry.arrays import Floats
-from splash_sim.geometry.rotations import quaternion_of
 from splash_sim.physics.dynamics.collider import collider_of
-from splash_sim.physics.dynamics.engine import Stepping
+from splash_sim.physics.dynamics.engine import EngineSpec, Precision, Stage, Stepping
 from splash_sim.physics.model.body import TABLE, Body
-from splash_sim.physics.tolerances import BATCH_S, GRAVITY_MM_S2, ROLLING_ARM_MM
+from splash_sim.physics.model.surface import Surface
+from splash_sim.physics.tolerances import (
+    BATCHES_A_TICK,
+    BOUNCE_FLOOR_MM_S,
+    GRAVITY_MM_S2,
+    OVERLAP_RECOVERY_S,
+    SLIPPING_MM_S,
+    STUCK_MM_S,
+)
 
-_UNIT = 0.1  # engine lengths per mm: Bullet's tolerances suit bodies about 1 long
-_MARGIN_MM = 0.001 / _UNIT  # Bullet pads every hull by this
-_TABLE_HALF_MM = (1500.0, 1500.0, 50.0)
+_UNIT = 0.1  # engine lengths per mm, at the boxed set's size: Bullet's tolerances suit bodies about 1 long
+_MARGIN = 0.001  # Bullet pads every hull by this
+_RIGID = 1e12  # a stiffness that leaves a contact no give, so that only its ratio to the damping counts
 _LOCK = threading.RLock()
 _VERTEX_LISTS: dict[int, list[list[float]]] = {}  # by their length
 
@@ -47,95 +60,147 @@ def _connection() -> tuple[Any, int]:
 
 
 @contextmanager
-def open_engine(table_friction: float, grip: float = 1.0) -> Iterator["PyBullet"]:
+def open_engine(stage: Stage) -> Iterator["PyBullet"]:
     """An empty table. It is built afresh each time, since a reused scene does not repeat its results."""
     with _LOCK, ExitStack() as files:
-        yield PyBullet(table_friction, grip, files)
+        yield PyBullet(stage, files)
+
+
+@dataclass
+class _Free:
+    body: Body
+    radius: float
+    slipping: bool
 
 
 class PyBullet:
-    def __init__(self, table_friction: float, grip: float, files: ExitStack) -> None:
-        self._bullet, self._client = _connection()
-        self._grip, self._files = grip, files
-        bullet, client = self._bullet, self._client
-        bullet.resetSimulation(physicsClientId=client)
-        bullet.setGravity(0, 0, -GRAVITY_MM_S2 * _UNIT, physicsClientId=client)
-        self.set_stepping(Stepping(12_000, 30))
+    def __init__(self, stage: Stage, files: ExitStack) -> None:
+        self._bullet, self._client = bullet, client = _connection()
+        self._stage, self._files, self._unit = stage, files, _UNIT / stage.scale
+        self._speed = self._unit * math.sqrt(stage.scale)  # engine speed per mm/s at the boxed set's size
         self._shapes: dict[tuple[str, bool], int] = {}
-        half = [length * _UNIT for length in _TABLE_HALF_MM]
-        slab = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=half, physicsClientId=client)
+        self._free: dict[int, _Free] = {}
+        self._batches, self._step_s = 0, 0.0
+        bullet.resetSimulation(bullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, client)
+        bullet.setGravity(0, 0, -GRAVITY_MM_S2 * self._unit, client)
+        bullet.setPhysicsEngineParameter(
+            contactERP=0.8,
+            useSplitImpulse=1,
+            splitImpulsePenetrationThreshold=0,
+            warmStartingFactor=1.0,
+            solverResidualThreshold=1e-7 / stage.scale,
+            enableFileCaching=0,
+            deterministicOverlappingPairs=1,
+            physicsClientId=client,
+        )
+        half = stage.reach_mm * self._unit
+        slab = bullet.createCollisionShape(
+            bullet.GEOM_BOX, halfExtents=(half, half, 5), physicsClientId=client
+        )
         table = bullet.createMultiBody(
-            0, slab, basePosition=(0, 0, -half[2]), useMaximalCoordinates=True, physicsClientId=client
+            0, slab, basePosition=(0, 0, -5), useMaximalCoordinates=True, physicsClientId=client
         )
-        bullet.changeDynamics(
-            table, -1, lateralFriction=math.sqrt(grip * table_friction), physicsClientId=client
-        )
+        bullet.changeDynamics(table, -1, **self._contact(stage.table), physicsClientId=client)
         self._handles = {TABLE: table}
 
     def set_stepping(self, stepping: Stepping) -> None:
+        # Bullet drops a step if the batch divided by the step rounds down, so the step is kept short in bits.
+        self._step_s = float(np.float32(self._stage.batch_s / stepping.steps))
+        floor = max(BOUNCE_FLOOR_MM_S * self._speed, 2 * GRAVITY_MM_S2 * self._unit * self._step_s)
         self._bullet.setPhysicsEngineParameter(
-            fixedTimeStep=BATCH_S,
-            numSubSteps=round(BATCH_S * stepping.hz),
+            fixedTimeStep=self._step_s * stepping.steps,
+            numSubSteps=stepping.steps,
             numSolverIterations=stepping.iterations,
-            contactERP=0.8,
-            warmStartingFactor=1.0,
-            useSplitImpulse=int(stepping.forgiving),
-            splitImpulsePenetrationThreshold=-_MARGIN_MM * _UNIT,
-            enableFileCaching=0,
-            deterministicOverlappingPairs=1,
+            restitutionVelocityThreshold=floor,
             physicsClientId=self._client,
         )
 
-    def add(self, number: int, body: Body, *, fixed: bool = False) -> None:
-        bullet, piece, collider = self._bullet, body.piece, collider_of(body.piece.shape)
-        w, x, y, z = quaternion_of(body.rotation @ collider.axes)
-        mass = 0.0 if fixed else piece.mass_g
+    def add(self, number: int, body: Body, state: Floats, *, fixed: bool = False) -> None:
+        bullet, client, unit, collider = self._bullet, self._client, self._unit, collider_of(body.piece.shape)
+        px, py, pz, w, x, y, z, vx, vy, vz, *spin = state.tolist()
+        pace = math.hypot(vx, vy) + math.hypot(*spin) * collider.radius_mm
+        slipping = not fixed and pace * unit > SLIPPING_MM_S * self._speed
+        mass = 0.0 if fixed else body.piece.mass_g / self._stage.mass_g
         self._handles[number] = handle = bullet.createMultiBody(
             mass,
             self._shape(body),
-            basePosition=(body.centre_mm * _UNIT).tolist(),
+            basePosition=(px * unit, py * unit, pz * unit),
             baseOrientation=(x, y, z, w),
-            useMaximalCoordinates=True,
-            physicsClientId=self._client,
+            useMaximalCoordinates=not slipping,
+            physicsClientId=client,
         )
-        bullet.changeDynamics(
-            handle,
-            -1,
-            mass=mass,  # without it, setting the inertia zeroes the mass
-            localInertiaDiagonal=[mass * moment * _UNIT**2 for moment in collider.moments_mm2],
-            lateralFriction=math.sqrt(self._grip * piece.friction),  # Bullet multiplies the two
-            rollingFriction=ROLLING_ARM_MM * _UNIT if body.rolls else 0.0,
-            spinningFriction=ROLLING_ARM_MM * _UNIT if body.rolls else 0.0,
-            linearDamping=0,
-            angularDamping=0,
-            physicsClientId=self._client,
-        )
+        options: dict[str, Any] = self._contact(Surface.of(body.piece))
+        if not fixed:
+            self._free[number] = _Free(body, collider.radius_mm * unit, slipping)
+            options |= {
+                "mass": mass,  # without it, setting the inertia zeroes the mass
+                "localInertiaDiagonal": [mass * moment * unit**2 for moment in collider.moments_mm2],
+                "linearDamping": 0,
+                "angularDamping": 0,
+            }
+        if slipping:
+            recovery_s = OVERLAP_RECOVERY_S * math.sqrt(self._stage.scale)
+            options |= {"contactStiffness": _RIGID, "contactDamping": _RIGID * recovery_s}
+            options["maxJointVelocity"] = 1e9  # it caps a base's speed too
+        bullet.changeDynamics(handle, -1, **options, physicsClientId=client)
+        if not fixed and (pace or vz):
+            bullet.resetBaseVelocity(handle, (vx * unit, vy * unit, vz * unit), spin, client)
 
     def remove(self, number: int) -> None:
-        self._bullet.removeBody(self._handles.pop(number), physicsClientId=self._client)
+        self._free.pop(number, None)
+        self._bullet.removeBody(self._handles.pop(number), self._client)
 
     def set_motion(self, number: int, velocity_mm_s: Floats, spin_rad_s: Floats) -> None:
-        velocity, spin = (velocity_mm_s * _UNIT).tolist(), spin_rad_s.tolist()
-        self._bullet.resetBaseVelocity(self._handles[number], velocity, spin, physicsClientId=self._client)
+        velocity, spin = (velocity_mm_s * self._unit).tolist(), spin_rad_s.tolist()
+        self._bullet.resetBaseVelocity(self._handles[number], velocity, spin, self._client)
 
     def advance(self, batches: int = 1) -> None:
         for _ in range(batches):
+            if self._batches % BATCHES_A_TICK == 0:
+                self._choose_solvers()
             self._bullet.stepSimulation(self._client)
+            self._batches += 1
 
     def read(self, numbers: Iterable[int], states: Floats) -> None:
-        bullet, client = self._bullet, self._client
         for number in numbers:
-            (px, py, pz), (x, y, z, w) = bullet.getBasePositionAndOrientation(self._handles[number], client)
-            (vx, vy, vz), spin = bullet.getBaseVelocity(self._handles[number], client)
-            states[number] = (
-                px / _UNIT, py / _UNIT, pz / _UNIT, w, x, y, z, vx / _UNIT, vy / _UNIT, vz / _UNIT, *spin
-            )  # fmt: skip
+            states[number] = self._state(number)
 
     def touches(self, number: int, other: int, reach_mm: float) -> list[float]:
         points = self._bullet.getClosestPoints(
-            self._handles[number], self._handles[other], reach_mm * _UNIT, physicsClientId=self._client
+            self._handles[number], self._handles[other], reach_mm * self._unit, physicsClientId=self._client
         )
         return [point[7][2] for point in points]
+
+    def loads(self, number: int) -> dict[int, float]:
+        numbers = {handle: other for other, handle in self._handles.items()}
+        found: dict[int, float] = {}
+        for point in self._bullet.getContactPoints(self._handles[number], physicsClientId=self._client):
+            other = numbers[point[2]]
+            found[other] = found.get(other, 0.0) + point[9] * self._stage.mass_g / self._unit
+        return found
+
+    def _state(self, number: int) -> tuple[float, ...]:
+        handle, mm = self._handles[number], 1 / self._unit
+        (px, py, pz), (x, y, z, w) = self._bullet.getBasePositionAndOrientation(handle, self._client)
+        (vx, vy, vz), spin = self._bullet.getBaseVelocity(handle, self._client)
+        return px * mm, py * mm, pz * mm, w, x, y, z, vx * mm, vy * mm, vz * mm, *spin
+
+    def _choose_solvers(self) -> None:
+        for number, free in list(self._free.items()):
+            (vx, vy, _), spin = self._bullet.getBaseVelocity(self._handles[number], self._client)
+            pace = (math.hypot(vx, vy) + math.hypot(*spin) * free.radius) / self._speed
+            if pace < STUCK_MM_S if free.slipping else pace > SLIPPING_MM_S:
+                state = np.array(self._state(number))
+                self.remove(number)
+                self.add(number, free.body, state)
+
+    def _contact(self, surface: Surface) -> dict[str, float]:
+        """Bullet multiplies the two bodies' values."""
+        options = {"lateralFriction": math.sqrt(self._stage.grip * surface.friction)}
+        if self._stage.bouncy:
+            # Or a piece is slowed a step before it touches, and loses part of its bounce.
+            options |= {"restitution": math.sqrt(surface.restitution), "contactProcessingThreshold": 0.0}
+        return options
 
     def _shape(self, body: Body) -> int:
         key = body.piece.shape.digest, body.rolls
@@ -144,25 +209,34 @@ class PyBullet:
         return self._shapes[key]
 
     def _new_shape(self, body: Body) -> int:
-        bullet, shape = self._bullet, body.piece.shape
+        bullet, shape, unit = self._bullet, body.piece.shape, self._unit
 
         def create(kind: int, **sizes: object) -> int:
             return int(bullet.createCollisionShape(kind, **sizes, physicsClientId=self._client))
 
         match shape.exact_solid(body.rotation):
             case "box", lengths:
-                return create(bullet.GEOM_BOX, halfExtents=[length * _UNIT / 2 for length in lengths])
+                return create(bullet.GEOM_BOX, halfExtents=[length * unit / 2 for length in lengths])
             case "cylinder", (diameter, length):
-                return create(bullet.GEOM_CYLINDER, radius=diameter * _UNIT / 2, height=length * _UNIT)
+                return create(bullet.GEOM_CYLINDER, radius=diameter * unit / 2, height=length * unit)
             case "sphere", (diameter,):
-                return create(bullet.GEOM_SPHERE, radius=diameter * _UNIT / 2)
-        hulls = [(points * _UNIT).tolist() for points in collider_of(shape).hulls(_MARGIN_MM)]
+                return create(bullet.GEOM_SPHERE, radius=diameter * unit / 2)
+        hulls = [(points * unit).tolist() for points in collider_of(shape).hulls(_MARGIN / unit)]
         if len(hulls) == 1:
             return create(bullet.GEOM_MESH, vertices=_in_reused_lists(hulls[0]))
         # PyBullet builds a compound of hulls only from a file, and reads it again for each body.
         path = Path(self._files.enter_context(tempfile.TemporaryDirectory()), "parts.obj")
         path.write_text(_as_obj(hulls))
         return create(bullet.GEOM_MESH, fileName=str(path))
+
+
+SPEC = EngineSpec(
+    open_engine,
+    fine=Precision(softness=15, least_hz=12_000, most_hz=48_000, iterations=30),
+    landing=Precision(softness=10, least_hz=8_000, most_hz=48_000, iterations=20),
+    doubtful=Precision(softness=8, least_hz=3_000, most_hz=24_000, iterations=15),
+    falling=Precision(softness=4, least_hz=1_000, most_hz=12_000, iterations=10),
+)
 
 
 def _in_reused_lists(points: list[list[float]]) -> list[list[float]]:

@@ -39,14 +39,14 @@ def what_stands(
         ):
             # The engine's sag bends a tall tower, so slip is measured from the piece below.
             (lower,) = under
-            slip = _slip(before, _carried(after, now[lower], tower.bodies[lower]))
+            slip = _slip(before, _carried(after, now[lower], tower.bodies[lower]), scenario.scale)
             tidy[index] = (
                 slip
                 if tidy[lower] is tower.bodies[lower]
                 else _carried(slip, tower.bodies[lower], tidy[lower])
             )
         else:
-            tidy[index] = _slip(before, after)
+            tidy[index] = _slip(before, after, scenario.scale)
     if len(tidy) == len(tower) and all(tidy[index] is body for index, body in enumerate(tower.bodies)):
         return tower
     return (scenario.spine or tower).remnant(tidy[index] for index in sorted(tidy))
@@ -58,16 +58,16 @@ def _carried(body: Body, start: Body, end: Body) -> Body:
     return Body(body.piece, end.position + turn @ (body.position - start.position), turn @ body.rotation)
 
 
-def _slip(before: Body, after: Body) -> Body:
+def _slip(before: Body, after: Body, scale: float) -> Body:
     """`before` if the move is within the engine's error, and `after` laid level if it only slid or rocked."""
     (dx, dy, dz), lean = (after.centre_mm - before.centre_mm).tolist(), lean_rad(before, after)
     turn = after.rotation @ before.rotation.T
     reach = collider_of(before.piece.shape).radius_mm
     rolled = before.rolls and turn[2, 2] < math.cos(CREEP_RAD)
-    if lean > LEVEL_RAD or abs(dz) > NEAR_MM + lean * reach or rolled:
+    if lean > LEVEL_RAD or abs(dz) > NEAR_MM * scale + lean * reach or rolled:
         return after
     yaw = math.atan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])
-    if math.hypot(dx, dy) <= CREEP_MM + lean * reach and abs(yaw) < CREEP_RAD:
+    if math.hypot(dx, dy) <= CREEP_MM * scale + lean * reach and abs(yaw) < CREEP_RAD:
         return before
     centre = before.centre_mm + np.array([dx, dy, 0.0])
     return Body.about_centre(before.piece, centre, yaw_matrix(yaw) @ before.rotation)

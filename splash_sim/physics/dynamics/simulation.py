@@ -1,43 +1,60 @@
-"""Running an engine until the outcome is fixed."""
+"""Running an engine until the outcome is fixed, and again with a finer step if it makes energy."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import TypeVar
 
+from splash_sim.physics.dynamics.energy import EnergyGain
 from splash_sim.physics.dynamics.engine import SimulationError
-from splash_sim.physics.dynamics.engines import OpenEngine
 from splash_sim.physics.dynamics.fall_rule import FallRule
-from splash_sim.physics.dynamics.run import Run, Watcher
-from splash_sim.physics.dynamics.short_cuts import ShortCuts
+from splash_sim.physics.dynamics.run import Method, Run, Watcher
+from splash_sim.physics.dynamics.scene import open_scene
 from splash_sim.physics.dynamics.stopping import Ending, Outcome
 from splash_sim.physics.model.scenario import Scenario
-from splash_sim.physics.tolerances import LONGEST_RUN_S
+from splash_sim.physics.tolerances import LONGEST_RUN_TICKS, RERUN_REFINEMENTS
+
+Result = TypeVar("Result")
 
 
-@dataclass(frozen=True)
-class Simulator:
-    """A `reference` run leaves it to the engine alone whether anything falls."""
+def simulate(
+    scenario: Scenario,
+    rule: FallRule,
+    method: Method,
+    *,
+    doomed: bool = False,
+    first_fall: bool = False,
+    watch: Watcher | None = None,
+) -> tuple[Outcome, int]:
+    """The outcome, and how often the run was made again.
 
-    open_engine: OpenEngine
-    short_cuts: ShortCuts
-    reference: bool
+    `doomed` says that statics has proved a fall. With `first_fall`, the run ends once any piece is down.
+    """
 
-    def run(
-        self,
-        scenario: Scenario,
-        rule: FallRule,
-        *,
-        doomed: bool = False,
-        first_fall: bool = False,
-        watch: Watcher | None = None,
-    ) -> Outcome:
-        """`doomed` says that statics has proved a fall. With `first_fall`, it ends once any piece is down."""
-        with self.open_engine(scenario.tower.table_friction, scenario.grip) as engine:
-            run = Run(scenario, rule, engine, self.short_cuts, doomed and not self.reference, watch)
-            ending = Ending(run, reference=self.reference)
-            while run.time_s < LONGEST_RUN_S:
+    def attempt(refinement: int) -> Outcome:
+        finer = method._replace(refinement=method.refinement * refinement)
+        with open_scene(method.engine, scenario) as scene:
+            run = Run(scenario, rule, scene, finer, doomed and not method.reference, watch)
+            ending = Ending(run)
+            while run.ticks < LONGEST_RUN_TICKS:
                 if not run.tick():
-                    ending = Ending(run, reference=self.reference)
+                    ending = Ending(run)
                 elif len(run.down) == len(scenario.starts) or (first_fall and run.down):
                     return run.down, scenario.tower.with_bodies(())
                 elif outcome := ending.look():
                     return outcome
-        raise SimulationError(f"the pieces were still moving after {LONGEST_RUN_S:g} simulated seconds")
+        raise SimulationError(
+            f"the pieces were still moving after {run.ticks * run.tick_s:.3g} simulated seconds"
+        )
+
+    return with_reruns(scenario, attempt)
+
+
+def with_reruns(scenario: Scenario, attempt: Callable[[int], Result]) -> tuple[Result, int]:
+    """The first attempt that gains no energy, each at a finer step, and how many came before it."""
+    for reruns, refinement in enumerate((1, *RERUN_REFINEMENTS)):
+        try:
+            return attempt(refinement), reruns
+        except SimulationError as error:
+            error.tower = scenario.tower.with_bodies(scenario.starts)
+            if not isinstance(error, EnergyGain) or reruns == len(RERUN_REFINEMENTS):
+                raise
+    raise AssertionError("the last attempt returns or raises")

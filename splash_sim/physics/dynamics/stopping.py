@@ -2,22 +2,28 @@
 
 import numpy as np
 
+from splash_sim.physics.dynamics.engine import VELOCITY
 from splash_sim.physics.dynamics.fall_rule import Rest
-from splash_sim.physics.dynamics.measures import is_recovering
+from splash_sim.physics.dynamics.measures import Flags, is_recovering
 from splash_sim.physics.dynamics.resting import what_stands
 from splash_sim.physics.dynamics.run import Run
 from splash_sim.physics.dynamics.short_cuts.pushing import push_for
+from splash_sim.physics.dynamics.short_cuts.retiring import find_clear
+from splash_sim.physics.model.body import TABLE
+from splash_sim.physics.model.column import Column
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.analysis import analyse
+from splash_sim.physics.statics.analysis import stands
 from splash_sim.physics.tolerances import (
     CALM_MM_S,
     CALM_TICKS,
     LEVEL_RAD,
+    NEAR_MM,
+    QUENCH_TICKS,
     RECOVERING_TICKS,
+    SLACKEN_TICKS,
     STILL_MM,
     STILL_RAD,
-    STILL_S,
-    TICK_S,
+    STILL_TICKS,
 )
 
 Outcome = tuple[set[int], Tower]  # the pieces that are out, and what stands
@@ -26,76 +32,107 @@ Outcome = tuple[set[int], Tower]  # the pieces that are out, and what stands
 class Ending:
     """Looks at each tick for a sign that nothing more will fall."""
 
-    def __init__(self, run: Run, *, reference: bool) -> None:
-        self._run, self._scenario, self._reference = run, run.scenario, reference
+    def __init__(self, run: Run) -> None:
+        self._run, self._scenario, self._reference = run, run.scenario, run.method.reference
         # A reference run is pushed only after a fall, when no verdict hangs on it.
-        self._may_push = run.short_cuts.pushing or reference
+        self._may_push = run.method.short_cuts.pushing or self._reference
+        self._calm_mm = CALM_MM_S * run.scenario.root_scale * run.tick_s
+        under = run.scenario.supports.under
+        self._rollers = [at for at in np.flatnonzero(run.rolls).tolist() if under[at] == {TABLE}]
         self._pushes = 0
         self._start_over()
 
     def _start_over(self) -> None:
         self._calm_ticks = self._recovering_ticks = 0
-        self._anchor = self._run.states, self._run.leans, self._run.time_s
+        self._anchor = self._run.states, self._run.leans, self._run.ticks
+        self._kinetic = 0.0, 0.0
 
     def look(self) -> Outcome | None:
         run = self._run
-        if run.time_s <= self._scenario.flight_s:
+        if run.ticks < run.flight_ticks:
             return None
         # The engine's own jitter must not keep a run going for ever, so the tests slacken as time passes.
-        slack = max(run.time_s, 1.0)
-        calm = run.moves < CALM_MM_S * slack * TICK_S
-        self._calm_ticks = self._calm_ticks + 1 if calm[run.live].all() else 0
-        if run.down or not self._reference:
-            settled = all(calm[index] for index in run.live if index in run.down)
-            self._recovering_ticks = self._recovering_ticks + 1 if settled and self._is_recovering() else 0
+        slack = max(run.ticks / SLACKEN_TICKS, 1.0)
+        watched, moves, calm_mm = self._watched(), run.moves.tolist(), self._calm_mm * slack
+        restless = [index for index in watched if moves[index] >= calm_mm]
+        self._calm_ticks = 0 if restless else self._calm_ticks + 1
+        if run.down or not (self._reference or run.doomed):
+            recovering = run.down.isdisjoint(restless) and self._is_recovering()
+            self._recovering_ticks = self._recovering_ticks + 1 if recovering else 0
             if self._recovering_ticks >= RECOVERING_TICKS:
                 standing = what_stands(self._scenario, run.states, run.down, run.pinned)
-                if analyse(standing).stands:
+                if stands(standing):
                     return run.down, standing
                 self._recovering_ticks = 0
-        return self._at_lull(self._is_still(slack)) if self._calm_ticks >= CALM_TICKS else None
+        if run.ticks > QUENCH_TICKS:
+            self._quench()
+        return self._at_lull(self._is_still(watched, slack)) if self._calm_ticks >= CALM_TICKS else None
+
+    def _watched(self) -> list[int]:
+        """The moving bodies, less those that are going away over the table and can change nothing."""
+        run = self._run
+        if not self._rollers and (run.method.short_cuts.retiring or not run.down):
+            return run.moving
+        loose: Flags = run.is_down.copy()
+        under, near = self._scenario.supports.under, NEAR_MM * self._scenario.scale
+        for at in self._rollers:
+            carries = any(at in under[other] and other not in run.down for other in run.live)
+            loose[at] |= not carries and abs(run.states[at, 2] - run.first[at, 2]) < near
+        clear = find_clear(run.states, run.radii, loose, 0.0)
+        return [index for index in run.moving if not clear[index]]
+
+    def _quench(self) -> None:
+        """Stop what has rocked for so long without falling, at the bottom of its swing."""
+        run, (earlier, last) = self._run, self._kinetic
+        self._kinetic = last, run.energy.kinetic
+        if earlier < last > run.energy.kinetic and earlier:
+            run.push(run.moving, -run.states[run.moving, VELOCITY.start :])
+            self._kinetic = 0.0, 0.0
 
     def _is_recovering(self) -> bool:
         """Whether all that is left is a column, nearly upright and falling back into place."""
         run, spine = self._run, self._scenario.spine
-        if spine is None or spine.column is None:
+        if spine is None or spine.column is None or self._scenario.is_bouncy:
             return False
-        order = np.array([index for index in spine.upwards if index not in run.down], np.int64)
-        if len(order) + len(run.down) < len(run.states) or run.leans[order].max() > LEVEL_RAD:
+        order, leans = [index for index in spine.upwards if index not in run.down], run.leans.tolist()
+        if len(order) + len(run.down) < len(leans) or any(leans[index] > LEVEL_RAD for index in order):
             return False
-        return is_recovering(*spine.column.arrays[:3], order, run.states, run.last, TICK_S)
+        return self._falls_back(spine.column, order)
 
-    def _is_settling(self, standing: Tower, fallen: set[int]) -> bool:
-        """Whether a calm column is going back into place, and not creeping over the top of its swing."""
-        run, column = self._run, standing.column
-        order = np.array([index for index in range(len(run.states)) if index not in fallen])[standing.upwards]
-        return column is not None and is_recovering(*column.arrays[:3], order, run.states, run.last, TICK_S)
+    def _falls_back(self, column: Column, order: list[int]) -> bool:
+        run, rows = self._run, np.array(order, np.int64)
+        return is_recovering(*column.arrays[:3], rows, run.states, run.last, run.tick_s, self._scenario.scale)
 
-    def _is_still(self, slack: float) -> bool:
-        run, (states, leans, since_s) = self._run, self._anchor
-        moved, tilted = run.since(states)[1][run.live].max(), np.abs(run.leans - leans)[run.live].max()
-        if moved > STILL_MM * slack or tilted > STILL_RAD * slack**2:
-            self._anchor = run.states, run.leans, run.time_s
+    def _is_still(self, watched: list[int], slack: float) -> bool:
+        run, (states, leans, since) = self._run, self._anchor
+        moved = run.since(states)[1][watched].max(initial=0)
+        tilted = np.abs(run.leans - leans)[watched].max(initial=0)
+        if moved > STILL_MM * self._scenario.scale * slack or tilted > STILL_RAD * slack**2:
+            self._anchor = run.states, run.leans, run.ticks
             return False
-        return run.time_s - since_s >= STILL_S
+        return not watched or run.ticks - since >= STILL_TICKS
 
     def _at_lull(self, still: bool) -> Outcome | None:
         run, scenario = self._run, self._scenario
         if not still and (self._calm_ticks % CALM_TICKS or (self._reference and not run.down)):
             return None
-        fallen = run.rule.at_rest(Rest(scenario, run.states, run.engine), run.down)
+        fallen = run.rule.at_rest(Rest(scenario, run.states, run.scene.engine), run.down)
         standing = what_stands(scenario, run.states, fallen, run.pinned)
         if not still and (fallen != run.down or standing.column is None):
             return None  # a piece at the top of its swing is calm too
         if (self._reference and not fallen) or not standing.bodies:
             return fallen, standing
         judged = scenario.tower if run.doomed and not fallen else standing
-        stands = analyse(judged).stands
-        if stands:
-            return (fallen, standing) if still or self._is_settling(standing, fallen) else None
+        upright, balanced = [index for index in run.live if index not in fallen], stands(judged)
+        if balanced:
+            # A calm column may yet be creeping over the top of its swing.
+            column, order = standing.column, [upright[at] for at in standing.upwards]
+            return (fallen, standing) if still or (column and self._falls_back(column, order)) else None
         if propping := [index for index in run.live if index in fallen]:
             run.remove(propping)  # fallen pieces are cleared away, so the rest must stand without them
-        elif stands is None or not self._push(judged, [index for index in run.live if index not in fallen]):
+        elif balanced is False and run.pinned and judged.column is None:
+            run.unpin()
+        elif balanced is None or not self._push(judged, upright):
             return (fallen, standing) if still else None
         self._start_over()
         return None
@@ -105,6 +142,6 @@ class Ending:
         run = self._run
         push = push_for(tower, run.radii[indices], self._pushes) if self._may_push else None
         if push is not None:
-            run.push(indices, push)
+            run.push(indices, push * self._scenario.root_scale)
             self._pushes += 1
         return push is not None

@@ -6,14 +6,13 @@ import numpy as np
 
 from splash_sim.core.drawable import Drawable
 from splash_sim.geometry.arrays import Floats
-from splash_sim.physics.dynamics.engine import SPIN, VELOCITY, Stepping, body_at
-from splash_sim.physics.dynamics.engines import OpenEngine
+from splash_sim.physics.dynamics.engine import VELOCITY, EngineSpec, body_at
+from splash_sim.physics.dynamics.scene import open_scene
+from splash_sim.physics.dynamics.short_cuts.step_choice import stepping_for
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.tolerances import BATCH_S, CODA_FRAMES, CODA_REST_MM_S
-
-_CODA_STEP = Stepping(4000, 15, forgiving=True)  # pieces join it late, and may then overlap
+from splash_sim.physics.tolerances import BATCH_S, CODA_FRAMES, CODA_REST_FRAMES, CODA_REST_MM_S
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,8 +37,8 @@ class Trajectory(Drawable):
 class Recorder:
     """Watches a simulation."""
 
-    def __init__(self, open_engine: OpenEngine) -> None:
-        self._open_engine = open_engine
+    def __init__(self, engine: EngineSpec) -> None:
+        self._engine = engine
         self._states: list[Floats] = []
         self._last_seen: dict[int, int] = {}
 
@@ -53,28 +52,28 @@ class Recorder:
         if fallen:
             self._follow_to_rest(scenario, fallen)
         frames = tuple(tuple(map(body_at, scenario.starts, states)) for states in self._states)
-        return Trajectory(frames, tuple(scenario.tower.ids[index] for index in sorted(fallen)), decided)
+        names = tuple(scenario.tower.ids[index] for index in sorted(fallen))
+        return Trajectory(frames, names, decided, BATCH_S * scenario.root_scale)
 
     def _follow_to_rest(self, scenario: Scenario, fallen: set[int]) -> None:
         decided, moving = len(self._states), []
-        with self._open_engine(scenario.tower.table_friction, 1.0) as engine:
-            engine.set_stepping(_CODA_STEP)
-            for index in set(self._last_seen) - fallen:
-                engine.add(index, body_at(scenario.starts[index], self._states[-1][index]), fixed=True)
+        with open_scene(self._engine, scenario) as scene:
+            scene.engine.set_stepping(stepping_for(self._engine.doubtful, scene.stage, (), 1))
+            scene.add(set(self._last_seen) - fallen, self._states[-1], fixed=True)
             for frame in range(min(self._last_seen[index] for index in fallen), decided + CODA_FRAMES):
-                for index in sorted(fallen):
-                    if self._last_seen[index] == frame:
-                        state = self._states[frame][index]
-                        engine.add(index, body_at(scenario.starts[index], state))
-                        engine.set_motion(index, state[VELOCITY], state[SPIN])
-                        moving.append(index)
+                joining = [index for index in sorted(fallen) if self._last_seen[index] == frame]
+                scene.add(joining, self._states[frame])
+                moving += joining
                 if frame + 1 == len(self._states):
-                    recent = np.array(self._states[-4:])[:, moving]
-                    if np.abs(recent[..., VELOCITY]).max() < CODA_REST_MM_S:
+                    recent = np.array(self._states[-CODA_REST_FRAMES:])[:, moving, VELOCITY]
+                    if (
+                        frame >= decided + CODA_REST_FRAMES
+                        and np.abs(recent).max() < CODA_REST_MM_S * scenario.root_scale
+                    ):
                         return
                     self._states.append(self._states[-1].copy())
-                engine.advance()
-                engine.read(moving, self._states[frame + 1])
+                scene.advance()
+                scene.read(self._states[frame + 1])
 
 
 def still_frame(tower: Tower) -> Trajectory:

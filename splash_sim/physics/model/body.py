@@ -6,12 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
+from splash_sim.core.checks import number
 from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.convex import mapped
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import ConvexPart
 
+_STILL = (0.0, 0.0, 0.0)
 TABLE = -1  # stands for the table where a body's index is wanted
 
 
@@ -23,6 +25,8 @@ class Body:
         piece: The piece.
         position: (3,), the centre of its bounding box, in mm.
         rotation: (3, 3), from the piece's frame to the world.
+        velocity_mm_s: Of its centre of mass, as it is let go.
+        spin_deg_s: Its angular velocity, in the table's frame.
 
     Raises:
         InputError: If either array has another shape, or is not finite.
@@ -37,6 +41,8 @@ class Body:
     piece: Piece
     position: Floats
     rotation: Floats
+    velocity_mm_s: tuple[float, ...] = _STILL
+    spin_deg_s: tuple[float, ...] = _STILL
 
     def __post_init__(self) -> None:
         for name, shape in (("position", (3,)), ("rotation", (3, 3))):
@@ -48,6 +54,13 @@ class Body:
                 raise InputError(f"{name}: should be finite numbers, in an array of shape {shape}")
             fixed.flags.writeable = False
             object.__setattr__(self, name, fixed)
+        for name in ("velocity_mm_s", "spin_deg_s"):
+            if (given := getattr(self, name)) is not _STILL:
+                if np.shape(given) != (3,):
+                    raise InputError(f"{name}: should be three numbers (got {given!r:.60})")
+                object.__setattr__(
+                    self, name, tuple(number(name, part, -math.inf, math.inf) for part in given)
+                )
 
     @classmethod
     def about_centre(cls, piece: Piece, centre_mm: Floats, rotation: Floats) -> "Body":
@@ -74,6 +87,10 @@ class Body:
     def bounds(self) -> Floats:
         """(2, 3): the least and the greatest x, y and z."""
         return np.array([self.corners.min(axis=0), self.corners.max(axis=0)])
+
+    @property
+    def is_moving(self) -> bool:
+        return self.velocity_mm_s != _STILL or self.spin_deg_s != _STILL
 
     @property
     def rolls(self) -> bool:

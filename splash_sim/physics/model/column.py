@@ -17,8 +17,9 @@ from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import RestingPose, Shape
 
 # The columns of `loads`. INERTIA is the least about any axis, and FRICTION that of the contact below.
-MASS, X, Y, Z, FLOOR, INERTIA, FRICTION = range(7)
-LOAD_FIELDS = 7
+# RESTITUTION bounds that of any contact of the piece.
+MASS, X, Y, Z, FLOOR, INERTIA, FRICTION, RESTITUTION = range(8)
+LOAD_FIELDS = 8
 
 
 @compiled
@@ -87,7 +88,18 @@ def load_row(
 ) -> Floats:
     inertia = piece.mass_g * _least_inertia_mm2(piece.shape)
     friction = math.sqrt(piece.friction * friction_below)
-    return np.array([piece.mass_g, x, y, floor + profile.centre_height_mm, floor, inertia, friction])
+    return np.array(
+        [
+            piece.mass_g,
+            x,
+            y,
+            floor + profile.centre_height_mm,
+            floor,
+            inertia,
+            friction,
+            math.sqrt(piece.restitution),
+        ]
+    )
 
 
 TABLE_TOP = Patches.of([1e6 * np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])])

@@ -17,8 +17,8 @@ from splash_sim.physics.tolerances import (
     ROUNDING_MM,
     SAME_FACE_COSINE,
     SUPPORTING_NORMAL_Z,
+    SWALLOWED_SHARE,
     TOUCH_MM,
-    UPRIGHT_NORMAL_Z,
 )
 from splash_sim.pieces.shapes.shape import ConvexPart
 
@@ -65,8 +65,11 @@ def find_contacts(bodies: Sequence[Body]) -> list[Contact]:
     return contacts
 
 
-def lift_to_clear(body: Body, obstacles: Sequence[Body]) -> float:
-    """How far `body` must move up (or down, if negative) to be where it first touches when lowered."""
+def lift_to_clear(body: Body, obstacles: Sequence[Body], graze_mm: float = KNIFE_EDGE_MM) -> float:
+    """How far `body` must move up (or down, if negative) to be where it first touches when lowered.
+
+    Walls that overlap by less than `graze_mm` slide past each other.
+    """
     lift = -float(body.bounds[0, 2])
     fixed = [part for obstacle in obstacles for part in obstacle.parts]
     own, theirs = _bounds(body.parts), _bounds(fixed)
@@ -75,11 +78,11 @@ def lift_to_clear(body: Body, obstacles: Sequence[Body]) -> float:
         if most <= lift:
             break
         moving, still = body.parts[one], fixed[other]
-        # The greatest lift at which the two still share a point. Upright walls that only graze do not catch.
+        # The greatest lift at which the two still share a point.
         normals = np.vstack([moving.normals, still.normals])
         lifted = np.concatenate([-moving.normals[:, 2], np.zeros(len(still.normals))])
-        limits = np.concatenate([moving.offsets, still.offsets]) - KNIFE_EDGE_MM * (
-            np.abs(normals[:, 2]) < UPRIGHT_NORMAL_Z
+        limits = np.concatenate([moving.offsets, still.offsets]) - graze_mm * (
+            np.abs(normals[:, 2]) < SUPPORTING_NORMAL_Z
         )
         if best := minimise([0, 0, 0, -1], at_most=(np.column_stack([normals, lifted]), limits)):
             lift = max(lift, float(best.x[3]))
@@ -138,7 +141,7 @@ def _crossing(one: ConvexPart, other: ConvexPart) -> tuple[Floats, Floats, float
         return None
     push = -ball.limit_prices[: len(one.normals)] @ one.normals
     size = float(np.linalg.norm(push))
-    apart = size > UPRIGHT_NORMAL_Z
+    apart = size > SWALLOWED_SHARE
     # The prices turn the radius into the overlap along the normal, unless one part swallows the ball.
     depth = float(ball.x[3]) / (size if apart else 0.5)
     if depth < -REACH_MM:

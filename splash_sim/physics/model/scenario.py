@@ -1,5 +1,6 @@
 """The start of a simulation: the bodies, what each one rests on, and how the newest is let go."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,16 +9,16 @@ from splash_sim.physics.model.contacts import UP, lift_to_clear
 from splash_sim.physics.model.placement import flight_s
 from splash_sim.physics.model.supports import Supports, supports_of
 from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.tolerances import GRAVITY_MM_S2, TOUCH_MM, TYPICAL_SIZE_MM
 
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
-    """`tower` has every body where it would rest, and `starts` where it is at the start."""
+    """`tower` has every body where it would rest, and `starts` where and how it is let go."""
 
     tower: Tower
     starts: tuple[Body, ...]
     supports: Supports
-    velocity_mm_s: tuple[float, float] = (0.0, 0.0)  # of the last body
     before: Tower | None = None  # the tower without the newest body
     grip: float = 1.0  # scales all friction
 
@@ -35,19 +36,41 @@ class Scenario:
     @cached_property
     def flight_s(self) -> float:
         """How long the pieces take to come down to where they would rest."""
-        return flight_s(max(0.0, *self.drops_mm))
+        rising = max(start.velocity_mm_s[2] for start in self.starts)
+        return flight_s(max(0.0, *self.drops_mm)) + 2 * max(rising, 0.0) / GRAVITY_MM_S2
+
+    @cached_property
+    def scale(self) -> float:
+        """How many times the boxed set's size the pieces are, to the nearest power of 2.
+
+        Motion under gravity is alike at all sizes, if times and speeds go as the root of the lengths.
+        """
+        octaves = sum(math.log2(body.piece.shape.volume_mm3) for body in self.starts) / (3 * len(self.starts))
+        return math.ldexp(1.0, round(octaves - math.log2(TYPICAL_SIZE_MM)))
+
+    @cached_property
+    def root_scale(self) -> float:
+        return math.sqrt(self.scale)
+
+    @cached_property
+    def is_bouncy(self) -> bool:
+        return any(body.piece.restitution for body in self.starts)
 
     @classmethod
-    def at_rest(cls, tower: Tower) -> "Scenario":
+    def of_tower(cls, tower: Tower) -> "Scenario":
+        """A piece that hangs in the air would rest on what is under it."""
+        starts = tower.bodies
+        if any(body.is_moving for body in starts):
+            tower = tower.with_bodies(Body(body.piece, body.position, body.rotation) for body in starts)
         supports = supports_of(tower)
         if all(supports.under):
-            return cls(tower, tower.bodies, supports)
+            return cls(tower, starts, supports)
         bodies = list(tower.bodies)
         for count, index in enumerate(tower.upwards):
             body, floor, under = bodies[index], bodies[index].bounds[1, 2], supports.under[index]
             if not under or any(bodies[at] is not tower.bodies[at] for at in under - {TABLE}):
                 below = [bodies[at] for at in tower.upwards[:count] if bodies[at].bounds[1, 2] < floor]
-                lift = min(lift_to_clear(body, below), 0.0)
+                lift = min(lift_to_clear(body, below, graze_mm=TOUCH_MM), 0.0)
                 bodies[index] = replace(body, position=body.position + UP * lift)
         lowered = tower.with_bodies(bodies)
-        return cls(lowered, tower.bodies, supports_of(lowered))
+        return cls(lowered, starts, supports_of(lowered))

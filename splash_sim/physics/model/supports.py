@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from splash_sim.physics.model.body import TABLE
-from splash_sim.physics.model.contacts import find_contacts
 from splash_sim.physics.model.tower import Tower
 
 
@@ -29,7 +28,7 @@ def supports_of(tower: Tower) -> Supports:
             under[upper].add(lower)
         return Supports(tuple(map(frozenset, under)), {})
     unseated: dict[int, set[int]] = {index: set() for index in range(len(tower))}
-    for contact in find_contacts(tower.bodies):
+    for contact in tower.contacts:
         if contact.supports:
             under[contact.upper].add(contact.lower)
             if contact.is_flat:

@@ -9,8 +9,10 @@ from splash_sim.core.checks import number
 from splash_sim.core.drawable import Drawable
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.column import Column, column_of
+from splash_sim.physics.model.contacts import Contact, find_contacts
+from splash_sim.physics.model.surface import Surface
 from splash_sim.physics.tolerances import TOUCH_MM
-from splash_sim.pieces.piece import WOOD_FRICTION
+from splash_sim.pieces.piece import ROLLING_RESISTANCE_MM, WOOD_FRICTION
 
 __all__ = ["Body", "Tower"]
 
@@ -23,9 +25,10 @@ class Tower(Drawable):
         bodies: In the order in which they were placed.
         table_friction: It counts as a piece's `friction` does.
         name: What results and figures call it.
+        table_restitution, table_rolling_resistance_mm: They too count as a piece's do.
 
     Raises:
-        InputError: If the friction is negative.
+        InputError: If a property of the table is negative, or its restitution is over 1.
 
     Example:
         >>> from splash_sim import Placement, Tower, load_pieces, stacked
@@ -38,13 +41,19 @@ class Tower(Drawable):
     bodies: tuple[Body, ...] = ()
     table_friction: float = WOOD_FRICTION
     name: str = ""
+    table_restitution: float = 0.0
+    table_rolling_resistance_mm: float = ROLLING_RESISTANCE_MM
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "bodies", tuple(self.bodies))
-        number("table_friction", self.table_friction, 0, math.inf)
+        _check_table(self.table)
 
     def __len__(self) -> int:
         return len(self.bodies)
+
+    @property
+    def table(self) -> Surface:
+        return Surface(self.table_friction, self.table_restitution, self.table_rolling_resistance_mm)
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -70,8 +79,12 @@ class Tower(Drawable):
         """Its compiled form, if each piece lies level on the one below."""
         return column_of([self.bodies[index] for index in self.upwards], self.table_friction)
 
+    @cached_property
+    def contacts(self) -> list[Contact]:
+        return find_contacts(self.bodies)
+
     def with_bodies(self, bodies: Iterable[Body]) -> "Tower":
-        return Tower(tuple(bodies), self.table_friction, self.name)
+        return Tower(tuple(bodies), self.table_friction, self.name, *self.table[1:])
 
     def remnant(self, bodies: Iterable[Body]) -> "Tower":
         """As `with_bodies`, but quicker where the lowest bodies are this column's own."""
@@ -94,3 +107,13 @@ class Tower(Drawable):
 
     def __repr__(self) -> str:
         return f"Tower({len(self)} pieces, {self.height_mm:.1f} mm)"
+
+
+def _check_table(table: Surface) -> None:
+    try:
+        if 0 <= table.friction < math.inf and 0 <= table.restitution <= 1 and 0 <= table[2] < math.inf:
+            return  # towers are made in hot loops
+    except TypeError:
+        pass
+    for name, value in zip(table._fields, table, strict=True):
+        number(f"table_{name}", value, 0, 1 if name == "restitution" else math.inf)

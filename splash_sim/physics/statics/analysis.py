@@ -1,6 +1,7 @@
 """Whether a tower at rest stays at rest: in closed form for a column, and by linear programme otherwise."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -8,11 +9,10 @@ from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import nearest_edge
 from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.model.column import FLOOR, MASS, X, Y, Z
-from splash_sim.physics.model.contacts import find_contacts
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.column import survey
 from splash_sim.physics.statics.programme import Equilibrium
-from splash_sim.physics.tolerances import KNIFE_EDGE_MM
+from splash_sim.physics.tolerances import KNIFE_EDGE_MM, SURE_MARGIN_MM
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ def analyse(tower: Tower) -> Statics:
     if not tower.bodies:
         return Statics(True)
     if (column := tower.column) is not None:
-        margin, row, _ = survey(*column.arrays, 0.0)
+        margin, row, _ = survey(*column.arrays, 0.0, 0.0)
         outline = column.contacts[row, : column.corners[row]]
         upper = tower.bodies[tower.upwards[row]]
         points = np.column_stack([outline, np.full(len(outline), upper.bounds[0, 2])])
@@ -70,28 +70,45 @@ def analyse(tower: Tower) -> Statics:
     return analyse_by_programme(tower)
 
 
+@lru_cache(maxsize=8)
+def stands(tower: Tower) -> bool | None:
+    """`analyse(tower).stands`, without the cost of the margin. Within a hair of the edge it gives None."""
+    if tower.column is not None or not tower.bodies:
+        return analyse(tower).stands
+    if any(body.rolls for body in tower.bodies):
+        return None
+    if Equilibrium(tower, tower.contacts, sure=True).holds(SURE_MARGIN_MM):
+        return True
+    return None if mechanism(tower) is None else False
+
+
 def analyse_by_programme(tower: Tower) -> Statics:
     """As `analyse`, without the short cut for columns."""
     if any(body.rolls for body in tower.bodies):
         return Statics(None)  # the facets that stand in for a curve would lend it a base that it lacks
-    contacts = find_contacts(tower.bodies)
+    contacts = tower.contacts
     margin = weakest = None
     if found := Equilibrium(tower, contacts, sure=True).margin():
         margin, contact = found
         weakest = _named(tower, contact.lower, contact.upper, contact.points)
     if margin is not None and margin > KNIFE_EDGE_MM:
         return Statics(True, margin, weakest)
-    if Equilibrium(tower, contacts, sure=False).mechanism() is None:
+    if _mechanism_by_programme(tower) is None:
         return Statics(None, margin, weakest)
     wedged = Equilibrium(tower, contacts, sure=False, walls_grip=True).mechanism() is None
     return Statics(False, margin, weakest, wedged)
 
 
+@lru_cache(maxsize=8)
+def _mechanism_by_programme(tower: Tower) -> Floats | None:
+    return Equilibrium(tower, tower.contacts, sure=False).mechanism()
+
+
 def mechanism(tower: Tower) -> Floats | None:
     """A way for a tower that cannot stand to start falling: (n, 6) velocities and spins, at any scale."""
     if (column := tower.column) is None:
-        return Equilibrium(tower, find_contacts(tower.bodies), sure=False).mechanism()
-    margin, row, _ = survey(*column.arrays, 0.0)
+        return _mechanism_by_programme(tower)
+    margin, row, _ = survey(*column.arrays, 0.0, 0.0)
     if margin >= 0:
         return None
     load = column.loads[row:]

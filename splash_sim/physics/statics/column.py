@@ -24,11 +24,12 @@ def margins(loads: Floats, contacts: Floats, corners: Ints, size: int) -> Floats
 
 @compiled
 def survey(
-    loads: Floats, contacts: Floats, corners: Ints, size: int, work: float
+    loads: Floats, contacts: Floats, corners: Ints, size: int, work: float, flung: float
 ) -> tuple[float, int, float]:
     """The least margin, the contact that has it, and the least lift (g mm) that tips any load over.
 
-    For the lift, each margin is first cut by the distance that `work` (g mm) could slide its load.
+    For the lift, each margin is first cut by the distance that `work` (g mm) could slide its load,
+    and by `flung` (g mm) over its mass.
     """
     least, weakest, barrier = math.inf, 0, math.inf
     mass = x = y = z = 0.0
@@ -45,7 +46,7 @@ def survey(
         margin = nearest_edge(contacts[at], corners[at], x / mass, y / mass)[0]
         if margin < least:
             least, weakest = margin, at
-        left = max(margin - (work / (friction * mass) if work else 0.0), 0.0)
+        left = max(margin - (work / (friction * mass) if work else 0.0) - flung / mass, 0.0)
         height = z / mass - loads[at, FLOOR]
         barrier = min(barrier, mass * left * left / (math.sqrt(left * left + height * height) + height))
     return least, weakest, barrier

@@ -65,6 +65,19 @@ class Equilibrium:
         """None if the tower can balance. Otherwise a way for it to fall: (n, 6) velocities and spins."""
         return self._imbalance(0 * self.masses, self.masses)
 
+    def holds(self, margin_mm: float) -> bool:
+        """Whether it balances with the masses shifted to each corner of a triangle round that margin."""
+        from scipy.sparse import block_diag, diags_array, hstack
+
+        shifted, weights, _ = self._equations(self.masses, self.masses)
+        angles = 2 * np.pi * np.arange(3) / 3
+        torques = shifted.tocsc()[:, -2:] @ (2 * margin_mm * np.array([np.cos(angles), np.sin(angles)]))
+        slack = diags_array(self.masses.repeat(6) / self.masses.mean())
+        costs = np.concatenate([np.zeros(len(self._owners)), np.ones(2 * len(weights))])
+        matrix = block_diag([hstack([self._pushes, slack, -slack])] * 3)
+        best = minimise(np.tile(costs, 3), equal=(matrix, (weights - torques.T).ravel()), bounds=(0, None))
+        return best is not None and best.value < BALANCED_SHARE
+
     def shifts(self, moving: Floats, masses: Floats) -> Floats:
         """The polygon of sideways shifts that keep the balance, where `moving` of the `masses` shift."""
         # Asked first in a form that always has an answer, since HiGHS can fail to prove infeasibility.

@@ -11,7 +11,6 @@ from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import area_and_centre, buffers, clip, nearest_edge
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.column import profile_of
-from splash_sim.physics.model.contacts import find_contacts
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.column import cut_to_balance, survey
 from splash_sim.physics.statics.programme import Equilibrium
@@ -72,7 +71,7 @@ def outlook(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0) -> 
         column = tower.column.extended(piece, profile, x, y, math.radians(yaw_deg))
         if column is None:
             return Outlook((x, y), NOWHERE_MM, NOWHERE_MM, region[:0])
-        margin = survey(*column.arrays, 0.0)[0]
+        margin = survey(*column.arrays, 0.0, 0.0)[0]
         if margin < 0:
             clearance = margin
     return Outlook((x, y), clearance, margin, region)
@@ -100,7 +99,7 @@ def _region_by_programme(tower: Tower, mass_g: float, friction: float) -> Floats
     top = tower.top
     if top is None or not len(deck := _slope(top, friction)):
         return np.empty((0, 2))
-    balance = Equilibrium(tower, find_contacts(tower.bodies), sure=True)
+    balance = Equilibrium(tower, tower.contacts, sure=True)
     added = np.array([mass_g * (body is top) for body in tower.bodies])
     shifts = balance.shifts(added, balance.masses + added)
     if len(shifts) < 3:

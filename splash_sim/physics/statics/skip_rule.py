@@ -1,9 +1,11 @@
 """Whether a release needs no simulation. The argument is in docs/physics.md."""
 
+import math
+
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import nearest_edge
-from splash_sim.physics.model.column import FRICTION, INERTIA, MASS, X, Y
+from splash_sim.physics.model.column import FRICTION, INERTIA, MASS, RESTITUTION, X, Y
 from splash_sim.physics.statics.column import survey
 from splash_sim.physics.tolerances import GRAVITY_MM_S2, LEAST_MARGIN_MM, LEAST_SURVIVING_SHARE, SKIP_SAFETY
 
@@ -32,22 +34,24 @@ def outcome_of_release(
 
     `swing` is the farthest, in mm, that any point of a tilted piece moves in coming level.
     """
-    mass = loads[size - 1, MASS]
+    mass, bounce, friction = loads[size - 1, MASS], 0.0, math.inf
+    for row in range(size):
+        bounce, friction = max(bounce, loads[row, RESTITUTION]), min(friction, loads[row, FRICTION])
     sideways = mass * speed * speed / (2 * GRAVITY_MM_S2)
     energy = sideways + mass * (drop + swing)
+    # Friction does not act in the air. Hops carry a load this far, for each mm that it could be lifted.
+    hops = 4 * bounce / (1 - bounce) if bounce and energy else 0.0
     # Coming level shifts the piece, which costs each margin as much as this work of sliding would.
     shift = mass * swing * loads[size - 1, FRICTION]
-    margin, _, barrier = survey(loads, contacts, corners, size, energy + shift)
+    margin, _, barrier = survey(loads, contacts, corners, size, energy + shift, energy * hops)
     if margin > LEAST_MARGIN_MM and (energy == 0 or SKIP_SAFETY * energy < barrier):
         return STANDS, margin
     if margin < 0:
-        friction = loads[:size, FRICTION].min()
-        rescue = swing + (sideways / (mass * friction) if sideways else 0.0)
+        rescue = swing + (sideways / (mass * friction) if sideways else 0.0) + energy * hops / mass
         return (FALLS if margin < -rescue - LEAST_MARGIN_MM else UNDECIDED), margin
     if margin > LEAST_MARGIN_MM and swing == 0:
-        energy = sideways + mass * drop * max(
-            surviving_share(loads, contacts, corners, size), LEAST_SURVIVING_SHARE
-        )
-        if SKIP_SAFETY * energy < survey(loads, contacts, corners, size, energy)[2]:
+        share = max(surviving_share(loads, contacts, corners, size), LEAST_SURVIVING_SHARE)
+        energy = sideways + mass * drop * (share + (1 - share) * bounce * bounce)
+        if SKIP_SAFETY * energy < survey(loads, contacts, corners, size, energy, energy * hops)[2]:
             return STANDS, margin
     return UNDECIDED, margin

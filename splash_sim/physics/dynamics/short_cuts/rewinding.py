@@ -21,6 +21,10 @@ class History:
     def ticks(self) -> int:
         return len(self._moments) - 1
 
+    @property
+    def now(self) -> Moment:
+        return self._moments[-1]
+
     def add(self, moment: Moment) -> None:
         self._moments.append(moment)
 

@@ -1,33 +1,27 @@
-"""Choosing the engine's step from the load."""
+"""Choosing the engine's step from the load, and from how much hangs on it."""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from splash_sim.physics.dynamics.collider import collider_of
-from splash_sim.physics.dynamics.engine import Stepping
+from splash_sim.physics.dynamics.engine import Precision, Stage, Stepping
 from splash_sim.physics.model.body import Body
-from splash_sim.physics.tolerances import BATCH_S, GRAVITY_MM_S2, MAX_TOWER_PIECES, SLOW_TO_SETTLE_S, TICK_S
+from splash_sim.physics.tolerances import BOUNCY_HZ, GRAVITY_MM_S2
 
 
-class Precision(NamedTuple):
-    """How finely to step: `steps` for each unit of softness, within limits."""
-
-    steps: float
-    least_hz: int
-    most_hz: int
-    iterations: int
-    free: int  # the pieces at the top that are never pinned
-
-    def stepping(self, upwards: Sequence[Body]) -> Stepping:
-        hz = min(max(self.steps * softness_hz(upwards), self.least_hz), self.most_hz)
-        return Stepping(round(math.ceil(hz * BATCH_S) / BATCH_S), self.iterations)
+def stepping_for(precision: Precision, stage: Stage, upwards: Sequence[Body], refinement: int) -> Stepping:
+    """The step for those free bodies, divided by `refinement`."""
+    root = math.sqrt(stage.scale)
+    hz = min(max(precision.softness * softness_hz(upwards) * root, precision.least_hz), precision.most_hz)
+    if stage.bouncy:
+        hz = max(hz, BOUNCY_HZ)
+    return Stepping(math.ceil(round(hz * stage.batch_s / root, 6)) * refinement, precision.iterations)
 
 
 def softness_hz(upwards: Sequence[Body]) -> float:
     """How hard the loads try to turn the pieces under them.
 
-    An unconverged solver makes each piece a spring whose stiffness is its inertia over the step squared.
+    An engine makes each contact a spring whose stiffness is the piece's inertia over the step squared.
     A tall, heavy load buckles such springs, unless the steps come many times faster than this.
     """
     total = mass = moment = 0.0
@@ -36,17 +30,3 @@ def softness_hz(upwards: Sequence[Body]) -> float:
         total += (moment - mass * height) / (weight * min(collider_of(body.piece.shape).moments_mm2))
         mass, moment = mass + weight, moment + weight * height
     return math.sqrt(GRAVITY_MM_S2 * max(total, 0.0))
-
-
-REFERENCE = Precision(steps=15, least_hz=12_000, most_hz=48_000, iterations=30, free=MAX_TOWER_PIECES)
-# For a tower that statics cannot call.
-DOUBTFUL = Precision(steps=8, least_hz=4_000, most_hz=24_000, iterations=15, free=4)
-# For one where only what falls is in question.
-FALLING = Precision(steps=6, least_hz=4_000, most_hz=12_000, iterations=10, free=3)
-
-
-def precision_for(ticks: int, landed_tick: int, *, falling: bool) -> Precision:
-    if ticks >= round(SLOW_TO_SETTLE_S / TICK_S):
-        return REFERENCE
-    # How a piece lands decides a close call.
-    return FALLING if falling else REFERENCE if ticks < landed_tick else DOUBTFUL

@@ -1,0 +1,81 @@
+"""Pinning the lower part of a column.
+
+The blows of the moving pieces drive a rigid rocking model of the pinned ones, about each edge of each
+contact. The model decides only when to let go: the engine then runs again from before the rocking began.
+"""
+
+import math
+
+import numpy as np
+
+from splash_sim.core.compiling import compiled
+from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.physics.dynamics.short_cuts.pinning.blows import Bodies, blows
+from splash_sim.physics.model.column import FLOOR, INERTIA, MASS, Column, X, Y, Z
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.column import margins
+from splash_sim.physics.tolerances import ALARM_SHARE, GRAVITY_MM_S2, KNIFE_EDGE_MM, SHAKY_MM, TABLE_BLOW_MM_S
+
+_ANGLE, _RATE, _SINCE = range(3)
+
+
+class ColumnPinning:
+    def __init__(
+        self, spine: Tower, column: Column, most: int, bodies: Bodies, tick_s: float, scale: float
+    ) -> None:
+        self._upwards, self._column, self._bodies, self._tick_s = spine.upwards, column, bodies, tick_s
+        self._table_blow = TABLE_BLOW_MM_S * math.sqrt(scale)
+        shaky = np.flatnonzero(margins(*column.arrays) < SHAKY_MM * scale)
+        self.pinned = self._upwards[: min([most, *shaky.tolist()])]
+        self._rocking = np.zeros((*column.contacts.shape[:2], 3))
+
+    def let_go(self, before: Floats, after: Floats, moving: Ints, tick: int) -> int | None:
+        count, tick_s = len(self.pinned), self._tick_s
+        given = blows(before, after, moving, *self._bodies, tick_s, self._table_blow)
+        row, since = _rock(*self._column.arrays[:3], count, self._rocking, given, tick, tick_s)
+        if row == count:
+            return None
+        self.pinned = self._upwards[:row]
+        self._rocking[:] = (0, 0, since)
+        return since
+
+
+@compiled
+def _rock(
+    loads: Floats, contacts: Floats, corners: Ints, count: int, rocking: Floats, given: Floats, tick: int,
+    tick_s: float,
+) -> tuple[int, int]:  # fmt: skip
+    """Advance the model. Gives the lowest row in alarm, or `count`, and the tick when its rocking began."""
+    alarmed, since = count, tick
+    mass = x = y = z = zz = own = 0.0
+    for row in range(count - 1, -1, -1):
+        weight, floor = loads[row, MASS], loads[row, FLOOR]
+        mass, x, y = mass + weight, x + weight * loads[row, X], y + weight * loads[row, Y]
+        z, zz, own = z + weight * loads[row, Z], zz + weight * loads[row, Z] ** 2, own + loads[row, INERTIA]
+        height, inertia = z / mass - floor, own + zz - 2 * z * floor + mass * floor * floor
+        px = py = pz = tx = ty = 0.0
+        for blow in given:
+            if blow[5] > floor:
+                px, py, pz, tx, ty = px + blow[0], py + blow[1], pz + blow[2], tx + blow[3], ty + blow[4]
+        for edge in range(corners[row]):
+            ax, ay = contacts[row, edge, 0], contacts[row, edge, 1]
+            following = (edge + 1) % corners[row]
+            ex, ey = contacts[row, following, 0] - ax, contacts[row, following, 1] - ay
+            length = math.hypot(ex, ey)
+            if length < KNIFE_EDGE_MM:
+                continue
+            inside = (ex * (y / mass - ay) - ey * (x / mass - ax)) / length
+            tipping = (ex * (tx - ay * pz + floor * py) + ey * (ty - floor * px + ax * pz)) / length
+            about_edge = inertia + mass * inside * inside
+            angle, rate = rocking[row, edge, _ANGLE], rocking[row, edge, _RATE]
+            rate += (tipping + mass * GRAVITY_MM_S2 * (height * angle - inside) * tick_s) / about_edge
+            angle += rate * tick_s
+            if angle <= 0:
+                angle, rate, rocking[row, edge, _SINCE] = 0.0, 0.0, tick
+            elif (
+                height * (angle + rate * math.sqrt(about_edge / (mass * GRAVITY_MM_S2 * height)))
+                > ALARM_SHARE * inside
+            ):
+                alarmed, since = row, min(since, int(rocking[row, edge, _SINCE]))
+            rocking[row, edge, _ANGLE], rocking[row, edge, _RATE] = angle, rate
+    return alarmed, since
