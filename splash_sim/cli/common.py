@@ -11,6 +11,7 @@ SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the sa
 PhysicsOption = Annotated[
     str, typer.Option(help="auto: statics where it proves the outcome. bullet: simulate everything.")
 ]
+EngineOption = Annotated[str, typer.Option(help="What simulates: pybullet or mujoco.")]
 PiecesOption = Annotated[
     str | None, typer.Option("--pieces", help="A piece-set file. The boxed pieces by default.")
 ]

@@ -21,6 +21,7 @@ from splash_sim.game.rules import RulesSource, load_rules
 from splash_sim.game.strategies.aims import best_aim, over_top
 from splash_sim.hands.hand import HandSource, load_hand
 from splash_sim.judge.judge import Judge
+from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.model.placement import Placement, is_over_top
 from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.pieces.piece import Piece
@@ -46,6 +47,7 @@ class SplashEnv(TableEnv):
         pieces: PieceSet | PathLike | None = None,
         hand: HandSource | Sequence[HandSource] = "adult",
         physics: str = "auto",
+        engine: str = DEFAULT_ENGINE,
         aim_steps: int = 2,
         referee: Referee | None = None,
         render_mode: str | None = None,
@@ -55,7 +57,7 @@ class SplashEnv(TableEnv):
         hands = [load_hand(source) for source in listed(hand)]
         players = count_players(self._rules, players, len(hands))
         self._hands = round_the_table(hands, players, "hand")
-        self._referee = referee or Judge(physics=physics)
+        self._referee = referee or Judge(physics, engine=engine)
         self.pieces = self._set.pieces()
         self._encoder = Features(self.pieces, players)
         poses = max(len(piece.shape.poses) for piece in self.pieces)

@@ -122,6 +122,7 @@ def _landing_events(before: GameState, landing: Landing, after: GameState) -> li
         "margin_mm": None if verdict.margin_mm is None else float(verdict.margin_mm),
         "decided_by": verdict.decided_by,
         "audit_agreed": None if verdict.audit_agreed is None else bool(verdict.audit_agreed),
+        "reruns": int(verdict.reruns),
         "standing": len(after.tower),
         "standing_mm": float(after.tower.height_mm),
     }

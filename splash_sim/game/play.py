@@ -11,11 +11,12 @@ from splash_sim.core.files import PathLike
 from splash_sim.core.streams import stream
 from splash_sim.game.legality import IllegalChoice
 from splash_sim.game.match import Match, Referee, cut_pieces
-from splash_sim.game.record import GameRecord
+from splash_sim.game.record import GameRecord, present_identity
 from splash_sim.game.rules import Rules, RulesSource, load_rules
 from splash_sim.game.strategies import Strategy, StrategySource, View, make_strategy, split_names
 from splash_sim.hands.hand import Hand, HandSource, load_hand
 from splash_sim.judge.judge import Judge
+from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, checked_engine
 from splash_sim.physics.model.placement import BadPlacement
 from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.pieces.piece_set import PieceSet
@@ -34,6 +35,8 @@ def play(
     hand: HandSource | Sequence[HandSource] = "adult",
     physics: str = "auto",
     audit: float = 0.0,
+    engine: str = DEFAULT_ENGINE,
+    audit_engine: str | None = None,
     seed: int = 0,
     referee: Referee | None = None,
 ) -> GameRecord:
@@ -47,8 +50,10 @@ def play(
         hand: One hand, or a list that repeats round the seats.
         physics: "auto" simulates only what statics cannot prove. "bullet" simulates everything.
         audit: The share of verdicts by statics that a simulation checks.
+        engine: What simulates: "pybullet" or "mujoco".
+        audit_engine: The engine of the audit. The same one by default.
         seed: Fixes the deal, the pieces' tolerances, the hands' errors and the strategies' choices.
-        referee: Stands in for `Judge(physics, audit)`.
+        referee: Stands in for the `Judge` that the four arguments before `seed` describe.
 
     Raises:
         InputError: If an argument cannot be used, or a strategy makes an illegal choice.
@@ -68,12 +73,14 @@ def play(
     seat_hands = round_the_table(hands, players, "hand")
     seating = tuple(strategy.label for strategy in seated)
     box = cut_pieces(load_pieces(pieces), seed)
-    referee = referee or Judge(physics=physics, audit=audit)
+    referee = referee or Judge(physics, audit, engine=engine, audit_engine=audit_engine)
+    engine = referee.engine if isinstance(referee, Judge) else checked_engine(engine)
     match = Match(rules=rules, pieces=box, hands=seat_hands, referee=referee, seed=seed)
     _play_out(match, seated, seat_hands, seed)
     return GameRecord(
         seed=int(seed),
         physics=physics,
+        physics_identity=dict(present_identity(engine)),
         seating=seating,
         hands=seat_hands,
         pieces=box,

@@ -22,6 +22,7 @@ from splash_sim.game.rules import Rules
 from splash_sim.game.state import GameState
 from splash_sim.hands.hand import Hand
 from splash_sim.judge.judge import Judge
+from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.identity import physics_identity
 from splash_sim.pieces.io.plain_data import pieces_to_data
 from splash_sim.pieces.piece import Piece
@@ -34,7 +35,7 @@ LOG_VERSION = 2
 # What the digest of a version 1 log covers.
 _FIRST_PROPERTIES = {"id", "name", "shape", "mass_g", "colour", "friction"}
 # Reading a package's version takes as long as several turns, and a study plays many games.
-_present_identity = cache(physics_identity)
+present_identity = cache(physics_identity)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -72,7 +73,7 @@ class GameRecord(Drawable):
     events: list[Event]
     steps: tuple[Step, ...]
     final: GameState
-    physics_identity: Mapping[str, Any] = field(default_factory=lambda: dict(_present_identity()))
+    physics_identity: Mapping[str, Any] = field(default_factory=lambda: dict(present_identity()))
 
     def __post_init__(self) -> None:
         if not len(self.seating) == len(self.hands) == self.final.players:
@@ -81,6 +82,11 @@ class GameRecord(Drawable):
     @property
     def rules(self) -> Rules:
         return self.final.rules
+
+    @property
+    def engine(self) -> str:
+        """The engine that the game was played on, which checks and animations use too."""
+        return str(self.physics_identity.get("engine", DEFAULT_ENGINE))
 
     @property
     def winners(self) -> tuple[int, ...]:
@@ -109,13 +115,16 @@ class GameRecord(Drawable):
         Args:
             referee: Stands in for the present physics.
             progress: Told the turns checked, and the turns in all. It may raise `Cancelled`.
+
+        Raises:
+            InputError: If the game's engine is not installed.
         """
-        judge, rejudging, found = referee or Judge(self.physics), Rejudging(), []
+        judge, rejudging, found = referee or Judge(self.physics, engine=self.engine), Rejudging(), []
         for done, step in enumerate(self.steps, 1):
             found.append(rejudging.difference(step, partial(step.judged_again, judge)))
             if progress is not None:
                 progress(done, len(self.steps))
-        present = None if referee else physics_identity()
+        present = None if referee else physics_identity(self.engine)
         return LogCheck(len(self.steps), tuple(filter(None, found)), self.physics_identity, present)
 
     def account(self) -> str:

@@ -37,6 +37,7 @@ class _Measures(Settings):
     decided_by: str
     audit_agreed: bool | None
     on_pose: str | None
+    reruns: int = Field(default=0, ge=0)
 
     @classmethod
     def of(cls, event: Event) -> "_Measures":
@@ -106,6 +107,7 @@ class _RecordedVerdicts:
             measures.margin_mm,
             measures.decided_by,
             measures.audit_agreed,
+            measures.reruns,
         )
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from splash_sim.cli.common import (
+    EngineOption,
     JsonFlag,
     PhysicsOption,
     PiecesOption,
@@ -20,7 +21,7 @@ _STRATEGIES_HELP = (
     "'planner(budget=200)' or file.py:Class."
 )
 _HAND_HELP = "child, adult, expert, perfect, or a hand file. Several, with commas, go round the seats."
-_FIXED_BY_A_LOG = ("players", "strategies", "rules", "hand", "physics", "seed")
+_FIXED_BY_A_LOG = ("players", "strategies", "rules", "hand", "physics", "engine", "seed")
 
 
 def play(
@@ -33,6 +34,7 @@ def play(
     pieces: PiecesOption = None,
     hand: Annotated[str, typer.Option(help=_HAND_HELP)] = "adult",
     physics: PhysicsOption = "auto",
+    engine: EngineOption = "pybullet",
     seed: SeedOption = 0,
     save: Annotated[Path | None, typer.Option(help="Write the event log to this JSON file.")] = None,
     replay: Annotated[Path | None, typer.Option(help="Tell a saved event log instead.")] = None,
@@ -74,6 +76,7 @@ def play(
             pieces=pieces,
             hand=hand,
             physics=physics,
+            engine=engine,
             seed=seed,
         )
     else:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from splash_sim.cli.common import JsonFlag, PhysicsOption, PlotOption, print_json, save_plot
+from splash_sim.cli.common import EngineOption, JsonFlag, PhysicsOption, PlotOption, print_json, save_plot
 
 
 def register(app: typer.Typer) -> None:
@@ -15,6 +15,7 @@ def register(app: typer.Typer) -> None:
 def tower(
     file: Annotated[Path, typer.Argument(help="A tower as JSON, or many as JSON Lines.")],
     physics: PhysicsOption = "auto",
+    engine: EngineOption = "pybullet",
     name: Annotated[str | None, typer.Option(help="Judge only the tower with this name.")] = None,
     plot: PlotOption = None,
     gif: Annotated[Path | None, typer.Option(help="Save the motion that gave the verdict.")] = None,
@@ -28,7 +29,7 @@ def tower(
 
     for picture in filter(None, (plot, gif)):
         check_not_input(picture, [file])
-    judge, towers = Judge(physics), load_towers(file)
+    judge, towers = Judge(physics, engine=engine), load_towers(file)
     if name is not None:
         name = match_name("tower", name, dict.fromkeys(tower.name for tower in towers))
         towers = [tower for tower in towers if tower.name == name]
