@@ -122,17 +122,16 @@ class Ending:
             return None  # a piece at the top of its swing is calm too
         if (self._reference and not fallen) or not standing.bodies:
             return fallen, standing
-        judged = scenario.tower if run.doomed and not fallen else standing
-        upright, balanced = [index for index in run.live if index not in fallen], stands(judged)
+        upright, balanced = [index for index in run.live if index not in fallen], stands(standing)
         if balanced:
             # A calm column may yet be creeping over the top of its swing.
             column, order = standing.column, [upright[at] for at in standing.upwards]
             return (fallen, standing) if still or (column and self._falls_back(column, order)) else None
         if propping := [index for index in run.live if index in fallen]:
             run.remove(propping)  # fallen pieces are cleared away, so the rest must stand without them
-        elif balanced is False and run.pinned and judged.column is None:
+        elif balanced is False and run.pinned and standing.column is None:
             run.unpin()
-        elif balanced is None or not self._push(judged, upright):
+        elif balanced is None or not self._push(standing, upright):
             return (fallen, standing) if still else None
         self._start_over()
         return None

@@ -11,9 +11,9 @@ from splash_sim.physics.tolerances import MOST_PUSHES, PUSH_DOUBLINGS, PUSH_MM_S
 def push_for(tower: Tower, radii_mm: Floats, earlier_pushes: int) -> Floats | None:
     """(n, 6) velocities and spins to add, or None if pushing is no use."""
     motion = mechanism(tower)
-    if motion is None or (tower.column is None and earlier_pushes >= MOST_PUSHES):
+    if motion is None or earlier_pushes >= (MOST_PUSHES if tower.column is None else PUSH_DOUBLINGS + 1):
         return None
     speeds, spins = np.linalg.norm(motion.reshape(-1, 2, 3), axis=2).T
     pace = float((speeds + spins * radii_mm).max())
-    push: Floats = motion * PUSH_MM_S * 2 ** min(earlier_pushes, PUSH_DOUBLINGS) / pace
+    push: Floats = motion * PUSH_MM_S * 2**earlier_pushes / pace
     return push
