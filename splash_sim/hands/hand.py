@@ -5,11 +5,19 @@ import os
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import tomli_w
-from pydantic import ConfigDict, ModelWrapValidatorHandler, model_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    ModelWrapValidatorHandler,
+    SerializerFunctionWrapHandler,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from splash_sim.core.errors import InputError, match_name, plain_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, read_toml
@@ -22,6 +30,9 @@ from splash_sim.hands.errors.base import RoundNormal
 from splash_sim.hands.model import ErrorModel, changed_keys
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
+
+Factor = Annotated[float, Field(ge=0, le=100)]
+_UNSCALED = {"scale": 1.0, "scale_interval": None}
 
 
 class Hand(Settings):
@@ -40,6 +51,8 @@ class Hand(Settings):
         tilt_sd_deg: The tilt as it lets go.
         aim_noise: The shape of the errors of aim and judgement: "normal" or "uniform".
         aim_axes: The table's axes along which those two act: "xy" or "x".
+        scale: A factor on all of its errors, and on the drop.
+        scale_interval: A 95% interval of that factor, as a calibration gives it; or None.
 
     Raises:
         InputError: A key is unknown, or a value is out of range.
@@ -62,6 +75,19 @@ class Hand(Settings):
     tilt_sd_deg: tilt.Size = 0.0
     aim_noise: aim.Noise = "normal"
     aim_axes: aim.Axes = "xy"
+    scale: Factor = 1.0
+    scale_interval: tuple[Factor, Factor] | None = None
+
+    @field_validator("scale_interval")
+    @classmethod
+    def _in_order(cls, ends: tuple[float, float] | None) -> tuple[float, float] | None:
+        if ends is not None and not 0 < ends[0] <= ends[1]:
+            raise InputError(f"should be [low, high], both above 0 (got {list(ends)})")
+        return ends
+
+    @model_serializer(mode="wrap")
+    def _without_idle_scale(self, dump: SerializerFunctionWrapHandler) -> Any:
+        return {key: value for key, value in dump(self).items() if (key, value) not in _UNSCALED.items()}
 
     @model_validator(mode="wrap")
     @classmethod
@@ -81,8 +107,10 @@ class Hand(Settings):
         return hand
 
     def __setstate__(self, state: dict[Any, Any]) -> None:
-        # Older pickles hold None here, which would make equal hands differ.
-        super().__setstate__(state | {"__pydantic_extra__": state.get("__pydantic_extra__") or {}})
+        # Older pickles lack the scale and hold None for the extras, which would make equal hands differ.
+        lacking = {key: value for key, value in _UNSCALED.items() if key not in state["__dict__"]}
+        extra = state.get("__pydantic_extra__") or {}
+        super().__setstate__(state | {"__dict__": state["__dict__"] | lacking, "__pydantic_extra__": extra})
 
     @property
     def model(self) -> ErrorModel:
@@ -97,14 +125,15 @@ class Hand(Settings):
         """`model`, with the spread that a subclass's own `spread_mm` gives over a tower of that height."""
         if not self._overrides("spread_mm"):
             return self.model
-        return ErrorModel(dict(self) | {"aim_sd_mm": self.spread_mm(tower_height_mm), "judgement_sd_mm": 0.0})
+        spread = self.spread_mm(tower_height_mm) / (self.scale or 1.0)
+        return ErrorModel(dict(self) | {"aim_sd_mm": spread, "judgement_sd_mm": 0.0})
 
     def deviations(self, normals: Floats, tower_heights_mm: Floats) -> Floats:
         """(..., pieces, 8): the seven `errors`, and the height from which each piece is let go."""
         if not self._overrides("errors", "spread_mm"):
             return self.model.deviations(normals, tower_heights_mm)
         errors = self.errors(normals, tower_heights_mm)
-        return np.concatenate([errors, np.full_like(errors[..., :1], self.drop_mm)], axis=-1)
+        return np.concatenate([errors, np.full_like(errors[..., :1], self.scale * self.drop_mm)], axis=-1)
 
     def _overrides(self, *methods: str) -> bool:
         return type(self) is not Hand and any(
@@ -122,7 +151,7 @@ class Hand(Settings):
 
     def spread_mm(self, tower_height_mm: float) -> float:
         """The error of aim and of judgement together."""
-        return RoundNormal(self.aim_sd_mm, self.judgement_sd_mm).at(tower_height_mm)
+        return self.scale * RoundNormal(self.aim_sd_mm, self.judgement_sd_mm).at(tower_height_mm)
 
     def errors(self, normals: Floats, tower_heights_mm: Floats) -> Floats:
         """Turn (..., pieces, `model.draws`) standard normal numbers into errors, in place.
@@ -136,7 +165,7 @@ class Hand(Settings):
 
     def with_error(self, intended: Placement, error: Floats) -> Placement:
         """`intended`, let go from `drop_mm` with one row of `errors`."""
-        return deviated(intended, [*(error + 0.0).tolist(), self.drop_mm])
+        return deviated(intended, [*(error + 0.0).tolist(), self.scale * self.drop_mm])
 
     def scaled(self, factor: float, name: str) -> Self:
         """A hand with every error `factor` times as large, as far as their limits allow."""

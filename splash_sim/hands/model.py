@@ -22,6 +22,7 @@ class ErrorModel:
 
     def __init__(self, keys: Mapping[str, Any]) -> None:
         self._steps: list[tuple[HandError, slice]] = []
+        self._scale: float = keys.get("scale", 1.0)
         self.draws, first = LEAST_DRAWS, 0
         for kind in ERRORS:
             if changed := changed_keys(kind, keys):
@@ -34,14 +35,18 @@ class ErrorModel:
         # The miss in closed form. Where there is none, `scatter` stands for it.
         self.round_normal: RoundNormal | None = None
         if len(parts) == len(self.errors):
-            self.round_normal = RoundNormal(*(math.hypot(*sizes) for sizes in zip(*parts, strict=True)))
+            self.round_normal = RoundNormal(
+                *(self._scale * math.hypot(*sizes) for sizes in zip(*parts, strict=True))
+            )
 
     def deviation(self, normals: Sequence[Values], tower_height_mm: Values) -> Deviation:
         """What `draws` standard normal numbers, or arrays of them, come to."""
         deviation = Deviation()
         for error, own in self._steps:
             error.apply(deviation, normals[own], tower_height_mm)
-        return deviation
+        if self._scale == 1:
+            return deviation
+        return Deviation(*(self._scale * values for values in deviation.columns()))
 
     def deviations(self, normals: Floats, tower_heights_mm: Floats) -> Floats:
         """From (..., pieces, draws) standard normal numbers and a height a piece, (..., pieces, COLUMNS)."""

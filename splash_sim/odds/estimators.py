@@ -23,6 +23,7 @@ from splash_sim.odds.results import AimOdds, HandOdds, Odds, PairOdds, StackOdds
 from splash_sim.odds.sampling import MAX_SAMPLES, counter, estimate, run_by_statics
 from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_CENTRE, AT_ORIGIN, STOP
 from splash_sim.odds.stacking import Stacking
+from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, checked_engine
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.safe_region import outlook
@@ -40,6 +41,7 @@ _MOST_POSES = 60
 class Effort(TypedDict, total=False):
     samples: int  # for each chance
     seed: int
+    engine: str
     engine_samples: int  # the most undecided samples that one call simulates
     workers: int | None  # threads; all cores by default
     progress: Progress | None
@@ -294,7 +296,9 @@ def _estimate(
     stackings: list[Stacking], effort: Effort, samples: int, engine_samples: int = 100
 ) -> list[list[Odds]]:
     defaults: Effort = {"samples": samples, "seed": 0, "engine_samples": engine_samples}
-    return estimate(stackings, **(defaults | effort))
+    engine = checked_engine(effort.pop("engine", DEFAULT_ENGINE))
+    stackings = [replace(stacking, engine=engine) for stacking in stackings]
+    return estimate(stackings, **(defaults | effort))  # type: ignore[misc]
 
 
 def _stacking(stack: Stack, hand: HandSource, pieces: PieceSet, aim: str) -> Stacking:

@@ -10,6 +10,7 @@ from splash_sim.hands.hand import PRESETS, Hand, HandSource, load_hand
 from splash_sim.odds import estimators
 from splash_sim.odds.names import split_hands
 from splash_sim.odds.results import Odds, OddsTable, StackOdds, rows_text
+from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.tower_files import load_towers
 
@@ -47,6 +48,7 @@ def odds_report(
     samples: int | None = None,
     engine_samples: int | None = None,
     seed: int = 0,
+    engine: str = DEFAULT_ENGINE,
     progress: Progress | None = None,
 ) -> OddsReport:
     """The arguments are the options of `splash-sim odds`. A count that is None has the question's default."""
@@ -56,7 +58,7 @@ def odds_report(
         raise InputError("--tower and --piece go together, and --map needs both")
     if stack is None and (hands is not None or aim != "balance"):
         raise InputError("--hands and --aim go with --stack")
-    effort: estimators.Effort = {"seed": seed, "progress": progress}
+    effort: estimators.Effort = {"seed": seed, "engine": engine, "progress": progress}
     if engine_samples is not None:
         effort["engine_samples"] = engine_samples
     if samples is not None:

@@ -13,6 +13,7 @@ from splash_sim.hands.hand import Hand, deviated
 from splash_sim.hands.model import LEAST_DRAWS
 from splash_sim.judge.judge import Judge
 from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_ORIGIN, Levels, build_columns
+from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.model.column import Column, Patches, load_row, profile_of
 from splash_sim.physics.model.placement import Placement, swing_mm
 from splash_sim.physics.model.tower import Tower
@@ -29,6 +30,7 @@ class Stacking:
     placements: tuple[Placement, ...]
     hand: Hand
     aiming: int
+    engine: str = DEFAULT_ENGINE
 
     @property
     def chunk_size(self) -> int:
@@ -56,7 +58,7 @@ class Stacking:
 
     def by_judge(self, deviations: Floats) -> int:
         """How many pieces stand before one brings a collapse, judged as in a game."""
-        judge, tower = Judge(), self.tower
+        judge, tower = Judge(engine=self.engine), self.tower
         below = self.placements[0]
         for level, (step, deviation) in enumerate(zip(self.placements, deviations, strict=False)):
             step = replace(step, piece=replace(step.piece, id=f"{step.piece.id} (new, {level})"))

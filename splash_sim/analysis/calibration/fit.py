@@ -26,6 +26,7 @@ from splash_sim.hands.hand import Hand, HandSource, check_hand_replaceable, hand
 from splash_sim.odds.estimators import PiecesSource
 from splash_sim.odds.names import label, read_stack, split_stack
 from splash_sim.odds.sampling import MAX_ENGINE_SAMPLES, counter
+from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, checked_engine
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.tolerances import MAX_TOWER_PIECES
 from splash_sim.pieces.io.piece_files import load_pieces
@@ -187,6 +188,7 @@ def calibrate(
     hand: HandSource = "adult",
     samples: int = 4000,
     engine_samples: int = 100,
+    engine: str = DEFAULT_ENGINE,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Calibration:
@@ -200,6 +202,7 @@ def calibrate(
         samples: Simulated towers for each hand tried.
         engine_samples: The most doubtful releases that the engine judges. With 0, a tower that balances
             is taken to stand, as in `stack_heights`.
+        engine: "pybullet" or "mujoco".
         seed: The same seed gives the same fit.
         progress: Called with the work done and the work in all. What it raises stops the call.
 
@@ -226,7 +229,7 @@ def calibrate(
     )
     names = [name for name in dict.fromkeys(data.players) if name]
     meter = _Meter(progress, 1 + len(names))
-    model = HeightModel(order, piece_set, base, limit, samples, seed, meter.searching)
+    model = HeightModel(order, piece_set, base, limit, samples, seed, checked_engine(engine), meter.searching)
     overall = _fit(model, base, EVERYONE, data.counts, engine_samples, meter.correcting)
     meter.next_fit()
     if isinstance(overall, str):

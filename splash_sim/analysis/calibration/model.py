@@ -55,12 +55,13 @@ class HeightModel:
         limit: int,
         samples: int,
         seed: int,
+        engine: str,
         on_samples: Progress,
     ) -> None:
         """`on_samples` hears the progress of each hand that is simulated."""
-        self.limit, self.samples, self._seed = limit, samples, seed
+        self.limit, self.samples, self._seed, self._engine = limit, samples, seed, engine
         self._stack, self._pieces, self._base, self._on_samples = stack, pieces, base, on_samples
-        self._simulated, self._factors = _remembered(stack, pieces, base, limit, samples, seed)
+        self._simulated, self._factors = _remembered(stack, pieces, base, limit, samples, seed, engine)
 
     def chances(self, aim_sd_mm: float) -> Floats:
         """The chance of each height from 0 to the limit."""
@@ -92,6 +93,7 @@ class HeightModel:
                 samples=self.samples,
                 seed=self._seed,
                 engine_samples=engine_samples,
+                engine=self._engine,
                 progress=progress,
             )
             mean = sum(1 - row["p_collapse"] for row in odds.rows)

@@ -33,6 +33,7 @@ def calibrate(
     engine_samples: Annotated[
         int, typer.Option(help="Doubtful releases to simulate. 0: statics alone.")
     ] = 100,
+    engine: Annotated[str, typer.Option(help="pybullet or mujoco.")] = "pybullet",
     seed: SeedOption = 0,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
@@ -52,6 +53,7 @@ def calibrate(
             hand=hand,
             samples=samples,
             engine_samples=engine_samples,
+            engine=engine,
             seed=seed,
             progress=progress,
         )

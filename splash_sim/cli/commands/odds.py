@@ -42,6 +42,7 @@ def odds(
     engine_samples: Annotated[
         int | None, typer.Option(help="The most undecided samples to simulate. 100 for a stack.")
     ] = None,
+    engine: Annotated[str, typer.Option(help="pybullet or mujoco.")] = "pybullet",
     seed: SeedOption = 0,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
@@ -63,6 +64,7 @@ def odds(
             pieces=pieces,
             samples=samples,
             engine_samples=engine_samples,
+            engine=engine,
             seed=seed,
             progress=progress,
         )
