@@ -25,6 +25,7 @@ class Piece:
         friction: Against itself. A pair's friction is the geometric mean of the two pieces'.
         restitution: Likewise, from 0 to 1. No measure of wood on wood is known, so 0 is assumed.
         rolling_resistance_mm: Likewise: the arm of the torque that slows a curved piece. It is assumed.
+        only_poses: The numbers of the poses that it is limited to, or None. Read `playable` instead.
 
     Raises:
         InputError: If the shape is not one, the mass is not above 0, or a property is out of range.
@@ -44,8 +45,11 @@ class Piece:
     friction: float = WOOD_FRICTION
     restitution: float = 0.0
     rolling_resistance_mm: float = ROLLING_RESISTANCE_MM
+    only_poses: tuple[int, ...] | None = None
 
     def __post_init__(self) -> None:
+        if self.only_poses is not None and isinstance(self.shape, Shape):
+            self._check_poses()
         # Plain comparisons, since pieces are made in hot loops.
         try:
             sound = (
@@ -56,6 +60,19 @@ class Piece:
         except (TypeError, ValueError):
             pass
         raise InputError(f"piece {self.id!r}: {self._fault()}")
+
+    @property
+    def playable(self) -> tuple[int, ...]:
+        """The numbers of the poses in which it may be played, the steadiest first."""
+        return self.only_poses or tuple(range(len(self.shape.poses)))
+
+    def _check_poses(self) -> None:
+        given, known = self.only_poses, range(len(self.shape.poses))
+        if not isinstance(given, tuple | list) or not given or not all(pose in known for pose in given):
+            raise InputError(
+                f"piece {self.id!r}: only_poses: should list some of 0 to {known[-1]} (got {given!r:.60})"
+            )
+        object.__setattr__(self, "only_poses", tuple(sorted(set(map(int, given)))))
 
     def _fault(self) -> str:
         if not isinstance(self.shape, Shape):

@@ -15,8 +15,9 @@ from splash_sim.core.checks import number, whole_number
 from splash_sim.core.drawable import Drawable
 from splash_sim.core.errors import InputError, located, match_name, plain_name, unknown_name
 from splash_sim.pieces.description import set_text
-from splash_sim.pieces.piece import BEECH_KG_M3, WOOD_FRICTION, Piece
+from splash_sim.pieces.piece import BEECH_KG_M3, ROLLING_RESISTANCE_MM, WOOD_FRICTION, Piece
 from splash_sim.pieces.shapes.shape import Shape
+from splash_sim.pieces.table import ASSUMED, CONTACT_RANGES, Table
 from splash_sim.pieces.tolerances import MAX_PIECES as MAX_PIECES
 from splash_sim.pieces.tolerances import MAX_TOLERANCE_SHARE
 
@@ -27,7 +28,7 @@ COLOURS = ("red", "blue", "green", "yellow", "orange", "purple")
 
 _RANGES = {
     "density_kg_m3": (10, 25_000),
-    "friction": (0, 5),
+    **CONTACT_RANGES,
     "tolerance_mm": (0, 100),
 }
 _SHORT_NAMES = {"density": "density_kg_m3", "tolerance": "tolerance_mm"}
@@ -49,6 +50,9 @@ class PieceKind:
     friction: float = WOOD_FRICTION
     tolerance_mm: float = 0.0
     colours: tuple[str, ...] = COLOURS  # the copies take these in turn
+    restitution: float = 0.0
+    rolling_resistance_mm: float = ROLLING_RESISTANCE_MM
+    poses: tuple[str, ...] = ()  # the poses and groups of poses that may be played; all if none is named
 
     def __post_init__(self) -> None:
         if not _is_label(self.name) or len(self.name) > 60 or self.name == "*":
@@ -70,6 +74,23 @@ class PieceKind:
         ):
             raise InputError(f"colours should name at least one colour (got {self.colours!r:.60})")
         object.__setattr__(self, "colours", tuple(self.colours))
+        poses = (self.poses,) if isinstance(self.poses, str) else self.poses
+        if not isinstance(poses, tuple | list) or not all(map(_is_label, poses)):
+            raise InputError(f"poses should be a list of names of poses (got {self.poses!r:.60})")
+        object.__setattr__(self, "poses", tuple(map(plain_name, poses)))
+        with located("poses"):
+            _ = self.playable
+
+    @cached_property
+    def playable(self) -> tuple[int, ...]:
+        """The numbers of the poses that may be played."""
+        named = {number for name in self.poses for number in self.shape.pose_named(name)}
+        return tuple(sorted(named) or range(len(self.shape.poses)))
+
+    def stated(self) -> dict[str, Any]:
+        """Those of `restitution`, `rolling_resistance_mm` and `poses` that are not at their defaults."""
+        contact = {name: getattr(self, name) for name in ASSUMED if getattr(self, name) != ASSUMED[name]}
+        return contact | ({"poses": list(self.poses)} if self.poses else {})
 
     @property
     def mass_g(self) -> float:
@@ -93,7 +114,15 @@ class PieceKind:
         """One piece of this kind's material."""
         mass = self._mass_g(shape)
         return Piece(
-            id=label, name=self.name, shape=shape, mass_g=mass, colour=colour, friction=self.friction
+            id=label,
+            name=self.name,
+            shape=shape,
+            mass_g=mass,
+            colour=colour,
+            friction=self.friction,
+            restitution=self.restitution,
+            rolling_resistance_mm=self.rolling_resistance_mm,
+            only_poses=self.playable if self.poses else None,
         )
 
     def _mass_g(self, shape: Shape) -> float:
@@ -107,6 +136,7 @@ class PieceSet(Drawable):
     Attributes:
         kinds: Each kind of piece, with its shape, material and count.
         notes: What was passed over in reading its file.
+        table: What it is played on, with a `friction`, a `restitution` and a `rolling_resistance_mm`.
         sources: The files that it was read from, which `save_pieces` does not replace unasked.
 
     Raises:
@@ -121,6 +151,7 @@ class PieceSet(Drawable):
 
     kinds: tuple[PieceKind, ...]
     notes: tuple[str, ...] = dataclasses.field(default=(), compare=False)
+    table: Table = dataclasses.field(default=Table(), kw_only=True)
     sources: tuple[Path, ...] = dataclasses.field(default=(), compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
@@ -130,6 +161,8 @@ class PieceSet(Drawable):
                 f"kinds: should be a list of kinds, such as another set's (got {self.kinds!r:.60})"
             )
         object.__setattr__(self, "kinds", kinds)
+        if not isinstance(self.table, Table):
+            raise InputError(f"table: should be a table, such as another set's (got {self.table!r:.60})")
         if not 1 <= len(self) <= MAX_PIECES:
             raise InputError(f"a set should hold 1 to {MAX_PIECES} pieces (got {len(self)})")
         for what, labels in (("name", self.names), ("id", [piece.id for piece in self._nominal])):
@@ -138,7 +171,7 @@ class PieceSet(Drawable):
                 raise InputError(f"duplicate piece {what} {label!r}")
 
     def __str__(self) -> str:
-        return set_text(self.describe())
+        return set_text(self.to_dict())
 
     def __len__(self) -> int:
         return sum(kind.count for kind in self.kinds)
@@ -180,40 +213,59 @@ class PieceSet(Drawable):
     def with_changes(self, name: str, field: str, value: object) -> "PieceSet":
         """A set in which one field of the kind `name`, or of every kind for "*", has a new value.
 
-        Fields: count, density, friction, tolerance_mm, scale, and the shape's own dimensions
-        (size, size.0, size.1, size.2; sides, across, height; diameter).
+        Fields: count, density, friction, restitution, rolling_resistance_mm, tolerance_mm, poses, scale, and
+        the shape's own dimensions (size, size.0, size.1, size.2; sides, across, height; diameter).
+        The name "table" changes the table. If a kind has that name, the table is "[table]".
         """
+        if self.is_table(name):
+            with located("table"):
+                change: dict[str, Any] = {match_name("field", str(field), CONTACT_RANGES): value}
+                return replace(self, table=replace(self.table, **change), notes=())
         chosen = self.names if name == "*" else (self.kind(name).name,)
         return PieceSet(
             tuple(_changed(kind, field, value) if kind.name in chosen else kind for kind in self.kinds),
+            table=self.table,
             sources=self.sources,
         )
 
+    def is_table(self, name: str) -> bool:
+        """Whether `with_changes` takes `name` for the table."""
+        plain = plain_name(name) if isinstance(name, str) else ""
+        return plain in ("table", "[table]") and plain not in map(plain_name, self.names)
+
     def describe(self) -> dict[str, Any]:
-        """What was understood, as plain data. `digest` is a hash of a kind's geometry."""
+        """What was understood, as plain data. `digest` is a hash of a kind's geometry.
+
+        Studies know a set by this, so it leaves out the table, assumed properties and `playable` while
+        they are at their defaults.
+        """
         return {
             "pieces": [_describe(kind) for kind in self.kinds],
             "total": len(self),
             "notes": list(self.notes),
-        }
+        } | ({"table": self.table.stated()} if self.table.stated() else {})
 
     def to_dict(self) -> dict[str, Any]:
-        """What `splash-sim pieces --json` prints, which is what `describe` gives."""
-        return self.describe()
+        """What `splash-sim pieces --json` prints, which is `describe` with the defaults filled in."""
+        fields = self.describe()
+        for row, kind in zip(fields["pieces"], self.kinds, strict=True):
+            row |= _contact(kind) | {"playable": list(kind.playable)}
+        return fields | {"table": _contact(self.table)}
 
     def to_frame(self) -> "pd.DataFrame":
         """A row a kind."""
         import pandas as pd
 
-        rows = self.describe()["pieces"]
+        rows = self.to_dict()["pieces"]
         return pd.DataFrame([{**row, "poses": [pose["name"] for pose in row["poses"]]} for row in rows])
 
 
 def _changed(kind: PieceKind, field: str, value: object) -> PieceKind:
     with located(f"piece {kind.name!r}"):
-        field = match_name("field", str(field), ["count", *_RANGES, *_SHORT_NAMES, *kind.shape.changeable()])
+        plain_fields = ["count", *_RANGES, "poses"]
+        field = match_name("field", str(field), [*plain_fields, *_SHORT_NAMES, *kind.shape.changeable()])
         field = _SHORT_NAMES.get(field, field)
-        if field in ("count", *_RANGES):
+        if field in plain_fields:
             change: dict[str, Any] = {field: value}
             return replace(kind, **change)
         if isinstance(value, np.ndarray):
@@ -221,7 +273,26 @@ def _changed(kind: PieceKind, field: str, value: object) -> PieceKind:
         items = value if isinstance(value, list | tuple) else [value]
         # The range is for the shape to check.
         amounts = [number(field, item, -math.inf, math.inf) for item in items]
-        return replace(kind, shape=kind.shape.resized(field, amounts if items is value else amounts[0]))
+        shape = kind.shape.resized(field, amounts if items is value else amounts[0])
+        names = (new for name in kind.poses for new in _pose_names_after(name, kind.shape, shape))
+        return replace(kind, shape=shape, poses=tuple(dict.fromkeys(names)))
+
+
+def _pose_names_after(name: str, old: Shape, new: Shape) -> list[str]:
+    """Names follow proportions, so a resized shape may lose one. Its pose on the same face stands in."""
+    try:
+        new.pose_named(name)
+    except InputError:
+        ups = np.array([pose.rotation[2] for pose in new.poses])
+        cosines = [ups @ old.poses[number].rotation[2] for number in old.pose_named(name)]
+        # The opposite face counts too, as only one of two equal faces is listed.
+        return [new.poses[int(np.argmax(np.maximum(cosine, -0.99 * cosine)))].name for cosine in cosines]
+    return [name]
+
+
+def _contact(item: PieceKind | Table) -> dict[str, Any]:
+    values = {name: getattr(item, name) for name in CONTACT_RANGES}
+    return values | {"assumed": [name for name, default in ASSUMED.items() if values[name] == default]}
 
 
 def _describe(kind: PieceKind) -> dict[str, Any]:
@@ -237,4 +308,6 @@ def _describe(kind: PieceKind) -> dict[str, Any]:
         "tolerance_mm": kind.tolerance_mm,
         "colours": list(kind.colours),
         **shape,
+        **{name: value for name, value in kind.stated().items() if name in ASSUMED},
+        **({"playable": list(kind.playable)} if kind.poses else {}),
     }

@@ -3,7 +3,6 @@
 import math
 import os
 import re
-from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -17,7 +16,7 @@ from splash_sim.core.writing import check_not_input, check_replaceable, is_seale
 from splash_sim.pieces.io import stl
 from splash_sim.pieces.io.mesh_formats import FORMATS
 from splash_sim.pieces.io.piece_sheet import read_piece_sheet
-from splash_sim.pieces.io.spec import PieceSpec
+from splash_sim.pieces.io.spec import ContactSpec, PieceSpec, SetFile
 from splash_sim.pieces.piece_set import COLOURS, MAX_PIECES, PieceKind, PieceSet
 
 SHIPPED_SETS = ("boxed", "workshop")
@@ -63,9 +62,10 @@ def load_pieces(source: PathLike | PieceSet | None = None) -> PieceSet:
         return load_single(path)
     kinds: list[PieceKind] = []
     sources = [path]
-    tables, notes = read_piece_sheet(path) if suffix in _SHEETS else (list(_toml_tables(path)), [])
-    for place, table in tables:
+    read = read_piece_sheet(path) if suffix in _SHEETS else _read_toml(path)
+    for place, table in read.kinds:
         spec = PieceSpec.parse(table, f"{path}: {place}")
+        spec = spec.model_copy(update=read.defaults.model_dump(exclude=spec.model_fields_set))
         with located(f"{path}: {place}"):
             if plain_name(spec.name) in (plain_name(kind.name) for kind in kinds):
                 raise InputError(f"duplicate piece name {spec.name!r}")
@@ -74,7 +74,8 @@ def load_pieces(source: PathLike | PieceSet | None = None) -> PieceSet:
             kinds.append(spec.kind(path.parent))
             sources += spec.files(path.parent)
     with located(str(path)):
-        return PieceSet(tuple(kinds), tuple(notes), sources=tuple(file.absolute() for file in sources))
+        files = tuple(file.absolute() for file in sources)
+        return PieceSet(tuple(kinds), tuple(read.notes), table=read.table.table(), sources=files)
 
 
 def load_single(path: Path, **options: object) -> PieceSet:
@@ -85,17 +86,23 @@ def load_single(path: Path, **options: object) -> PieceSet:
     return PieceSet((spec.kind(path.parent),), sources=(path.absolute(),))
 
 
-def _toml_tables(path: Path) -> Iterator[tuple[str, object]]:
-    """Each piece's place and its table."""
+def _read_toml(path: Path) -> SetFile:
     data = read_toml(path)
     with located(str(path)):
-        keys = [match_name("key", key, ["pieces"]) for key in data]
-        tables = next(iter(data.values())) if len(keys) == 1 else None
+        keys = {
+            match_name("key", key, ["pieces", "table", *ContactSpec.model_fields]): data[key] for key in data
+        }
+        if len(keys) < len(data):
+            raise InputError("a key is given twice, under two spellings")
+        tables = keys.pop("pieces", None)
         if not isinstance(tables, list):
             raise InputError("it should list each kind of piece under its own [[pieces]] heading")
+    kinds: list[tuple[str, object]] = []
     for number, table in enumerate(tables, 1):
         name = table.get("name") if isinstance(table, dict) else None
-        yield f"piece {number}" + (f" ({name!r:.60})" if name else ""), table
+        kinds.append((f"piece {number}" + (f" ({name!r:.60})" if name else ""), table))
+    played_on = ContactSpec.parse(keys.pop("table", {}), f"{path}: table")
+    return SetFile(kinds, ContactSpec.parse(keys, path), played_on, [])
 
 
 @cache
@@ -128,13 +135,12 @@ def save_pieces(piece_set: PieceSet, folder: PathLike, *, overwrite: bool = Fals
     meshes = dict(zip((f"{stem}.stl" for stem in file_stems(piece_set.names)), piece_set.kinds, strict=True))
     tables = [_table(kind, name) for name, kind in meshes.items()]
     path = Path(folder) / "pieces.toml"
-    contents = {
-        path: sealed(_toml([{key: _tidy(value) for key, value in table.items()} for table in tables]))
-    }
+    tidy = [{key: _tidy(value) for key, value in table.items()} for table in tables]
+    contents = {path: sealed(_toml(tidy, piece_set.table.stated()))}
     for name, kind in meshes.items():
         contents[path.with_name(name)] = stl.encode(kind.shape.vertices[kind.shape.triangles])
     if not overwrite:
-        _check_nothing_is_lost(contents, piece_set.sources, _toml(tables).encode())
+        _check_nothing_is_lost(contents, piece_set.sources, _toml(tables, {}).encode())
     with ExitStack() as drafts:  # all are written before any takes its place
         for target, content in contents.items():
             file = drafts.enter_context(new_file(target))
@@ -170,7 +176,7 @@ def _check_nothing_is_lost(contents: dict[Path, bytes], sources: tuple[Path, ...
 def _table(kind: PieceKind, mesh_file: str) -> dict[str, Any]:
     material = {key: getattr(kind, key) for key in ("count", "density_kg_m3", "friction", "tolerance_mm")}
     colours = {} if kind.colours == COLOURS else {"colours": list(kind.colours)}
-    return {"name": kind.name, **kind.shape.file_keys(mesh_file), **material, **colours}
+    return {"name": kind.name, **kind.shape.file_keys(mesh_file), **material, **colours, **kind.stated()}
 
 
 def _tidy(value: object) -> object:
@@ -182,9 +188,10 @@ def _tidy(value: object) -> object:
     return value
 
 
-def _toml(tables: list[dict[str, Any]]) -> str:
+def _toml(tables: list[dict[str, Any]], played_on: dict[str, float]) -> str:
     blocks = ("[[pieces]]\n" + "".join(_line(*item) for item in table.items()) for table in tables)
-    return "\n".join([f"format_version = {FORMAT_VERSION}\n", *blocks])
+    last = ["[table]\n" + tomli_w.dumps(played_on)] if played_on else []
+    return "\n".join([f"format_version = {FORMAT_VERSION}\n", *blocks, *last])
 
 
 def _line(key: str, value: object) -> str:

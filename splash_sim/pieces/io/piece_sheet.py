@@ -7,7 +7,7 @@ from typing import Any
 
 from splash_sim.core.errors import InputError, located, plain_name, unknown_name
 from splash_sim.core.sheets import Row, Sheet, read_sheet
-from splash_sim.pieces.io.spec import KEY_ALIASES, PieceSpec
+from splash_sim.pieces.io.spec import KEY_ALIASES, ContactSpec, PieceSpec, SetFile
 from splash_sim.pieces.io.units import unit_named
 from splash_sim.pieces.shapes.catalogue import shape_classes
 
@@ -15,6 +15,8 @@ _SIDES = ("size_x", "size_y", "size_z")
 _MATERIAL_UNITS = {
     "count": (),
     "friction": (),
+    "restitution": (),
+    "rolling_resistance_mm": ("mm",),
     "density_kg_m3": ("kg/m3", "kg/m³", "kg/m^3", "kg_m3"),
     "mass_g": ("g",),
     "tolerance_mm": ("mm",),
@@ -26,8 +28,8 @@ _OTHER_HEADINGS = (
 )
 
 
-def read_piece_sheet(path: Path) -> tuple[list[tuple[str, object]], list[str]]:
-    """Each row's place and table, and notes on what was passed over."""
+def read_piece_sheet(path: Path) -> SetFile:
+    """A row named `table` that has no shape is the table, and one named `*` holds the kinds' defaults."""
     columns = _OTHER_HEADINGS | {key: key for key in (*PieceSpec.known_keys(), *_SIDES)}
     sheet = read_sheet(path, columns, "name")
     for heading, cells in sheet.others.items():
@@ -36,10 +38,20 @@ def read_piece_sheet(path: Path) -> tuple[list[tuple[str, object]], list[str]]:
         if misspelt or all(cell[0].isdigit() for cell in cells):
             raise InputError(f"{path}: {unknown_name('column', heading, PieceSpec.known_keys())}")
     tables: list[tuple[str, object]] = []
+    contacts: dict[str, ContactSpec] = {}
     for row in sheet.rows:
         with located(f"{path}: line {row.line}"):
-            tables.append((f"line {row.line}", _table(sheet, row)))
-    return tables, [*sheet.notes, *(f"the column {heading!r} is not used" for heading in sheet.others)]
+            table = _table(sheet, row)
+            name = plain_name(table.get("name", ""))
+            if name not in ("table", "*") or "shape" in table or "file" in table:
+                tables.append((f"line {row.line}", table))
+            elif name in contacts:
+                raise InputError(f"the row {name!r} is given twice")
+            else:
+                given = {key: value for key, value in table.items() if key not in ("name", "notes")}
+                contacts[name] = ContactSpec.parse(given, name)
+    notes = [*sheet.notes, *(f"the column {heading!r} is not used" for heading in sheet.others)]
+    return SetFile(tables, contacts.get("*", ContactSpec()), contacts.get("table", ContactSpec()), notes)
 
 
 def _table(sheet: Sheet, row: Row) -> dict[str, Any]:
@@ -60,8 +72,8 @@ def _table(sheet: Sheet, row: Row) -> dict[str, Any]:
         raise InputError(f"its lengths are in {' and '.join(sorted(units))}; use one unit in a row")
     if units:
         table["unit"] = units.pop()
-    if "colours" in table:
-        table["colours"] = [word.strip("[]\"' ") for word in re.split(r"[,;|/]", table["colours"])]
+    for key in {"colours", "poses"} & set(table):
+        table[key] = [word.strip("[]\"' ") for word in re.split(r"[,;|/]", table[key])]
     if any(side in table for side in _SIDES):
         if plain_name(table.get("shape", "")) == "box" and "height" in table and "size_z" not in table:
             table["size_z"] = table.pop("height")

@@ -13,7 +13,8 @@ from splash_sim.core.errors import InputError, located
 from splash_sim.core.files import check_version
 from splash_sim.core.settings import Settings
 from splash_sim.pieces.io.released import released_piece_set as released_piece_set
-from splash_sim.pieces.piece import Piece
+from splash_sim.pieces.io.spec import ContactSpec
+from splash_sim.pieces.piece import ROLLING_RESISTANCE_MM, Piece
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.pieces.shapes.catalogue import shape_class
 from splash_sim.pieces.shapes.keys import ThreeLengths
@@ -30,6 +31,9 @@ class _StoredKind(Settings):
     friction: float
     tolerance_mm: float
     colours: tuple[str, ...]
+    restitution: float = 0.0
+    rolling_resistance_mm: float = ROLLING_RESISTANCE_MM
+    poses: tuple[str, ...] = ()
 
 
 class _StoredPiece(Settings):
@@ -39,6 +43,9 @@ class _StoredPiece(Settings):
     mass_g: float
     colour: str
     friction: float
+    restitution: float = 0.0
+    rolling_resistance_mm: float = ROLLING_RESISTANCE_MM
+    only_poses: tuple[int, ...] | None = None
 
 
 class _StoredShapes(Settings):
@@ -48,6 +55,7 @@ class _StoredShapes(Settings):
 
 class _StoredSet(_StoredShapes):
     kinds: list[_StoredKind]
+    table: ContactSpec = ContactSpec()
     notes: tuple[str, ...] = ()
 
 
@@ -74,14 +82,15 @@ def piece_set_to_data(piece_set: PieceSet) -> dict[str, Any]:
         "kinds": kinds,
         "shapes": table.shapes,
         "notes": list(piece_set.notes),
-    }
+    } | ({"table": piece_set.table.stated()} if piece_set.table.stated() else {})
 
 
 def piece_set_from_data(data: Mapping[str, Any]) -> PieceSet:
     """The set that `piece_set_to_data` was given. Data that is damaged raises InputError."""
     stored = _StoredSet.parse(_of_known_version(data), "stored pieces")
     with located("stored pieces"):
-        return PieceSet(tuple(_built(PieceKind, stored.kinds, stored.shapes, "kinds")), stored.notes)
+        kinds = tuple(_built(PieceKind, stored.kinds, stored.shapes, "kinds"))
+        return PieceSet(kinds, stored.notes, table=stored.table.table())
 
 
 def pieces_to_data(pieces: Sequence[Piece]) -> dict[str, Any]:
@@ -110,7 +119,7 @@ class _ShapeTable:
         fields = {name: getattr(item, name) for name in model.model_fields} | {
             "shape": self._place(item.shape)
         }
-        return model.parse(fields, f"piece {item.name!r}").model_dump(mode="json")
+        return model.parse(fields, f"piece {item.name!r}").model_dump(mode="json", exclude_defaults=True)
 
     def _place(self, shape: Shape) -> int:
         if id(shape) not in self._by_object:

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -12,10 +12,11 @@ from splash_sim.core.errors import InputError, match_name, plain_name
 from splash_sim.core.settings import Settings
 from splash_sim.pieces.io.mesh_files import load_mesh
 from splash_sim.pieces.io.units import UNIT_MM, check_plausible, unit_named
-from splash_sim.pieces.piece import BEECH_KG_M3, WOOD_FRICTION
+from splash_sim.pieces.piece import BEECH_KG_M3, ROLLING_RESISTANCE_MM, WOOD_FRICTION
 from splash_sim.pieces.piece_set import COLOURS, PieceKind
 from splash_sim.pieces.shapes.catalogue import shape_class, shape_classes, shape_keys
 from splash_sim.pieces.shapes.shape import Shape
+from splash_sim.pieces.table import Table
 from splash_sim.pieces.tolerances import LENGTH_DECIMALS
 
 
@@ -111,6 +112,7 @@ KEY_ALIASES = {
     "colour": "colours", "color": "colours", "colors": "colours", "units": "unit", "quantity": "count",
     "qty": "count", "amount": "count", "copies": "count",
     "note": "notes", "comment": "notes", "comments": "notes", "description": "notes",
+    "rolling_resistance": "rolling_resistance_mm", "pose": "poses",
 }  # fmt: skip
 
 
@@ -125,6 +127,9 @@ class PieceSpec(ShapeSpec):
     tolerance_mm: float = 0.0
     colours: tuple[str, ...] = COLOURS
     notes: str = ""
+    restitution: float = 0.0
+    rolling_resistance_mm: float = ROLLING_RESISTANCE_MM
+    poses: tuple[str, ...] | None = Field(default=None, min_length=1)
 
     @model_validator(mode="before")
     @classmethod
@@ -134,8 +139,7 @@ class PieceSpec(ShapeSpec):
         table = {KEY_ALIASES.get(plain_name(key), plain_name(key)): value for key, value in data.items()}
         if len(table) < len(data):
             raise InputError("a key is given twice, under two spellings")
-        if isinstance(table.get("colours"), str):
-            table["colours"] = [table["colours"]]
+        table |= {key: [table[key]] for key in ("colours", "poses") if isinstance(table.get(key), str)}
         return {"shape": "mesh", **table} if "file" in table else table
 
     def kind(self, folder: Path) -> PieceKind:
@@ -159,4 +163,32 @@ class PieceSpec(ShapeSpec):
             self.friction,
             self.tolerance_mm,
             colours,
+            self.restitution,
+            self.rolling_resistance_mm,
+            self.poses or (),
         )
+
+
+class ContactSpec(Settings):
+    """The keys of a set's [table], which may also stand at the top of its file as defaults for its kinds."""
+
+    friction: float = WOOD_FRICTION
+    restitution: float = 0.0
+    rolling_resistance_mm: float = ROLLING_RESISTANCE_MM
+
+    @model_validator(mode="after")
+    def _in_range(self) -> Self:
+        self.table()
+        return self
+
+    def table(self) -> Table:
+        return Table(**dict(self))
+
+
+class SetFile(NamedTuple):
+    """What a piece set's file holds, whatever its format."""
+
+    kinds: list[tuple[str, object]]  # each one's place, and its keys
+    defaults: ContactSpec
+    table: ContactSpec
+    notes: list[str]

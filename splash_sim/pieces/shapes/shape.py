@@ -16,6 +16,9 @@ from splash_sim.geometry.surface import digest_of, frame, inertia_of
 from splash_sim.pieces.mesh.poses import RestingPose as RestingPose
 from splash_sim.pieces.mesh.poses import pose_at
 from splash_sim.pieces.solid import Solid
+from splash_sim.pieces.tolerances import SAME_POSE_SHARE, SAME_SIDE_RATIO
+
+AS_DRAWN_COSINE = 0.85  # a piece that leans by under 32 degrees is still the way up that it was drawn
 
 
 class ExactSolid(NamedTuple):
@@ -91,6 +94,42 @@ class Shape(Solid, ABC):
     def exact_solid(self, rotation: Floats) -> ExactSolid | None:
         """What an engine should collide in place of the convex parts, when it starts turned so."""
         return None
+
+    def pose_named(self, name: str) -> list[int]:
+        """The numbers of the poses that a name stands for: a pose's own, a group's, or a former name."""
+        names: dict[str, list[int]] = {}
+        for number, pose in enumerate(self.poses):
+            names.setdefault(pose.name, []).append(number)
+        names = names | {group: found for group, found in self.pose_groups().items() if found} | names
+        for number, pose in enumerate(self.poses):
+            for alias in getattr(pose, "aliases", ()):
+                names.setdefault(alias, [number])
+        return names[match_name("pose", str(name), names)]
+
+    def pose_groups(self) -> dict[str, list[int]]:
+        """`flat` is as low as it can lie, `standing` is any higher pose, and `as_drawn` has z upwards."""
+        lowest = min(pose.height_mm for pose in self.poses) * SAME_SIDE_RATIO
+        flat = [number for number, pose in enumerate(self.poses) if pose.height_mm <= lowest]
+        upwards = [pose.rotation[2, 2] for pose in self.poses]
+        drawn = [int(np.argmax(upwards))] if max(upwards) > AS_DRAWN_COSINE else []
+        return {
+            "flat": flat,
+            "standing": [number for number in range(len(self.poses)) if number not in flat],
+            "as_drawn": drawn or self._like_upright(),
+        }
+
+    def _like_upright(self) -> list[int]:
+        """The pose that a symmetry makes the same as the one with z upwards, and that is listed for it."""
+        level = 2 * self.level_mm
+        upright = pose_at(self.parts, self.centre_mm, np.eye(3), tolerance=level)
+
+        def measures(pose: RestingPose) -> list[float]:
+            return [pose.height_mm, pose.centre_height_mm, pose.tipping_deg]
+
+        alike = (
+            np.allclose(measures(pose), measures(upright), SAME_POSE_SHARE, level) for pose in self.poses
+        )
+        return [number for number, same in enumerate(alike) if same][:1]
 
     def dimensions(self) -> dict[str, float]:
         """The lengths and counts that define it, under the names that change them."""
