@@ -1,6 +1,7 @@
 """A collapse or a whole game as a GIF, which never contradicts a recorded verdict. It needs no display."""
 
 import io
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ from splash_sim.game.poses import APPROXIMATE, is_approximate, with_piece_on
 from splash_sim.game.record import GameRecord
 from splash_sim.game.state import GameState
 from splash_sim.judge.judge import Judge, Verdict
+from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.dynamics.trajectory import Trajectory
 from splash_sim.physics.model.tower import Tower
 from splash_sim.plots import fonts, scenery
@@ -51,6 +53,7 @@ def save_gif(
     *,
     turn: int | None = None,
     physics: str | None = None,
+    engine: str | None = None,
     slow_motion: float = 4.0,
     size: tuple[int, int] = (520, 440),
     inputs: Iterable[PathLike] = (),
@@ -66,6 +69,7 @@ def save_gif(
         path: The file, ending in .gif.
         turn: The one turn of a game to show.
         physics: The mode that judges a tower, or that judged a lone step.
+        engine: Likewise. A game is shown by the engine that it was played on.
         slow_motion: How many times slower than life a fall is shown.
         size: The width and height, in pixels.
         inputs: Files that must not be replaced.
@@ -88,9 +92,13 @@ def save_gif(
     slow_motion, size = number("slow_motion", slow_motion, 0.1, 100), _checked_size(size)
     if turn is not None and not isinstance(value, GameRecord):
         raise InputError("turn: only a whole game has turns to choose from")
-    if physics is not None and not isinstance(value, Tower | Step):
-        raise InputError("physics: a game or a trajectory has been judged already")
-    judge = Judge(value.physics if isinstance(value, GameRecord) else physics or "auto")
+    if (physics or engine) and not isinstance(value, Tower | Step):
+        raise InputError(
+            f"{'physics' if physics else 'engine'}: a game or a trajectory has been judged already"
+        )
+    if isinstance(value, GameRecord):
+        physics, engine = value.physics, value.engine
+    judge = Judge(physics or "auto", engine=engine or DEFAULT_ENGINE)
 
     def tell(percent: float) -> None:
         if progress is not None:
@@ -217,12 +225,13 @@ def _shots(trajectory: Trajectory, title: str, slow_motion: float) -> Iterator[S
         return
     step_ms = 1000 * trajectory.step_s
     stride = max(round(_FRAME_MS / (slow_motion * step_ms)), 1)
-    frame_ms = max(_FRAME_MS, 10 * round(slow_motion * step_ms / 10))  # a GIF counts in hundredths
+    frame_ms = min(max(_FRAME_MS, 10 * round(slow_motion * step_ms / 10)), _PAUSE_MS)  # in hundredths
     while len(shown := frames_with_motion(trajectory, stride)) > _MOST_FRAMES:
         stride += max(stride // 2, 1)
     pace = f"{stride * step_ms / frame_ms:.2g}\u00d7 speed" + ", lulls cut" * (len(shown) < last / stride)
+    decimals = max(2, math.ceil(-math.log10(stride * trajectory.step_s)))
     for index in shown:
-        note = f"{index * trajectory.step_s:.2f} s, {pace}"
+        note = f"{index * trajectory.step_s:.{decimals}f} s, {pace}"
         duration = _PAUSE_MS if index in (0, last) else frame_ms
         yield Shot(trajectory.frames[index], trajectory.fallen, title, note, duration)
 

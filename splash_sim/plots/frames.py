@@ -67,7 +67,7 @@ class Canvas:
             )
         font, foot = _font(_NOTE_PIXELS), height - _FOOT_PIXELS / 2
         pen.text((_INSET_PIXELS, foot), shot.note, style.GREY, font, "lm")
-        key = f"striped pieces fall; {scenery.GRID_NOTE}" if shot.fallen else scenery.GRID_NOTE
+        key = f"striped pieces fall; {self._camera.grid_note}" if shot.fallen else self._camera.grid_note
         if font.getlength(shot.note + key) > width - 3 * _INSET_PIXELS:
             key = "striped pieces fall"
         pen.text((width - _INSET_PIXELS, foot), key, style.GREY, font, "rm")

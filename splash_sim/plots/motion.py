@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from splash_sim.geometry.arrays import Floats
+from splash_sim.physics.dynamics.motion import Motion
 from splash_sim.physics.dynamics.trajectory import Trajectory
 from splash_sim.physics.model.body import Body
 from splash_sim.plots import scenery, style
@@ -16,7 +17,7 @@ from splash_sim.plots.registry import figure
 
 _STILL_SIZE = (440, 520)
 _REACH_HEIGHTS = 0.9  # a piece that rolls further than this many tower heights may leave the picture
-_LEAST_REACH_MM = 50.0
+_LEAST_REACH_PIECES = 2.5  # in lengths of the longest piece
 _VISIBLE_SHARE = 0.006  # of the size of the tower: about two pixels
 
 
@@ -25,7 +26,7 @@ def plot_trajectory(trajectory: Trajectory, ax: Axes | None = None, *, stills: i
     """Stills from the start to the end, spaced evenly by how far the pieces have moved.
 
     Args:
-        trajectory: The motion that `Judge.film` gave.
+        trajectory: The motion that `Judge.film` or `motion` gave.
         ax: The axes to draw on. A new figure by default.
         stills: The most stills to show.
 
@@ -48,16 +49,22 @@ def plot_trajectory(trajectory: Trajectory, ax: Axes | None = None, *, stills: i
         for index in shown
     ]
     ax.imshow(np.hstack(row), origin="lower")
-    times = [f"{1000 * index * trajectory.step_s:.0f} ms" for index in shown]
+    times = [_time(index * trajectory.step_s) for index in shown]
     ax.set_xticks((np.arange(len(shown)) + 0.5) * _STILL_SIZE[0], times)
     ax.set(yticks=[], xlabel="Simulated time")
     ax.spines[:].set_visible(False)
     marked = "Striped pieces fall; " if trajectory.fallen else ""
-    headline(ax, outcome_of(trajectory), f"{marked}{scenery.GRID_NOTE}")
+    headline(ax, style.plain(outcome_of(trajectory), 60), f"{marked}{camera.grid_note}")
     return ax
 
 
+def _time(seconds: float) -> str:
+    return f"{1000 * seconds:.3g} ms" if seconds < 0.9995 else f"{seconds:.4g} s"
+
+
 def outcome_of(trajectory: Trajectory) -> str:
+    if isinstance(trajectory, Motion):  # nothing has been judged
+        return f"{trajectory.name or 'Motion'}, followed for {trajectory.time_s[-1]:.4g} s"
     fallen, pieces = len(trajectory.fallen), len(trajectory.frames[0])
     return f"{fallen} of {pieces} pieces fall{'s' * (fallen == 1)}" if fallen else "The tower stands"
 
@@ -69,8 +76,12 @@ def camera_for(trajectory: Trajectory, size: tuple[int, int]) -> Camera:
     shifts = (positions - positions[0])[:, :, :2].sum(axis=1)
     lengths = np.linalg.norm(shifts, axis=1)
     x, y = shifts[np.argmax(lengths >= 0.25 * lengths.max())]
-    azimuth = math.degrees(math.atan2(y, x)) if trajectory.fallen else 0.0
+    azimuth = math.degrees(math.atan2(y, x)) if trajectory.fallen or isinstance(trajectory, Motion) else 0.0
     view = view_from(azimuth + scenery.OBLIQUE_DEG, scenery.ELEVATION_DEG)
+    if isinstance(trajectory, Motion):  # the whole path is what was asked for
+        return Camera.framing(
+            np.vstack([scenery.points_of(bodies) for bodies in trajectory.frames]), view, size
+        )
     return Camera.framing(points_in_view(trajectory.frames), view, size)
 
 
@@ -90,7 +101,8 @@ def points_in_view(frames: Sequence[Sequence[Body]]) -> Floats:
     """(n, 3): the start of a motion, and as much of the rest as stays near it."""
     start = scenery.points_of(frames[0])
     later = np.concatenate([scenery.points_of(bodies) for bodies in (*frames[::8], frames[-1])])
-    reach = max(_REACH_HEIGHTS * start[:, 2].max(), _LEAST_REACH_MM) + np.ptp(start[:, :2], axis=0).max() / 2
+    least = _LEAST_REACH_PIECES * max(body.piece.shape.extent_mm.max() for body in frames[0])
+    reach = max(_REACH_HEIGHTS * start[:, 2].max(), least) + np.ptp(start[:, :2], axis=0).max() / 2
     near = np.linalg.norm(later[:, :2] - start[:, :2].mean(axis=0), axis=1) <= reach
     return np.vstack([start, later[near]])
 

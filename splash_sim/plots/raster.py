@@ -15,7 +15,7 @@ from splash_sim.geometry.surface import area_vectors, frame
 
 Pixels = NDArray[np.uint8]  # (rows, columns, 4): RGBA, with the first row at the bottom
 
-GRID_MM = 10.0
+_LEAST_SQUARES = 3.5  # along the longer side of a picture
 # Few levels of light keep a moving face from flickering, and a GIF's palette small.
 LIGHT_LEVELS = np.linspace(0.62, 1.0, 7)
 STRIPE_SHADE = 0.5
@@ -71,6 +71,15 @@ class Camera:
         (left, bottom), (right, top) = self.corner, self.corner + self.pixel_mm * np.array(self.size)
         return left, right, bottom, top
 
+    @property
+    def grid_mm(self) -> float:
+        """The side of the table's squares: a power of ten that suits what is in view."""
+        return 10.0 ** math.floor(math.log10(self.pixel_mm * max(self.size) / _LEAST_SQUARES))
+
+    @property
+    def grid_note(self) -> str:
+        return f"{self.grid_mm:g} mm squares"
+
     def seen(self, points: Floats) -> Floats:
         """Where (..., 3) points lie in the view, in mm."""
         return points @ self.view[:2].T
@@ -81,13 +90,13 @@ class Camera:
         return scaled
 
     def table(self) -> Pixels:
-        """The table seen from above its plane, ruled into squares of `GRID_MM`."""
+        """The table seen from above its plane, ruled into squares of `grid_mm`."""
         columns, rows = (self.corner[axis] + self.pixel_mm * np.arange(self.size[axis]) for axis in (0, 1))
         image = np.full((len(rows), len(columns), 4), (*_TABLE, 255), dtype=np.uint8)
         for across, up in np.linalg.inv(self.view[:2, :2]):
             place = across * columns + up * rows[:, None]
             width = 0.7 * self.pixel_mm * math.hypot(across, up)
-            image[np.abs((place + GRID_MM / 2) % GRID_MM - GRID_MM / 2) < width, :3] = _RULING
+            image[np.abs((place + self.grid_mm / 2) % self.grid_mm - self.grid_mm / 2) < width, :3] = _RULING
         return image
 
 

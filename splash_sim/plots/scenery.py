@@ -13,12 +13,11 @@ from splash_sim.pieces.mesh.solids import drawing_surface
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import Shape
 from splash_sim.plots import style
-from splash_sim.plots.raster import GRID_MM, Camera, Pixels, Solid, pale
+from splash_sim.plots.raster import Camera, Pixels, Solid, pale
 
 ELEVATION_DEG = 20.0
 OBLIQUE_DEG = 25.0  # the turn away from square-on that shows two sides of a box
 FALLEN = "#F26B0A"
-GRID_NOTE = f"{GRID_MM:g} mm squares"
 
 _KIND_COLOURS = tuple(
     map(pale, (style.SKY, style.YELLOW, style.GREEN, style.PINK, style.LIGHT_GREY, style.BLUE))

@@ -146,7 +146,7 @@ def _in_3d(ax: Axes, tower: Tower, solids: list[Solid], azimuth_deg: float) -> C
     view = view_from(azimuth_deg + scenery.OBLIQUE_DEG, scenery.ELEVATION_DEG)
     camera = Camera.framing(scenery.points_of(tower.bodies), view, _pixels(tower, azimuth_deg))
     scenery.show(ax, picture(solids, camera, camera.table()), camera)
-    ax.set(xticks=[], yticks=[], xlabel=f"Coloured by kind; {scenery.GRID_NOTE}")
+    ax.set(xticks=[], yticks=[], xlabel=f"Coloured by kind; {camera.grid_note}")
     ax.spines[:].set_visible(False)
     return camera
 

@@ -7,6 +7,7 @@ import pytest
 
 from splash_sim import Cancelled, InputError, Judge, play, replay_game
 from splash_sim.physics.identity import physics_identity
+from splash_sim.plots.animation import save_gif
 from tests.game.scripted import Scripted, break_physics, fell_nothing
 
 SET = '[[pieces]]\nname = "brick"\nshape = "box"\nsize = [20, 10, 8]\ncount = 8\ntolerance_mm = 0.2\n'
@@ -108,3 +109,19 @@ def test_saving_replaces_only_a_log_unless_asked(game, tmp_path):
     assert notes.read_text() == '{"game": "splash"}'
     game.save(notes, overwrite=True)
     assert replay_game(play(referee=Scripted(), seed=8).save(notes)).seed == 8
+
+
+def test_a_log_keeps_its_engine_for_checks_and_animations(tmp_path, monkeypatch):
+    pytest.importorskip("mujoco")
+    game = play(players=2, strategies="saboteur", rules={"drops_to_end": 1}, engine="MuJoCo")
+    again = replay_game(game.save(tmp_path / "game.json"))
+    last = again.to_frame().iloc[-1]
+    assert (again.engine, last.decided_by, last.reruns) == ("mujoco", "mujoco", game.steps[-1].verdict.reruns)
+    checked = again.check()
+    assert checked.agrees and checked.present_physics["engine"] == "mujoco"
+    engines, film = [], Judge.film
+    monkeypatch.setattr(
+        Judge, "film", lambda judge, *a, **k: engines.append(judge.engine) or film(judge, *a, **k)
+    )
+    save_gif(again, tmp_path / "game.gif", slow_motion=0.1, size=(320, 320))
+    assert engines == ["mujoco"]

@@ -50,3 +50,13 @@ def test_each_pixel_shows_the_nearest_solid_even_in_hollows(seed):
 def test_the_side_view_has_x_to_the_right_and_z_up():
     assert view_from(0, 0) @ [1, 2, 3] == pytest.approx([1, 3, -2])
     assert view_from(90, 0) @ [1, 2, 3] == pytest.approx([2, 3, 1])
+
+
+@pytest.mark.parametrize(("span_mm", "note"), [(10, "1 mm"), (100, "10 mm"), (2000, "100 mm")])
+def test_the_squares_suit_the_scene(span_mm, note):
+    camera = Camera.framing(np.array([[0, 0, 0], [span_mm, span_mm, 0]]), view_from(0, 90), (400, 400))
+    assert camera.grid_note == f"{note} squares"
+    ruled = camera.table()[:, :, 0].max(axis=0) < 240
+    assert np.count_nonzero(np.diff(ruled.astype(int)) > 0) == pytest.approx(
+        1.1 * span_mm / camera.grid_mm, abs=1
+    )

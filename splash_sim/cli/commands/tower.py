@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from splash_sim.cli.common import EngineOption, JsonFlag, PhysicsOption, PlotOption, print_json, save_plot
+from splash_sim.cli.common import EngineOption, JsonFlag, PhysicsOption, PlotOption, save_plot
 
 
 def register(app: typer.Typer) -> None:
@@ -22,25 +22,13 @@ def tower(
     as_json: JsonFlag = False,
 ) -> None:
     """Say whether towers stand, and which pieces fall."""
-    from splash_sim.core.errors import InputError, match_name
-    from splash_sim.core.writing import check_not_input
+    from splash_sim.cli.each_tower import chosen_towers, print_each
     from splash_sim.judge.judge import Judge
     from splash_sim.physics.tower_files import load_towers
 
-    for picture in filter(None, (plot, gif)):
-        check_not_input(picture, [file])
-    judge, towers = Judge(physics, engine=engine), load_towers(file)
-    if name is not None:
-        name = match_name("tower", name, dict.fromkeys(tower.name for tower in towers))
-        towers = [tower for tower in towers if tower.name == name]
-    if (plot or gif) and len(towers) > 1:
-        raise InputError(f"{file}: holds {len(towers)} towers, and a picture shows one; choose with --name")
-    for tower in towers:
-        verdict = judge.settle(tower)
-        if as_json:
-            print_json({"name": tower.name, **verdict.to_dict()})
-        else:
-            print(f"{tower.name}: {verdict}", flush=True)
+    judge = Judge(physics, engine=engine)
+    towers = chosen_towers(file, load_towers(file), name, (plot, gif))
+    verdict = print_each(file, towers, judge.settle, lambda one, result: f"{one.name}: {result}", as_json)
     save_plot(towers[0], plot, fallen=verdict.fallen)
     if gif is not None:
         from splash_sim.plots.animation import save_gif
