@@ -1,41 +1,59 @@
-"""Linear programmes, on SciPy's HiGHS. SciPy is loaded on first use, as columns never need it."""
+"""Linear programmes, on HiGHS. It is loaded on first use, as columns never need it."""
 
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from splash_sim.core.errors import RunError
 from splash_sim.geometry.arrays import Floats
 
-_SOLVED, _INFEASIBLE = 0, 2
+# One thread, so that the answer is the same everywhere, and a forked worker inherits no pool.
+_OPTIONS = {"output_flag": False, "threads": 1, "presolve": "off", "solver": "simplex"}
+# Tried in turn, each from a cold start. HiGHS refuses one thread if the caller's own use has started more.
+_SECOND_TRIES: tuple[dict[str, Any], ...] = ({}, {"presolve": "on"}, {"solver": "ipm"}, {"threads": 0})
 
 
 class Optimum(NamedTuple):
     x: Floats
     value: float
-    limit_prices: Floats
-    equation_prices: Floats
+    prices: Floats  # of the equations
 
 
-def minimise(
-    costs: ArrayLike,
-    *,
-    at_most: tuple[Any, Any] = (None, None),
-    equal: tuple[Any, Any] = (None, None),
-    bounds: Any = (None, None),
-) -> Optimum | None:
-    """The optimum under (matrix, vector) constraints, or None if nothing meets them."""
-    from scipy.optimize import linprog
+class LinearProgramme:
+    """The equations `columns.T @ x = right`, solved for one cost after another, each from the last answer."""
 
-    for method, presolve in product(("highs-ds", "highs-ipm"), (False, True)):
-        options: Any = {"presolve": presolve}
-        result: Any = linprog(
-            np.asarray(costs, float), *at_most, *equal, bounds, method=method, options=options
-        )  # type: ignore[call-overload]
-        if result.status == _INFEASIBLE:
-            return None
-        if result.status == _SOLVED:
-            return Optimum(result.x, result.fun, result.ineqlin.marginals, result.eqlin.marginals)
-    raise RunError(f"the statics could not be solved: {result.message}")
+    def __init__(self, columns: Floats, right: Floats) -> None:
+        import highspy
+
+        self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        self._statuses = highspy.HighsModelStatus
+        self._set(_OPTIONS)
+        count, (owners, rows) = len(columns), columns.nonzero()
+        self._numbers, zeros = np.arange(count, dtype=np.int32), np.zeros(count)
+        starts = np.searchsorted(owners, self._numbers).astype(np.int32)
+        self._highs.addRows(len(right), right, right, 0, starts[:0], starts[:0], zeros[:0])
+        self._highs.addCols(
+            count, zeros, zeros, zeros, len(rows), starts, rows.astype(np.int32), columns[owners, rows]
+        )
+
+    def minimise(self, costs: Floats, lower: Floats, upper: Floats) -> Optimum | None:
+        """The optimum within those bounds, or None if nothing meets the equations."""
+        highs = self._highs
+        highs.changeColsCost(len(costs), self._numbers, costs)
+        highs.changeColsBounds(len(costs), self._numbers, lower, upper)
+        for options in (None, *_SECOND_TRIES):
+            if options is not None:
+                highs.clearSolver()
+                self._set(options)
+            highs.run()
+            if (status := highs.getModelStatus()) == self._statuses.kInfeasible:
+                return None
+            if status == self._statuses.kOptimal:
+                found = highs.getSolution()
+                x = np.array(found.col_value)
+                return Optimum(x, float(costs @ x), np.array(found.row_dual))
+        raise RunError(f"the statics could not be solved: {highs.modelStatusToString(status)}")
+
+    def _set(self, options: dict[str, Any]) -> None:
+        for name, value in options.items():
+            self._highs.setOptionValue(name, value)

@@ -13,7 +13,7 @@ LEVEL_MM = TOUCH_MM / 2  # a face is level if it is this near a plane, so two le
 LEAST_AREA_MM2 = 1e-9  # a smaller overlap of two faces is rounding, and bears nothing
 SUPPORTING_NORMAL_Z = 0.1  # a contact steeper than this (84 degrees) is a wall, and no support
 SAME_FACE_COSINE = 0.9  # parts that meet across faces further apart than this meet corner to corner
-SWALLOWED_SHARE = 1e-6  # where two parts push each other less than this, one is inside the other
+LEVEL_SLOPE = 1e-7  # a contact that slopes less is level, but for rounding
 SAME_HEIGHT_MM = 1e-3  # faces that reach this near the top of a piece make up its top
 
 # Statics

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from splash_sim.core.checks import number
 from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.convex import mapped
+from splash_sim.geometry.polytopes import Polytopes
 from splash_sim.pieces.piece import Piece
-from splash_sim.pieces.shapes.shape import ConvexPart
+from splash_sim.pieces.shapes.shape import ConvexPart, Shape
 
 _STILL = (0.0, 0.0, 0.0)
 TABLE = -1  # stands for the table where a body's index is wanted
@@ -77,6 +78,11 @@ class Body:
         return tuple(mapped(part, self.rotation, self.position) for part in self.piece.shape.parts)
 
     @cached_property
+    def polytopes(self) -> Polytopes:
+        """Its convex parts, as compiled code reads them."""
+        return _polytopes_of(self.piece.shape).moved(self.rotation, self.position)
+
+    @cached_property
     def corners(self) -> Floats:
         """(n, 3): the vertices of all its convex parts."""
         own = np.concatenate([part.vertices for part in self.piece.shape.parts])
@@ -99,3 +105,8 @@ class Body:
 
     def __repr__(self) -> str:
         return f"Body({self.piece.id!r}, at {tuple(self.position.round(3).tolist())})"
+
+
+@lru_cache(maxsize=1024)
+def _polytopes_of(shape: Shape) -> Polytopes:
+    return Polytopes.of(shape.parts)

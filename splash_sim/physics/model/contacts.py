@@ -1,26 +1,25 @@
-"""Where convex parts touch, overlap, or would meet if one were lowered."""
+"""Where pieces touch, overlap, or would meet if one were lowered."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
-from splash_sim.geometry.clipping import clip
-from splash_sim.geometry.linear_programme import minimise
+from splash_sim.geometry.polytopes import lift_over, meetings
 from splash_sim.geometry.surface import frame
 from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.tolerances import (
     KNIFE_EDGE_MM,
     REACH_MM,
-    ROUNDING_MM,
     SAME_FACE_COSINE,
     SUPPORTING_NORMAL_Z,
-    SWALLOWED_SHARE,
     TOUCH_MM,
 )
-from splash_sim.pieces.shapes.shape import ConvexPart
 
 UP = np.array([0.0, 0.0, 1.0])
 
@@ -39,6 +38,12 @@ class Contact(NamedTuple):
         return bool(self.normal[2] > SUPPORTING_NORMAL_Z)
 
     @property
+    def slope(self) -> float:
+        """The least friction at which it can push straight up."""
+        x, y, z = self.normal.tolist()
+        return math.hypot(x, y) / z if z > 0 else math.inf
+
+    @property
     def is_flat(self) -> bool:
         """Whether it is a patch, not an edge or a point."""
         spans = np.linalg.svd(self.points - self.points[0], compute_uv=False)
@@ -53,15 +58,13 @@ def find_contacts(bodies: Sequence[Body]) -> list[Contact]:
             feet = body.corners[body.corners[:, 2] <= REACH_MM]
             outline = feet[polygons.hull_indices(feet[:, :2])]
             contacts.append(Contact(TABLE, index, UP, outline, -float(body.bounds[0, 2])))
-    bounds = np.array([body.bounds for body in bodies]).reshape(-1, 2, 3)
-    for first, second in _near_pairs(bounds, bounds):
+    low, high = np.array([body.bounds for body in bodies]).reshape(-1, 2, 3).transpose(1, 0, 2)
+    reaches = (low[:, None] <= high[None] + REACH_MM).all(axis=2)
+    for first, second in np.argwhere(reaches & reaches.T).tolist():
         if first < second:
-            ones, others = bodies[first].parts, bodies[second].parts
-            for one, other in _near_pairs(_bounds(ones), _bounds(others)):
-                if touch := _touch(ones[one], others[other]):
-                    normal, points, depth = touch
-                    ends = (first, second, normal) if normal[2] >= 0 else (second, first, -normal)
-                    contacts.append(Contact(*ends, points, depth))
+            for normal, points, depth in _touches(bodies[first], bodies[second]):
+                ends = (first, second, normal) if normal[2] >= 0 else (second, first, -normal)
+                contacts.append(Contact(*ends, points, depth))
     return contacts
 
 
@@ -70,80 +73,31 @@ def lift_to_clear(body: Body, obstacles: Sequence[Body], graze_mm: float = KNIFE
 
     Walls that overlap by less than `graze_mm` slide past each other.
     """
-    lift = -float(body.bounds[0, 2])
-    fixed = [part for obstacle in obstacles for part in obstacle.parts]
-    own, theirs = _bounds(body.parts), _bounds(fixed)
-    pairs = _near_pairs(own[:, :, :2], theirs[:, :, :2], reach=-ROUNDING_MM)
-    for most, one, other in sorted(((theirs[b, 1, 2] - own[a, 0, 2], a, b) for a, b in pairs), reverse=True):
-        if most <= lift:
+    floor = float(body.bounds[0, 2])
+    lift = -floor
+    for obstacle in sorted(obstacles, key=lambda other: -other.bounds[1, 2]):
+        if obstacle.bounds[1, 2] - floor <= lift:
             break
-        moving, still = body.parts[one], fixed[other]
-        # The greatest lift at which the two still share a point.
-        normals = np.vstack([moving.normals, still.normals])
-        lifted = np.concatenate([-moving.normals[:, 2], np.zeros(len(still.normals))])
-        limits = np.concatenate([moving.offsets, still.offsets]) - graze_mm * (
-            np.abs(normals[:, 2]) < SUPPORTING_NORMAL_Z
-        )
-        if best := minimise([0, 0, 0, -1], at_most=(np.column_stack([normals, lifted]), limits)):
-            lift = max(lift, float(best.x[3]))
+        lift = lift_over(obstacle.polytopes, body.polytopes, lift, graze_mm, SUPPORTING_NORMAL_Z)
     return lift
 
 
-def _bounds(parts: Sequence[ConvexPart]) -> Floats:
-    return np.array([[part.vertices.min(axis=0), part.vertices.max(axis=0)] for part in parts]).reshape(
-        -1, 2, 3
-    )
+@lru_cache(maxsize=512)
+def _touches(one: Body, other: Body) -> list[tuple[Floats, Floats, float]]:
+    """For each two parts that meet: the normal from `one` to `other`, the corners, and the overlap."""
+    rows = meetings(one.polytopes, other.polytopes, REACH_MM, SAME_FACE_COSINE)
+    found = []
+    for group in _by_parts(rows):
+        normal, points = group[0, 4:7], group[:, :3]
+        if len(points) > 2:
+            points = points[polygons.hull_indices(points @ frame(normal)[:2].T, KNIFE_EDGE_MM)]
+        found.append((normal, points, -float(group[0, 7])))
+    return found
 
 
-def _near_pairs(ones: Floats, others: Floats, reach: float = REACH_MM) -> list[tuple[int, int]]:
-    near = (ones[:, None, 0] <= others[None, :, 1] + reach) & (others[None, :, 0] <= ones[:, None, 1] + reach)
-    return [(one, other) for one, other in np.argwhere(near.all(axis=2)).tolist()]
-
-
-def _touch(one: ConvexPart, other: ConvexPart) -> tuple[Floats, Floats, float] | None:
-    """The normal from `one` to `other`, the points in contact, and the depth of overlap."""
-    axes = np.vstack([one.normals, -other.normals])
-    gaps = np.concatenate(
-        [(b.vertices @ a.normals.T).min(axis=0) - a.offsets for a, b in ((one, other), (other, one))]
-    )
-    best = int(gaps.argmax())
-    if gaps[best] > REACH_MM:
-        return None
-    if gaps[best] < -REACH_MM:
-        return _crossing(one, other)
-    if (axes[gaps >= -REACH_MM] @ axes[best]).min() < SAME_FACE_COSINE:
-        return None  # corner against corner, which bears nothing
-    own = best < len(one.normals)
-    owner, visitor, face = (one, other, best) if own else (other, one, best - len(one.normals))
-    points = _patch(owner, face, visitor, max(float(gaps[best]), 0.0) + TOUCH_MM)
-    return (axes[best], points, -float(gaps[best])) if len(points) else None
-
-
-def _patch(owner: ConvexPart, face: int, visitor: ConvexPart, reach: float) -> Floats:
-    """The corners of `visitor` that lie in the plane of a face, cut down to that face."""
-    basis, offset = frame(owner.normals[face]), owner.offsets[face]
-    local = visitor.vertices @ basis.T
-    touching = polygons.hull(local[local[:, 2] - offset <= reach, :2])
-    window = owner.vertices[owner.faces[face]] @ basis[:2].T
-    patch, spare = np.empty((2, 2 * (len(touching) + len(window)), 2))
-    patch[: len(touching)] = touching
-    count = clip(patch, len(touching), window, 1.0, 0.0, 0.0, spare)
-    points: Floats = patch[:count] @ basis[:2] + offset * basis[2]
-    return points
-
-
-def _crossing(one: ConvexPart, other: ConvexPart) -> tuple[Floats, Floats, float] | None:
-    """Edge against edge, or a real overlap: by the largest ball in both, whose radius may be negative."""
-    normals = np.vstack([one.normals, other.normals])
-    limits = np.concatenate([one.offsets, other.offsets])
-    ball = minimise([0, 0, 0, -1], at_most=(np.column_stack([normals, np.ones(len(normals))]), limits))
-    if ball is None:
-        return None
-    push = -ball.limit_prices[: len(one.normals)] @ one.normals
-    size = float(np.linalg.norm(push))
-    apart = size > SWALLOWED_SHARE
-    # The prices turn the radius into the overlap along the normal, unless one part swallows the ball.
-    depth = float(ball.x[3]) / (size if apart else 0.5)
-    if depth < -REACH_MM:
-        return None
-    return (push / size if apart else UP), ball.x[None, :3], depth
+def _by_parts(rows: Floats) -> Iterator[Floats]:
+    start = 0
+    for _, run in groupby(rows[:, 8:].tolist()):
+        stop = start + len(list(run))
+        yield rows[start:stop]
+        start = stop

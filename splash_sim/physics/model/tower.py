@@ -7,7 +7,7 @@ from functools import cached_property
 
 from splash_sim.core.checks import number
 from splash_sim.core.drawable import Drawable
-from splash_sim.physics.model.body import Body
+from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.column import Column, column_of
 from splash_sim.physics.model.contacts import Contact, find_contacts
 from splash_sim.physics.model.surface import Surface
@@ -82,6 +82,10 @@ class Tower(Drawable):
     @cached_property
     def contacts(self) -> list[Contact]:
         return find_contacts(self.bodies)
+
+    def friction_at(self, contact: Contact) -> float:
+        below = self.table_friction if contact.lower == TABLE else self.bodies[contact.lower].piece.friction
+        return math.sqrt(below * self.bodies[contact.upper].piece.friction)
 
     def with_bodies(self, bodies: Iterable[Body]) -> "Tower":
         return Tower(tuple(bodies), self.table_friction, self.name, *self.table[1:])

@@ -11,7 +11,7 @@ from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.model.column import FLOOR, MASS, X, Y, Z
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.column import survey
-from splash_sim.physics.statics.programme import Equilibrium
+from splash_sim.physics.statics.programme import Equilibrium, Pushes
 from splash_sim.physics.tolerances import KNIFE_EDGE_MM, SURE_MARGIN_MM
 
 
@@ -77,7 +77,7 @@ def stands(tower: Tower) -> bool | None:
         return analyse(tower).stands
     if any(body.rolls for body in tower.bodies):
         return None
-    if Equilibrium(tower, tower.contacts, sure=True).holds(SURE_MARGIN_MM):
+    if Equilibrium(tower, Pushes.SURE).holds(SURE_MARGIN_MM):
         return True
     return None if mechanism(tower) is None else False
 
@@ -86,22 +86,21 @@ def analyse_by_programme(tower: Tower) -> Statics:
     """As `analyse`, without the short cut for columns."""
     if any(body.rolls for body in tower.bodies):
         return Statics(None)  # the facets that stand in for a curve would lend it a base that it lacks
-    contacts = tower.contacts
     margin = weakest = None
-    if found := Equilibrium(tower, contacts, sure=True).margin():
+    if found := Equilibrium(tower, Pushes.SURE).margin():
         margin, contact = found
         weakest = _named(tower, contact.lower, contact.upper, contact.points)
     if margin is not None and margin > KNIFE_EDGE_MM:
         return Statics(True, margin, weakest)
     if _mechanism_by_programme(tower) is None:
         return Statics(None, margin, weakest)
-    wedged = Equilibrium(tower, contacts, sure=False, walls_grip=True).mechanism() is None
+    wedged = Equilibrium(tower, Pushes.WEDGING).mechanism() is None
     return Statics(False, margin, weakest, wedged)
 
 
 @lru_cache(maxsize=8)
 def _mechanism_by_programme(tower: Tower) -> Floats | None:
-    return Equilibrium(tower, tower.contacts, sure=False).mechanism()
+    return Equilibrium(tower, Pushes.POSSIBLE).mechanism()
 
 
 def mechanism(tower: Tower) -> Floats | None:

@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from enum import Enum, auto
 
 import numpy as np
 
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import nearest_edge
-from splash_sim.geometry.linear_programme import Optimum, minimise
+from splash_sim.geometry.linear_programme import LinearProgramme, Optimum
 from splash_sim.geometry.surface import frame
-from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.model.contacts import UP, Contact
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.tolerances import (
@@ -19,135 +18,138 @@ from splash_sim.physics.tolerances import (
     FARTHEST_SHIFT_MM,
     FRICTION_CONE_SIDES,
     KNIFE_EDGE_MM,
+    LEVEL_SLOPE,
     MOST_PROBES,
-    ROUNDING_MM,
+    SUPPORTING_NORMAL_Z,
 )
+
+_TURNS = 2 * np.pi * np.arange(FRICTION_CONE_SIDES) / FRICTION_CONE_SIDES
+_HALF_SIDE = math.pi / FRICTION_CONE_SIDES
+_INSIDE_CONE = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
+_ROUND_CONE = np.column_stack([np.cos(_TURNS + _HALF_SIDE), np.sin(_TURNS + _HALF_SIDE)]) / math.cos(
+    _HALF_SIDE
+)
+_TRIANGLE = np.array([[2.0, 0.0], [-1.0, math.sqrt(3)], [-1.0, -math.sqrt(3)]])  # round a circle of radius 1
+
+
+class Pushes(Enum):
+    """Which forces a contact may give. Each allows more than the one before."""
+
+    SURE = auto()  # along the normal, and straight up where friction allows it
+    BEARING = auto()  # also those within the friction cone that bear weight, and so cannot wedge
+    POSSIBLE = auto()  # a little more than the whole cone, but flat walls side by side are smooth
+    WEDGING = auto()  # and walls grip too
 
 
 class Equilibrium:
-    """Six equations a piece. The unknowns are the strengths of pushes at the corners of the contacts.
+    """Six equations a piece. The unknowns are the strengths of pushes at the corners of the contacts, a
+    sideways shift of the masses, and what is left unbalanced.
 
-    A `sure` programme pushes only along normals, and straight up where friction allows it, so it cannot
-    hold a tower by wedging. Otherwise the pushes span a little more than each whole friction cone, but
-    for flat walls that stand side by side, which are smooth unless `walls_grip`.
+    `added` is a further mass at each piece's centre. If it is given, it alone shifts.
     """
 
-    def __init__(
-        self, tower: Tower, contacts: Sequence[Contact], *, sure: bool, walls_grip: bool = False
-    ) -> None:
-        from scipy.sparse import coo_array
-
-        self._contacts = contacts
-        frictions = [body.piece.friction for body in tower.bodies] + [tower.table_friction]
-        rows, columns, values = [np.empty(0, int)], [np.empty(0, int)], [np.empty(0)]
-        self._owners: list[int] = []
-        for number, contact in enumerate(contacts):
-            friction = math.sqrt(frictions[contact.lower] * frictions[contact.upper])
-            if not (sure or walls_grip or contact.supports) and contact.is_flat:
-                friction = 0.0
-            pushes = (_sure_pushes if sure else _cone)(contact.normal, friction)
-            forces, points = (
-                np.tile(pushes, (len(contact.points), 1)),
-                contact.points.repeat(len(pushes), axis=0),
-            )
-            for index, sign in ((contact.upper, 1), (contact.lower, -1)):
-                if index != TABLE:
-                    torques = np.cross(points - tower.bodies[index].centre_mm, forces)
-                    values.append(sign * np.hstack([forces, torques]).ravel())
-                    rows.append(np.tile(6 * index + np.arange(6), len(forces)))
-                    columns.append(len(self._owners) + np.arange(len(forces)).repeat(6))
-            self._owners += [number] * len(forces)
-        places = np.concatenate(rows), np.concatenate(columns)
-        self._pushes = coo_array((np.concatenate(values), places), shape=(6 * len(tower), len(self._owners)))
-        self.masses = np.array([body.piece.mass_g for body in tower.bodies])
+    def __init__(self, tower: Tower, pushes: Pushes, added: Floats | None = None) -> None:
+        self._contacts: Sequence[Contact] = tower.contacts
+        masses = np.array([body.piece.mass_g for body in tower.bodies]) + (0.0 if added is None else added)
+        weights, size = masses / masses.mean(), len(tower)
+        moving = weights if added is None else added / masses.mean()
+        allowed = [_pushes(tower, contact, pushes) for contact in self._contacts]
+        pairs = list(zip(self._contacts, allowed, strict=True))
+        counts = np.array([len(contact.points) * len(own) for contact, own in pairs], int)
+        self.owners = np.arange(len(pairs)).repeat(counts)
+        none = np.empty((0, 3))
+        self.directions = np.concatenate([none, *(np.tile(own, (len(c.points), 1)) for c, own in pairs)])
+        self.points = np.concatenate([none, *(c.points.repeat(len(own), axis=0) for c, own in pairs)])
+        count = len(self.owners)
+        self._shift, self._slack = slice(count, count + 2), slice(count + 2, None)
+        columns = np.zeros((count + 2, size + 1, 6))  # the table is the last, and is left out
+        centres = np.array([*(body.centre_mm for body in tower.bodies), UP])
+        ends = np.array([(contact.upper, contact.lower) for contact in self._contacts], int).reshape(-1, 2)
+        for bodies, sign in zip(ends[self.owners].T, (1, -1), strict=True):
+            torques = np.cross(self.points - centres[bodies], self.directions)
+            columns[np.arange(count), bodies] = sign * np.hstack([self.directions, torques])
+        columns[count, :size, 4], columns[count + 1, :size, 3] = moving, -moving
+        # Each piece's shortfall is measured against its own weight, so that a light one is not overlooked.
+        slack = np.diag(weights.repeat(6))
+        matrix = np.vstack([columns[:, :size].reshape(count + 2, -1), slack, -slack])
+        self._programme = LinearProgramme(matrix, np.outer(weights, [0, 0, 1, 0, 0, 0]).ravel())
+        self._unknowns = len(matrix)
 
     def mechanism(self) -> Floats | None:
         """None if the tower can balance. Otherwise a way for it to fall: (n, 6) velocities and spins."""
-        return self._imbalance(0 * self.masses, self.masses)
+        best = self._nearest_balance(np.zeros(2))
+        return None if best.value < BALANCED_SHARE else -best.prices.reshape(-1, 6)
+
+    def strengths(self) -> Floats:
+        """Of each push in one balance, in mean weights of a piece."""
+        return self._nearest_balance(np.zeros(2)).x[: len(self.owners)]
 
     def holds(self, margin_mm: float) -> bool:
         """Whether it balances with the masses shifted to each corner of a triangle round that margin."""
-        from scipy.sparse import block_diag, diags_array, hstack
+        return all(self._nearest_balance(margin_mm * corner).value < BALANCED_SHARE for corner in _TRIANGLE)
 
-        shifted, weights, _ = self._equations(self.masses, self.masses)
-        angles = 2 * np.pi * np.arange(3) / 3
-        torques = shifted.tocsc()[:, -2:] @ (2 * margin_mm * np.array([np.cos(angles), np.sin(angles)]))
-        slack = diags_array(self.masses.repeat(6) / self.masses.mean())
-        costs = np.concatenate([np.zeros(len(self._owners)), np.ones(2 * len(weights))])
-        matrix = block_diag([hstack([self._pushes, slack, -slack])] * 3)
-        best = minimise(np.tile(costs, 3), equal=(matrix, (weights - torques.T).ravel()), bounds=(0, None))
-        return best is not None and best.value < BALANCED_SHARE
-
-    def shifts(self, moving: Floats, masses: Floats) -> Floats:
-        """The polygon of sideways shifts that keep the balance, where `moving` of the `masses` shift."""
+    def shifts(self, *, nearest_only: bool = False) -> Floats:
+        """The polygon of shifts that keep the balance; or as much of it as gives the edge nearest to none."""
         # Asked first in a form that always has an answer, since HiGHS can fail to prove infeasibility.
-        if self._imbalance(moving, masses) is not None:
+        if self._nearest_balance(None).value >= BALANCED_SHARE:
             return np.empty((0, 2))
-        found = [self._probe(direction, moving, masses) for direction in np.vstack([np.eye(2), -np.eye(2)])]
-        points = [best.x[-2:] for best in found if best is not None]
+        found = [self._probe(direction) for direction in np.vstack([np.eye(2), -np.eye(2)])]
+        points = [best.x[self._shift] for best in found if best is not None]
         if len(points) < len(found):
             return np.empty((0, 2))
         settled: set[tuple[int, int]] = set()
         while True:
             ring = polygons.hull_indices(np.array(points), KNIFE_EDGE_MM / 10)
             edges = [edge for edge in zip(ring, ring[1:] + ring[:1], strict=True) if edge not in settled]
-            edges = [(a, b) for a, b in edges if np.linalg.norm(points[b] - points[a]) > KNIFE_EDGE_MM]
+            edges = [(a, b) for a, b in edges if math.dist(points[a], points[b]) > KNIFE_EDGE_MM]
             if not edges or len(points) + len(settled) >= MOST_PROBES:
                 return np.array(points)[ring]
             # The edge nearest the origin comes first, since it sets the margin.
             a, b = min(edges, key=lambda edge: _outward(points[edge[0]], points[edge[1]]) @ points[edge[0]])
             outward = _outward(points[a], points[b])
-            best = self._probe(outward, moving, masses)
-            if best is not None and outward @ (best.x[-2:] - points[a]) > KNIFE_EDGE_MM:
-                points.append(best.x[-2:])
+            best = self._probe(outward)
+            if best is not None and outward @ (best.x[self._shift] - points[a]) > KNIFE_EDGE_MM:
+                points.append(best.x[self._shift])
+            elif nearest_only and not settled and outward @ points[a] > KNIFE_EDGE_MM:
+                return np.array(points)[ring]
             else:
                 settled.add((a, b))
 
     def margin(self) -> tuple[float, Contact] | None:
         """How far every centre of mass could shift the same way, and the contact that would then open."""
-        shifts = self.shifts(self.masses, self.masses)
+        shifts = self.shifts(nearest_only=True)
         if not len(shifts):
             return None
         margin, x, y = nearest_edge(shifts, len(shifts), 0.0, 0.0)
-        towards = np.array([x, y]) / margin if abs(margin) > KNIFE_EDGE_MM else -shifts.mean(axis=0)
-        best = self._probe(towards, self.masses, self.masses)
+        best = self._probe(np.array([x, y]) / margin if abs(margin) > KNIFE_EDGE_MM else -shifts.mean(axis=0))
         if best is None:
             return None
-        spins = np.vstack([best.equation_prices.reshape(-1, 6)[:, 3:5], np.zeros(2)])
-        borne = np.bincount(self._owners, best.x[:-2], len(self._contacts))
-        opening = [np.linalg.norm(spins[contact.upper] - spins[contact.lower]) for contact in self._contacts]
+        spins = np.vstack([best.prices.reshape(-1, 6)[:, 3:5], np.zeros(2)])
+        borne = np.bincount(self.owners, best.x[: len(self.owners)], len(self._contacts))
+        opening = [math.dist(spins[contact.upper], spins[contact.lower]) for contact in self._contacts]
         return margin, self._contacts[int(np.argmax(borne * np.array(opening)))]
 
-    def _imbalance(self, moving: Floats, masses: Floats) -> Floats | None:
-        from scipy.sparse import diags_array, hstack
+    def _nearest_balance(self, shift: Floats | None) -> Optimum:
+        """The least that is left unbalanced at that shift, or at any."""
+        costs, lower, upper = self._open()
+        costs[self._slack] = 1
+        if shift is not None:
+            lower[self._shift] = upper[self._shift] = shift
+        best = self._programme.minimise(costs, lower, upper)
+        assert best is not None, "the slack can meet any load"
+        return best
 
-        # Each piece's shortfall is measured against its own weight, so that a light one is not overlooked.
-        slack = diags_array(masses.repeat(6) / masses.mean())
-        matrix, weights, bounds = self._equations(moving, masses)
-        best = minimise(
-            np.concatenate([np.zeros(len(bounds)), np.ones(12 * len(masses))]),
-            equal=(hstack([matrix, slack, -slack]), weights),
-            bounds=bounds + [(0, np.inf)] * (12 * len(masses)),
-        )
-        return None if best is None or best.value < BALANCED_SHARE else -best.equation_prices.reshape(-1, 6)
-
-    def _probe(self, direction: Floats, moving: Floats, masses: Floats) -> Optimum | None:
+    def _probe(self, direction: Floats) -> Optimum | None:
         """The balance with the greatest shift along `direction`."""
-        matrix, weights, bounds = self._equations(moving, masses)
-        costs = np.concatenate([np.zeros(len(self._owners)), -direction])
-        return minimise(costs, equal=(matrix, weights), bounds=bounds)
+        costs, lower, upper = self._open()
+        costs[self._shift], upper[self._slack] = -direction, 0
+        return self._programme.minimise(costs, lower, upper)
 
-    def _equations(self, moving: Floats, masses: Floats) -> tuple[Any, Floats, list[tuple[float, float]]]:
-        """The matrix, the right side and the bounds. The last two unknowns are the shift."""
-        from scipy.sparse import coo_array, hstack
-
-        torques = np.zeros((len(masses), 6, 2))
-        torques[:, 4, 0], torques[:, 3, 1] = moving / masses.mean(), -moving / masses.mean()
-        return (
-            hstack([self._pushes, coo_array(torques.reshape(-1, 2))]),
-            np.outer(masses / masses.mean(), [0, 0, 1, 0, 0, 0]).ravel(),
-            [(0.0, np.inf)] * len(self._owners) + [(-FARTHEST_SHIFT_MM, FARTHEST_SHIFT_MM)] * 2,
-        )
+    def _open(self) -> tuple[Floats, Floats, Floats]:
+        """No costs, and the widest bounds."""
+        lower, upper = np.zeros(self._unknowns), np.full(self._unknowns, np.inf)
+        lower[self._shift], upper[self._shift] = -FARTHEST_SHIFT_MM, FARTHEST_SHIFT_MM
+        return np.zeros(self._unknowns), lower, upper
 
 
 def _outward(start: Floats, end: Floats) -> Floats:
@@ -155,15 +157,20 @@ def _outward(start: Floats, end: Floats) -> Floats:
     return np.array([dy / length, -dx / length])
 
 
-def _sure_pushes(normal: Floats, friction: float) -> Floats:
-    slope = math.hypot(normal[0], normal[1])
-    if slope < ROUNDING_MM:
-        return UP[None]
-    return np.array([normal, UP]) if slope < friction * normal[2] else normal[None]
-
-
-def _cone(normal: Floats, friction: float) -> Floats:
-    angles = 2 * np.pi * (np.arange(FRICTION_CONE_SIDES) + 0.5) / FRICTION_CONE_SIDES
-    around = np.column_stack([np.cos(angles), np.sin(angles)]) @ frame(normal)[:2]
-    pushes: Floats = normal + around * friction / math.cos(math.pi / FRICTION_CONE_SIDES)
-    return pushes
+def _pushes(tower: Tower, contact: Contact, kind: Pushes) -> Floats:
+    normal, friction = contact.normal, tower.friction_at(contact)
+    level = contact.slope < LEVEL_SLOPE
+    sure = UP[None] if level else np.array([normal, UP]) if contact.slope < friction else normal[None]
+    smooth = not contact.supports and (
+        kind is Pushes.BEARING or (kind is Pushes.POSSIBLE and contact.is_flat)
+    )
+    if kind is Pushes.SURE or smooth:
+        return sure
+    # The pyramid is set by the slope, or else by the piece, so that it turns with the tower.
+    axes = tower.bodies[contact.upper].rotation.T
+    across = frame(normal, axes[int(abs(axes[0, 2]) > 0.8)] if level else UP)[:2]
+    if kind is Pushes.BEARING:
+        cone = normal + friction * _INSIDE_CONE @ across
+        return np.vstack([sure, cone[cone[:, 2] > SUPPORTING_NORMAL_Z]])
+    whole: Floats = normal + friction * _ROUND_CONE @ across
+    return whole

@@ -13,7 +13,7 @@ from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.column import profile_of
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.column import cut_to_balance, survey
-from splash_sim.physics.statics.programme import Equilibrium
+from splash_sim.physics.statics.programme import Equilibrium, Pushes
 from splash_sim.physics.tolerances import SAME_HEIGHT_MM
 from splash_sim.pieces.piece import Piece
 
@@ -99,9 +99,8 @@ def _region_by_programme(tower: Tower, mass_g: float, friction: float) -> Floats
     top = tower.top
     if top is None or not len(deck := _slope(top, friction)):
         return np.empty((0, 2))
-    balance = Equilibrium(tower, tower.contacts, sure=True)
     added = np.array([mass_g * (body is top) for body in tower.bodies])
-    shifts = balance.shifts(added, balance.masses + added)
+    shifts = Equilibrium(tower, Pushes.SURE, added).shifts()
     if len(shifts) < 3:
         return np.empty((0, 2))
     work = buffers(2)

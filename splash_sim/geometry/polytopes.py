@@ -1,0 +1,259 @@
+"""Compiled geometry of two convex solids, by the faces of their Minkowski difference."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from splash_sim.core.compiling import compiled
+from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.geometry.convex import ConvexPart
+
+VERTEX, FACE, EDGE = range(3)  # the columns of `Polytopes.starts`
+_PARALLEL = 1e-9  # the sine of an angle that is rounding
+_INSIDE_MM = 1e-7
+
+
+class Polytopes(NamedTuple):
+    """Convex solids end to end. Number i has the vertices, faces and edges from `starts[i]` to the next."""
+
+    vertices: Floats
+    planes: Floats  # (f, 4): outward normals and offsets
+    edges: Ints  # (e, 4): two vertices and two faces
+    starts: Ints
+    bounds: Floats  # (n, 2, 3)
+
+    @classmethod
+    def of(cls, parts: Sequence[ConvexPart]) -> "Polytopes":
+        edges = [_edges(part) for part in parts]
+        sizes = [
+            (len(part.vertices), len(part.normals), len(own)) for part, own in zip(parts, edges, strict=True)
+        ]
+        starts = np.cumsum([(0, 0, 0), *sizes], axis=0, dtype=np.int64)
+        return cls(
+            np.concatenate([part.vertices for part in parts]),
+            np.concatenate([np.column_stack([part.normals, part.offsets]) for part in parts]),
+            np.concatenate([own + start[:2].repeat(2) for own, start in zip(edges, starts, strict=False)]),
+            starts,
+            np.array([[part.vertices.min(axis=0), part.vertices.max(axis=0)] for part in parts]),
+        )
+
+    def moved(self, rotation: Floats, shift: Floats) -> "Polytopes":
+        vertices, planes = self.vertices @ rotation.T + shift, np.empty(self.planes.shape)
+        planes[:, :3] = normals = self.planes[:, :3] @ rotation.T
+        planes[:, 3] = self.planes[:, 3] + normals @ shift
+        bounds, firsts = np.empty(self.bounds.shape), self.starts[:-1, VERTEX]
+        bounds[:, 0], bounds[:, 1] = (
+            np.minimum.reduceat(vertices, firsts),
+            np.maximum.reduceat(vertices, firsts),
+        )
+        return Polytopes(vertices, planes, self.edges, self.starts, bounds)
+
+
+def _edges(part: ConvexPart) -> Ints:
+    beside: dict[tuple[int, int], list[int]] = {}
+    for face, ring in enumerate(part.faces):
+        corners = ring.tolist()
+        for a, b in zip(corners, corners[1:] + corners[:1], strict=True):
+            beside.setdefault((min(a, b), max(a, b)), []).append(face)
+    for ends, faces in beside.items():
+        if len(faces) == 1:  # merging nearly flat triangles can leave an edge that only one face lists
+            slack = (part.offsets - part.vertices[list(ends)] @ part.normals.T).sum(axis=0)
+            slack[faces[0]] = math.inf
+            faces.append(int(slack.argmin()))
+    return np.array([(*ends, *faces[:2]) for ends, faces in beside.items()], np.int64)
+
+
+@compiled
+def _along(rows: Floats, row: int, x: float, y: float, z: float) -> float:
+    return float(rows[row, 0] * x + rows[row, 1] * y + rows[row, 2] * z)
+
+
+@compiled
+def _least(solids: Polytopes, part: int, x: float, y: float, z: float) -> float:
+    least, vertices = math.inf, solids.vertices
+    for at in range(solids.starts[part, VERTEX], solids.starts[part + 1, VERTEX]):
+        least = min(least, vertices[at, 0] * x + vertices[at, 1] * y + vertices[at, 2] * z)
+    return least
+
+
+@compiled
+def axes_between(one: Polytopes, a: int, other: Polytopes, b: int, reach: float) -> tuple[Floats, int]:
+    """Rows of a direction from part `a` to part `b` and the gap along it, and how many are of faces.
+
+    They include every face of the difference. There are none if any gap is over `reach`.
+    """
+    ours, theirs = one.starts[a + 1] - one.starts[a], other.starts[b + 1] - other.starts[b]
+    axes, count = np.empty((ours[FACE] + theirs[FACE] + 8 * (ours[EDGE] + theirs[EDGE]), 4)), 0
+    for own, part, visitor, guest, sign in ((one, a, other, b, 1.0), (other, b, one, a, -1.0)):
+        for face in range(own.starts[part, FACE], own.starts[part + 1, FACE]):
+            x, y, z = own.planes[face, 0], own.planes[face, 1], own.planes[face, 2]
+            gap = _least(visitor, guest, x, y, z) - own.planes[face, 3]
+            if gap > reach:
+                return axes[:0], 0
+            axes[count, 0], axes[count, 1], axes[count, 2], axes[count, 3] = sign * x, sign * y, sign * z, gap
+            count += 1
+    faces, p, q, edges, planes = count, one.vertices, other.vertices, other.edges, other.planes
+    facing = np.empty(len(planes))
+    for edge in range(one.starts[a, EDGE], one.starts[a + 1, EDGE]):
+        i, j, left, right = one.edges[edge, 0], one.edges[edge, 1], one.edges[edge, 2], one.edges[edge, 3]
+        ux, uy, uz = p[j, 0] - p[i, 0], p[j, 1] - p[i, 1], p[j, 2] - p[i, 2]
+        for face in range(other.starts[b, FACE], other.starts[b + 1, FACE]):
+            facing[face] = planes[face, 0] * ux + planes[face, 1] * uy + planes[face, 2] * uz
+        for crossed in range(other.starts[b, EDGE], other.starts[b + 1, EDGE]):
+            # Two edges make a face only where the arcs between their faces' normals cross.
+            near, far = edges[crossed, 2], edges[crossed, 3]
+            if facing[near] * facing[far] >= 0:
+                continue
+            k, m = edges[crossed, 0], edges[crossed, 1]
+            vx, vy, vz = q[m, 0] - q[k, 0], q[m, 1] - q[k, 1], q[m, 2] - q[k, 2]
+            if _along(one.planes, left, vx, vy, vz) * _along(one.planes, right, vx, vy, vz) >= 0:
+                continue
+            x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+            size = math.sqrt(x * x + y * y + z * z)
+            out = _along(one.planes, left, x, y, z) + _along(one.planes, right, x, y, z)
+            back = _along(planes, near, x, y, z) + _along(planes, far, x, y, z)
+            if out * back >= 0 or size < _PARALLEL or count == len(axes):
+                continue
+            size = math.copysign(size, out)
+            x, y, z = x / size, y / size, z / size
+            gap = _least(other, b, x, y, z) + _least(one, a, -x, -y, -z)
+            if gap > reach:
+                return axes[:0], 0
+            axes[count, 0], axes[count, 1], axes[count, 2], axes[count, 3] = x, y, z, gap
+            count += 1
+    return axes[:count], faces
+
+
+@compiled
+def _are_apart(ours: Floats, theirs: Floats, dimensions: int, reach: float) -> bool:
+    apart = False
+    for axis in range(dimensions):
+        apart |= ours[0, axis] > theirs[1, axis] + reach or theirs[0, axis] > ours[1, axis] + reach
+    return apart
+
+
+@compiled
+def lift_over(still: Polytopes, moving: Polytopes, lift: float, graze: float, wall_z: float) -> float:
+    """The greatest rise of `moving`, if over `lift`, at which the two share a point.
+
+    Faces whose normals rise by less than `wall_z` may overlap by `graze`.
+    """
+    for a in range(len(still.bounds)):
+        for b in range(len(moving.bounds)):
+            if still.bounds[a, 1, 2] - moving.bounds[b, 0, 2] <= lift:
+                continue
+            if _are_apart(still.bounds[a], moving.bounds[b], 2, -graze):
+                continue
+            axes, low, high = axes_between(still, a, moving, b, math.inf)[0], -math.inf, math.inf
+            for at in range(len(axes)):
+                up = axes[at, 2]
+                gap = axes[at, 3] + (2 * graze if abs(up) < wall_z else 0.0)
+                if up > _PARALLEL:
+                    high = min(high, -gap / up)
+                elif up < -_PARALLEL:
+                    low = max(low, -gap / up)
+                elif gap > 0:
+                    low = math.inf
+            if low <= high:
+                lift = max(lift, high)
+    return lift
+
+
+@compiled
+def _gap_to(
+    solids: Polytopes, part: int, px: float, py: float, pz: float, x: float, y: float, z: float
+) -> float:
+    """How far a point must go against the direction (x, y, z) to reach a part. Infinite for a miss."""
+    enters, leaves, planes = -math.inf, math.inf, solids.planes
+    for face in range(solids.starts[part, FACE], solids.starts[part + 1, FACE]):
+        rate, outside = _along(planes, face, x, y, z), _along(planes, face, px, py, pz) - planes[face, 3]
+        if rate > _PARALLEL:
+            enters = max(enters, (outside - _INSIDE_MM) / rate)
+        elif rate < -_PARALLEL:
+            leaves = min(leaves, (outside - _INSIDE_MM) / rate)
+        elif outside > _INSIDE_MM:
+            return math.inf
+    return enters if enters <= leaves else math.inf
+
+
+@compiled
+def _meeting_points(
+    one: Polytopes, a: int, other: Polytopes, b: int, x: float, y: float, z: float, reach: float
+) -> list[tuple[float, float, float, float]]:
+    """Each corner or crossing of edges where the gap along (x, y, z) is within `reach`, and that gap."""
+    found, p, q = [(0.0, 0.0, 0.0, 0.0)][:0], one.vertices, other.vertices
+    ceiling, floor = reach - _least(one, a, -x, -y, -z), _least(other, b, x, y, z) - reach
+    for at in range(other.starts[b, VERTEX], other.starts[b + 1, VERTEX]):
+        if _along(q, at, x, y, z) <= ceiling:
+            gap = _gap_to(one, a, q[at, 0], q[at, 1], q[at, 2], x, y, z)
+            if gap <= reach:
+                found.append((q[at, 0], q[at, 1], q[at, 2], gap))
+    for at in range(one.starts[a, VERTEX], one.starts[a + 1, VERTEX]):
+        if _along(p, at, x, y, z) >= floor:
+            gap = _gap_to(other, b, p[at, 0], p[at, 1], p[at, 2], -x, -y, -z)
+            if gap <= reach:
+                found.append((p[at, 0], p[at, 1], p[at, 2], gap))
+    low = [
+        edge
+        for edge in range(other.starts[b, EDGE], other.starts[b + 1, EDGE])
+        if min(_along(q, other.edges[edge, 0], x, y, z), _along(q, other.edges[edge, 1], x, y, z)) <= ceiling
+    ]
+    for edge in range(one.starts[a, EDGE], one.starts[a + 1, EDGE]):
+        i, j = one.edges[edge, 0], one.edges[edge, 1]
+        if max(_along(p, i, x, y, z), _along(p, j, x, y, z)) < floor:
+            continue
+        ux, uy, uz = p[j, 0] - p[i, 0], p[j, 1] - p[i, 1], p[j, 2] - p[i, 2]
+        sx, sy, sz = uy * z - uz * y, uz * x - ux * z, ux * y - uy * x
+        line, length = _along(p, i, sx, sy, sz), sx * sx + sy * sy + sz * sz
+        for crossed in low:
+            k, m = other.edges[crossed, 0], other.edges[crossed, 1]
+            start, end = _along(q, k, sx, sy, sz) - line, _along(q, m, sx, sy, sz) - line
+            if start * end >= 0 or abs(start - end) < _PARALLEL or length < _PARALLEL:
+                continue
+            share = start / (start - end)
+            dx = q[k, 0] + share * (q[m, 0] - q[k, 0]) - p[i, 0]
+            dy = q[k, 1] + share * (q[m, 1] - q[k, 1]) - p[i, 1]
+            dz = q[k, 2] + share * (q[m, 2] - q[k, 2]) - p[i, 2]
+            above, climb = dx * x + dy * y + dz * z, ux * x + uy * y + uz * z
+            along = (dx * ux + dy * uy + dz * uz - above * climb) / length
+            if 0 <= along <= 1 and above - along * climb <= reach:
+                found.append((p[i, 0] + dx, p[i, 1] + dy, p[i, 2] + dz, above - along * climb))
+    return found
+
+
+@compiled
+def meetings(one: Polytopes, other: Polytopes, reach: float, corner_cosine: float) -> Floats:
+    """A row for each point where two parts are within `reach`: the point, the gap there, the normal from
+    `one` to `other`, the gap between the parts, and their numbers.
+
+    Parts that clear each other across two faces less alike than `corner_cosine` do not meet.
+    """
+    rows = [(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)][:0]
+    for a in range(len(one.bounds)):
+        for b in range(len(other.bounds)):
+            if _are_apart(one.bounds[a], other.bounds[b], 3, reach):
+                continue
+            axes, faces = axes_between(one, a, other, b, reach)
+            if not faces:
+                continue
+            face = best = 0
+            for at in range(len(axes)):
+                if axes[at, 3] > axes[best, 3] + (0.0 if at < faces else _INSIDE_MM):
+                    best = at
+                    face = at if at < faces else face
+            apart = axes[best, 3]
+            best = face if axes[face, 3] >= -reach else best
+            x, y, z = axes[best, 0], axes[best, 1], axes[best, 2]
+            cornered = False
+            for at in range(faces):
+                cornered |= axes[at, 3] >= -reach and _along(axes, at, x, y, z) < corner_cosine
+            if not cornered:
+                for px, py, pz, gap in _meeting_points(one, a, other, b, x, y, z, max(apart, 0.0) + reach):
+                    rows.append((px, py, pz, gap, x, y, z, apart, float(a), float(b)))
+    table = np.empty((len(rows), 10))
+    for at in range(len(rows)):
+        for column in range(10):
+            table[at, column] = rows[at][column]
+    return table
