@@ -15,12 +15,13 @@ from splash_sim.game.state import Choice, Decision, DecisionKind, Ending, GameSt
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
+from splash_sim.pieces.table import Table
 
 
-def new_game(rules: Rules, players: int, pieces: Iterable[Piece]) -> GameState:
+def new_game(rules: Rules, players: int, pieces: Iterable[Piece], table: Table | None = None) -> GameState:
     """The state before the first pick of the draft."""
     rules.check_players(players)
-    pool = tuple(pieces)
+    pool, table = tuple(pieces), table or Table()
     if len(pool) < players:
         raise InputError(f"pieces: {players} players need at least {players} pieces, not {len(pool)}")
     if len({piece.id for piece in pool}) < len(pool):
@@ -29,7 +30,11 @@ def new_game(rules: Rules, players: int, pieces: Iterable[Piece]) -> GameState:
         rules=rules,
         pool=pool,
         reserves=((),) * players,
-        tower=Tower(),
+        tower=Tower(
+            table_friction=table.friction,
+            table_restitution=table.restitution,
+            table_rolling_resistance_mm=table.rolling_resistance_mm,
+        ),
         drops=(0,) * players,
         decision=Decision("draft" if rules.draft == "choose" else "deal", 0, pool),
     )

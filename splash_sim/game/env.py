@@ -80,7 +80,12 @@ class SplashEnv(TableEnv):
     def _start(self, seed: int) -> None:
         self._box = cut_pieces(self._set, seed)
         self.match = Match(
-            rules=self._rules, pieces=self._box, hands=self._hands, referee=self._referee, seed=seed
+            rules=self._rules,
+            pieces=self._box,
+            hands=self._hands,
+            referee=self._referee,
+            seed=seed,
+            table=self._set.table,
         )
         self._picked: list[Piece] = []  # chosen so far in a decision that takes several actions
 
@@ -120,11 +125,10 @@ class SplashEnv(TableEnv):
         cos, sin = math.cos(heading), math.sin(heading)
         half = footings(top.piece.shape)[pose_index(top)].top_mm if (top := tower.top) else (0.0, 0.0)
         strides = [max(width, _LEAST_HALF_WIDTH_MM) * _REACH / self._aim_steps for width in half]
-        poses = range(len(piece.shape.poses))
-        centres = [over_top(tower, best_aim(tower, piece, pose).placement) for pose in poses]
+        centres = {pose: over_top(tower, best_aim(tower, piece, pose).placement) for pose in piece.playable}
         legal = {}
         for action, (pose, turns, along, across) in enumerate(self.aims, self.stop_action + 1):
-            if pose in poses:
+            if pose in centres:
                 centre, u, v = centres[pose], along * strides[0], across * strides[1]
                 x, y = centre.x_mm + u * cos - v * sin, centre.y_mm + u * sin + v * cos
                 placement = replace(centre, x_mm=x, y_mm=y, yaw_deg=centre.yaw_deg + 90 * turns)

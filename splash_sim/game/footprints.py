@@ -36,15 +36,19 @@ def footings(shape: Shape) -> tuple[Footing, ...]:
     return tuple(found)
 
 
+def steadiest_pose(piece: Piece) -> int:
+    """The playable pose that is best both to stand on and to build on."""
+    return _steadiest_of(piece.shape, piece.only_poses)
+
+
 @lru_cache(maxsize=2048)
-def steadiest_pose(shape: Shape) -> int:
-    """The pose that is best both to stand on and to build on."""
+def _steadiest_of(shape: Shape, only_poses: tuple[int, ...] | None) -> int:
     rooms = [(footing.room_mm, min(footing.foot_mm)) for footing in footings(shape)]
-    return rooms.index(max(rooms))
+    return max(only_poses or range(len(rooms)), key=rooms.__getitem__)
 
 
 def steadiest(piece: Piece) -> Footing:
-    return footings(piece.shape)[steadiest_pose(piece.shape)]
+    return footings(piece.shape)[steadiest_pose(piece)]
 
 
 def pose_index(body: Body) -> int:

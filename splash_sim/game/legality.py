@@ -48,10 +48,13 @@ def checked_pieces(state: GameState, choice: object) -> Pieces:
 
 
 def checked_placement(state: GameState, choice: object) -> Placement:
-    """`choice`, if it holds an offered piece still, in one of its poses, over the top piece."""
+    """`choice`, if it holds an offered piece still, in a playable pose, over the top piece."""
     if not isinstance(choice, Placement):
         raise refuse(state, f"needs a Placement, not {choice!r:.60}")
-    checked_piece(state, choice.piece)
+    piece = checked_piece(state, choice.piece)
+    if choice.pose not in piece.playable:
+        allowed = ", ".join(piece.shape.poses[pose].name for pose in piece.playable)
+        raise refuse(state, f"{piece.id!r} may not be played {choice.resting_pose.name} (only {allowed})")
     if max(abs(choice.x_mm), abs(choice.y_mm)) > TABLE_REACH_MM:
         raise refuse(state, f"the aim must be within {TABLE_REACH_MM:g} mm of the table's middle")
     if choice.drop_mm or any(choice.velocity_mm_s) or any(choice.tilt_deg):

@@ -14,6 +14,7 @@ from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.piece_set import PieceSet
+from splash_sim.pieces.table import Table
 
 
 class Referee(Protocol):
@@ -59,8 +60,15 @@ class Step(NamedTuple):
 class Transcript:
     """A game and its log. Every choice, by a player or by chance, goes through `advance`."""
 
-    def __init__(self, rules: Rules, players: int, pieces: Sequence[Piece], referee: Referee) -> None:
-        self.state: GameState = new_game(rules, players, pieces)
+    def __init__(
+        self,
+        rules: Rules,
+        players: int,
+        pieces: Sequence[Piece],
+        referee: Referee,
+        table: Table | None = None,
+    ) -> None:
+        self.state: GameState = new_game(rules, players, pieces, table)
         self.events: list[Event] = []
         self.steps: list[Step] = []
         self._referee = referee
@@ -82,9 +90,16 @@ class Match(Transcript):
     """Call `choose` until `state.over`. Between calls, the pending decision is always a player's."""
 
     def __init__(
-        self, *, rules: Rules, pieces: Sequence[Piece], hands: Sequence[Hand], referee: Referee, seed: int
+        self,
+        *,
+        rules: Rules,
+        pieces: Sequence[Piece],
+        hands: Sequence[Hand],
+        referee: Referee,
+        seed: int,
+        table: Table | None = None,
     ) -> None:
-        super().__init__(rules, len(hands), pieces, referee)
+        super().__init__(rules, len(hands), pieces, referee, table)
         self._hands = [(hand, stream(seed, "hand", seat)) for seat, hand in enumerate(hands)]
         if self.state.decision.kind == "deal":
             for index in stream(seed, "deal").permutation(len(pieces)):

@@ -72,10 +72,13 @@ def play(
     seated = [copy.deepcopy(strategy) for strategy in round_the_table(entrants, players, "strategies")]
     seat_hands = round_the_table(hands, players, "hand")
     seating = tuple(strategy.label for strategy in seated)
-    box = cut_pieces(load_pieces(pieces), seed)
+    piece_set = load_pieces(pieces)
+    box = cut_pieces(piece_set, seed)
     referee = referee or Judge(physics, audit, engine=engine, audit_engine=audit_engine)
     engine = referee.engine if isinstance(referee, Judge) else checked_engine(engine)
-    match = Match(rules=rules, pieces=box, hands=seat_hands, referee=referee, seed=seed)
+    match = Match(
+        rules=rules, pieces=box, hands=seat_hands, referee=referee, seed=seed, table=piece_set.table
+    )
     _play_out(match, seated, seat_hands, seed)
     return GameRecord(
         seed=int(seed),

@@ -1,6 +1,7 @@
 """Where a logged game's pieces rest: stored exactly, or rebuilt for a log that holds no poses."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -9,11 +10,12 @@ from pydantic import Field
 
 from splash_sim.core.errors import InputError, RunError
 from splash_sim.core.settings import Settings
-from splash_sim.game.footprints import pose_of
+from splash_sim.game.footprints import pose_index
 from splash_sim.physics.model.placement import Placement, held_at, stacked
 from splash_sim.physics.model.tower import Body, Tower
 from splash_sim.physics.tolerances import TOUCH_MM
 from splash_sim.pieces.piece import Piece
+from splash_sim.pieces.shapes.shape import Shape
 
 # The name of a tower whose poses are a guess. Figures show a tower's name, so they say so too.
 APPROXIMATE = "Approximate poses"
@@ -36,6 +38,14 @@ def is_approximate(tower: Tower) -> bool:
 
 def same_pose(one: Body, other: Body) -> bool:
     return np.array_equal(one.position, other.position) and np.array_equal(one.rotation, other.rotation)
+
+
+def poses_called(shape: Shape, name: object) -> list[int]:
+    """The poses that a log may mean by a name: those that once had it, and those that have it now."""
+    found = [number for number, pose in enumerate(shape.poses) if name in getattr(pose, "aliases", ())]
+    with suppress(InputError):
+        found += shape.pose_named(str(name))
+    return found
 
 
 def changes_between(before: Tower, placed: Piece, after: Tower) -> dict[str, Any]:
@@ -90,10 +100,10 @@ def rebuilt_tower(
     """
     landed = placement.landed()
     tower = with_piece_on(before, landed)
-    if simulated and top == landed.piece.id and pose_of(tower.bodies[-1]).name != top_pose:
-        names = [pose.name for pose in landed.piece.shape.poses]
-        if isinstance(top_pose, str) and top_pose in names:  # it tipped over, and stayed on
-            tower = with_piece_on(before, replace(landed, pose=names.index(top_pose)))
+    if simulated and top == landed.piece.id:
+        logged = poses_called(landed.piece.shape, top_pose)
+        if logged and pose_index(tower.bodies[-1]) not in logged:  # it tipped over, and stayed on
+            tower = with_piece_on(before, replace(landed, pose=logged[0]))
     if fallen:
         tower = tower.with_bodies(body for body in tower.bodies if body.piece.id not in fallen)
     if tower.top is None:

@@ -153,6 +153,7 @@ class GameRecord(Drawable):
                 "digest": digest_of(self.pieces),
                 "data": pieces_to_data(self.pieces),
             },
+            "table": self.final.tower.table._asdict(),
             "events": self.events,
             "poses": [
                 changes_between(step.tower, step.placement.piece, step.after.tower) for step in self.steps

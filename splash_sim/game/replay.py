@@ -13,7 +13,7 @@ from splash_sim.core.settings import Settings
 from splash_sim.game.events import Event, choice_of, placement_of
 from splash_sim.game.match import Referee, Transcript, cut_pieces
 from splash_sim.game.play import source_name
-from splash_sim.game.poses import TurnPoses, rebuilt_tower, stored_tower
+from splash_sim.game.poses import TurnPoses, poses_called, rebuilt_tower, stored_tower
 from splash_sim.game.record import LOG_VERSION, GameRecord, digest_of, is_log
 from splash_sim.game.rules import Rules
 from splash_sim.hands.hand import Hand
@@ -22,6 +22,7 @@ from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.pieces.io.plain_data import pieces_from_data
+from splash_sim.pieces.io.spec import ContactSpec
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.piece_set import PieceSet
 
@@ -67,6 +68,7 @@ class _Log(Settings):
     physics: str
     physics_identity: dict[str, Any] | None = None
     pieces: _PiecesUsed
+    table: ContactSpec = ContactSpec()
     events: list[Event]
     poses: list[TurnPoses] | None = None
     check: Any = None  # `play --check --json` prints it beside the log
@@ -150,7 +152,9 @@ def replay_game(
             if value is None and saved.format_version > 1:
                 raise InputError(f"{key}: is missing")
         box, source = _pieces_of(saved, pieces, Path(where).parent)
-        game = Transcript(saved.rules, saved.players, box, referee or _RecordedVerdicts(saved))
+        game = Transcript(
+            saved.rules, saved.players, box, referee or _RecordedVerdicts(saved), saved.table.table()
+        )
         _follow(game, saved.events)
         if saved.poses is not None and len(saved.poses) != len(game.steps):
             raise InputError(f"poses: there are {len(saved.poses)} entries for {len(game.steps)} turns")
@@ -218,6 +222,10 @@ def _follow(game: Transcript, events: list[Event]) -> None:
                 if (intended := game.state.intended) is not None:
                     game.land(placement_of(event, intended.piece))
             replayed = game.events[index]
+            if replayed["type"] == "place":
+                placed = game.steps[-1].placement
+                if placed.pose in poses_called(placed.piece.shape, event.get("pose_name")):
+                    replayed = replayed | {"pose_name": event["pose_name"]}  # it may be a former name
             _compare(event, {key: replayed[key] for key in replayed if key not in _Measures.model_fields})
     if not game.state.over or len(events) < len(game.events):
         raise InputError(f"stops after event #{len(events)}, before the game's end")

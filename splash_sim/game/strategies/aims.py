@@ -32,9 +32,9 @@ def distinct(pieces: Iterable[Piece], *, by_colour: bool = False) -> list[Piece]
 
 
 def stances(pieces: Iterable[Piece]) -> Iterator[tuple[Piece, int]]:
-    """Each piece in each pose in which it does not roll, if it has one."""
+    """Each piece in each playable pose in which it does not roll, if it has one."""
     for piece in pieces:
-        for pose in [index for index, pose in enumerate(piece.shape.poses) if pose.feet] or [0]:
+        for pose in [pose for pose in piece.playable if piece.shape.poses[pose].feet] or piece.playable[:1]:
             yield piece, pose
 
 

@@ -53,7 +53,8 @@ class View:
         return self.hands[self.seat]
 
     def aim(self, piece: Piece, pose: int = 0) -> Placement:
-        """The safest legal placement of `piece` in `pose`, lined up with the top piece."""
+        """The safest legal placement of `piece` in `pose`, lined up. Pose 0 means its first playable one."""
+        pose = pose or piece.playable[0]
         return over_top(self.tower, best_aim(self.tower, piece, pose).placement)
 
     def risk(self, placement: Placement) -> float:
@@ -85,7 +86,7 @@ class Strategy:
     def place(self, view: View) -> Placement:
         """Which piece to place, in which pose, and where."""
         piece, top, rng = _any(view), view.tower.top, view.rng
-        pose, yaw = int(rng.integers(len(piece.shape.poses))), rng.uniform(0, 360)
+        pose, yaw = piece.playable[rng.integers(len(piece.playable))], rng.uniform(0, 360)
         if top is None:
             return Placement(piece=piece, pose=pose, yaw_deg=yaw)
         x, y, _ = top.position + top.rotation @ (rng.uniform(-0.5, 0.5, 3) * top.piece.shape.extent_mm)
@@ -123,7 +124,7 @@ class Strategy:
 
 
 class Random(Strategy):
-    """Any piece, in any pose, anywhere over the top piece.
+    """Any piece, in any playable pose, anywhere over the top piece.
 
     Attributes:
         name: "random". It has no parameters.

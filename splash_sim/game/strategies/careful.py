@@ -83,7 +83,7 @@ class Careful(Strategy):
             narrow_top = self._narrowness(ease(piece))
             if narrow_top >= good_enough:
                 break  # the rest are narrower still, by more than any risk that they could save
-            placement, seen = best_aim(tower, piece, steadiest_pose(piece.shape))
+            placement, seen = best_aim(tower, piece, steadiest_pose(piece))
             cost = narrow_top + quick_risk(tower, placement, hand)
             good_enough = min(good_enough, cost)
             scored.append((cost + self._narrowness(seen.margin_mm), placement))

@@ -86,5 +86,5 @@ def _trouble(view: View, trap: Placement) -> tuple[float, float]:
 
 
 def _risk(tower: Tower, piece: Piece, hand: Hand) -> float:
-    pose = steadiest_pose(piece.shape)
+    pose = steadiest_pose(piece)
     return quick_risk(tower, best_aim(tower, piece, pose).placement, hand)

@@ -13,7 +13,7 @@ from splash_sim.game.footprints import (
     footings,
     heading_deg,
     pose_index,
-    steadiest_pose,
+    steadiest,
     top_heading_deg,
 )
 from splash_sim.game.state import GameState
@@ -23,7 +23,7 @@ from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.hand import Hand
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
-from splash_sim.pieces.shapes.shape import Shape
+from splash_sim.pieces.piece import Piece
 
 Records = NDArray[np.void]  # always of length one
 HORIZON_TURNS = 200  # an imagined game that lasts longer is won by nobody
@@ -98,7 +98,7 @@ class Imagination:
             round_normal=[hand.model.round_normal or (0.0, 0.0) for hand in hands],
             scattered=[hand.model.round_normal is None for hand in hands],
             heading=(math.cos(math.radians(self._heading)), math.sin(math.radians(self._heading))),
-            sides=[_steady_and_narrow(piece.shape) for piece in pieces],
+            sides=[_steady_and_narrow(piece) for piece in pieces],
         )
 
     def _encode_tower(self, tower: Tower) -> Records:
@@ -133,10 +133,11 @@ def _filled(record: Records, **fields: Any) -> Records:
 
 
 @lru_cache(maxsize=2048)
-def _steady_and_narrow(shape: Shape) -> Floats:
-    standing = [footing for footing in footings(shape) if min(footing.foot_mm) > 0] or list(footings(shape))
+def _steady_and_narrow(piece: Piece) -> Floats:
+    playable = [footings(piece.shape)[pose] for pose in piece.playable]
+    standing = [footing for footing in playable if min(footing.foot_mm) > 0] or playable
     narrow = min(standing, key=lambda footing: sorted(footing.top_mm))
-    return np.array([_sides(footings(shape)[steadiest_pose(shape)]), _sides(narrow)])
+    return np.array([_sides(steadiest(piece)), _sides(narrow)])
 
 
 def _sides(footing: Footing) -> Floats:

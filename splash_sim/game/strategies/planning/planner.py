@@ -128,7 +128,7 @@ def _plans(view: View) -> Iterator[Plan]:
             if along != across and view.tower.top is not None:
                 yield Plan(over_top(view.tower, replace(aim.placement, yaw_deg=aim.placement.yaw_deg + 90)))
             yield from map(Plan, leans(view.tower, aim, _LEANS))
-            if pose == 0 and view.tower.top is not None:
+            if pose == piece.playable[0] and view.tower.top is not None:
                 yield Plan(wrecking(view.tower, aim.placement, view.hand), wrecks=wants_drops)
     else:
         # Whose piece is borrowed matters, so like pieces are not merged.
