@@ -20,6 +20,7 @@ from .physics.model.tower import Tower
 from .physics.statics.analysis import analyse
 from .physics.statics.safe_region import outlook
 from .physics.tower_files import load_towers
+from .physics.tower_writing import save_tower
 from .pieces.io.piece_files import load_pieces, save_pieces
 from .pieces.piece import Piece
 from .pieces.piece_set import PieceSet
@@ -78,6 +79,7 @@ __all__ = [
     "save_gif",
     "save_hand",
     "save_pieces",
+    "save_tower",
     "stack_heights",
     "stack_odds",
     "stacked",

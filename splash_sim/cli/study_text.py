@@ -4,13 +4,16 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import Any
 
 import typer
 
 from splash_sim.core.text_tables import text_table
+from splash_sim.study.store.summary import failure_note
 
 _LISTED_CELLS = 40
+_LISTED_FAILURES = 5
 _INTERRUPTED = 130
 
 
@@ -35,12 +38,19 @@ def summary_text(summary: dict[str, Any]) -> str:
     if summary.get("placements"):
         shares = ", ".join(f"{name} {share:.1%}" for name, share in summary["decided_by"].items())
         notes.append(f"Verdicts on {summary['placements']:,} placements were decided by: {shares}.")
+        notes.append(f"Simulations run again with a finer step, having gained energy: {summary['reruns']:,}.")
         if (audit := summary["audit"])["audited"]:
             notes.append(
-                f"Audit: PyBullet disagreed on {audit['disagreed']:,} of {audit['audited']:,} skipped "
+                f"Audit: the engine disagreed on {audit['disagreed']:,} of {audit['audited']:,} skipped "
                 f"placements (95% interval {_interval(audit)})."
             )
     notes += summary["assumed"]
+    if summary["failed"]:
+        notes.append(failure_note(summary["failed"], summary["games"], Path(summary["folder"])))
+        notes += [
+            f"  game {game['game']} of cell {game['cell']} (seed {game['seed']}): {game['cause']}"
+            for game in summary["failures"][:_LISTED_FAILURES]
+        ]
     resumed = f" ({summary['resumed']:,} were there already)" if summary["resumed"] else ""
     notes.append(f"{summary['games']:,} games are in {summary['games_csv']}{resumed}.")
     if "note" in summary:
@@ -67,6 +77,8 @@ def _cell_text(cell: dict[str, Any], precision: float | None) -> str:
     rows = [("", "games", "wins", "95% interval")]
     rows += [(name, f"{rate['games']:,}", f"{rate['win_rate']:.1%}", _interval(rate)) for name, rate in rates]
     heading = f"Cell {cell['cell']} ({cell['label']}): {_counted(cell['games'], 'game')}"
+    if cell["failed"]:
+        heading += f", and {cell['failed']:,} that could not be judged"
     if precision:
         heading += f", precision {precision:g} {'reached' if cell['precise'] else 'not reached'}"
     endings = ", ".join(f"{name} {count:,}" for name, count in cell["ended_by"].items())

@@ -76,6 +76,16 @@ def _orders(strategies: int, players: int) -> list[tuple[int, ...]]:
     return list(dict.fromkeys((0, *way) for tail in shuffled for way in (tail, tail[::-1])))
 
 
+def hand_shifts(games: Integers, round_games: int, cycle_games: int, period: int) -> Integers:
+    """How many seats on the hands have moved in each game.
+
+    They move between rounds, so that every strategy has every hand equally often. They skip a step whenever
+    they and the seatings would start again together, so that no seating keeps one arrangement of hands.
+    """
+    rounds = games // round_games
+    return (rounds + rounds // math.lcm(cycle_games // round_games, period)) % period
+
+
 class Chunk(NamedTuple):
     """The games of one cell from `start` up to, but not including, `stop`."""
 

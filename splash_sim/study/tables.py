@@ -1,5 +1,7 @@
 """The tables that a study records, and their columns."""
 
+from collections.abc import Iterable
+
 import pyarrow as pa
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
@@ -28,6 +30,7 @@ SPLASH = {
             ("lead_changes", pa.int32()),
             ("comeback", pa.bool_()),  # the winner was behind the leader at half time
             ("random_deal", pa.bool_()),
+            ("hands", _TEXT),  # names by seat, joined by "|"
         ]
     ),
     "placements": pa.schema(
@@ -48,6 +51,13 @@ SPLASH = {
             ("decided_by", _TEXT),
             ("audited", pa.bool_()),
             ("audit_disagreed", pa.bool_()),
+            ("reruns", pa.int32()),  # runs made again with a finer step, because they gained energy
+            ("aim_x_mm", pa.float64()),  # what the player meant, on the table's axes
+            ("aim_y_mm", pa.float64()),
+            ("aim_yaw_deg", pa.float64()),
+            ("x_mm", pa.float64()),  # what the hand did
+            ("y_mm", pa.float64()),
+            ("yaw_deg", pa.float64()),
         ]
     ),
     # A row for each piece held after the draft.
@@ -61,8 +71,38 @@ SPLASH = {
             ("random_deal", pa.bool_()),
         ]
     ),
+    # A row for each piece that a player gave or took.
+    "transfers": pa.schema(
+        [
+            *_IDENTITY,
+            ("turn", pa.int32()),  # as in placements
+            ("seat", pa.int32()),  # who chose
+            ("strategy", _TEXT),
+            ("action", _TEXT),  # "give" or "take"
+            ("shape", _TEXT),
+            ("from_seat", pa.int32()),  # missing for a fallen piece
+            ("to_seat", pa.int32()),
+        ]
+    ),
+    # A row for each game that the physics could not judge. It has no row in any other table.
+    "failures": pa.schema(
+        [
+            *_IDENTITY,
+            ("seed", pa.int64()),
+            ("seating", _TEXT),
+            ("hands", _TEXT),
+            ("cause", _TEXT),
+            ("tower_file", _TEXT),  # within the results folder
+        ]
+    ),
 }
 
 LIGHTHOUSE = {"games": pa.schema(_OUTCOME)}
 
 SCHEMAS = {"splash": SPLASH, "lighthouse": LIGHTHOUSE}
+
+
+def schemas_of(game: str, metrics: Iterable[str]) -> dict[str, pa.Schema]:
+    """A game's tables, where `games` ends with a column for each of the user's metrics."""
+    games = pa.schema([*SCHEMAS[game]["games"], *(pa.field(name, pa.float64()) for name in metrics)])
+    return SCHEMAS[game] | {"games": games}

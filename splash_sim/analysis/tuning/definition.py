@@ -132,7 +132,7 @@ class Problem:
         return study
 
 
-def load_problem(source: PathLike | Mapping[str, Any]) -> Problem:
+def load_problem(source: PathLike | Mapping[str, Any], engine: str | None = None) -> Problem:
     """A tuning problem from a TOML file, or from a mapping with the same keys."""
     in_memory = isinstance(source, Mapping)
     data = dict(source) if isinstance(source, Mapping) else read_toml(source)
@@ -142,7 +142,9 @@ def load_problem(source: PathLike | Mapping[str, Any]) -> Problem:
         raise InputError(f"{name}: should have one [tune] table, with [tune.ranges] and [tune.targets]")
     search = Search.parse(data.pop(tables[0]), f"{name}: tune")
     try:
-        start = load_study(data, folder=None if in_memory else Path(name).parent)
+        start = load_study(data, folder=None if in_memory else Path(name).parent).on_engine(engine)
+        if engine is not None and "engine" in search.ranges:
+            raise InputError("tunes the engine, so no other can be given")
         problem = Problem(start, search, None if in_memory else name)
         _check(problem)
     except InputError as error:
@@ -155,6 +157,8 @@ def _check(problem: Problem) -> None:
     start = problem.start
     if any(len(values) > 1 for values in start.sweep.values()):
         raise InputError("sweep: a tuning starts from one design; move what may vary to [tune.ranges]")
+    if start.points is not None or start.uncertain is not None:
+        raise InputError("a tuning starts from one design, so it takes no points and no [uncertain]")
     if start.precision is not None or problem.games < MIN_GAMES:
         raise InputError(f"games: give the games for each trial, {MIN_GAMES} or more, and no precision")
     problem.study({})

@@ -68,5 +68,8 @@ class Journal:
 
     def add(self, trial: Trial) -> None:
         self.trials.append(trial)
+        self.save()
+
+    def save(self) -> None:
         with resumable():
             write_file(self._path, encode({**self._head, "trials": list(map(asdict, self.trials))}))

@@ -27,6 +27,8 @@ class Trial:
     score: float | None
     misses: dict[str, float]
     refused: str = ""
+    failed: int = 0  # its games that could not be judged
+    reruns: int = 0  # its simulations that were run again, having gained energy
 
 
 def design_at(search: Search, point: dict[str, float]) -> Design:

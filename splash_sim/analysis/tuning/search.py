@@ -16,17 +16,20 @@ from splash_sim.analysis.tuning.journal import Journal
 from splash_sim.analysis.tuning.outcome import Tuning, compare
 from splash_sim.analysis.tuning.proposals import Trial, design_at, load_optuna, propose
 from splash_sim.analysis.tuning.targets import Miss, misses, score
-from splash_sim.core.errors import InputError
+from splash_sim.core.errors import InputError, RunError
 from splash_sim.core.files import FORMAT_VERSION, PathLike, read_json
 from splash_sim.core.progress import Progress
 from splash_sim.core.progress_bar import progress_bar
 from splash_sim.core.writing import write_file
-from splash_sim.study.run.runner import stored_run, sweep
+from splash_sim.study.run.failures import TooManyFailures, allowed_failures
+from splash_sim.study.run.runner import run_study, stored_run, sweep
 from splash_sim.study.run.workers import LocalWorkers, worker_count
 from splash_sim.study.spec.definition import Study, plain
-from splash_sim.study.store.chunks import locked
+from splash_sim.study.store.chunks import MemoryStore, locked
+from splash_sim.study.store.layout import FAILED_FOLDER
 from splash_sim.study.store.manifest import cannot_mix, encode, stored_note
 from splash_sim.study.store.results import Results
+from splash_sim.study.store.summary import failure_note
 
 OUTCOME_FILE = "outcome.json"
 CONFIRM_FOLDER = "confirm"
@@ -39,6 +42,7 @@ def tune(
     workers: int | None = None,
     progress: Progress | bool | None = None,
     overwrite: bool = False,
+    engine: str | None = None,
 ) -> Tuning:
     """Search for the design that best meets a designer's targets, and confirm it on fresh seeds.
 
@@ -51,11 +55,13 @@ def tune(
         progress: Called with the games done and the games in all; it may raise `Cancelled` to stop.
             True or False shows or hides a bar, which by default shows unless output is piped.
         overwrite: Whether to replace files in `out` that have been edited, such as `tuned.toml`.
+        engine: Plays on this engine, in place of the file's own.
 
     Raises:
         InputError: The file is wrong, Optuna is missing, or `out` holds other work, an input, an edit,
             or games that new ones cannot join.
-        RunError: A game, a worker or the disk failed. Finished trials are kept.
+        RunError: A strategy, a worker or the disk failed, or over 1% of the games could not be judged.
+            Finished trials are kept.
 
     Example:
         >>> import splash_sim
@@ -64,7 +70,7 @@ def tune(
         >>> splash_sim.tune(problem, "tuned_sea", workers=1).design
         {'rules.sea_cards': 30}
     """
-    problem, folder, count = load_problem(source), Path(out), worker_count(workers)
+    problem, folder, count = load_problem(source, engine), Path(out), worker_count(workers)
     load_optuna()
     check_inputs_are_safe(problem, folder)
     with ExitStack() as stack:
@@ -81,6 +87,9 @@ def tune(
             write_file(folder / OUTCOME_FILE, encode({"format_version": FORMAT_VERSION, **tuning.to_dict()}))
     if journal.played_with:
         warnings.warn(stored_note(folder, journal.played_with), stacklevel=2)
+    if failed := int(tuning.trials["failed"].sum()):
+        judged = len(tuning.trials) * problem.games - failed
+        warnings.warn(f"in the search, {failure_note(failed, judged, folder)}", stacklevel=2)
     return tuning
 
 
@@ -143,14 +152,40 @@ class _Tuner:
             study = self._problem.study(design_at(self._search, point))
         except InputError as error:
             return Trial(point, None, {}, str(error))
-        results = sweep(study, workers=self._workers, progress=self._show_part)
+        results = self._play_trial(study)
+        failed, reruns = len(results.failures), int(results.placements["reruns"].sum())
         try:
+            if failed > allowed_failures(self._problem.games):
+                raise InputError(f"{failed:,} of its {self._problem.games:,} games could not be judged")
             found = self._misses(results)
         except InputError as error:
-            return Trial(point, None, {}, str(error))
-        return Trial(
-            point, score(self._search.targets, found), {name: miss.estimate for name, miss in found.items()}
-        )
+            return Trial(point, None, {}, str(error), failed, reruns)
+        estimates = {name: miss.estimate for name, miss in found.items()}
+        return Trial(point, score(self._search.targets, found), estimates, "", failed, reruns)
+
+    def _play_trial(self, study: Study) -> Results:
+        """A design may use up all the failures that the whole search is still allowed."""
+        trials, store = self._journal.trials, MemoryStore()
+        games, shown = self._search.trials * self._problem.games, self._folder / FAILED_FOLDER
+        left = allowed_failures(games) - sum(trial.failed for trial in trials)
+        try:
+            run = run_study(study, workers=self._workers, progress=self._show_part, store=store, allowed=left)
+        except TooManyFailures as error:
+            raise RunError(
+                f"over 1% of the search's {games:,} games could not be judged. In trial {len(trials)}, "
+                f"{error.example}. Finished trials are kept, and {shown} has a tower file for each."
+            ) from None
+        finally:
+            if files := store.failure_files():
+                self._journal.save()  # or a rerun would take the files of a first trial for a user's
+            for name, content in files.items():
+                write_file(shown / f"trial_{len(trials)}" / Path(name).name, content)
+        results = run.results()
+        if len(results.failures):
+            listed = results.failures[["game", "seed", "seating", "hands", "cause"]].to_dict("records")
+            content = encode({"format_version": FORMAT_VERSION, "failures": listed})
+            write_file(shown / f"trial_{len(trials)}" / "failures.json", content)
+        return results
 
     def _replay(self, study: Study, name: str) -> Results:
         fresh = study.with_changes({"seed": fresh_seed(study.seed), "games": self._problem.confirm_games})
@@ -163,7 +198,7 @@ class _Tuner:
             results = run.results()
         else:
             raise cannot_mix(self._folder, self._journal.played_with)
-        self._advance(len(results.games))
+        self._advance(self._problem.confirm_games)
         return results
 
     def confirm(self, trials: list[Trial]) -> Tuning:
@@ -193,6 +228,8 @@ class _Tuner:
                 "score": trial.score,
                 **trial.misses,
                 "refused": trial.refused,
+                "failed": trial.failed,
+                "reruns": trial.reruns,
             }
             for number, trial in enumerate(trials)
         ]

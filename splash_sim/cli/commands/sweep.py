@@ -23,6 +23,9 @@ def sweep(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace a games.csv that has been edited.")
     ] = False,
+    engine: Annotated[
+        str | None, typer.Option(help="pybullet or mujoco, in place of the study's own.")
+    ] = None,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -36,9 +39,11 @@ def sweep(
         raise InputError("--out is missing: name a folder for the results")
     with asides("Finished chunks are kept; run the same command to resume."):
         if dry_run:
-            fields = forecast(study, out, workers=workers)
+            fields = forecast(study, out, workers=workers, engine=engine)
         else:
-            run = run_study(study, out, workers=workers, scheduler=scheduler, overwrite=overwrite)
+            run = run_study(
+                study, out, workers=workers, scheduler=scheduler, overwrite=overwrite, engine=engine
+            )
             fields = run.to_dict()
     if plot is not None and not dry_run:
         save_plot(run.results(), plot)

@@ -19,6 +19,9 @@ def tune(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace files that have been edited, such as tuned.toml.")
     ] = False,
+    engine: Annotated[
+        str | None, typer.Option(help="pybullet or mujoco, in place of the file's own.")
+    ] = None,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -27,7 +30,7 @@ def tune(
     from splash_sim.cli.study_text import asides
 
     with asides("Finished trials are kept; run the same command to resume."):
-        tuning = search(file, out, workers=workers, overwrite=overwrite)
+        tuning = search(file, out, workers=workers, overwrite=overwrite, engine=engine)
     save_plot(tuning, plot)
     if as_json:
         print_json(tuning.to_dict())

@@ -4,13 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path, PurePath
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 from splash_sim.core.errors import InputError, plain_name
 from splash_sim.study.schedule import Integers
 
 Columns = dict[str, Any]
-Record = TypeVar("Record")
 
 
 class Batch(NamedTuple):
@@ -19,16 +18,28 @@ class Batch(NamedTuple):
     strategies: Sequence[Any]
     seats: Integers  # (games, players): indices into `strategies`
     seeds: Integers
+    shifts: Integers  # how many seats on the hands have moved
     blame: Callable[[int], AbstractContextManager[None]]
+    measure: Callable[[int, Any], None] | None  # to be given each game's index and record
+    stem: Callable[[int], str]  # what the files of a failed game are called
 
     def seated(self, index: int) -> list[Any]:
         return [self.strategies[strategy] for strategy in self.seats[index]]
 
-    def play_each(self, play: Callable[[Sequence[Any], int], Record]) -> Iterator[Record]:
-        for index, seed in enumerate(self.seeds.tolist()):
-            with self.blame(index):
-                record = play(self.seated(index), seed)
-            yield record
+    def play(self, conditions: "Conditions", index: int) -> Any:
+        """The record of one game."""
+        with self.blame(index):
+            record = conditions.play(self.seated(index), int(self.seeds[index]), int(self.shifts[index]))
+            if self.measure is not None:
+                self.measure(index, record)
+        return record
+
+
+class Played(NamedTuple):
+    """What a batch came to."""
+
+    tables: dict[str, Columns]  # each table's own columns, with `index`: each row's game in the batch
+    files: dict[str, bytes]  # what shows the failed games, by its path in the results folder
 
 
 class Conditions(ABC):
@@ -63,6 +74,20 @@ class Conditions(ABC):
     @abstractmethod
     def players(self) -> int: ...
 
+    @property
+    def hand_period(self) -> int:
+        """The shifts round the table after which the hands are back in their seats."""
+        return 1
+
+    @staticmethod
+    def calibration(key: str, loaded: Any, path: str) -> tuple[float, float, float]:
+        """The 95% interval, then the estimate, that a calibration gave for the dotted `path` in a key."""
+        raise InputError('only hand.scale and hand.N.scale can be "calibrated"')
+
+    def own_code(self) -> dict[str, Any]:
+        """The objects of the user's own classes, by a name for messages. Data cannot stand for them."""
+        return {}
+
     @abstractmethod
     def options(self) -> dict[str, Any]:
         """The `[rules]` table, with every default filled in."""
@@ -73,8 +98,10 @@ class Conditions(ABC):
 
     @classmethod
     @abstractmethod
-    def restore(cls, settings: Mapping[str, Any], pieces: dict[str, Any] | None) -> Self:
-        """The conditions again, from a cell's settings in the manifest and what `piece_data` gave."""
+    def restore(
+        cls, settings: Mapping[str, Any], pieces: dict[str, Any] | None, own: Mapping[str, Any]
+    ) -> Self:
+        """The conditions again, from a cell's settings and what `piece_data` and `own_code` gave."""
 
     def piece_data(self) -> dict[str, Any] | None:
         """The pieces with their geometry, which `describe` only sums up."""
@@ -93,7 +120,7 @@ class Conditions(ABC):
         """The fewest and the most games in a chunk."""
 
     @abstractmethod
-    def play(self, seated: Sequence[Any], seed: int) -> Any:
+    def play(self, seated: Sequence[Any], seed: int, shift: int) -> Any:
         """The game's own record of one game."""
 
     def row(self, record: Any) -> dict[str, Any]:
@@ -105,8 +132,8 @@ class Conditions(ABC):
         return str(record)
 
     @abstractmethod
-    def tabulate(self, batch: Batch) -> dict[str, Columns]:
-        """Play the batch. Gives each table's own columns; all but "games" add `index`, each row's game."""
+    def tabulate(self, batch: Batch) -> Played:
+        """Play the batch."""
 
 
 def join_seats(seats: Sequence[int]) -> str:

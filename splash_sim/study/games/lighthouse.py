@@ -12,7 +12,7 @@ import lighthouse
 from lighthouse.outcomes import is_compiled
 from lighthouse.state import ENDINGS
 from splash_sim.core.errors import InputError, plain_name
-from splash_sim.study.games.conditions import Batch, Columns, Conditions, join_seats, name_or_path, with_key
+from splash_sim.study.games.conditions import Batch, Conditions, Played, join_seats, name_or_path, with_key
 
 _MAX_PLAYERS = 4
 
@@ -79,7 +79,9 @@ class LighthouseConditions(Conditions):
         return {"setup": self.options()}
 
     @classmethod
-    def restore(cls, settings: Mapping[str, Any], pieces: dict[str, Any] | None) -> Self:
+    def restore(
+        cls, settings: Mapping[str, Any], pieces: dict[str, Any] | None, own: Mapping[str, Any]
+    ) -> Self:
         return cls(lighthouse.Setup(players=settings["players"], rules=settings["setup"]))
 
     def assumptions(self) -> list[str]:
@@ -88,32 +90,32 @@ class LighthouseConditions(Conditions):
     def chunk_sizes(self, strategies: Sequence[Any]) -> tuple[int, int]:
         return (2_000, 4_000) if is_compiled(strategies) else (100, 2_000)
 
-    def play(self, seated: Sequence[Any], seed: int) -> lighthouse.GameRecord:
+    def play(self, seated: Sequence[Any], seed: int, shift: int) -> lighthouse.GameRecord:
         return lighthouse.play(self.setup, seated, seed=seed)
 
-    def tabulate(self, batch: Batch) -> dict[str, Columns]:
+    def tabulate(self, batch: Batch) -> Played:
         # The winning seats are bits, so that each set of them is turned into text only once.
         winners, endings, turns = np.zeros((3, len(batch.seeds)), np.int64)
         tables = np.ravel_multi_index(tuple(batch.seats.T), (len(batch.strategies),) * self.players)
         for table in np.unique(tables):
             games = np.flatnonzero(tables == table)
             seated = batch.seated(games[0])
-            if is_compiled(seated):
+            if is_compiled(seated) and batch.measure is None:
                 outcomes = lighthouse.play_games(self.setup, seated, batch.seeds[games])
                 winners[games] = outcomes.won @ (1 << np.arange(self.players))
                 endings[games], turns[games] = outcomes.ending, outcomes.turns
                 continue
             for game in games.tolist():
-                with batch.blame(game):
-                    record = self.play(seated, int(batch.seeds[game]))
+                record = batch.play(self, game)
                 winners[game] = sum(1 << seat for seat in record.winners)
                 endings[game], turns[game] = ENDINGS.index(record.ended_by), record.turns
         seats = range(self.players)
         sides = [join_seats([seat for seat in seats if bits >> seat & 1]) for bits in range(1 << len(seats))]
         columns = {
+            "index": np.arange(len(turns)),
             "winners": pa.array(sides).take(winners),
             "ended_by": pa.array(ENDINGS).take(endings),
             "turns": turns,
             "finished": endings != ENDINGS.index("unfinished"),
         }
-        return {"games": columns}
+        return Played({"games": columns}, {})

@@ -1,27 +1,28 @@
 """The rows that a study keeps of each game of Splash, read from its event log."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 from splash_sim.game.events import Event
 from splash_sim.game.record import GameRecord
-from splash_sim.study.games.conditions import Columns, join_seats
-from splash_sim.study.tables import SPLASH
+from splash_sim.study.games.conditions import join_seats
 
 Row = dict[str, Any]
 
 # A micrometre: finer than any verdict, and short in a CSV file.
 _DECIMALS = 3
+_AIM = ("x_mm", "y_mm", "yaw_deg")
 
 
-def tabulate_games(records: Iterable[GameRecord]) -> dict[str, Columns]:
-    rows: dict[str, list[Row]] = {name: [] for name in SPLASH}
-    for index, record in enumerate(records):
-        rows["games"].append(game_row(record))
-        rows["placements"] += [{"index": index, **row} for row in _placement_rows(record)]
-        rows["holdings"] += [{"index": index, **row} for row in _holding_rows(record)]
-    return {name: {key: [row[key] for row in table] for key in table[0]} for name, table in rows.items()}
+def game_rows(record: GameRecord) -> dict[str, list[Row]]:
+    """The rows of one game that was played to its end, by table."""
+    return {
+        "games": [game_row(record)],
+        "placements": list(_placement_rows(record)),
+        "holdings": list(_holding_rows(record)),
+        "transfers": list(_transfer_rows(record)),
+    }
 
 
 def _of_type(record: GameRecord, kind: str) -> list[Event]:
@@ -62,7 +63,24 @@ def _placement_rows(record: GameRecord) -> Iterator[Row]:
             "decided_by": event["decided_by"],
             "audited": event["audit_agreed"] is not None,
             "audit_disagreed": event["audit_agreed"] is False,
+            "reruns": event["reruns"],
+            **{f"aim_{key}": round(event["intended"][key], _DECIMALS) for key in _AIM},
+            **{key: round(event["placement"][key], _DECIMALS) for key in _AIM},
         }
+
+
+def _transfer_rows(record: GameRecord) -> Iterator[Row]:
+    shapes = {piece.id: piece.name for piece in record.pieces}
+    for event in record.events:
+        if event["type"] == "give":
+            moves = [(event["shape"], event["from"], event["to"])]
+        elif event["type"] == "take":
+            moves = [(shapes[piece], None, event["seat"]) for piece in event["pieces"]]
+        else:
+            continue
+        chosen = {"turn": event["turn"] - 1, "seat": event["seat"], "action": event["type"]}
+        for shape, giver, receiver in moves:
+            yield chosen | {"shape": shape, "from_seat": giver, "to_seat": receiver}
 
 
 def _holding_rows(record: GameRecord) -> Iterator[Row]:

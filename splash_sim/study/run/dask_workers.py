@@ -26,7 +26,11 @@ _ONE_AT_A_TIME = threading.Lock()
 
 def _origin(cell: Cell) -> dict[str, Any]:
     """What a worker must share with this machine to play the cell."""
-    return {"versions": versions(), "physics": cell.conditions.physics_identity(), "own": own_labels(cell)}
+    return {
+        "versions": versions(),
+        "physics": cell.conditions.physics_identity(),
+        "own": [*own_labels(cell), *cell.metrics],
+    }
 
 
 def _play_remotely(cell: bytes, chunk: Chunk, origin: dict[str, Any]) -> ChunkFiles:

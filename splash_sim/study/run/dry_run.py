@@ -10,7 +10,7 @@ import numpy as np
 from splash_sim.core.files import PathLike
 from splash_sim.study.run.folder import check_folder
 from splash_sim.study.run.plan import plan_cells
-from splash_sim.study.run.playing import play_tables
+from splash_sim.study.run.playing import play_chunk
 from splash_sim.study.run.workers import worker_count
 from splash_sim.study.schedule import Chunk
 from splash_sim.study.spec.cell import Cell
@@ -24,7 +24,7 @@ _TIMING_S = 4.0
 
 
 def dry_run(
-    source: StudySource, out: PathLike | None = None, *, workers: int | None = None
+    source: StudySource, out: PathLike | None = None, *, workers: int | None = None, engine: str | None = None
 ) -> dict[str, Any]:
     """Check a study and time a few of its games. Nothing is written.
 
@@ -32,6 +32,7 @@ def dry_run(
         source: A TOML file, or a mapping with the same keys.
         out: A results folder, whose games are not counted again.
         workers: The processes to estimate the time for. Every core by default.
+        engine: Plays on this engine, in place of the study's own.
 
     Returns:
         The `cells`, the `games` in all, the `games_to_play`, and `estimated_seconds` from `games_timed`.
@@ -45,13 +46,13 @@ def dry_run(
         >>> splash_sim.dry_run({"game": "lighthouse", "games": 10, "sweep": {"players": [2, 3]}})["games"]
         20
     """
-    study = load_study(source)
+    study = load_study(source).on_engine(engine)
     cells = build_cells(study)
     count = worker_count(workers)
     store: Store = MemoryStore()
     if out is not None:
-        check_folder(Path(out), study, cells, describe_study(study, cells))
-        store = FolderStore(Path(out), study.game)
+        wanted = describe_study(study, cells)
+        store = FolderStore(Path(out), check_folder(Path(out), study, cells, wanted) or wanted)
     plans = plan_cells(cells, study, store)
     waiting = [(plan.cell, plan.expected - plan.done) for plan in plans if plan.expected > plan.done]
     to_play = sum(games for _, games in waiting)
@@ -82,10 +83,10 @@ def _time_games(waiting: Sequence[tuple[Cell, int]]) -> tuple[int, float]:
 def _time_cell(cell: Cell, games: int, allowed_s: float) -> tuple[int, float]:
     """Play chunks that double in size until the time is used."""
     largest = cell.conditions.chunk_sizes(cell.strategies)[1]
-    play_tables(cell, Chunk(cell.number, 0, 1))  # compiling and solving are not part of a game's cost
+    play_chunk(cell, Chunk(cell.number, 0, 1))  # compiling and solving are not part of a game's cost
     started, played = time.perf_counter(), 0
     while played < games and (not played or time.perf_counter() - started < allowed_s / 2):
         stop = min(played + min(max(played, 1), largest), games)
-        play_tables(cell, Chunk(cell.number, played, stop))
+        play_chunk(cell, Chunk(cell.number, played, stop))
         played = stop
     return played, time.perf_counter() - started

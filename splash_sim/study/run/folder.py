@@ -31,7 +31,7 @@ def check_folder(folder: Path, study: Study, cells: Sequence[Cell], wanted: Mani
         return None
     stored = read_manifest(folder)
     check_same_study(stored, wanted, folder)
-    store = FolderStore(folder, stored["game"])
+    store = FolderStore(folder, stored)
     last = max((chunk.stop for chunk in store.chunks()), default=0)
     if last > (wanted["games"] or last):
         raise InputError(
@@ -63,14 +63,14 @@ def open_folder(
         write_manifest(folder, manifest)
         for name, content in files.items():
             write_file(folder / name, content)
-    store = FolderStore(folder, manifest["game"])
+    store = FolderStore(folder, manifest)
     store.tidy()
     return store
 
 
-def finish_folder(store: FolderStore, manifest: Manifest, played: int) -> Manifest:
+def finish_folder(store: FolderStore, manifest: Manifest, ending: Manifest) -> Manifest:
     with resumable():
         checksum = write_games_csv(store.folder, store, manifest)
-        finished = manifest | {"complete": True, "played": played, "games_csv_sha256": [checksum]}
+        finished = manifest | ending | {"games_csv_sha256": [checksum]}
         write_manifest(store.folder, finished)
     return finished

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from splash_sim.study.schedule import Chunk, chunks
 from splash_sim.study.spec.cell import Cell
 from splash_sim.study.spec.definition import MAX_GAMES, Study
 from splash_sim.study.store.chunks import Store
+from splash_sim.study.store.summary import failures_in
 from splash_sim.study.store.tally import Tally
+from splash_sim.study.tables import SCHEMAS
 
 _WIDEST_MARGIN = 0.98  # of a 95% interval on one trial, at a rate of one half
 
@@ -31,12 +34,15 @@ class CellPlan:
         self._boundaries = (chunk.stop for chunk in self._grid())
         self._boundary = next(self._boundaries)
         self._tally = Tally()
+        self._tested = 0  # the games from the first that the precision has been tested on
+        self.failures: list[dict[str, Any]] = []  # among the games that are sure to be kept
         self._precise = False
         self._likely = self.stop
         if study.precision is not None:
             presence = np.mean([0 in seats for seats in cell.cycle])
             self._likely = math.ceil((_WIDEST_MARGIN / study.precision) ** 2 / presence)
-        self._test_precision()
+        self.planned = min(self.stop, self._likely)  # the same whatever has been played
+        self._take_stock(stored)
 
     @property
     def done(self) -> int:
@@ -72,15 +78,23 @@ class CellPlan:
             self._store.add(chunk, files)
             self._stored[chunk.start] = chunk
             self._held += chunk.size
-            self._test_precision()
+            self._take_stock([chunk])
 
     def _grid(self) -> Iterator[Chunk]:
         sizes = self.cell.conditions.chunk_sizes(self.cell.strategies)
         return chunks(self.cell.number, self.stop, sizes, self.cell.round_length)
 
-    def _test_precision(self) -> None:
-        while self._precision and self._tally.games < self.stop and self._tally.games in self._stored:
-            chunk = self._stored[self._tally.games]
+    def _note_failures(self, added: Sequence[Chunk]) -> None:
+        if "failures" in SCHEMAS[self.cell.conditions.game]:
+            self.failures += failures_in(self._store, added)
+
+    def _take_stock(self, added: Sequence[Chunk]) -> None:
+        if not self._precision:
+            self._note_failures(added)
+        while self._precision and self._tested < self.stop and self._tested in self._stored:
+            chunk = self._stored[self._tested]
+            self._tested = chunk.stop
+            self._note_failures([chunk])
             self._tally.add_games(self._store.read(chunk, "games", Tally.GAME_COLUMNS))
             if chunk.stop >= self._boundary:
                 self._boundary = next(self._boundaries, self.stop)

@@ -2,7 +2,7 @@
 
 import pickle
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -14,11 +14,13 @@ import pyarrow.parquet as pq
 from splash_sim.core.errors import RunError
 from splash_sim.core.files import FORMAT_VERSION
 from splash_sim.study.games.conditions import Batch, Columns
-from splash_sim.study.schedule import Chunk, game_seeds
+from splash_sim.study.schedule import Chunk, Integers, game_seeds
 from splash_sim.study.spec.cell import Cell
-from splash_sim.study.tables import SCHEMAS
+from splash_sim.study.spec.metrics import measured
+from splash_sim.study.store.layout import failed_stem
+from splash_sim.study.tables import schemas_of
 
-ChunkFiles = dict[str, bytes]  # each table as Parquet
+ChunkFiles = dict[str, bytes]  # each table as Parquet, and by their paths the files of any failed game
 
 
 class GameFailed(RunError):
@@ -32,7 +34,7 @@ class GameFailed(RunError):
         return str(self.args[0])
 
 
-def batch_of(cell: Cell, chunk: Chunk) -> Batch:
+def batch_of(cell: Cell, chunk: Chunk, measure: Callable[[int, Any], None] | None = None) -> Batch:
     games = np.arange(chunk.start, chunk.stop)
     seats, seeds = cell.cycle[games % len(cell.cycle)], game_seeds(cell.seed, games)
 
@@ -45,23 +47,30 @@ def batch_of(cell: Cell, chunk: Chunk) -> Batch:
             where = f"game {game} of cell {cell.number} (seed {seed}, seating {cell.seating(seats[index])})"
             raise GameFailed(f"{where} failed: {_cause(error)}", cell.number, game, seed) from error
 
-    return Batch(cell.strategies, seats, seeds, blame)
+    def stem(index: int) -> str:
+        return failed_stem(cell.number, int(games[index]))
 
-
-def play_tables(cell: Cell, chunk: Chunk) -> dict[str, pa.Table]:
-    batch = batch_of(cell, chunk)
-    tables = {}
-    for name, own in cell.conditions.tabulate(batch).items():
-        schema = SCHEMAS[cell.conditions.game][name]
-        columns = own | _common_columns(cell, chunk, batch, own)
-        arrays = [_array(columns[field.name], field.type) for field in schema]
-        tables[name] = pa.table(arrays, schema=schema.with_metadata({"format_version": str(FORMAT_VERSION)}))
-    return tables
+    return Batch(cell.strategies, seats, seeds, cell.hand_shifts(games), blame, measure, stem)
 
 
 def play_chunk(cell: Cell, chunk: Chunk) -> ChunkFiles:
-    files = {}
-    for name, table in play_tables(cell, chunk).items():
+    measures = {name: np.full(chunk.size, np.nan) for name in cell.metrics}
+
+    def measure(index: int, record: Any) -> None:
+        for name, metric in cell.metrics.items():
+            measures[name][index] = measured(name, metric, record)
+
+    batch = batch_of(cell, chunk, measure if cell.metrics else None)
+    tables, files = cell.conditions.tabulate(batch)
+    for name, schema in schemas_of(cell.conditions.game, cell.metrics).items():
+        index = np.asarray(tables[name]["index"], dtype=np.int64)
+        columns = tables[name] | _common_columns(cell, chunk, batch, index, tables[name].get("seat"))
+        if name == "games":
+            columns |= {
+                metric: pa.array(values[index], from_pandas=True) for metric, values in measures.items()
+            }
+        arrays = [_array(columns[field.name], field.type) for field in schema]
+        table = pa.table(arrays, schema=schema.with_metadata({"format_version": str(FORMAT_VERSION)}))
         sink = pa.BufferOutputStream()
         pq.write_table(table, sink, write_page_checksum=True)
         files[name] = sink.getvalue().to_pybytes()
@@ -78,17 +87,17 @@ def _unpacked(cell: bytes) -> Cell:
     return unpacked
 
 
-def _common_columns(cell: Cell, chunk: Chunk, batch: Batch, own: Columns) -> Columns:
-    index = np.asarray(own["index"], dtype=np.int64) if "index" in own else np.arange(chunk.size)
+def _common_columns(cell: Cell, chunk: Chunk, batch: Batch, index: Integers, seats: Any) -> Columns:
+    """The columns that need no game to be played. `seats` is the table's own column, if it has one."""
     games = chunk.start + index
     columns = {"cell": np.full(len(games), cell.number), "game": games, "block": games}
-    if "index" in own:
+    if seats is not None:
         labels = pa.array([entrant.label for entrant in cell.entrants])
-        return columns | {"strategy": labels.take(batch.seats[index, np.asarray(own["seat"], dtype=int)])}
+        return columns | {"strategy": labels.take(batch.seats[index, np.asarray(seats, dtype=int)])}
     seatings = pa.array([cell.seating(seats) for seats in batch.seats[: len(cell.cycle)]])
     players = np.full(len(games), cell.conditions.players)
     return columns | {
-        "seed": batch.seeds,
+        "seed": batch.seeds[index],
         "players": players,
         "seating": seatings.take(index % len(seatings)),
     }

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pyarrow.compute as pc
+
 from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError, RunError
 from splash_sim.core.files import PathLike
@@ -97,9 +99,9 @@ def replay_row(folder: Path, cell: int, game: int, trust: bool) -> Replay:
     game = _position(folder, "game", game, manifest["games"] or MAX_GAMES)
     chosen = read_cell(folder, manifest, cell, trust=trust)
     conditions, batch = chosen.conditions, batch_of(chosen, Chunk(cell, game, game + 1))
-    (record,) = batch.play_each(conditions.play)
+    record = batch.play(conditions, 0)
     played = conditions.row(record)
-    stored = _stored_row(FolderStore(folder, manifest["game"]), cell, game)
+    stored = _stored_row(FolderStore(folder, manifest), cell, game)
     differences = {
         column: {"stored": stored[column], "now": value}
         for column, value in played.items()
@@ -111,7 +113,7 @@ def replay_row(folder: Path, cell: int, game: int, trust: bool) -> Replay:
     if (
         differences
         and own_labels(chosen)
-        and (not played_with or next(batch.play_each(conditions.play)).to_dict() != record.to_dict())
+        and (not played_with or batch.play(conditions, 0).to_dict() != record.to_dict())
     ):
         raise RunError(
             f"game {game} of cell {cell} does not repeat: {_differences_text(differences)}; "
@@ -146,5 +148,6 @@ def _differences_text(differences: dict[str, Row]) -> str:
 def _stored_row(store: FolderStore, cell: int, game: int) -> Row:
     for chunk in store.chunks():
         if chunk.cell == cell and chunk.start <= game < chunk.stop:
-            return dict(store.read(chunk, "games").slice(game - chunk.start, 1).to_pylist()[0])
+            rows = store.read(chunk, "games")
+            return dict(next(iter(rows.filter(pc.field("game") == game).to_pylist()), {}))
     return {}

@@ -2,8 +2,9 @@
 
 import shlex
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 from splash_sim.core.files import PathLike
 from splash_sim.core.progress import Progress
 from splash_sim.core.progress_bar import progress_bar
+from splash_sim.study.run.failures import check_failures
 from splash_sim.study.run.folder import check_folder, finish_folder, open_folder
 from splash_sim.study.run.plan import CellPlan, plan_cells
 from splash_sim.study.run.playing import GameFailed
@@ -29,7 +31,7 @@ from splash_sim.study.store.manifest import (
     stored_note,
 )
 from splash_sim.study.store.results import Results, read_results
-from splash_sim.study.store.summary import summarise_store
+from splash_sim.study.store.summary import failure_note, summarise_store
 
 
 class Run(NamedTuple):
@@ -60,10 +62,12 @@ def sweep(
     scheduler: str | None = None,
     progress: Progress | bool | None = None,
     overwrite: bool = False,
+    engine: str | None = None,
 ) -> Results:
     """Play every game of a study.
 
-    A folder that another version or physics finished gives its stored results, with a warning.
+    A folder that another version or physics finished gives its stored results, with a warning. Games that the
+    physics cannot judge are left out, with a warning, and listed in the results' `failures`.
 
     Args:
         study: A TOML file, or a mapping with the same keys.
@@ -74,10 +78,12 @@ def sweep(
         progress: Called with the games done and the games in all; it may raise `Cancelled` to stop.
             True or False shows or hides a bar, which by default shows unless output is piped.
         overwrite: Whether to replace a `games.csv` that has been edited.
+        engine: Plays on this engine, in place of the study's own.
 
     Raises:
         InputError: The study is wrong, or `out` holds other work or games that new ones cannot join.
-        RunError: A game, a worker or the disk failed. Finished chunks are kept.
+        RunError: A strategy, a worker or the disk failed, or over 1% of the games could not be judged.
+            Finished chunks are kept.
 
     Example:
         >>> import splash_sim
@@ -85,9 +91,19 @@ def sweep(
         >>> splash_sim.sweep(study, workers=1)
         Results(lighthouse, cells=2, games=20)
     """
-    run = run_study(study, out, workers=workers, scheduler=scheduler, progress=progress, overwrite=overwrite)
+    run = run_study(
+        study,
+        out,
+        workers=workers,
+        scheduler=scheduler,
+        progress=progress,
+        overwrite=overwrite,
+        engine=engine,
+    )
     if run.note:
         warnings.warn(run.note, stacklevel=2)
+    if failed := run.manifest["failed"]:
+        warnings.warn(failure_note(failed, run.manifest["played"] - failed, run.folder), stacklevel=2)
     return run.results()
 
 
@@ -99,9 +115,15 @@ def run_study(
     scheduler: str | None = None,
     progress: Progress | bool | None = None,
     overwrite: bool = False,
+    engine: str | None = None,
+    store: MemoryStore | None = None,
+    allowed: int | None = None,
 ) -> Run:
-    """`sweep` without loading the tables, so that memory does not grow with the study."""
-    study = load_study(source)
+    """`sweep` without loading the tables, so that memory does not grow with the study.
+
+    A larger run, such as a tuning, may give the `store` to use without a folder, and the failures `allowed`.
+    """
+    study = load_study(source).on_engine(engine)
     cells = build_cells(study)
     manifest = describe_study(study, cells)
     count = workers.count if isinstance(workers, LocalWorkers) else worker_count(workers)
@@ -115,28 +137,31 @@ def run_study(
             from splash_sim.study.run.dask_workers import DaskWorkers
 
             given = stack.enter_context(closing(DaskWorkers(scheduler, None if workers is None else count)))
-        store: Store = MemoryStore()
+        kept: Store = store or MemoryStore()
         if folder is not None:
             stack.enter_context(locked(folder))
             stored = check_folder(folder, study, cells, manifest)
             if stored and (mismatch := played_otherwise(stored, manifest)):
                 raise cannot_mix(folder, mismatch)
-            store = open_folder(folder, cells, manifest, stored, overwrite)
-        plans = plan_cells(cells, study, store)
+            kept = open_folder(folder, cells, manifest, stored, overwrite)
+        plans = plan_cells(cells, study, kept)
         resumed = sum(plan.done for plan in plans)
+        check = partial(check_failures, plans, sum(plan.planned for plan in plans), allowed, folder)
         try:
-            _play(plans, given or _local_workers(plans, count, stack), progress)
+            _play(plans, given or _local_workers(plans, count, stack), progress, check)
         except GameFailed as failure:
             if out is None:
                 raise
             raise _with_replay_command(failure, out, cells[failure.cell]) from failure.__cause__
         for plan in plans:
             for chunk in plan.surplus():
-                store.remove(chunk)
+                kept.remove(chunk)
         played = sum(plan.stop for plan in plans)
-        if isinstance(store, FolderStore):
-            return Run(finish_folder(store, manifest, played), store, folder, resumed)
-    return Run(manifest | {"complete": True, "played": played}, store, None, resumed)
+        check_failures(plans, played, allowed, folder)
+        ending = {"complete": True, "played": played, "failed": sum(len(plan.failures) for plan in plans)}
+        if isinstance(kept, FolderStore):
+            return Run(finish_folder(kept, manifest, ending), kept, folder, resumed)
+    return Run(manifest | ending, kept, None, resumed)
 
 
 def stored_run(study: Study, folder: Path) -> Run | None:
@@ -149,7 +174,7 @@ def _stored_run(folder: Path, study: Study, cells: Sequence[Cell], wanted: Manif
     stored = check_folder(folder, study, cells, wanted)
     if stored is None or not (mismatch := played_otherwise(stored, wanted)):
         return None
-    store = FolderStore(folder, stored["game"])
+    store = FolderStore(folder, stored)
     return Run(stored, store, folder, stored["played"], stored_note(folder, mismatch))
 
 
@@ -161,7 +186,10 @@ def _local_workers(plans: Sequence[CellPlan], count: int, stack: ExitStack) -> W
     return stack.enter_context(LocalWorkers(max(waiting, 1)))
 
 
-def _play(plans: Sequence[CellPlan], workers: Workers, progress: Progress | bool | None) -> None:
+def _play(
+    plans: Sequence[CellPlan], workers: Workers, progress: Progress | bool | None, check: Callable[[], None]
+) -> None:
+    check()
     tasks = ((plan.cell, chunk) for plan in plans for chunk in plan.missing())
     done, expected = sum(plan.done for plan in plans), sum(plan.expected for plan in plans)
     with progress_bar(progress) as show, closing(workers.run(tasks)) as finished:
@@ -169,7 +197,10 @@ def _play(plans: Sequence[CellPlan], workers: Workers, progress: Progress | bool
         for chunk, files in finished:
             plan = plans[chunk.cell]
             done, expected = done - plan.done, expected - plan.expected
+            known = len(plan.failures)
             plan.add(chunk, files)
+            if len(plan.failures) > known:
+                check()
             done, expected = done + plan.done, expected + plan.expected
             show(done, expected)
 

@@ -53,7 +53,7 @@ def keep_busy(
 ) -> Finished:
     """Keep `room()` chunks submitted. `unfinished` always holds those taken and not yet yielded."""
     running: dict[Future[ChunkFiles], Chunk] = {}
-    shipped = lru_cache(maxsize=1)(lambda cell: pickled(cell, cell.strategies))
+    shipped = lru_cache(maxsize=1)(lambda cell: pickled(cell, cell.code))
     while True:
         for cell, chunk in islice(tasks, max(room() - len(running), 0)):
             unfinished[chunk] = cell, chunk

@@ -1,10 +1,11 @@
 """One point of a study's grid, with everything resolved."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from splash_sim.study.games.conditions import Conditions
-from splash_sim.study.schedule import Integers, Matchups, round_length, seating_cycle
+from splash_sim.study.schedule import Integers, Matchups, hand_shifts, round_length, seating_cycle
 from splash_sim.study.spec.entrants import Entrant
 from splash_sim.study.spec.user_code import fingerprint
 
@@ -13,14 +14,14 @@ from splash_sim.study.spec.user_code import fingerprint
 class Cell:
     number: int
     values: dict[str, Any]  # each swept path's value, as plain data
+    label: str
     seed: int  # the study's
     entrants: tuple[Entrant, ...]
     matchups: Matchups
     conditions: Conditions
-
-    @property
-    def label(self) -> str:
-        return label_of(self.values)
+    metrics: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    draw: int | None = None  # of the study's uncertain values
+    group: int | None = None  # shared by the cells that differ only in their draw
 
     @property
     def strategies(self) -> list[Any]:
@@ -33,7 +34,17 @@ class Cell:
 
     @property
     def round_length(self) -> int:
-        return round_length(len(self.entrants), self.matchups)
+        """After every so many games, each strategy has had each seat with each hand equally often."""
+        return round_length(len(self.entrants), self.matchups) * self.conditions.hand_period
+
+    @property
+    def code(self) -> list[Any]:
+        """Whatever in it may reach a user's code."""
+        return [*self.strategies, *self.conditions.own_code().values(), *self.metrics.values()]
+
+    def hand_shifts(self, games: Integers) -> Integers:
+        seating_round = round_length(len(self.entrants), self.matchups)
+        return hand_shifts(games, seating_round, len(self.cycle), self.conditions.hand_period)
 
     def seating(self, seats: Integers) -> str:
         return "|".join(self.entrants[index].label for index in seats)
@@ -45,10 +56,13 @@ class Cell:
             for entrant in self.entrants
         ]
         table = {"players": self.conditions.players, "strategies": strategies, "matchups": self.matchups}
+        if own := self.conditions.own_code():
+            table["own_code"] = {name: {"fingerprint": fingerprint(code)} for name, code in own.items()}
         return {
             "cell": self.number,
             "label": self.label,
             "values": self.values,
+            **({} if self.draw is None else {"draw": self.draw, "group": self.group}),
             "settings": table | self.conditions.describe(),
             "physics": self.conditions.physics_identity(),
             "assumed": self.conditions.assumptions(),
@@ -56,7 +70,8 @@ class Cell:
 
 
 def label_of(values: dict[str, Any]) -> str:
-    return ", ".join(f"{path} = {value_text(value)}" for path, value in values.items()) or "all games"
+    given = (f"{path} = {value_text(value)}" for path, value in values.items() if value is not None)
+    return ", ".join(given) or "all games"
 
 
 def value_text(value: Any) -> str:

@@ -14,12 +14,25 @@ from splash_sim.core.files import FORMAT_VERSION, PathLike, check_version, read_
 from splash_sim.core.settings import Settings
 from splash_sim.study.games.conditions import dotted
 from splash_sim.study.schedule import Matchups
+from splash_sim.study.spec.uncertain import checked_uncertain
 
 MAX_GAMES = 100_000_000
 MAX_CELLS = 2_000
 
 # The keys that may differ from cell to cell. The others hold for the whole study.
-CELL_KEYS = ("players", "strategies", "matchups", "rules", "hand", "pieces", "physics", "audit")
+CELL_KEYS = (
+    "players",
+    "strategies",
+    "matchups",
+    "rules",
+    "hand",
+    "pieces",
+    "physics",
+    "audit",
+    "engine",
+    "audit_engine",
+    "rotate_hands",
+)
 
 
 class Study(Settings):
@@ -38,7 +51,13 @@ class Study(Settings):
         pieces: For Splash, a piece set or a table of changes to one.
         physics: For Splash, "auto" or "bullet".
         audit: For Splash, the share of skipped placements that the engine checks.
+        engine: For Splash, "pybullet" or "mujoco".
+        audit_engine: For Splash, the engine of the audit. The same one by default.
+        rotate_hands: For Splash, whether the hands move round the seats from round to round.
         sweep: Dotted paths, each with its list of values.
+        points: A CSV or .xlsx file, or a list of tables, with dotted paths as keys. Each row is a cell.
+        uncertain: Dotted paths, each with [low, high] or "calibrated", and the number of `draws`.
+        metrics: Names for further columns, each with a function of a game's record, or "file.py:function".
 
     Raises:
         InputError: A key is unknown or out of range, or neither `games` nor `precision` is given.
@@ -61,7 +80,13 @@ class Study(Settings):
     pieces: Any = None
     physics: Literal["auto", "bullet"] = "auto"
     audit: float = Field(default=0.0, ge=0, le=1)
+    engine: Literal["pybullet", "mujoco"] = "pybullet"
+    audit_engine: str | None = None
+    rotate_hands: bool = False
     sweep: dict[str, list[Any]] = Field(default_factory=dict)
+    points: Any = None
+    uncertain: dict[str, Any] | None = None
+    metrics: dict[str, Any] | None = None
 
     _folder: Path = PrivateAttr(default_factory=Path)
     _source: str | None = PrivateAttr(default=None)
@@ -81,6 +106,18 @@ class Study(Settings):
                 raise InputError(f"the grid has more than the limit of {MAX_CELLS:,} cells")
             axes[path] = values.tolist() if isinstance(values, np.ndarray) else list(values)
         return axes
+
+    @field_validator("uncertain", mode="before")
+    @classmethod
+    def _ranges(cls, table: Any) -> Any:
+        return None if table is None else checked_uncertain(table, MAX_CELLS)
+
+    @field_validator("points", mode="before")
+    @classmethod
+    def _rows_of_a_frame(cls, points: Any) -> Any:
+        if not hasattr(points, "notna"):
+            return points
+        return points.astype(object).where(points.notna(), None).to_dict("records")
 
     @model_validator(mode="after")
     def _has_an_end(self) -> Self:
@@ -108,6 +145,14 @@ class Study(Settings):
         axes |= {path: [value] for path, value in changes.items() if "." in path}
         whole = {key: value for key, value in changes.items() if "." not in key}
         return _parse({**self.given(), "sweep": axes, **whole}, self.folder, self.source)
+
+    def on_engine(self, engine: str | None) -> "Study":
+        """The study with `engine` in place of its own, if one is given."""
+        if engine is None:
+            return self
+        if "engine" in map(plain_name, self.sweep):
+            raise InputError(f"{self.source or 'study'}: sweeps the engine, so no other can be given")
+        return self.with_changes({"engine": engine})
 
 
 StudySource = Study | Mapping[str, Any] | PathLike

@@ -1,6 +1,6 @@
 """What a replay needs beside the manifest: each cell's geometry and strategies.
 
-All of it is data, except users' own strategies, which are pickled.
+All of it is data, except users' own strategies and hands, which are pickled.
 """
 
 import json
@@ -27,23 +27,31 @@ from splash_sim.study.store.versions import python_mismatch, versions
 def cell_files(cells: Sequence[Cell]) -> dict[str, bytes]:
     """The content of each file, by its name. Cells share a piece set or a strategy where they can."""
     piece_sets: dict[str, int] = {}
-    own: dict[Entrant, int] = {}
+    code: list[Any] = []
+    places: dict[int, int] = {}
+
+    def place_of(own: Any) -> int:
+        if id(own) not in places:
+            places[id(own)] = len(code)
+            code.append(own)
+        return places[id(own)]
+
     entries = []
     for cell in cells:
         pieces = cell.conditions.piece_data()
         strategies = [
-            built_in_data(entrant.strategy, cell.conditions) or {"pickled": own.setdefault(entrant, len(own))}
+            built_in_data(entrant.strategy, cell.conditions) or {"pickled": place_of(entrant.strategy)}
             for entrant in cell.entrants
         ]
         piece_set = None if pieces is None else piece_sets.setdefault(json.dumps(pieces), len(piece_sets))
-        entries.append({"piece_set": piece_set, "strategies": strategies})
+        own_code = {name: place_of(own) for name, own in cell.conditions.own_code().items()}
+        entries.append({"piece_set": piece_set, "strategies": strategies, "own_code": own_code})
     data = {
         "format_version": FOLDER_VERSION,
         "python": versions()["python"],
         "cells": entries,
         "piece_sets": list(map(json.loads, piece_sets)),
     }
-    code = [entrant.strategy for entrant in own]
     files = {CELLS_FILE: json.dumps(data, separators=(",", ":")).encode() + b"\n"}
     if code:
         files[STRATEGIES_FILE] = pickled({"format_version": FOLDER_VERSION, "strategies": code}, code)
@@ -62,8 +70,9 @@ def built_in_data(strategy: Any, game: Conditions) -> dict[str, Any] | None:
 
 
 def own_labels(cell: Cell) -> list[str]:
-    """The labels of the strategies that are code, and not data."""
-    return [one.label for one in cell.entrants if built_in_data(one.strategy, cell.conditions) is None]
+    """The names of the strategies and the hands that are code, and not data."""
+    labels = [one.label for one in cell.entrants if built_in_data(one.strategy, cell.conditions) is None]
+    return [*labels, *cell.conditions.own_code()]
 
 
 def read_cell(folder: Path, manifest: Manifest, number: int, *, trust: bool) -> Cell:
@@ -71,24 +80,26 @@ def read_cell(folder: Path, manifest: Manifest, number: int, *, trust: bool) -> 
     released = manifest["format_version"] == 1
     game, entry = conditions_type(manifest["game"]), manifest["cells"][number]
     with _reading(folder / (RELEASED_CELLS_FILE if released else CELLS_FILE)) as path:
+        places: dict[str, int] = {}
         if released:
             (pieces, stored), python = released_cell(path, number), manifest["versions"]["python"]
         else:
-            pieces, stored, python = _stored_cell(path, number)
-        conditions = game.restore(entry["settings"], pieces)
+            pieces, stored, python, places = _stored_cell(path, number)
         named = list(zip(entry["settings"]["strategies"], stored, strict=True))
     code = []
-    if own := [names["label"] for names, data in named if "pickled" in data]:
+    if own := [names["label"] for names, data in named if "pickled" in data] + list(places):
         _check_may_run(folder, own, python, trust)
         with _reading(folder / (RELEASED_CELLS_FILE if released else STRATEGIES_FILE)) as path:
             code = released_strategies(path, number) if released else _own_strategies(path)
     with _reading(path):
+        conditions = game.restore(entry["settings"], pieces, {name: code[at] for name, at in places.items()})
         entrants = tuple(
             Entrant(names["label"], names["name"], _strategy(data, game, code)) for names, data in named
         )
     return Cell(
         number=number,
         values=entry["values"],
+        label=entry["label"],
         seed=manifest["seed"],
         entrants=entrants,
         matchups=entry["settings"]["matchups"],
@@ -96,12 +107,14 @@ def read_cell(folder: Path, manifest: Manifest, number: int, *, trust: bool) -> 
     )
 
 
-def _stored_cell(path: Path, number: int) -> tuple[dict[str, Any] | None, list[dict[str, Any]], str]:
+def _stored_cell(
+    path: Path, number: int
+) -> tuple[dict[str, Any] | None, list[dict[str, Any]], str, dict[str, int]]:
     data = json.loads(path.read_bytes())
     check_version(data["format_version"], path.name, FOLDER_VERSION)
     cell = data["cells"][number]
     pieces = None if cell["piece_set"] is None else data["piece_sets"][cell["piece_set"]]
-    return pieces, cell["strategies"], data["python"]
+    return pieces, cell["strategies"], data["python"], cell["own_code"]
 
 
 def _own_strategies(path: Path) -> list[Any]:

@@ -1,10 +1,10 @@
 """Where finished chunks are kept: in a folder, a Parquet file for each table, or in memory."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,9 +13,11 @@ from filelock import FileLock, Timeout
 from splash_sim.core.errors import InputError, RunError
 from splash_sim.core.writing import write_file
 from splash_sim.study.schedule import Chunk
-from splash_sim.study.tables import SCHEMAS
+from splash_sim.study.store.layout import FAILED_FOLDER, FOLDER_VERSION
+from splash_sim.study.store.migrations.tables import stored_tables, upgraded_table
 
 _CHUNK_NAME = re.compile(r"cell(\d+)_(\d+)-(\d+)\.parquet")
+_FAILED_GAME = re.compile(r"_game(\d{9})(\.json|_mesh\d+\.stl)$")
 _DRAFTS = f".{'[0-9a-f]' * 12}.tmp"  # as `new_file` names them
 
 
@@ -46,13 +48,19 @@ class MemoryStore:
     def remove(self, chunk: Chunk) -> None:
         del self._files[chunk]
 
+    def failure_files(self) -> dict[str, bytes]:
+        """What a folder would hold to show the failed games, by the path there."""
+        held = (item for chunk in self.chunks() for item in self._files[chunk].items())
+        return {name: content for name, content in held if name.startswith(f"{FAILED_FOLDER}/")}
+
 
 class FolderStore:
     """A chunk is finished once every table has its file. Each file appears whole, or not at all."""
 
-    def __init__(self, folder: Path, game: str) -> None:
+    def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
         self.folder = folder
-        self._tables = list(SCHEMAS[game])
+        self._manifest = manifest
+        self._tables = stored_tables(manifest)
 
     def chunks(self) -> list[Chunk]:
         return sorted(set.intersection(*map(self._listed, self._tables)))
@@ -60,22 +68,32 @@ class FolderStore:
     def read(self, chunk: Chunk, table: str, columns: list[str] | None = None) -> pa.Table:
         path = self._path(chunk, table)
         try:
-            return _read(path, columns)
+            if self._manifest["format_version"] == FOLDER_VERSION:
+                return _read(path, columns)
+            stored = _read(path, None) if table in self._tables else None
+            whole = upgraded_table(stored, table, self._manifest, chunk.cell)
+            return whole.select(columns or whole.column_names)
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{path}: is damaged ({error}); run the study again to restore it") from None
 
     def add(self, chunk: Chunk, files: dict[str, bytes]) -> None:
         with resumable():
+            for name in files:
+                if name not in self._tables:
+                    write_file(self.folder / name, files[name])
             for table in reversed(self._tables):
                 write_file(self._path(chunk, table), files[table])
 
     def remove(self, chunk: Chunk) -> None:
         for table in self._tables:
             self._path(chunk, table).unlink(missing_ok=True)
+        for path in (self.folder / FAILED_FOLDER).glob(f"cell{chunk.cell:04}_game*"):
+            if (game := _FAILED_GAME.search(path.name)) and chunk.start <= int(game[1]) < chunk.stop:
+                path.unlink()
 
     def tidy(self) -> None:
         """Remove what a crash left half done or damaged, so that it is played again."""
-        for folder in (self.folder, *(self.folder / table for table in self._tables)):
+        for folder in (self.folder, *(self.folder / table for table in (*self._tables, FAILED_FOLDER))):
             for leftover in folder.glob(_DRAFTS):
                 leftover.unlink()
         for chunk in set.union(*map(self._listed, self._tables)):

@@ -16,8 +16,8 @@ from splash_sim.core.writing import new_file
 from splash_sim.study.spec.cell import value_text
 from splash_sim.study.store.chunks import Store
 from splash_sim.study.store.layout import GAMES_CSV
-from splash_sim.study.store.manifest import Manifest, write_manifest
-from splash_sim.study.tables import SCHEMAS
+from splash_sim.study.store.manifest import Manifest, cell_columns, write_manifest
+from splash_sim.study.tables import schemas_of
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -50,13 +50,14 @@ def check_unedited(folder: Path, stored: Manifest) -> None:
 
 def _parts(store: Store, manifest: Manifest) -> Iterator[bytes]:
     """The games table, then each swept value and the format version."""
-    names = SCHEMAS[manifest["game"]]["games"].names
-    swept = [path for path in manifest["swept"] if path not in names]
+    names = schemas_of(manifest["game"], manifest["metrics"])["games"].names
+    cells = cell_columns(manifest)
+    swept = [path for path in cells[0] if path not in names]
     if _needs_mark(manifest):
         yield codecs.BOM_UTF8
     yield (",".join(map(_field, [*names, *swept, "format_version"])) + "\n").encode()
     for chunk in store.chunks():
-        values = manifest["cells"][chunk.cell]["values"]
+        values = cells[chunk.cell]
         ending = ",".join(map(_field, [*(values[path] for path in swept), FORMAT_VERSION])) + "\n"
         for rows in store.read(chunk, "games").to_batches():
             lines = pc.binary_join_element_wise(*map(_texts, rows.columns), ending, ",")
@@ -69,7 +70,8 @@ def _needs_mark(manifest: Manifest) -> bool:
         [cell["values"], [strategy["label"] for strategy in cell["settings"]["strategies"]]]
         for cell in manifest["cells"]
     ]
-    return not json.dumps(texts, ensure_ascii=False).isascii()
+    hands = [hand["name"] for cell in manifest["cells"] for hand in cell["settings"].get("hands", [])]
+    return not json.dumps([texts, hands, list(manifest["metrics"])], ensure_ascii=False).isascii()
 
 
 def _texts(column: pa.Array) -> pa.Array:
@@ -80,7 +82,7 @@ def _texts(column: pa.Array) -> pa.Array:
 
 def _field(value: Any) -> str:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
-    text = value_text(value)
+    text = "" if value is None else value_text(value)
     if isinstance(value, str) and text.lstrip(" ").startswith(_FORMULA_STARTS):
         text = f"'{text}"
     return '"' + text.replace('"', '""') + '"' if any(mark in text for mark in ',;"\t\r\n') else text

@@ -11,13 +11,16 @@ from splash_sim.core.files import check_version, parse_json
 from splash_sim.core.writing import write_file
 from splash_sim.study.spec.cell import Cell
 from splash_sim.study.spec.definition import Study, plain
+from splash_sim.study.spec.grid import uncertain_ranges
+from splash_sim.study.spec.labels import column_values
+from splash_sim.study.spec.user_code import fingerprint
 from splash_sim.study.store.layout import FOLDER_VERSION, MANIFEST
 from splash_sim.study.store.migrations.manifests import upgraded
 from splash_sim.study.store.versions import physics_mismatch, python_mismatch, version_mismatch, versions
 
 Manifest = dict[str, Any]
 
-_NEEDED = {"game", "seed", "games", "precision", "played", "swept", "cells", "versions"}
+_NEEDED = {"game", "seed", "games", "precision", "played", "swept", "cells", "versions", "metrics"}
 _CODE_CHANGED = "the code or the state of"
 ELSEWHERE = "choose another folder (--out), or move or delete this one"
 
@@ -31,15 +34,39 @@ def describe_study(study: Study, cells: Sequence[Cell]) -> Manifest:
         "precision": study.precision,
         "complete": False,
         "played": None,  # the games in all, once it is complete
+        "failed": None,  # those of them that could not be judged
         "games_csv_sha256": [],
         "source": study.source,
         "study": plain(study.given()),
         "versions": versions(),
         "swept": list(cells[0].values),
+        "uncertain": _uncertain(study),
+        "metrics": {name: {"fingerprint": fingerprint(metric)} for name, metric in cells[0].metrics.items()},
         "cells": [cell.describe() for cell in cells],
     }
     as_read: Manifest = json.loads(encode(manifest))
     return as_read
+
+
+def _uncertain(study: Study) -> dict[str, Any] | None:
+    if study.uncertain is None:
+        return None
+    ranges = uncertain_ranges(study)
+    return {
+        "draws": study.uncertain["draws"],
+        "ranges": {path: [span.low, span.high] for path, span in ranges.items()},
+        # Those whose range is a 95% interval, which a few draws pass.
+        "calibrated": [path for path, span in ranges.items() if span.median is not None],
+    }
+
+
+def cell_columns(manifest: Manifest) -> list[dict[str, Any]]:
+    """For each cell, its swept values as numbers or text, and any draw and group."""
+    cells = manifest["cells"]
+    return [
+        values | {key: cell[key] for key in ("draw", "group") if key in cell}
+        for cell, values in zip(cells, column_values([cell["values"] for cell in cells]), strict=True)
+    ]
 
 
 def encode(manifest: Manifest) -> bytes:
@@ -61,14 +88,16 @@ def checked_manifest(data: Any, source: Path) -> Manifest:
     """A manifest of any format version, with today's keys. Its `format_version` stays the folder's."""
     if isinstance(data, dict) and "format_version" in data:
         check_version(data["format_version"], source, FOLDER_VERSION)
-        if data.keys() >= _NEEDED:
-            with suppress(KeyError, TypeError):
-                return upgraded(data)
+        with suppress(KeyError, TypeError):
+            if (manifest := upgraded(data)).keys() >= _NEEDED:
+                return manifest
     raise InputError(f"{source}: not the manifest of a study")
 
 
 def check_same_study(stored: Manifest, wanted: Manifest, folder: Path) -> None:
-    """Refuse `wanted` unless it asks for the same games as `stored`."""
+    """Refuse `wanted` unless it asks for the same games as `stored`, or for further points or draws."""
+    if wanted["uncertain"] or "points" in wanted["study"]:
+        wanted = wanted | {"cells": wanted["cells"][: len(stored["cells"])]}
     difference = _difference(_identity(stored), _identity(wanted), "")
     if difference is None:
         return
@@ -109,7 +138,7 @@ def stored_note(folder: Path, mismatch: str) -> str:
 
 def _identity(manifest: Manifest) -> dict[str, Any]:
     cells = {f"cell {cell['cell']}": cell["settings"] | cell["values"] for cell in manifest["cells"]}
-    whole = {key: manifest[key] for key in ("game", "seed", "swept")}
+    whole = {key: manifest[key] for key in ("game", "seed", "swept", "metrics")}
     return whole | {"the number of cells": len(cells)} | cells
 
 

@@ -10,9 +10,9 @@ from splash_sim.core.errors import InputError
 from splash_sim.study.spec.user_code import users_modules
 
 
-def pickled(value: Any, strategies: Iterable[Any]) -> bytes:
-    """`value`, with a copy of whatever code of the user's its `strategies` reach."""
-    names = {name for strategy in strategies for name in users_modules(strategy)}
+def pickled(value: Any, code: Iterable[Any]) -> bytes:
+    """`value`, with a copy of whatever code of the user's the objects in `code` reach."""
+    names = {name for own in code for name in users_modules(own)}
     names -= cloudpickle.list_registry_pickle_by_value()
     loose = [sys.modules[name] for name in names if name in sys.modules]
     for module in loose:
@@ -21,7 +21,7 @@ def pickled(value: Any, strategies: Iterable[Any]) -> bytes:
         content: bytes = cloudpickle.dumps(value)
     except Exception as error:
         raise InputError(
-            f"strategies: one holds something that cannot be copied ({error}); "
+            f"a strategy, a hand or a metric holds something that cannot be copied ({error}); "
             "open files and the like inside its methods instead"
         ) from error
     finally:

@@ -12,9 +12,9 @@ import pyarrow as pa
 from splash_sim.core.drawable import Drawable
 from splash_sim.core.files import PathLike
 from splash_sim.study.store.chunks import FolderStore, Store
-from splash_sim.study.store.manifest import Manifest, read_manifest
+from splash_sim.study.store.manifest import Manifest, cell_columns, read_manifest
 from splash_sim.study.store.summary import Summary, summarise
-from splash_sim.study.tables import SCHEMAS, SPLASH
+from splash_sim.study.tables import SPLASH, schemas_of
 
 
 def _no_rows(table: str) -> pd.DataFrame:
@@ -28,9 +28,11 @@ class Results(Drawable):
 
     Attributes:
         manifest: The study as given, each cell's settings and physics, and the versions that played it.
-        games: A row a game.
+        games: A row for each game that was judged to its end.
         placements: A row a placement. Lighthouse Ambush has none.
         holdings: A row for each piece drafted or dealt. Lighthouse Ambush has none.
+        transfers: A row for each piece that a player gave or took. Lighthouse Ambush has none.
+        failures: A row for each game that the physics could not judge. No other table holds it.
         folder: Where it is stored, or None if only in memory.
 
     Example:
@@ -44,28 +46,34 @@ class Results(Drawable):
     games: pd.DataFrame
     placements: pd.DataFrame = field(default_factory=lambda: _no_rows("placements"))
     holdings: pd.DataFrame = field(default_factory=lambda: _no_rows("holdings"))
+    transfers: pd.DataFrame = field(default_factory=lambda: _no_rows("transfers"))
+    failures: pd.DataFrame = field(default_factory=lambda: _no_rows("failures"))
     folder: Path | None = None
 
     @cached_property
     def cells(self) -> pd.DataFrame:
-        """A row a cell: its label, the games recorded, each swept value, its settings, what is assumed."""
-        played = self.games["cell"].value_counts()
+        """A row a cell: its label, games judged and failed, swept values, settings and assumptions.
+
+        With uncertain values, it also has the `draw`, and the `group` of cells that differ only by draw.
+        """
+        played, failed = self.games["cell"].value_counts(), self.failures["cell"].value_counts()
         return pd.DataFrame(
             {
                 "cell": cell["cell"],
                 "label": cell["label"],
                 "games": int(played.get(cell["cell"], 0)),
                 "players": cell["settings"]["players"],
-                **cell["values"],
+                **{path: value for path, value in columns.items() if value is not None or path != "players"},
                 "settings": cell["settings"],
                 "assumed": cell["assumed"],
+                "failed": int(failed.get(cell["cell"], 0)),
             }
-            for cell in self.manifest["cells"]
+            for cell, columns in zip(self.manifest["cells"], cell_columns(self.manifest), strict=True)
         )
 
     def to_frame(self) -> pd.DataFrame:
         """A row a game, with its cell's swept values."""
-        swept = [path for path in self.manifest["swept"] if path not in self.games.columns]
+        swept = [path for path in cell_columns(self.manifest)[0] if path not in self.games.columns]
         return self.games.merge(self.cells[["cell", *swept]], on="cell", how="left")
 
     def summary(self) -> Summary:
@@ -79,10 +87,11 @@ class Results(Drawable):
             )
             for cell, games in self.games.groupby("cell")
         )
-        return summarise(self.manifest, parts)
+        return summarise(self.manifest, parts, pa.Table.from_pandas(self.failures).to_pylist())
 
     def __repr__(self) -> str:
-        return f"Results({self.manifest['game']}, cells={len(self.cells)}, games={len(self.games):,})"
+        failed = f", failed={len(self.failures):,}" if len(self.failures) else ""
+        return f"Results({self.manifest['game']}, cells={len(self.cells)}, games={len(self.games):,}{failed})"
 
 
 def load(folder: PathLike) -> Results:
@@ -102,8 +111,8 @@ def load(folder: PathLike) -> Results:
     """
     folder = Path(folder)
     manifest = read_manifest(folder)
-    results = read_results(manifest, FolderStore(folder, manifest["game"]), folder)
-    if manifest["played"] != len(results.games):
+    results = read_results(manifest, FolderStore(folder, manifest), folder)
+    if manifest["played"] != len(results.games) + len(results.failures):
         held = f"{len(results.games):,} games so far"
         warnings.warn(f"{folder}: the study is unfinished ({held}); run it again to resume", stacklevel=2)
     return results
@@ -112,7 +121,7 @@ def load(folder: PathLike) -> Results:
 def read_results(manifest: Manifest, store: Store, folder: Path | None) -> Results:
     chunks = store.chunks()
     frames = {}
-    for name, schema in SCHEMAS[manifest["game"]].items():
+    for name, schema in schemas_of(manifest["game"], manifest["metrics"]).items():
         parts = [store.read(chunk, name) for chunk in chunks] or [schema.empty_table()]
         frame = pa.concat_tables(parts).to_pandas()
         # Sorted, or the categories' order would depend on how the games were cut into chunks.

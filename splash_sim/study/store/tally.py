@@ -12,14 +12,14 @@ from splash_sim.study.win_rates import win_rates
 
 class Tally:
     GAME_COLUMNS: ClassVar = ["seating", "winners", "ended_by"]
-    PLACEMENT_COLUMNS: ClassVar = ["decided_by", "audited", "audit_disagreed"]
+    PLACEMENT_COLUMNS: ClassVar = ["decided_by", "audited", "audit_disagreed", "reruns"]
 
     def __init__(self) -> None:
         self.games = 0
         self._outcomes: Counter[tuple[str, str]] = Counter()
         self._endings: Counter[str] = Counter()
         self._deciders: Counter[str] = Counter()
-        self._audited = self._disagreed = 0
+        self._audited = self._disagreed = self._reruns = 0
 
     def add_games(self, games: pa.Table) -> None:
         self.games += len(games)
@@ -28,10 +28,11 @@ class Tally:
             self._endings[ending] += count
 
     def add_placements(self, placements: pa.Table) -> None:
-        for decider, audited, disagreed, count in _count(placements, self.PLACEMENT_COLUMNS):
+        for decider, audited, disagreed, reruns, count in _count(placements, self.PLACEMENT_COLUMNS):
             self._deciders[decider] += count
             self._audited += count * audited
             self._disagreed += count * disagreed
+            self._reruns += count * reruns
 
     def win_rates(self, by: str) -> pd.DataFrame:
         rows = [(0, *outcome, count) for outcome, count in sorted(self._outcomes.items())]
@@ -53,11 +54,12 @@ class Tally:
         }
 
     def verdicts(self) -> dict[str, Any]:
-        """The share of the placements that each judge decided, and what the audit found."""
+        """The share of the placements that each judge decided, the reruns for energy, and the audit."""
         placements = self._deciders.total()
         low, high = wilson(self._disagreed, self._audited)
         return {
             "placements": placements,
+            "reruns": self._reruns,
             "decided_by": {name: count / placements for name, count in sorted(self._deciders.items())},
             "audit": {"audited": self._audited, "disagreed": self._disagreed, "ci_low": low, "ci_high": high},
         }

@@ -13,5 +13,14 @@ def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
         "engine_version": versions["pybullet"],
         "platform": versions["platform"],
     }
-    added = {"physics": physics if manifest["game"] == "splash" else None}
-    return manifest | {"games_csv_sha256": [], "cells": [cell | added for cell in manifest["cells"]]}
+    cells = [
+        cell | {"physics": physics, "settings": _splash_settings(cell["settings"])}
+        if manifest["game"] == "splash"
+        else cell | {"physics": None}
+        for cell in manifest["cells"]
+    ]
+    return manifest | {"games_csv_sha256": [], "failed": 0, "uncertain": None, "metrics": {}, "cells": cells}
+
+
+def _splash_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    return settings | {"engine": "pybullet", "audit_engine": "pybullet", "rotate_hands": False}

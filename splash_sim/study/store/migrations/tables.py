@@ -1,0 +1,29 @@
+"""The tables of format version 1, given the columns and the tables that have been added since."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from splash_sim.study.games.seated_hands import hand_names
+from splash_sim.study.tables import SCHEMAS
+
+_ADDED_TABLES = ("transfers", "failures")
+
+
+def stored_tables(manifest: Mapping[str, Any]) -> list[str]:
+    released = manifest["format_version"] == 1
+    return [name for name in SCHEMAS[manifest["game"]] if not (released and name in _ADDED_TABLES)]
+
+
+def upgraded_table(stored: pa.Table | None, name: str, manifest: Mapping[str, Any], cell: int) -> pa.Table:
+    """What was not recorded is missing. Hands kept their seats then, and no run was made again."""
+    schema = SCHEMAS[manifest["game"]][name]
+    if stored is None:
+        return schema.empty_table()
+    hands = manifest["cells"][cell]["settings"].get("hands", [])
+    known = {"hands": "|".join(hand_names(hands, [hand["name"] for hand in hands])), "reruns": 0}
+    for field in schema:
+        if field.name not in stored.column_names:
+            stored = stored.append_column(field, pa.array([known.get(field.name)] * len(stored), field.type))
+    return stored
