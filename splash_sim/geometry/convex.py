@@ -1,11 +1,11 @@
 """Convex solids from points."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from splash_sim.geometry import polygons
-from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.geometry.arrays import Bools, Floats, Ints
 from splash_sim.geometry.surface import area_vectors, fan, frame
 
 _DIRECTIONS = 2000
@@ -19,6 +19,12 @@ class ConvexPart:
     normals: Floats  # (f, 3), unit and outward; coplanar triangles are one face
     offsets: Floats  # (f,)
     faces: tuple[Ints, ...]  # each face's vertices, anticlockwise seen from outside
+    # (f,), whether each face is a facet that stands for a curve. Unless given, none is.
+    curved: Bools = field(default_factory=lambda: np.zeros(0, dtype=bool))
+
+    def __post_init__(self) -> None:
+        if not len(self.curved):
+            object.__setattr__(self, "curved", np.zeros(len(self.faces), dtype=bool))
 
 
 def convex_part(points: Floats, tolerance: float) -> ConvexPart:
@@ -97,4 +103,4 @@ def mapped(part: ConvexPart, matrix: Floats, shift: Floats | float = 0.0) -> Con
     vertices = part.vertices @ matrix.T + shift
     normals = part.normals @ np.linalg.inv(matrix)
     normals /= np.sqrt((normals * normals).sum(axis=1))[:, None]
-    return ConvexPart(vertices, normals, (vertices @ normals.T).max(axis=0), part.faces)
+    return ConvexPart(vertices, normals, (vertices @ normals.T).max(axis=0), part.faces, part.curved)

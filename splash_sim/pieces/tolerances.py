@@ -27,6 +27,24 @@ UNCOVERED_SUPPORT_SHARE = 1e-4  # of the support's area; a thin foot that adds l
 SAME_SIDE_RATIO = 1.001  # sides this alike are equal in the name of a pose
 HOLLOW_BELOW_SHARE = 0.8  # of their hull's area; patches that cover less are a rim
 
+# Curves.
+BALL_MESH = (24, 4)  # sides round a ball's convex part, and rings from there to a pole: 122 corners
+DOME_MESH = (32, 5)  # likewise for a half-ball, whose rim is a foot and so is finer
+DRAWN_BALL_MESH = (48, 12)  # likewise for pictures and exports
+CONE_SIDES = 48  # sides of a cone's convex part; its rims are then within 0.22% of their radius
+EDGE_STEPS = 3  # facets across a rounded edge of a box's convex part: 80 corners
+DRAWN_EDGE_STEPS = 8  # likewise for pictures and exports
+BALL_FROM_SIDES = 9  # sides of a circle with as deep facets; the roundest polyhedral dice are coarser
+ROUND_EDGE_FROM_SIDES = 10  # likewise for a box's edge: three facets across it, but not two
+UNEVEN_FACETS_RATIO = 4  # a facet this many times deeper than most is a flat or a dent
+COPLANAR_DEG = 0.1  # triangles that meet at less than this are one face
+FACET_WIDTH_SHARE = 0.2  # of the piece's length; a wider face is a true flat
+FACET_WIDTH_RATIO = 3  # and so is one that is this many times wider than its neighbours
+FILLET_DEG = 31  # narrow faces stand for a curve up to this angle, as small radii are exported coarsely
+FILLET_WIDTH_SHARE = 0.05  # of the piece's length; how narrow they must be
+UNEVEN_MM = 0.03  # a face this near to flat, or to round, was meant to be: no saw cuts finer
+UNEVEN_SHARE = 2e-3  # of the piece's length; bounds that for tiny pieces
+
 # Reading a mesh.
 MAX_FACES = 500_000  # triangles; more take minutes to repair
 MAX_MESH_BYTES = 200_000_000  # room for that many faces as text

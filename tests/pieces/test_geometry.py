@@ -103,7 +103,7 @@ def test_a_curved_surface_gives_one_rolling_pose(model, standing):
 
 
 def test_a_fine_mesh_keeps_its_mass_and_reports_what_its_hull_lost():
-    solid = Manifold.sphere(7, 72)
+    solid = Manifold.sphere(7, 72).scale((1, 1, 1.2))
     shape = shape_of(solid)
     (part,) = shape.parts
     assert len(part.vertices) <= MAX_PART_VERTICES

@@ -30,12 +30,14 @@ def packed(digest: str, solid: Solid, poses: Iterable[RestingPose]) -> dict[str,
                 **{name: _text(getattr(part, name)) for name in ("vertices", "normals", "offsets")},
                 "corners": _text(np.concatenate(part.faces), "<i4"),
                 "corners_per_face": _text([len(face) for face in part.faces], "<i4"),
+                **({"curved": _text(part.curved, "?")} if np.any(getattr(part, "curved", False)) else {}),
             }
             for part in solid.parts
         ],
         "poses": [
             {
                 "name": pose.name,
+                **({"aliases": list(pose.aliases)} if getattr(pose, "aliases", ()) else {}),
                 **{name: float(getattr(pose, name)) for name in _POSE_NUMBERS},
                 **{name: _text(getattr(pose, name)) for name in ("rotation", "outline")},
                 **{name: [_text(patch) for patch in getattr(pose, name)] for name in ("feet", "tops")},
@@ -71,12 +73,14 @@ def _part(data: Mapping[str, Any]) -> ConvexPart:
     vertices, counts = _floats(data["vertices"], -1, 3), _array(data["corners_per_face"], "<i4")
     faces = np.split(_indices(data["corners"], len(vertices)), np.cumsum(counts)[:-1])
     normals, offsets = _floats(data["normals"], len(faces), 3), _floats(data["offsets"], len(faces))
-    return ConvexPart(vertices, normals, offsets, tuple(faces))
+    curved = _array(data["curved"], "?").reshape(len(faces)) if "curved" in data else np.zeros(0, dtype=bool)
+    return ConvexPart(vertices, normals, offsets, tuple(faces), curved)
 
 
 def _pose(data: Mapping[str, Any]) -> RestingPose:
     return RestingPose(
         name=data["name"],
+        aliases=tuple(data.get("aliases", ())),
         rotation=_floats(data["rotation"], 3, 3),
         feet=tuple(_floats(patch, -1, 2) for patch in data["feet"]),
         tops=tuple(_floats(patch, -1, 2) for patch in data["tops"]),

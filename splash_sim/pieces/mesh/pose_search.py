@@ -9,12 +9,13 @@ from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.convex import ConvexPart, convex_part
 from splash_sim.geometry.surface import frame
-from splash_sim.pieces.mesh.poses import RestingPose, pose_at, steadiest_first
+from splash_sim.pieces.mesh.poses import RestingPose, pose_at, renamed, steadiest_first
 from splash_sim.pieces.solid import Solid
 from splash_sim.pieces.tolerances import (
     MAX_POSES,
     MIN_TIPPING_DEG,
     NEARBY_FACET_DEG,
+    ON_END_COSINE,
     SAME_POSE_SHARE,
     SAME_YAW_SHARE,
     SMOOTH_DEG,
@@ -35,7 +36,9 @@ def find_poses(shape: Solid) -> tuple[RestingPose, ...]:
         support = (hull.vertices[face[::-1]] - centre) @ turn[:2].T
         tipping = math.degrees(math.atan2(polygons.edge_distances(support).min(), height))
         found = (-round(tipping, 2), round(height, 3), normal)
-        if not _is_curved(shape, hull, normal, offset, tipping):
+        if not (
+            _is_curved(shape, hull, normal, offset, tipping) or _is_one_facet(shape, normal, offset, support)
+        ):
             standing += [found] * (tipping > 0)
         # A facet in the middle of a rounded edge balances too, but the true curve there would fall away.
         elif height <= heights[hull.normals @ normal > _NEARBY_COSINE].min() + 2 * tolerance:
@@ -60,7 +63,19 @@ def find_poses(shape: Solid) -> tuple[RestingPose, ...]:
     poses = [_pose(shape, hull, group, rolls=False) for _, group in alike[: MAX_POSES - 1]]
     if rolling:
         poses.append(_pose(shape, hull, [min(rolling, key=lambda found: found[1])[2]], rolls=True))
-    return steadiest_first(poses)
+    ordered = steadiest_first(poses)
+    return renamed(ordered, [_name_as_saved(pose, [group for _, group in alike]) for pose in ordered])
+
+
+def _name_as_saved(pose: RestingPose, groups: list[list[Floats]]) -> str:
+    """For a pose that only lacks a level top, a name from how it lies in its file, or ""."""
+    if not pose.name.startswith("sloped"):
+        return ""
+    downs = next(group for group in groups if min(np.abs(group + pose.rotation[2]).max(axis=1)) < 1e-9)
+    heights = [down[2] for down in downs]
+    if min(heights) < -_NEARBY_COSINE:
+        return "right_way_up"
+    return "upside_down" if max(heights) > ON_END_COSINE else ""
 
 
 def _is_curved(shape: Solid, hull: ConvexPart, normal: Floats, offset: float, tipping_deg: float) -> bool:
@@ -69,6 +84,19 @@ def _is_curved(shape: Solid, hull: ConvexPart, normal: Floats, offset: float, ti
         return True  # the true surface bulges through it
     nearest = np.sort(hull.normals @ normal)[-3]  # a curve goes on at both sides
     return tipping_deg < SMOOTH_DEG and bool(nearest > math.cos(math.radians(SMOOTH_DEG)))
+
+
+def _is_one_facet(shape: Solid, normal: Floats, offset: float, support: Floats) -> bool:
+    """Whether a face of the hull is mostly facets of a curve, and not a span between separate feet."""
+    across, area = frame(normal)[:2].T, 0.0
+    for part in shape.parts:
+        face = int((part.normals @ normal).argmax())
+        corners = part.vertices[part.faces[face]]
+        if (corners @ normal).min() >= offset - 2 * shape.level_mm:
+            if not part.curved[face]:
+                return False
+            area += polygons.area(corners @ across)
+    return area > abs(polygons.area(support)) / 2
 
 
 def _signature(shape: Solid, hull: ConvexPart, down: Floats) -> Floats:

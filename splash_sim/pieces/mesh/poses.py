@@ -37,6 +37,7 @@ class RestingPose:
     tops: tuple[Floats, ...]  # the level patches at its full height; none under a slope, ridge or curve
     outline: Floats  # the convex hull of its shadow
     tipping_deg: float = 0.0  # the least tilt of the table that tips it over; 0 if it rolls
+    aliases: tuple[str, ...] = ()  # other names that it answers to
 
 
 def pose_at(
@@ -53,7 +54,8 @@ def pose_at(
     everything = np.concatenate(clouds)
     low, high = everything.min(axis=0).tolist(), everything.max(axis=0).tolist()
     feet: list[Floats] = []
-    tops: list[Floats] = []
+    crowns = [cloud for part, cloud in zip(parts, clouds, strict=True) if not _is_facet(part, rotation[2])]
+    tops = _patches(_touching(crowns, high[2], tolerance), tolerance)
     tipping = 0.0
     if not rolls:
         contacts = _touching(clouds, low[2], tolerance)
@@ -61,7 +63,6 @@ def pose_at(
         support = contacts[0] if len(contacts) == 1 else polygons.hull(np.vstack(contacts), tolerance)
         if len(contacts) > 1:
             feet += _thin_feet(contacts, feet, support)
-        tops = _patches(_touching(clouds, high[2], tolerance), tolerance)
         tipping = math.degrees(math.atan2(polygons.edge_distances(support).min(), -low[2]))
     extent = [top - bottom for top, bottom in zip(high, low, strict=True)]
     return RestingPose(
@@ -86,6 +87,21 @@ def steadiest_first(poses: Iterable[RestingPose]) -> tuple[RestingPose, ...]:
         seen[pose.name] += 1
         ordered.append(replace(pose, name=f"{pose.name}_{seen[pose.name]}") if seen[pose.name] > 1 else pose)
     return tuple(ordered)
+
+
+def renamed(poses: Sequence[RestingPose], names: Sequence[str]) -> tuple[RestingPose, ...]:
+    """With better names, and the old ones as aliases. A name that is "", or in use, is passed over."""
+    taken = {"", *(name for pose in poses for name in (pose.name, *pose.aliases))}
+    named = []
+    for pose, name in zip(poses, names, strict=True):
+        named.append(pose if name in taken else replace(pose, name=name, aliases=(pose.name, *pose.aliases)))
+        taken.add(name)
+    return tuple(named)
+
+
+def _is_facet(part: ConvexPart, outward: Floats) -> bool:
+    """Whether the face that looks most nearly that way stands for a curve."""
+    return bool(part.curved[(part.normals @ outward).argmax()])
 
 
 def _touching(clouds: list[Floats], level: float, tolerance: float) -> list[Floats]:

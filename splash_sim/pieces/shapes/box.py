@@ -5,12 +5,11 @@ from functools import lru_cache
 import numpy as np
 
 from splash_sim.core.errors import InputError
-from splash_sim.core.settings import Settings
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.extrusions import extruded
-from splash_sim.geometry.surface import frame
-from splash_sim.pieces.shapes.keys import ThreeLengths, checked_length
-from splash_sim.pieces.shapes.primitive import UPRIGHT, Primitive, Surface
+from splash_sim.pieces.shapes.eased_box import BoxKeys, EasedBox, box_rests
+from splash_sim.pieces.shapes.keys import checked_length
+from splash_sim.pieces.shapes.primitive import Primitive, Surface
 from splash_sim.pieces.shapes.shape import ExactSolid, Shape
 
 _SQUARE = np.array([[1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]])
@@ -18,28 +17,27 @@ _SQUARE = np.array([[1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]])
 
 class Box(Primitive):
     form = "box"
-
-    class Keys(Settings):
-        size: ThreeLengths
+    axes = EasedBox.axes
+    Keys = BoxKeys
 
     @classmethod
     @lru_cache(maxsize=1024)
-    def of(cls, *measures: float) -> "Box":
+    def of(cls, *measures: float) -> Primitive:
+        """From three lengths, which an edge radius and a chamfer may follow together."""
+        if len(measures) == len(cls.axes):
+            return EasedBox.of(*measures) if any(measures[3:]) else cls.of(*measures[:3])
         if len(measures) != 3:
             raise InputError(f"size should be three lengths (got {len(measures)})")
         x, y, z = (checked_length("size", length) for length in measures)
-        size, rests = np.array([x, y, z]), []
-        for up in {size[axis]: axis for axis in range(3)}.values():
-            along = max((axis for axis in range(3) if axis != up), key=lambda axis: size[axis])
-            rests.append(("", frame(UPRIGHT[up], UPRIGHT[along])))
+        size = np.array([x, y, z])
         part = extruded(_SQUARE * size[:2] / 2, z)
         named = {"size.0": x, "size.1": y, "size.2": z}
-        return cls.convex(named, part, volume=x * y * z, spread=size**2 / 12, rests=rests)
+        return cls.convex(named, part, volume=x * y * z, spread=size**2 / 12, rests=box_rests(size))
 
     @classmethod
     def recognised(cls, surface: Surface) -> Shape | None:
         if (found := surface.extrusion) is None or not found.is_rectangular:
-            return None
+            return None if found else EasedBox.recognised(surface)
         size = np.sort(np.ptp(surface.vertices @ found.rotation.T, axis=0))
         as_saved = np.ptp(surface.vertices, axis=0)
         if np.allclose(size, np.sort(as_saved), rtol=0, atol=surface.tolerance):

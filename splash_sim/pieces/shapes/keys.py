@@ -15,6 +15,7 @@ def _not_a_truth_value(value: Any) -> Any:
 
 
 Length = Annotated[float, Field(gt=0), BeforeValidator(_not_a_truth_value)]
+LengthOrZero = Annotated[float, Field(ge=0), BeforeValidator(_not_a_truth_value)]
 ThreeLengths = Annotated[tuple[Length, ...], Field(min_length=3, max_length=3)]
 
 

@@ -30,9 +30,11 @@ class Mesh(Shape):
         """The solid inside a closed, outward and centred mesh, whose coordinates are good to `tolerance`."""
         # Imported here, as it loads Manifold, which primitives do without.
         from splash_sim.pieces.mesh.decomposition import decompose
+        from splash_sim.pieces.mesh.facets import with_curves_marked
 
         found = decompose(vertices, triangles, tolerance)
-        parts = tuple(convex_part(cloud, tolerance) for cloud in found.clouds)
+        hulls = [convex_part(cloud, tolerance) for cloud in found.clouds]
+        parts = with_curves_marked(hulls, vertices, triangles, tolerance)
         volume, centre, inertia = mass_properties(vertices[triangles])
         shape = cls(
             digest=digest_of(cls.form, vertices, triangles, *found.clouds),

@@ -1,22 +1,26 @@
 """What the shapes that a few numbers define have in common."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from splash_sim.core.checks import number, whole_number
 from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.geometry.convex import ConvexPart
+from splash_sim.geometry.convex import ConvexPart, part_volume
 from splash_sim.geometry.extrusions import Extrusion, extrusions
+from splash_sim.geometry.flats import flat_planes
 from splash_sim.geometry.surface import digest_of, fan, frame, inertia_of, mass_properties
-from splash_sim.pieces.mesh.poses import pose_at, steadiest_first
+from splash_sim.pieces.mesh.poses import pose_at, renamed, steadiest_first
 from splash_sim.pieces.shapes.shape import Shape, Source
+from splash_sim.pieces.tolerances import FLAT_SHARE, UNEVEN_MM, UNEVEN_SHARE
 
 UPRIGHT = np.eye(3)
+INVERTED = np.diag([1.0, -1.0, -1.0])
 ON_SIDE = frame(-UPRIGHT[0], UPRIGHT[2])  # the side towards +x goes down, and the z axis lies along x
 
 
@@ -30,8 +34,30 @@ class Surface:
     keep_axes: bool  # whether the primitive must lie as the mesh does
 
     @cached_property
+    def corners(self) -> Floats:
+        return self.vertices[self.triangles]
+
+    @cached_property
     def volume(self) -> float:
-        return mass_properties(self.vertices[self.triangles])[0]
+        return mass_properties(self.corners)[0]
+
+    @cached_property
+    def length(self) -> float:
+        return float(np.ptp(self.vertices, axis=0).max())
+
+    @property
+    def unevenness(self) -> float:
+        """How far it may stray from the shape that was meant."""
+        return max(self.tolerance, min(UNEVEN_MM, UNEVEN_SHARE * self.length))
+
+    @cached_property
+    def flats(self) -> Floats:
+        """The planes of its large flat faces, the largest first."""
+        return flat_planes(self.corners, self.tolerance, FLAT_SHARE)
+
+    def is_along(self, direction: Floats, axis: Floats) -> bool:
+        """Whether two unit vectors differ by no more than unevenness explains."""
+        return bool(np.abs(direction - axis).max() * self.length <= self.unevenness)
 
     @cached_property
     def extrusion(self) -> Extrusion | None:
@@ -50,6 +76,7 @@ class Primitive(Shape):
     """A subclass gives `form`, `Keys`, `axes` and `of`. Files, resizing and stored data follow."""
 
     measures: Mapping[str, float]  # the values of `Keys` in mm, with a list's as "size.0" to "size.2"
+    mesh_sides: int | None = None  # the facets round its curve, if found in a mesh, whose volume it then has
 
     @classmethod
     @abstractmethod
@@ -71,16 +98,19 @@ class Primitive(Shape):
         spread: Iterable[float],
         rests: Iterable[tuple[str, Floats]],
         centre: Iterable[float] = (0.0, 0.0, 0.0),
+        drawn: ConvexPart | None = None,
     ) -> Self:
         """A shape of one part. `spread` is the variance of its mass along each axis.
 
         `rests` holds each pose's name, or "" to name it by its proportions, and its rotation.
+        `drawn` is a finer copy of a part that stands for a curve, for pictures and exports.
         """
         shape = cls(
             measures=measures,
             digest=digest_of(cls.form, part.vertices),
-            vertices=part.vertices,
-            triangles=fan(part.faces),
+            vertices=(drawn or part).vertices,
+            triangles=fan((drawn or part).faces),
+            parts_error=1 - part_volume(part) / volume if part.curved.any() else 0.0,
             parts=(part,),
             volume_mm3=volume,
             centre_mm=np.array(list(centre)),
@@ -92,6 +122,22 @@ class Primitive(Shape):
         )
         return replace(shape, poses=steadiest_first(poses))
 
+    def with_pose_names(self, rests: Sequence[tuple[str, Floats]]) -> Self:
+        """With the pose at each of these rotations renamed. Its old name becomes an alias."""
+        names = [next((name for name, turn in rests if turn is pose.rotation), "") for pose in self.poses]
+        return replace(self, poses=renamed(self.poses, names))
+
+    def as_meshed(self, sides: int, volume: float, taken_as: str = "") -> Self:
+        """As found in a mesh with `sides` facets round its curve. It keeps that mesh's volume."""
+        return replace(
+            self,
+            digest=f"{self.digest}-{sides}",
+            mesh_sides=sides,
+            volume_mm3=volume,
+            parts_error=max(self.parts_error, abs(self.volume_mm3 / volume - 1)),
+            notes=(f"its facets are taken as {taken_as}",) if taken_as else (),
+        )
+
     @classmethod
     def from_keys(cls, keys: Any, source: Source) -> Shape:
         typed = _flattened(dict(keys))
@@ -101,14 +147,20 @@ class Primitive(Shape):
         return {"shape": self.form, **_grouped(self.measures)}
 
     def to_data(self) -> dict[str, Any]:
-        return {"shape": self.form, **_grouped(self.measures), "poses": [pose.name for pose in self.poses]}
+        meshed = {"mesh_sides": self.mesh_sides, "volume_mm3": self.volume_mm3} if self.mesh_sides else {}
+        names = [pose.name for pose in self.poses]
+        return {"shape": self.form, **_grouped(self.measures), "poses": names, **meshed}
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Shape:
-        keys = cls.Keys.parse({key: value for key, value in data.items() if key != "poses"}, cls.form)
-        shape = cls.of(*_flattened(dict(keys)).values())
+        own = {key: value for key, value in data.items() if key not in ("poses", "mesh_sides", "volume_mm3")}
+        shape = cls.of(*_flattened(dict(cls.Keys.parse(own, cls.form))).values())
+        if "mesh_sides" in data:
+            volume = number("volume_mm3", data.get("volume_mm3"), shape.volume_mm3 / 2, shape.volume_mm3 * 2)
+            shape = shape.as_meshed(whole_number("mesh_sides", data["mesh_sides"], 3), volume)
         # Stored games name a pose by its number, so the stored order holds.
-        poses, names = {pose.name: pose for pose in shape.poses}, data.get("poses")
+        poses = {name: pose for pose in shape.poses for name in (pose.name, *pose.aliases)}
+        names = data.get("poses")
         if not isinstance(names, list) or not names or any(str(name) not in poses for name in names):
             raise InputError(f"poses: should list some of {', '.join(poses)} (got {names!r:.60})")
         return replace(shape, poses=tuple(poses[name] for name in names))

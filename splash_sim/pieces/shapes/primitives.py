@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 
 from splash_sim.pieces.shapes.box import Box
+from splash_sim.pieces.shapes.cone import Cone
 from splash_sim.pieces.shapes.cylinder import Cylinder
 from splash_sim.pieces.shapes.primitive import Primitive
 from splash_sim.pieces.shapes.prism import Prism
+from splash_sim.pieces.shapes.sphere import Hemisphere, Sphere
 
-PRIMITIVES: list[type[Primitive]] = [Box, Prism, Cylinder]
+PRIMITIVES: list[type[Primitive]] = [Box, Prism, Cylinder, Sphere, Hemisphere, Cone]
 
 
 def box(size: Iterable[float]) -> Primitive:

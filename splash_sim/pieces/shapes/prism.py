@@ -44,7 +44,7 @@ class Prism(Primitive):
         side = across * math.tan(half_turn)
         spread = radius**2 * (2 + math.cos(2 * half_turn)) / 12
         lying = ON_SIDE if height >= side else frame(-UPRIGHT[0], UPRIGHT[1])
-        return cls.convex(
+        shape = cls.convex(
             {"sides": sides, "across": across, "height": height},
             extruded(profile + centre[:2], height),
             volume=sides * side * across / 4 * height,
@@ -52,6 +52,8 @@ class Prism(Primitive):
             rests=[("upright", UPRIGHT), ("on_side", lying)],
             centre=centre,
         )
+        is_tile = height < across
+        return shape.with_pose_names([("flat", UPRIGHT), ("on_edge", lying)]) if is_tile else shape
 
     @classmethod
     def recognised(cls, surface: Surface) -> Shape | None:

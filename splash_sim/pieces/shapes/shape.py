@@ -15,6 +15,7 @@ from splash_sim.geometry.convex import mapped
 from splash_sim.geometry.surface import digest_of, frame, inertia_of
 from splash_sim.pieces.mesh.poses import RestingPose as RestingPose
 from splash_sim.pieces.mesh.poses import pose_at
+from splash_sim.pieces.shapes.curves import Curve as Curve
 from splash_sim.pieces.solid import Solid
 from splash_sim.pieces.tolerances import SAME_POSE_SHARE, SAME_SIDE_RATIO
 
@@ -90,6 +91,10 @@ class Shape(Solid, ABC):
     def rolls(self, rotation: Floats) -> bool:
         """Whether, turned so, it lies on a truly curved surface. Facets that stand for a curve are none."""
         return False
+
+    def curves(self) -> tuple[Curve, ...]:
+        """Its truly curved surfaces, exactly. A mesh has none: see `ConvexPart.curved` for its facets."""
+        return ()
 
     def exact_solid(self, rotation: Floats) -> ExactSolid | None:
         """What an engine should collide in place of the convex parts, when it starts turned so."""
@@ -182,7 +187,8 @@ class Shape(Solid, ABC):
         def follow(pose: RestingPose) -> RestingPose:
             up = pose.rotation[2] / factors
             rotation = frame(up / np.sqrt(up @ up), pose.rotation[0] * factors)
-            return pose_at(parts, centre, rotation, name=pose.name, rolls=not pose.feet, tolerance=tolerance)
+            moved = pose_at(parts, centre, rotation, name=pose.name, rolls=not pose.feet, tolerance=tolerance)
+            return replace(moved, aliases=pose.aliases)
 
         return replace(
             self,
