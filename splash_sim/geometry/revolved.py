@@ -42,4 +42,4 @@ def octant(steps: int) -> Floats:
 def faceted(points: Floats, flats: Floats) -> ConvexPart:
     """The hull of points on a curve. Only the faces whose normals are among `flats` (n, 3) are true."""
     part = convex_part(points, _ROUNDING)
-    return replace(part, curved=~(part.normals @ flats.T > 1 - _ROUNDING).any(axis=1))
+    return replace(part, curved=np.asarray((part.normals @ flats.T < 1 - _ROUNDING).all(axis=1)))

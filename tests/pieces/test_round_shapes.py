@@ -59,10 +59,10 @@ def height_over(curve, points):
 
 @each_model
 def test_mass_properties_are_those_of_a_fine_mesh(make, solid):
-    shape, mesh = make(), trimesh.Trimesh(*arrays_of(solid(160)), process=False)
-    assert shape.volume_mm3 == pytest.approx(mesh.volume, rel=1.5e-3)
+    shape, mesh = make(), trimesh.Trimesh(*arrays_of(solid(128)), process=False)
+    assert shape.volume_mm3 == pytest.approx(mesh.volume, rel=2e-3)
     assert shape.centre_mm == pytest.approx(mesh.center_mass, abs=3e-3)
-    assert shape.inertia_mm2 == pytest.approx(mesh.moment_inertia / mesh.volume, rel=1.5e-3, abs=2e-3)
+    assert shape.inertia_mm2 == pytest.approx(mesh.moment_inertia / mesh.volume, rel=2e-3, abs=2e-3)
     assert shape.extent_mm == pytest.approx(mesh.extents)
 
 

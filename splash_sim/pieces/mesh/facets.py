@@ -71,10 +71,9 @@ def _faces(vertices: Floats, triangles: Ints) -> tuple[Floats, Bools]:
     gentle = (angles < SMOOTH_DEG) & (widths < FACET_WIDTH_SHARE)
     gentle |= (angles < FILLET_DEG) & (widths < FILLET_WIDTH_SHARE)
     gentle &= widths <= FACET_WIDTH_RATIO * widths[:, ::-1]
-    # A curve goes on at both sides of a facet, or ends with one that is like its neighbour.
+    # A curve goes on at both sides of a facet, or ends with the facet after one such.
     curved = np.bincount(pairs[gentle], minlength=count) >= 2
-    alike = pairs[gentle.all(axis=1)]
-    curved[alike[curved[alike].any(axis=1)]] = True
+    curved[pairs[gentle & curved[pairs[:, ::-1]]]] = True
     return np.column_stack([normals, (normals * points).sum(axis=1)])[sizes > 0], curved[sizes > 0]
 
 

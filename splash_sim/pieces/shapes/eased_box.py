@@ -199,4 +199,4 @@ def _radius_of(under: Floats, tolerance: float) -> float:
     on_edge = a + b + np.sqrt(2 * a * b)
     on_corner = (a + b + c + np.sqrt(np.maximum((a + b + c) ** 2 - 2 * (a * a + b * b + c * c), 0))) / 2
     radii = np.where(c < on_edge, on_corner, on_edge)
-    return float(np.median(radii[radii <= radii.min() + 4 * tolerance]))
+    return float(np.quantile(radii[radii <= radii.min() + 4 * tolerance], 0.1))

@@ -107,7 +107,7 @@ class Shape(Solid, ABC):
             names.setdefault(pose.name, []).append(number)
         names = names | {group: found for group, found in self.pose_groups().items() if found} | names
         for number, pose in enumerate(self.poses):
-            for alias in getattr(pose, "aliases", ()):
+            for alias in pose.aliases:
                 names.setdefault(alias, [number])
         return names[match_name("pose", str(name), names)]
 

@@ -49,7 +49,7 @@ class Sphere(Primitive):
 
     @classmethod
     def recognised(cls, surface: Surface) -> Shape | None:
-        if (found := _ball_of(surface.corners, surface.unevenness)) is None:
+        if (found := _ball_of(surface.vertices, surface.corners, surface.unevenness)) is None:
             return None
         _, radius, sides = found
         return cls.of(surface.tidy(2 * radius)).as_meshed(sides, surface.volume, "a round ball")
@@ -99,7 +99,9 @@ class Hemisphere(Primitive):
             return None
         down, level, slack = surface.flats[0, :3], surface.flats[0, 3], surface.unevenness
         on_flat = (np.abs(surface.corners @ down - level) <= slack).all(axis=1)
-        if (found := _ball_of(surface.corners[~on_flat], slack)) is None:
+        above = surface.vertices @ down < level - slack
+        found = _ball_of(surface.vertices[above], surface.corners[~on_flat], slack, surface.vertices[~above])
+        if found is None:
             return None
         centre, radius, sides = found
         if abs(centre @ down - level) > slack or (surface.vertices @ down).max() > level + slack:
@@ -126,9 +128,11 @@ def _unit_dome(sides: int, rings: int) -> ConvexPart:
     return revolved.faceted(revolved.dome(sides, rings), -UPRIGHT[2:])
 
 
-def _ball_of(corners: Floats, tolerance: float) -> tuple[Floats, float, int] | None:
-    """The centre and radius of the sphere that triangles are facets of, and their `sides_around`."""
-    if (found := outer_sphere(corners.reshape(-1, 3), tolerance)) is None:
+def _ball_of(
+    points: Floats, corners: Floats, tolerance: float, rim: Floats | None = None
+) -> tuple[Floats, float, int] | None:
+    """The centre and radius of the sphere through `points`, if triangles are its facets, and their `sides_around`."""
+    if (found := outer_sphere(points, tolerance, rim)) is None:
         return None
     centre, radius = found
     if ((area_vectors(corners) * (corners[:, 0] - centre)).sum(axis=1) < -tolerance * radius).any():
