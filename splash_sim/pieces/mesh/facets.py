@@ -71,9 +71,10 @@ def _faces(vertices: Floats, triangles: Ints) -> tuple[Floats, Bools]:
     gentle = (angles < SMOOTH_DEG) & (widths < FACET_WIDTH_SHARE)
     gentle |= (angles < FILLET_DEG) & (widths < FILLET_WIDTH_SHARE)
     gentle &= widths <= FACET_WIDTH_RATIO * widths[:, ::-1]
-    # A curve goes on at both sides of a facet, or ends with the facet after one such.
+    # A curve goes on at both sides of a facet, or ends a facet or two after one such.
     curved = np.bincount(pairs[gentle], minlength=count) >= 2
-    curved[pairs[gentle & curved[pairs[:, ::-1]]]] = True
+    for _ in range(2):
+        curved[pairs[gentle & curved[pairs[:, ::-1]]]] = True
     return np.column_stack([normals, (normals * points).sum(axis=1)])[sizes > 0], curved[sizes > 0]
 
 

@@ -19,7 +19,8 @@ def outer_sphere(points: Floats, tolerance: float, rim: Floats | None = None) ->
     Points within it are allowed, as a facet that was divided has corners off the curve. A `rim`,
     where a cut went through facets, bounds the points but has no say in the fit.
     """
-    outer, fits = points, []
+    outer = points
+    fits: list[tuple[float, Floats, float]] = []  # the worst miss, the centre and the radius
     while len(fits) < _FITS and len(outer) > 2 * points.shape[1]:
         terms = np.column_stack([2 * outer, np.ones(len(outer))])
         centre = np.linalg.lstsq(terms, (outer * outer).sum(axis=1), rcond=None)[0][:-1]

@@ -131,7 +131,7 @@ def _unit_dome(sides: int, rings: int) -> ConvexPart:
 def _ball_of(
     points: Floats, corners: Floats, tolerance: float, rim: Floats | None = None
 ) -> tuple[Floats, float, int] | None:
-    """The centre and radius of the sphere through `points`, if triangles are its facets, and their `sides_around`."""
+    """The centre and radius of a sphere through `points` with these facets, and their `sides_around`."""
     if (found := outer_sphere(points, tolerance, rim)) is None:
         return None
     centre, radius = found
