@@ -58,7 +58,7 @@ class Extrusion:
 
 def extrusions(vertices: Floats, triangles: Ints, volume: float, tolerance: float) -> Iterator[Extrusion]:
     """Each way in which a closed mesh is within `tolerance` of an extrusion."""
-    for axis in _candidate_axes(area_vectors(vertices[triangles])):
+    for axis in candidate_axes(area_vectors(vertices[triangles])):
         turn = frame(axis)
         local = vertices @ turn.T
         height = float(np.ptp(local[:, 2]))
@@ -90,7 +90,7 @@ def _regular_diameter(profile: Floats, tolerance: float) -> float | None:
     return None if max(np.ptp(radii), np.ptp(lengths)) > 2 * tolerance else 2 * float(radii.mean())
 
 
-def _candidate_axes(areas: Floats) -> list[Floats]:
+def candidate_axes(areas: Floats) -> list[Floats]:
     """Directions to which every face is either square or parallel."""
     sizes = np.linalg.norm(areas, axis=1)
     normals = areas / np.maximum(sizes, 1e-300)[:, None]

@@ -20,7 +20,7 @@ def set_text(fields: dict[str, Any]) -> str:
             top = "" if pose["flat_top"] else ", no level top"
             top += "" if number in kind["playable"] else " (not played)"
             lines.append(f"    pose {number} {pose['name']}: {pose['height_mm']:.4g} mm high, {fate}{top}")
-        if kind["shape"] == "mesh":
+        if kind["shape"] in ("mesh", "outline"):
             lines.append(f"    its collision shape is off by {kind['parts_error']:.2%} of its volume")
         lines += [f"    note: {note}" for note in kind["notes"]]
     lines.append(f"The table: friction {fields['table']['friction']:g}, {_losses(fields['table'])}.")

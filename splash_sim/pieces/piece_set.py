@@ -214,7 +214,7 @@ class PieceSet(Drawable):
         """A set in which one field of the kind `name`, or of every kind for "*", has a new value.
 
         Fields: count, density, friction, restitution, rolling_resistance_mm, tolerance_mm, poses, scale, and
-        the shape's own dimensions (size, size.0, size.1, size.2; sides, across, height; diameter).
+        its shape's dimensions (size, size.0 to size.2; sides, across, height; diameter; width, thickness).
         The name "table" changes the table. If a kind has that name, the table is "[table]".
         """
         if self.is_table(name):

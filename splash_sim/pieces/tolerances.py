@@ -16,6 +16,7 @@ ON_END_COSINE = 0.999  # a round piece whose axis is within 2.6 degrees of uprig
 ROUND_FROM_SIDES = 24  # sides; a mesh of a prism with this many is an exported cylinder
 EXACT_LEVEL_MM = 1e-9  # a primitive's corners are off their plane by rounding alone
 MAX_POSES = 12  # poses of a piece; every one costs the strategies time
+AS_DRAWN_COSINE = 0.85  # a piece that leans by under 32 degrees is still the way up that it was drawn
 MIN_TIPPING_DEG = 3.0  # nobody builds on a face that tips sooner, such as a chamfer
 SMOOTH_DEG = 360 / ROUND_FROM_SIDES + 0.5  # faces that meet at less than this stand for a curve
 NEARBY_FACET_DEG = 25  # a curve rests on a facet only if none within this angle lies lower
@@ -85,3 +86,15 @@ CANDIDATE_TRIANGLES = 1500  # triangles; planes are tried on a copy this coarse
 KERF_MM = 1e-7  # the least half width of a cut, so that no skin clings to the wrong side
 COARSE_KEEPS_SHARE = 0.8  # of the volume; a coarser copy that keeps less is ruined
 DRAWN_TRIANGLES = 2000  # triangles; more add nothing to a picture but time
+
+# Outlines.
+OUTLINE_ERROR_MM = 0.1  # how far the convex parts may stray from an outline; a saw does no better
+LOOSEST_OUTLINE_SHARE = 0.01  # of its length; how far they may, if it would otherwise need too many
+FLAT_EDGE_SHARE = 0.04  # of its length; a straight edge this long is kept exactly
+CURVE_SHARE = 5e-5  # of a drawing's length; how far the chords that stand for a curve may stray
+GAP_SHARE = 1e-3  # of a drawing's length; ends this near were meant to meet
+MAX_DRAWN_POINTS = 100_000  # points, once curves are chords; more is a picture, not an outline
+MAX_DRAWN_ITEMS = 5000  # shapes, lines and curves, counting every copy
+MAX_OUTLINE_CORNERS = 5000  # corners, once straight runs are joined; more take many seconds to split
+SAWN_FROM_CORNERS = 16  # corners; a mesh of an outline with fewer is split exactly, as any mesh is
+MAX_LOOPS = 200  # closed lines in a drawing; each pair is tested for nesting

@@ -48,7 +48,8 @@ def plot_pieces(pieces: PieceSet, ax: Axes | None = None) -> Axes:
             middle = np.array([column + 0.5, top - row - _PICTURE_SHARE / 2 - 0.02])
             _draw_pose(ax, kind, pose, middle, mm_per_cell, style.colour(index % 7))
             fate = f"tips at {pose.tipping_deg:.0f}°" if pose.feet else "rolls"
-            caption = f"{number}: {style.plain(pose.name)}\n{pose.height_mm:.3g} mm high, {fate}"
+            unplayed = "" if number in kind.playable else " (not played)"
+            caption = f"{number}: {style.plain(pose.name)}{unplayed}\n{pose.height_mm:.3g} mm high, {fate}"
             ax.text(column + 0.5, top - row - 0.95, caption, ha="center", va="bottom", fontsize=7.5)
     shown = f", first {len(kinds)} of {len(pieces.kinds)} kinds" if len(kinds) < len(pieces.kinds) else ""
     ax.set_title(f"Resting poses, to one scale{shown}")

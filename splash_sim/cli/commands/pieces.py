@@ -12,14 +12,16 @@ def pieces(
     file: Annotated[
         str,
         typer.Argument(
-            metavar="[FILE]", help="A piece set (TOML, CSV or .xlsx), one mesh, boxed or workshop."
+            metavar="[FILE]", help="A piece set (TOML, CSV or .xlsx), one mesh or drawing, boxed or workshop."
         ),
     ] = "boxed",
     unit: Annotated[str | None, typer.Option(help="For one mesh: its unit, such as mm, cm, m or in.")] = None,
     body: Annotated[int | None, typer.Option(help="For one mesh: which of its bodies, from 1.")] = None,
     export: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Write pieces.toml and STL files in mm to a new folder."),
+        typer.Option(
+            metavar="DIR", help="Write pieces.toml and STL, SVG and DXF files in mm to a new folder."
+        ),
     ] = None,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
@@ -27,14 +29,16 @@ def pieces(
         bool,
         typer.Option("--overwrite", help="Let --export replace files, even those the set was read from."),
     ] = False,
+    thickness: Annotated[float | None, typer.Option(help="For one SVG or DXF outline: its board's.")] = None,
 ) -> None:
     """Show each piece's size, mass and resting poses, and what was repaired. --plot draws the poses."""
     from splash_sim.pieces.io.piece_files import check_empty, load_pieces, load_single, save_pieces
 
     if export is not None and not overwrite:
         check_empty(export)
-    alone = unit is not None or body is not None
-    piece_set = load_single(Path(file), unit=unit, body=body) if alone else load_pieces(file)
+    typed = {"unit": unit, "body": body, "thickness": thickness}
+    options = {key: value for key, value in typed.items() if value is not None}
+    piece_set = load_single(Path(file), **options) if options else load_pieces(file)
     save_plot(piece_set, plot)
     exported = None if export is None else save_pieces(piece_set, export, overwrite=overwrite)
     if as_json:
@@ -42,7 +46,9 @@ def pieces(
     else:
         print(piece_set)
         if exported:
-            print(f"Wrote {exported} and an STL file for each kind.")
+            drawings = any(kind.shape.form == "outline" for kind in piece_set.kinds)
+            also = ", with SVG and DXF files for each outline" * drawings
+            print(f"Wrote {exported} and an STL file for each kind{also}.")
 
 
 def register(app: typer.Typer) -> None:

@@ -1,4 +1,4 @@
-"""Piece-set files: TOML, CSV or .xlsx in, TOML and STL out."""
+"""Piece-set files: TOML, CSV or .xlsx in, TOML, STL, SVG and DXF out."""
 
 import math
 import os
@@ -15,9 +15,11 @@ from splash_sim.core.files import FORMAT_VERSION, PathLike, file_stems, read_tom
 from splash_sim.core.writing import check_not_input, check_replaceable, is_sealed, new_file, sealed
 from splash_sim.pieces.io import stl
 from splash_sim.pieces.io.mesh_formats import FORMATS
+from splash_sim.pieces.io.outline_files import DRAWINGS, encode_drawings, is_drawing, is_unedited
 from splash_sim.pieces.io.piece_sheet import read_piece_sheet
 from splash_sim.pieces.io.spec import ContactSpec, PieceSpec, SetFile
 from splash_sim.pieces.piece_set import COLOURS, MAX_PIECES, PieceKind, PieceSet
+from splash_sim.pieces.shapes.outline import Outline
 
 SHIPPED_SETS = ("boxed", "workshop")
 
@@ -58,7 +60,7 @@ def load_pieces(source: PathLike | PieceSet | None = None) -> PieceSet:
         raise InputError(
             f"{path}: no such file, and an {unknown_name('piece set', str(source), SHIPPED_SETS)}"
         )
-    if suffix in (*FORMATS, *_UNREAD_MESHES):
+    if suffix in (*FORMATS, *_UNREAD_MESHES, *DRAWINGS):
         return load_single(path)
     kinds: list[PieceKind] = []
     sources = [path]
@@ -79,15 +81,27 @@ def load_pieces(source: PathLike | PieceSet | None = None) -> PieceSet:
 
 
 def load_single(path: Path, **options: object) -> PieceSet:
-    """A mesh file as a set of one piece. `options` are further keys of a piece, such as `unit`."""
+    """A mesh or a drawing as a set of one piece. `options` are further keys of a piece, such as `unit`."""
     if path.suffix.lower().lstrip(".") in ("", "toml", *_SHEETS):
         raise InputError(f"{path}: not a mesh file; a piece set gives {' and '.join(options)} piece by piece")
+    if is_drawing(path) and options.get("thickness") is None:
+        raise InputError(
+            f"{path}: an outline needs the board's thickness; add --thickness, or list it in a set"
+        )
     spec = PieceSpec.parse({"name": path.stem[:60], "file": path.name, **options}, path)
     return PieceSet((spec.kind(path.parent),), sources=(path.absolute(),))
 
 
 def _read_toml(path: Path) -> SetFile:
-    data = read_toml(path)
+    try:
+        data = read_toml(path)
+    except InputError:
+        if path.suffix.lower() == ".toml" or not path.is_file():
+            raise
+        raise InputError(
+            f"{path}: not a kind of file that pieces are read from. A set is TOML, CSV or .xlsx; an outline "
+            f"is SVG or DXF; a mesh is {', '.join(FORMATS).upper()}"
+        ) from None
     with located(str(path)):
         keys = {
             match_name("key", key, ["pieces", "table", *ContactSpec.model_fields]): data[key] for key in data
@@ -111,7 +125,7 @@ def _shipped(name: str) -> PieceSet:
 
 
 def save_pieces(piece_set: PieceSet, folder: PathLike, *, overwrite: bool = False) -> Path:
-    """Write `pieces.toml`, and an STL file in mm for each kind.
+    """Write `pieces.toml`, and in mm an STL file for each kind, with SVG and DXF files for an outline.
 
     Args:
         piece_set: The set to save.
@@ -139,6 +153,9 @@ def save_pieces(piece_set: PieceSet, folder: PathLike, *, overwrite: bool = Fals
     contents = {path: sealed(_toml(tidy, piece_set.table.stated()))}
     for name, kind in meshes.items():
         contents[path.with_name(name)] = stl.encode(kind.shape.vertices[kind.shape.triangles])
+        if isinstance(kind.shape, Outline):
+            for suffix, drawing in encode_drawings(kind.shape).items():
+                contents[path.with_name(name).with_suffix(suffix)] = drawing
     if not overwrite:
         _check_nothing_is_lost(contents, piece_set.sources, _toml(tables, {}).encode())
     with ExitStack() as drafts:  # all are written before any takes its place
@@ -161,7 +178,9 @@ def _check_nothing_is_lost(contents: dict[Path, bytes], sources: tuple[Path, ...
     """The first release wrote no checksums, so its files are known by holding what would be written now."""
     for path, content in contents.items():
 
-        def is_ours(present: bytes, content: bytes = content) -> bool:
+        def is_ours(present: bytes, content: bytes = content, path: Path = path) -> bool:
+            if is_drawing(path):
+                return is_unedited(path, present)
             if stl.stated_unit(present):
                 return stl.is_unedited(present) or present[80:] == content[80:]
             return is_sealed(present) or present.replace(b"\r\n", b"\n") == unsealed

@@ -21,11 +21,7 @@ _MATERIAL_UNITS = {
     "mass_g": ("g",),
     "tolerance_mm": ("mm",),
 }
-_OTHER_HEADINGS = (
-    KEY_ALIASES
-    | {"length": "size_x", "width": "size_y", "piece": "name"}
-    | dict(zip("xyz", _SIDES, strict=True))
-)
+_OTHER_HEADINGS = KEY_ALIASES | {"length": "size_x", "piece": "name"} | dict(zip("xyz", _SIDES, strict=True))
 
 
 def read_piece_sheet(path: Path) -> SetFile:
@@ -74,6 +70,8 @@ def _table(sheet: Sheet, row: Row) -> dict[str, Any]:
         table["unit"] = units.pop()
     for key in {"colours", "poses"} & set(table):
         table[key] = [word.strip("[]\"' ") for word in re.split(r"[,;|/]", table[key])]
+    if plain_name(table.get("shape", "")) == "box" and "width" in table and "size_y" not in table:
+        table["size_y"] = table.pop("width")
     if any(side in table for side in _SIDES):
         if plain_name(table.get("shape", "")) == "box" and "height" in table and "size_z" not in table:
             table["size_z"] = table.pop("height")

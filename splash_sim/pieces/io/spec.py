@@ -11,6 +11,7 @@ from pydantic import Field, field_validator, model_validator
 from splash_sim.core.errors import InputError, match_name, plain_name
 from splash_sim.core.settings import Settings
 from splash_sim.pieces.io.mesh_files import load_mesh
+from splash_sim.pieces.io.outline_files import is_drawing, load_outline
 from splash_sim.pieces.io.units import UNIT_MM, check_plausible, unit_named
 from splash_sim.pieces.piece import BEECH_KG_M3, ROLLING_RESISTANCE_MM, WOOD_FRICTION
 from splash_sim.pieces.piece_set import COLOURS, PieceKind
@@ -34,6 +35,11 @@ class _Source:
 
     def mesh(self, file: str, up: str, body: int | None) -> Shape:
         return load_mesh(self.path(file), unit=self.unit, up=up, body=body, keep_axes=self.keep_axes)
+
+    def outline(
+        self, file: str, thickness: float, width: float | None, height: float | None, body: int | None
+    ) -> Shape:
+        return load_outline(self.path(file), thickness, width, height, body, self.unit)
 
 
 class ShapeSpec(Settings):
@@ -62,16 +68,19 @@ class ShapeSpec(Settings):
                 raise InputError(f"key {key!r} is given twice")
             table[key] = value
         given = {key: value for key in shape_keys() if (value := table.pop(key, None)) is not None}
+        if "file" in given and plain_name(str(table.get("shape", "mesh"))) == "mesh":
+            table["shape"] = "outline" if is_drawing(given["file"]) else "mesh"
         if "shape" not in table:
             return table
         shape = shape_class(table["shape"])
         fields = shape.Keys.model_fields
         needed = [key for key, field in fields.items() if field.is_required()]
+        a_shape = f"{'an' if shape.form[0] in 'aeiou' else 'a'} {shape.form}"
         for key, value in given.items():
             if key not in fields and not _is_a_default(key, value):
-                raise InputError(f"a {shape.form} has no {key!r}; it takes {', '.join(needed)}")
+                raise InputError(f"{a_shape} has no {key!r}; it takes {', '.join(needed)}")
         if missing := [key for key in needed if key not in given]:
-            raise InputError(f"a {shape.form} needs {missing[0]!r}")
+            raise InputError(f"{a_shape} needs {missing[0]!r}")
         keys = shape.Keys.model_validate({key: given[key] for key in fields if key in given})
         return table | {"shape": shape.form, "own_keys": keys}
 
@@ -140,7 +149,7 @@ class PieceSpec(ShapeSpec):
         if len(table) < len(data):
             raise InputError("a key is given twice, under two spellings")
         table |= {key: [table[key]] for key in ("colours", "poses") if isinstance(table.get(key), str)}
-        return {"shape": "mesh", **table} if "file" in table else table
+        return table
 
     def kind(self, folder: Path) -> PieceKind:
         if self.mass_g is not None and self.density_kg_m3 is not None:

@@ -2,12 +2,13 @@
 
 from splash_sim.core.errors import match_name
 from splash_sim.pieces.shapes.mesh import Mesh
+from splash_sim.pieces.shapes.outline import Outline
 from splash_sim.pieces.shapes.primitives import PRIMITIVES
 from splash_sim.pieces.shapes.shape import Shape
 
 
 def shape_classes() -> dict[str, type[Shape]]:
-    classes: list[type[Shape]] = [*PRIMITIVES, Mesh]
+    classes: list[type[Shape]] = [*PRIMITIVES, Mesh, Outline]
     return {shape.form: shape for shape in classes}
 
 

@@ -7,6 +7,7 @@ from splash_sim.pieces.shapes.keys import checked_length
 from splash_sim.pieces.shapes.mesh import Mesh
 from splash_sim.pieces.shapes.primitive import Surface
 from splash_sim.pieces.shapes.primitives import PRIMITIVES
+from splash_sim.pieces.shapes.sawn_mesh import sawn_mesh
 from splash_sim.pieces.shapes.shape import Shape
 
 
@@ -24,4 +25,4 @@ def shape_from_mesh(
     for primitive in PRIMITIVES:
         if (shape := primitive.recognised(surface)) is not None:
             return shape
-    return Mesh.of(vertices, triangles, tolerance)
+    return sawn_mesh(vertices, triangles, tolerance) or Mesh.of(vertices, triangles, tolerance)

@@ -17,9 +17,7 @@ from splash_sim.pieces.mesh.poses import RestingPose as RestingPose
 from splash_sim.pieces.mesh.poses import pose_at
 from splash_sim.pieces.shapes.curves import Curve as Curve
 from splash_sim.pieces.solid import Solid
-from splash_sim.pieces.tolerances import SAME_POSE_SHARE, SAME_SIDE_RATIO
-
-AS_DRAWN_COSINE = 0.85  # a piece that leans by under 32 degrees is still the way up that it was drawn
+from splash_sim.pieces.tolerances import AS_DRAWN_COSINE, SAME_POSE_SHARE, SAME_SIDE_RATIO
 
 
 class ExactSolid(NamedTuple):
@@ -44,6 +42,11 @@ class Source(Protocol):
 
     def mesh(self, file: str, up: str, body: int | None) -> "Shape":
         """The shape in a mesh file that it names."""
+
+    def outline(
+        self, file: str, thickness: float, width: float | None, height: float | None, body: int | None
+    ) -> "Shape":
+        """The shape in a drawing that it names. Lengths are mm."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,0 +1,1 @@
+"""Pieces sawn from a board: their convex parts and their poses, found in the plane."""

@@ -1,0 +1,132 @@
+"""An outline sawn from a board. It stands as drawn: its width is along x, and its height along z."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from pydantic import Field
+
+from splash_sim.core.errors import InputError
+from splash_sim.core.settings import Settings
+from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.rings import cross, successors
+from splash_sim.geometry.surface import digest_of, frame, mass_properties
+from splash_sim.pieces.mesh.packing import packed, unpacked
+from splash_sim.pieces.mesh.poses import pose_at, steadiest_first
+from splash_sim.pieces.shapes.keys import Length, checked_length
+from splash_sim.pieces.shapes.shape import Shape, Source
+from splash_sim.pieces.tolerances import LEVEL_SHARE, MAX_OUTLINE_CORNERS
+
+_STAND_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+_DECIMALS = 5  # of a mm; a change of unit leaves noise beyond them
+
+
+class Outline(Shape):
+    form = "outline"
+    axes: ClassVar[Mapping[str, str]] = {"width": "x", "thickness": "y", "height": "z"}
+
+    class Keys(Settings):
+        file: str
+        thickness: Length
+        width: Length | None = None
+        height: Length | None = None
+        body: int | None = Field(default=None, ge=1)
+
+    @classmethod
+    def of(cls, rings: Sequence[Floats], thickness: float) -> Self:
+        """The piece inside the first of `rings`, less the others, which are its holes."""
+        # Imported here, so that other shapes load without Shapely.
+        import shapely
+
+        from splash_sim.pieces.sawn.parts import rings_of, split
+        from splash_sim.pieces.sawn.rests import rests
+
+        thickness = checked_length("thickness", thickness)
+        rings = [np.round(ring - rings[0].min(axis=0), _DECIMALS) for ring in rings]
+        if not (drawn := shapely.Polygon(rings[0], rings[1:])).is_valid or not drawn.boundary.is_simple:
+            raise InputError("its outline touches itself or a hole, so the wood there has no width")
+        rings = rings_of(drawn)
+        size = np.ptp(rings[0], axis=0)
+        length = max(checked_length("width", size[0]), checked_length("height", size[1]))
+        rings = [np.round(ring - rings[0].min(axis=0) - size / 2, _DECIMALS + 1) for ring in rings]
+        corners, following = np.concatenate(rings), successors(rings)
+        if (count := len(corners)) > MAX_OUTLINE_CORNERS:
+            raise InputError(f"its outline has {count:,} corners, and the limit is {MAX_OUTLINE_CORNERS:,}")
+        tiles = shapely.constrained_delaunay_triangles(shapely.Polygon(rings[0], rings[1:]))
+        numbers = {(x, y): number for number, (x, y) in enumerate(corners.tolist())}
+        face = np.array([numbers[x, y] for x, y in shapely.get_coordinates(tiles).tolist()]).reshape(-1, 4)
+        clockwise = (
+            cross(corners[face[:, 1]] - corners[face[:, 0]], corners[face[:, 2]] - corners[face[:, 0]]) < 0
+        )
+        face = np.where(clockwise[:, None], face[:, 2::-1], face[:, :3])
+        own = np.arange(count)
+        walls = [(own, following, following + count), (own, following + count, own + count)]
+        triangles = np.vstack([*map(np.column_stack, walls), face[:, ::-1], face + count])
+        sides = [np.column_stack([corners, np.full(count, side * thickness / 2)]) for side in (-1, 1)]
+        vertices = np.vstack(sides) @ _STAND_UP.T
+        volume, centre, inertia = mass_properties(vertices[triangles])
+        standing = rests(rings[0], centre[::2])
+        found = split(rings, [rest.down for rest in standing])
+        parts, level = found.parts(thickness, _STAND_UP), LEVEL_SHARE * length
+        poses = [pose_at(parts, centre, _STAND_UP.T, name="flat", tolerance=level)]
+        for name, (x, z), rocks in standing:
+            turn = frame(np.array([-x, 0, -z]), np.array([-z, 0, x]))
+            poses.append(pose_at(parts, centre, turn, name=name, rolls=rocks, tolerance=level))
+        return cls(
+            digest=digest_of(cls.form, vertices, following, *found.profiles),
+            vertices=vertices,
+            triangles=triangles,
+            parts=parts,
+            volume_mm3=volume,
+            centre_mm=centre,
+            inertia_mm2=inertia,
+            poses=steadiest_first(poses),
+            parts_error=found.error_share,
+            level_mm=level,
+            notes=found.notes(),
+        )
+
+    @property
+    def rings(self) -> list[Floats]:
+        """The outline and then its holes, each with the wood on its left."""
+        count = len(self.vertices) // 2
+        # The first triangles each run from a corner to the next.
+        ends = np.flatnonzero(self.triangles[:count, 1] < np.arange(count)) + 1
+        return np.split(self.vertices[:count, ::2], ends[:-1])
+
+    @classmethod
+    def from_keys(cls, keys: Keys, source: Source) -> Shape:
+        width, height = (length and source.mm(length) for length in (keys.width, keys.height))
+        return source.outline(keys.file, source.mm(keys.thickness), width, height, keys.body)
+
+    def file_keys(self, mesh_file: str) -> dict[str, Any]:
+        drawing = mesh_file.removesuffix(".stl") + ".svg"
+        return {"shape": self.form, "file": drawing, "thickness": float(self.extent_mm[1])}
+
+    def to_data(self) -> dict[str, Any]:
+        return {"shape": self.form, **packed(self.digest, self, self.poses)}
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**unpacked(data))
+
+    def pose_groups(self) -> dict[str, list[int]]:
+        return {"standing": [number for number, pose in enumerate(self.poses) if pose.name != "flat"]}
+
+    def dimensions(self) -> dict[str, float]:
+        return dict(zip(self.axes, self.extent_mm.tolist(), strict=True))
+
+    def with_dimensions(self, dimensions: Mapping[str, float]) -> Self:
+        """The drawing keeps its proportions if only one of its width and height changes."""
+        old = self.dimensions()
+        changed = (
+            None if dimensions[name] == old[name] else dimensions[name] for name in ("width", "height")
+        )
+        return self.of(rescaled(self.rings, *changed), dimensions["thickness"])
+
+
+def rescaled(rings: Sequence[Floats], width: float | None, height: float | None) -> list[Floats]:
+    """At a given width or height in proportion, or stretched to both."""
+    wanted = zip(("width", "height"), (width, height), np.ptp(rings[0], axis=0), strict=True)
+    factors = [checked_length(name, new) / old for name, new, old in wanted if new is not None]
+    return [ring * (factors or 1) for ring in rings]
