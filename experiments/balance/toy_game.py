@@ -4,10 +4,12 @@ It has the dependences that make real records hard: cells share their random num
 some games are shakier than others throughout, and risk grows with the tower.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.stats import qmc
 
 from splash_sim.study.store.results import Results
 
@@ -51,6 +53,7 @@ def toy_results(*cells: Toy, games: int, seed: int = 0) -> Results:
         "games": games,
         "precision": None,
         "complete": True,
+        "played": games * len(cells),
         "source": None,
         "study": {"seed": seed, "games": games},
         "versions": {"numpy": np.__version__},
@@ -67,6 +70,20 @@ def toy_results(*cells: Toy, games: int, seed: int = 0) -> Results:
         ],
     }
     return Results(manifest=manifest, **tables)
+
+
+def toy_draws(*cells: Callable[..., Toy], draws: int, games: int, seed: int = 0) -> Results:
+    """Each cell is a function of the uncertain numbers `friction`, `density` and `tremor`, from 0 to 1."""
+    names = ("friction", "density", "tremor")
+    points = [dict(zip(names, point, strict=True)) for point in qmc.Sobol(3, seed=seed).random(draws)]
+    results = toy_results(*(cell(**point) for cell in cells for point in points), games=games, seed=seed)
+    for entry in results.manifest["cells"]:
+        group, draw = divmod(entry["cell"], draws)
+        values = {"variant": group} if len(cells) > 1 else {}
+        entry |= {"values": values | points[draw] | {"draw": draw, "group": group}}
+    results.manifest["swept"] = ["variant"] * (len(cells) > 1) + list(names)
+    results.manifest["uncertain"] = {"draws": draws, "ranges": {name: [0, 1] for name in names}}
+    return results
 
 
 def _play(toy: Toy, cell: int, games: int, rng: np.random.Generator) -> dict[str, pd.DataFrame]:
@@ -99,6 +116,7 @@ def _play(toy: Toy, cell: int, games: int, rng: np.random.Generator) -> dict[str
             seating=["|".join(row) for row in strategies[seated]],
             winners=winner.astype(str),
             ended_by=np.where(collapsed.sum(axis=1) > 2, "drops", "last_piece"),
+            finished=True,
             turns=rng.gamma(4, toy.turns / 4, games),
             collapses=collapsed.sum(axis=1),
             max_height_mm=rng.gamma(9, 10, games),
@@ -107,6 +125,7 @@ def _play(toy: Toy, cell: int, games: int, rng: np.random.Generator) -> dict[str
         ),
         "placements": rows(
             placed.shape,
+            seat=height % PLAYERS,
             strategy=strategies[builder],
             shape=shapes[placed],
             pose="flat",

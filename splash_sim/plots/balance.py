@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from splash_sim.analysis.statistics.balance import Balance, balance
 from splash_sim.analysis.statistics.catalogue import Estimates, Unit
+from splash_sim.analysis.statistics.wording import listed
 from splash_sim.core.errors import InputError, match_name
 from splash_sim.core.files import PathLike
 from splash_sim.plots import style
@@ -32,7 +33,7 @@ def plot_win_rates(
     Args:
         results: A study's results, their `Balance`, or their folder.
         ax: The axes to draw on. A new figure by default.
-        by: "strategy" or "seat". By strategy if there are several.
+        by: "strategy", "hand" or "seat". By the first of these that differs between players.
         cell: The one cell to show. All by default.
 
     Raises:
@@ -47,9 +48,10 @@ def plot_win_rates(
     if all(played.cooperative for played in tables.cells):
         return plot_estimates(tables.course, ax, cell=cell, measure="win chance")
     if by is None:
-        by = "strategy" if any(len(played.strategies) > 1 for played in tables.cells) else "seat"
-    by_seat = match_name("grouping", by, ("strategy", "seat")) == "seat"
-    return plot_estimates(tables.seats if by_seat else tables.strategies, ax, cell=cell)
+        rivals = any(len(played.strategies) > 1 for played in tables.cells)
+        by = "strategy" if rivals else "hand" if len(tables.hands) else "seat"
+    names = {"strategy": "strategies", "hand": "hands", "seat": "seats"}
+    return plot_estimates(getattr(tables, names[match_name("grouping", by, names)]), ax, cell=cell)
 
 
 @figure()
@@ -140,9 +142,11 @@ def plot_estimates(
     quantity += _SUFFIX[unit]
     if unit != "number":
         frame = frame.assign(**{name: 100 * frame[name] for name in ("estimate", "ci_low", "ci_high")})
-    if estimates.name == "head_to_head":
+    if estimates.name == "robustness":
+        ax, title = _robustness(frame, ax, quantity), topic.title
+    elif estimates.name == "head_to_head":
         ax = _matrix(frame, ax, quantity)
-    elif several and (path := _numeric_axis(estimates, frame)):
+    elif several and (path := line_axis(estimates, frame)):
         ax = _lines(estimates, frame, ax, path, quantity)
     else:
         ax = _rows(estimates, frame, ax, unit, quantity)
@@ -153,7 +157,8 @@ def plot_estimates(
 def _select(estimates: Estimates, cell: int | None, measure: str | None) -> pd.DataFrame:
     frame, topic = estimates.frame, estimates.topic
     if cell is not None and cell not in set(estimates.cells["cell"]):
-        raise InputError(f"cell: there is no cell {cell} (cells run from 0 to {len(estimates.cells) - 1})")
+        numbers = listed([str(number) for number in estimates.cells["cell"]])
+        raise InputError(f"cell: there is no cell {cell} (the cells are {numbers})")
     if frame.empty:
         return frame
     if cell is not None or not topic.across_cells:
@@ -186,7 +191,7 @@ def _rows(estimates: Estimates, frame: pd.DataFrame, ax: Axes | None, unit: Unit
             leading = frame["series"] != frame["series"].iloc[0]
             frame = frame.iloc[np.lexsort((-frame["estimate"], leading))]
     ax = style.axes(ax, size=rows_size(frame))
-    even = _even_share(estimates, frame) if estimates.name in ("strategies", "seats") else None
+    even = _even_share(estimates, frame) if estimates.name in ("strategies", "hands", "seats") else None
     if even is not None:
         ax.axvline(even, color=style.GREY, linestyle="--", linewidth=1, label="even share")
     if unit == "points" or estimates.name == "differences":
@@ -198,6 +203,16 @@ def _rows(estimates: Estimates, frame: pd.DataFrame, ax: Axes | None, unit: Unit
     return ax
 
 
+def _robustness(frame: pd.DataFrame, ax: Axes | None, quantity: str) -> Axes:
+    drivers = [f"moved by {driver}" if driver else "no clear driver" for driver in frame["driver"]]
+    frame = frame.assign(row=frame["finding"], series=drivers)
+    ax = style.axes(ax, size=rows_size(frame))
+    draw_rows(ax, frame, side_by_side=False)
+    ax.set_xlim(0, 100)
+    ax.set_xlabel(f"{quantity}\n{sample_note(frame, 'draws')}")
+    return ax
+
+
 def _even_share(estimates: Estimates, frame: pd.DataFrame) -> float | None:
     """The win rate of a seat, in percent, if all were equal. None if the cells differ in it."""
     shown = estimates.cells.loc[estimates.cells["cell"].isin(frame["cell"]), "settings"]
@@ -205,13 +220,14 @@ def _even_share(estimates: Estimates, frame: pd.DataFrame) -> float | None:
     return float(100 / sides.pop()) if len(sides) == 1 else None
 
 
-def _numeric_axis(estimates: Estimates, frame: pd.DataFrame) -> str | None:
+def line_axis(estimates: Estimates, frame: pd.DataFrame) -> str | None:
     """The swept path to draw lines along: the longest that is numeric, if that leaves few lines."""
     cells = estimates.cells[estimates.cells["cell"].isin(frame["cell"])]
     lengths = {
         path: cells[path].nunique()
         for path in estimates.swept
-        if all(isinstance(value, Real) and not isinstance(value, bool) for value in cells[path])
+        if cells[path].notna().all()
+        and all(isinstance(value, Real) and not isinstance(value, bool) for value in cells[path])
     }
     path = max(lengths, key=lengths.__getitem__, default=None)
     if path is None or lengths[path] < 4:

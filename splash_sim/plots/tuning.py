@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from splash_sim.analysis.tuning.outcome import Tuning
 from splash_sim.analysis.tuning.targets import unit_of
 from splash_sim.plots import style
-from splash_sim.plots.estimate_rows import draw_rows, rows_size, sample_note
+from splash_sim.plots.estimate_rows import draw_rows, rows_size, sample_note, side_legend
 from splash_sim.plots.registry import figure
 
 
@@ -34,6 +34,9 @@ def plot_tuning(tuning: Tuning, ax: Axes | None = None) -> Axes:
     )
     ax = style.axes(ax, size=rows_size(frame))
     draw_rows(ax, frame)
+    allowed = (frame["allowed"] * scale)[frame["stage"] == "after"]
+    ax.barh(range(len(allowed)), allowed, color=style.LIGHT_GREY, zorder=0, label="counts as met")
+    side_legend(ax)
     ax.set_xlim(left=0)
     ax.set_xlabel(f"Distance from the target\n{sample_note(frame)}")
     ax.set_title("Before and after tuning, on fresh seeds", loc="left", fontsize="medium", fontweight="bold")

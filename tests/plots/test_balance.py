@@ -24,7 +24,10 @@ def offscreen():
 @pytest.fixture(scope="module")
 def awkward():
     toy = Toy(strategies=AWKWARD, shapes=AWKWARD)
-    return balance(toy_results(toy, Toy(strategies=AWKWARD, shapes=AWKWARD, random_deal=False), games=30))
+    results = toy_results(toy, Toy(strategies=AWKWARD, shapes=AWKWARD, random_deal=False), games=30)
+    results.games["hands"] = "|".join(AWKWARD)
+    results.placements["pose"] = np.resize(["flat", "on end"], len(results.placements))
+    return balance(results)
 
 
 def test_dots_and_bars_are_the_tables_numbers():
@@ -42,7 +45,7 @@ def test_dots_and_bars_are_the_tables_numbers():
     assert "90 games" in ax.get_xlabel()
 
 
-@pytest.mark.parametrize("name", TOPICS)
+@pytest.mark.parametrize("name", [name for name in TOPICS if name != "robustness"])
 def test_every_table_draws_within_its_figure_whatever_the_names(awkward, name):
     ax = plot_estimates(awkward.tables[name])
     figure = style.figure_of(ax)

@@ -27,8 +27,12 @@ def page(tables, tmp_path_factory):
     return read(report(tables, tmp_path_factory.mktemp("report") / "report.html"))
 
 
-def test_findings_come_first_and_are_all_there(page, tables):
-    assert page.xpath("//h2/text()") == ["Findings", "Figures", "Assumptions", "How to reproduce"]
+def test_a_few_findings_open_the_page_with_their_figures_and_the_rest_is_folded(page, tables):
+    main = page.xpath("//section")
+    assert len(main) == 5
+    assert all(len(section.xpath(".//img")) == 1 for section in main)
+    assert main[0].xpath(".//h2/text()") == [f"{NAMES[0]} is the best way to play of the 3 tried"]
+    assert not page.xpath("/html/body/details[@open] | /html/body/ul | /html/body/img")
     shown = page.xpath("//ul[@class='findings']/li/span[2]/text()")
     assert shown == [finding.text for finding in tables.findings]
     assert "The game is made up." in page.xpath("//li/text()")
@@ -46,7 +50,7 @@ def test_the_page_needs_nothing_else(page):
 def test_names_stay_text(page):
     assert not page.xpath("//script")
     assert set(NAMES) <= set(page.xpath("//td/text()"))
-    drawing = etree.fromstring(base64.b64decode(page.xpath("//img/@src")[0].split(",")[1]))
+    drawing = etree.fromstring(base64.b64decode(page.xpath("//details//img/@src")[0].split(",")[1]))
     assert {NAMES[0], NAMES[2]} <= set(drawing.itertext())
     assert f"{NAMES[2]} is harder to build on" in page.text_content()
 

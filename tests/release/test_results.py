@@ -168,7 +168,8 @@ def test_a_finished_tuning_gives_its_stored_outcome(cli, released, physics):
     code, out, err = cli("tune", released / "tune.toml", "--out", released / "tuning", "--json")
     assert code == 0 and "stored results" in err
     printed, stored = json.loads(out), json.loads((released / "tuning/outcome.json").read_text())
-    assert all(printed[key] == stored[key] for key in ("design", "verdict", "trials"))
+    assert all(printed[key] == stored[key] for key in ("design", "confirmed", "trials"))
+    assert printed["verdict"].endswith(stored["verdict"])
     assert printed["comparison"] == [pytest.approx(row) for row in stored["comparison"]]
 
 

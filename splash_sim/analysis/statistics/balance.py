@@ -1,29 +1,33 @@
 """Every table of a study's balance, each worked out when it is first asked for."""
 
-from dataclasses import asdict
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from splash_sim.analysis.statistics import outcomes as course
-from splash_sim.analysis.statistics import pieces, strategies, values
+from splash_sim.analysis.statistics import pieces, robustness, strategies, values
 from splash_sim.analysis.statistics.catalogue import TOPICS, Estimates
-from splash_sim.analysis.statistics.cells import split_cells
+from splash_sim.analysis.statistics.cells import cell_groups, split_cells, swept_paths, uncertain_paths
 from splash_sim.analysis.statistics.differences import cell_differences
-from splash_sim.analysis.statistics.findings import find_all
-from splash_sim.analysis.statistics.findings.finding import Finding
+from splash_sim.analysis.statistics.findings import find_all, main_findings
+from splash_sim.analysis.statistics.findings.caveats import caveats
+from splash_sim.analysis.statistics.findings.finding import Claim, Finding
 from splash_sim.core.drawable import Drawable
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import PathLike
 from splash_sim.study.store.results import Results, load
-from splash_sim.study.win_rates import count_outcomes, win_rates
+
+# With more cells than this, only the main findings are followed through the draws.
+MOST_CELLS_FOLLOWED = 4
 
 
 class Balance(Drawable):
     """A study's statistics. `findings` puts them in words, and each table has `.to_frame()` and `.plot()`.
 
-    A table that does not apply to the study, such as piece values without random deals, has no rows.
+    A table that does not apply to the study, such as piece values without random deals, has no rows. Cells
+    that differ only by their draw of the `[uncertain]` numbers are pooled, under the first one's number.
 
     Args:
         results: What a study recorded.
@@ -42,37 +46,41 @@ class Balance(Drawable):
     def __init__(self, results: Results, *, baseline: int | None = None) -> None:
         self.results = results
         self.cells = split_cells(results)
-        played = {cell.number: cell for cell in self.cells}
+        self._groups = cell_groups(results)
+        played = {number: cell for cell in self.cells for number in (cell.number, *cell.draws.values())}
         if not played:
-            raise InputError(f"{results.folder or 'the results'}: no game has been recorded yet")
+            why = "could be judged" if len(results.games) else "has been recorded yet"
+            raise InputError(f"{results.folder or 'the results'}: no game {why}")
         if baseline is not None and baseline not in played:
             raise InputError(f"baseline: cell {baseline} has no games (cells run up to {max(played)})")
         self.baseline = self.cells[0] if baseline is None else played[baseline]
 
     def _estimates(self, name: str, frame: pd.DataFrame) -> Estimates:
-        return Estimates(name, frame, self.results.cells, tuple(self.results.manifest["swept"]))
-
-    @cached_property
-    def _outcomes(self) -> pd.DataFrame:
-        outcomes = count_outcomes(self.results.games)
-        return outcomes[outcomes["cell"].isin([cell.number for cell in self.cells if not cell.cooperative])]
-
-    def _win_rates(self, name: str, by: str) -> Estimates:
-        return self._estimates(name, win_rates(self._outcomes, by).rename(columns={"win_rate": "estimate"}))
+        return Estimates(name, frame, self._groups, swept_paths(self.results))
 
     @cached_property
     def strategies(self) -> Estimates:
         """The chance that one seat wins, by the strategy that holds it."""
-        return self._win_rates("strategies", "strategy")
+        return self._estimates("strategies", course.win_rates(self.cells, "strategy"))
 
     @cached_property
     def seats(self) -> Estimates:
         """The chance that each seat wins. Seat 0 starts."""
-        return self._win_rates("seats", "seat")
+        return self._estimates("seats", course.win_rates(self.cells, "seat"))
+
+    @cached_property
+    def hands(self) -> Estimates:
+        """The chance that one seat wins, by the hand that plays it, where hands differ."""
+        return self._estimates("hands", course.hands(self.cells))
+
+    @cached_property
+    def worst_seat(self) -> Estimates:
+        """The seat that wins least, of three or more, tested against an even share."""
+        return self._estimates("worst_seat", course.seat_fairness(self.cells, worst=True))
 
     @cached_property
     def seat_fairness(self) -> Estimates:
-        """The test that all seats win equally often, with the seat that wins most."""
+        """The seat that wins most, tested against an even share."""
         return self._estimates("seat_fairness", course.seat_fairness(self.cells))
 
     @cached_property
@@ -102,8 +110,13 @@ class Balance(Drawable):
 
     @cached_property
     def excess_risks(self) -> Estimates:
-        """Each shape's risks less those of the others, for the same strategy and size of tower."""
+        """Each shape's risks less those of the others, for like players and towers."""
         return self._estimates("excess_risks", pieces.excess_risks(self.cells))
+
+    @cached_property
+    def pose_excess_risks(self) -> Estimates:
+        """The same for each pose of a shape that was used in several."""
+        return self._estimates("pose_excess_risks", pieces.pose_excess_risks(self.cells))
 
     @cached_property
     def draft_order(self) -> Estimates:
@@ -137,13 +150,37 @@ class Balance(Drawable):
 
     @cached_property
     def skill(self) -> Estimates:
-        """The share of games between the strongest and the weakest strategy that skill decides."""
+        """The share of games between the most unequal strategies that skill decides, wreckers apart."""
         return self._estimates("skill", strategies.skill(self.cells))
 
     @cached_property
     def differences(self) -> Estimates:
         """Each cell less the baseline cell, paired game by game."""
         return self._estimates("differences", cell_differences(self.cells, self.baseline))
+
+    @cached_property
+    def _pooled_findings(self) -> list[Finding]:
+        return find_all(self.cells, {name: getattr(self, name) for name in TOPICS if name != "robustness"})
+
+    @cached_property
+    def _claims(self) -> dict[Claim, str]:
+        """What to follow through the draws, by name, with the main findings first."""
+        findings, labels = self._pooled_findings, {cell.number: cell.label for cell in self.cells}
+        followed = main_findings(findings) + findings * (len(self.cells) <= MOST_CELLS_FOLLOWED)
+        return {
+            claim: finding.headline
+            + f" ({labels[claim.cell]})" * (len(labels) > 1 and claim.baseline is None)
+            for finding in followed
+            if (claim := finding.claim)
+        }
+
+    @cached_property
+    def robustness(self) -> Estimates:
+        """The share of the `[uncertain]` draws in which each finding holds, and its `driver`."""
+        if not (paths := uncertain_paths(self.results)):
+            return self._estimates("robustness", robustness.robustness({}, [], pd.DataFrame()))
+        drawn = self.results.cells.drop_duplicates("draw").set_index("draw")[paths]
+        return self._estimates("robustness", robustness.robustness(self._claims, self.cells, drawn))
 
     @cached_property
     def tables(self) -> dict[str, Estimates]:
@@ -153,7 +190,20 @@ class Balance(Drawable):
     @cached_property
     def findings(self) -> list[Finding]:
         """What the data say, in sentences: first about the whole study, then about each cell."""
-        return find_all(self.cells, self.tables)
+        claims = list(self._claims)
+        rows: list[Any] = list(self.robustness.frame.itertuples())
+        told: dict[Claim | None, str] = {claims[row.Index]: robustness.in_words(row) for row in rows}
+        return [replace(found, robustness=told.get(found.claim, "")) for found in self._pooled_findings]
+
+    @property
+    def main_findings(self) -> list[Finding]:
+        """The five findings, at most, that the report opens with."""
+        return main_findings(self.findings)
+
+    @property
+    def caveats(self) -> list[str]:
+        """Whether the study is unfinished, has games that could not be judged, or pools draws."""
+        return caveats(self.results)
 
     def to_frame(self) -> pd.DataFrame:
         """Every estimate in one long frame. `table` says where it is from, and `of` what it is about."""
@@ -169,18 +219,23 @@ class Balance(Drawable):
 
     def to_dict(self) -> dict[str, Any]:
         """The findings, as `report --json` prints them."""
-        return {"findings": [asdict(finding) for finding in self.findings]}
+        main = self.main_findings
+        return {
+            "caveats": self.caveats,
+            "findings": [found.to_dict() | {"main": found in main} for found in self.findings],
+        }
 
     def summary(self) -> str:
         """The findings about the whole study, a line each. With one cell, that is all of them."""
-        return "\n".join(self._lines(None if len(self.results.cells) > 1 else self.cells[0].number))
+        lines = self._lines(None if len(self._groups) > 1 else self.cells[0].number)
+        return "\n".join([*self.caveats, *lines])
 
     def _lines(self, cell: int | None) -> list[str]:
         return [f"- {finding}" for finding in self.findings if finding.cell == cell]
 
     def __repr__(self) -> str:
         lines = [self.summary()]
-        for cell in self.cells if len(self.results.cells) > 1 else []:
+        for cell in self.cells if len(self._groups) > 1 else []:
             lines += [f"\nCell {cell.number}: {cell.label}", *self._lines(cell.number)]
         return "\n".join(lines).strip()
 

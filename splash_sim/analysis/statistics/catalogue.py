@@ -25,7 +25,9 @@ class Topic:
 TOPICS = {
     "strategies": Topic("Win rate by strategy", "Win rate of one seat", ("strategy",), across_cells=True),
     "seats": Topic("Win rate by seat", "Win rate", ("seat",), across_cells=True),
+    "hands": Topic("Win rate by hand", "Win rate of one seat", ("hand",), across_cells=True),
     "seat_fairness": Topic("The best seat", "Share of the games won", ("best",), across_cells=True),
+    "worst_seat": Topic("The worst seat", "Share of the games won", ("worst",), across_cells=True),
     "course": Topic("The course of a game", "Mean", ("measure",), panel="measure", across_cells=True),
     "endings": Topic("How games end", "Share of games", ("ended_by",), across_cells=True),
     "verdicts": Topic("What decided each placement", "Share of placements", ("verdict",), across_cells=True),
@@ -34,9 +36,16 @@ TOPICS = {
         "Risk by shape and pose", "Collapses per placement", ("risk", "shape", "pose"), series="risk"
     ),
     "excess_risks": Topic(
-        "Risk against the other shapes, like for like",
+        "Each shape against the others",
         "Extra collapses per placement",
         ("risk", "shape"),
+        "points",
+        series="risk",
+    ),
+    "pose_excess_risks": Topic(
+        "Each pose against the other shapes",
+        "Extra collapses per placement",
+        ("risk", "shape", "pose"),
         "points",
         series="risk",
     ),
@@ -55,6 +64,9 @@ TOPICS = {
     "skill": Topic("Skill against luck", "Games decided by skill", ("stronger", "weaker")),
     "differences": Topic(
         "Change from the baseline cell", "Change", ("measure",), "points", panel="measure", across_cells=True
+    ),
+    "robustness": Topic(
+        "Do the findings survive the assumptions?", "Draws in which it holds", ("finding",), across_cells=True
     ),
 }
 

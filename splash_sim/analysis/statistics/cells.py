@@ -1,21 +1,44 @@
-"""One cell's share of a study's tables, with the seats of each game laid out as arrays."""
+"""One cell's share of a study's tables, with the seats of each game laid out as arrays.
 
-from dataclasses import dataclass
+Cells that differ only by their draw of the uncertain numbers count as one, under the first one's number.
+"""
+
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from splash_sim.analysis.statistics.estimates import proportion
+from splash_sim.analysis.statistics.estimates import Measure, proportion
+from splash_sim.study.spec.cell import label_of
 from splash_sim.study.store.results import Results
 from splash_sim.study.win_rates import winning_seats
+
+# What a player has that may win the game.
+Factor = Literal["seat", "strategy", "hand"]
+_TABLES = ("games", "placements", "holdings")
 
 
 def is_cooperative(settings: dict[str, Any]) -> bool:
     """Whether all players win or lose together, given a cell's resolved settings."""
     return "setup" in settings and settings["setup"]["mode"] == "coop"
+
+
+@dataclass(frozen=True)
+class Holders:
+    """The values of one factor, and who had which."""
+
+    labels: list[Any]
+    seated: NDArray[np.int64]  # (games, seats), as indices into `labels`
+
+
+def _holders(by_seat: "pd.Series[Any]") -> Holders:
+    codes, seatings = pd.factorize(by_seat)
+    labels = sorted({label for seating in seatings for label in seating.split("|")})
+    rows = [[labels.index(label) for label in seating.split("|")] for seating in seatings]
+    return Holders(labels, np.array(rows, dtype=np.int64)[codes])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -27,6 +50,13 @@ class CellTables:
     games: pd.DataFrame
     placements: pd.DataFrame
     holdings: pd.DataFrame
+    draws: dict[int, int] = field(default_factory=dict)  # each draw's own cell in the study
+    pooled: "CellTables | None" = None  # of which this is one draw
+
+    def of_draw(self, draw: int) -> "CellTables":
+        frames = {name: getattr(self, name) for name in _TABLES}
+        own = {name: frame[frame["cell"] == self.draws.get(draw, -1)] for name, frame in frames.items()}
+        return replace(self, **own, draws={}, pooled=self)
 
     @property
     def players(self) -> int:
@@ -36,26 +66,48 @@ class CellTables:
     def cooperative(self) -> bool:
         return is_cooperative(self.settings)
 
-    @property
-    def fixed_seats(self) -> bool:
-        """Whether the strategies never changed seats, so that seat and strategy cannot be told apart."""
-        return len(self.strategies) > 1 and self.games["seating"].nunique() == 1
-
     @cached_property
     def blocks(self) -> NDArray[np.int64]:
         return self.games["block"].to_numpy(dtype=np.int64)
 
     @cached_property
+    def holders(self) -> dict[Factor, Holders]:
+        seats = np.arange(self.players)
+        hands = self.games.get("hands")
+        if hands is None or hands.isna().any() or (hands == "").any():
+            hands = pd.Series(["|".join(self._fixed_hands())] * len(self.games))
+        return {
+            "seat": Holders(seats.tolist(), np.tile(seats, (len(self.games), 1))),
+            "strategy": _holders(self.games["seating"]),
+            "hand": _holders(hands),
+        }
+
+    def _fixed_hands(self) -> list[str]:
+        """By seat, for games that do not record them. Different hands of one name are numbered."""
+        hands = self.settings.get("hands") or [{"name": ""}] * self.players
+        labels = []
+        for hand in hands:
+            namesakes = [other for other in hands if other["name"] == hand["name"]]
+            distinct = [other for at, other in enumerate(namesakes) if other not in namesakes[:at]]
+            number = f" {distinct.index(hand) + 1}" * (len(distinct) > 1)
+            labels.append(hand["name"].replace("|", "/") + number)
+        return labels
+
+    @property
     def strategies(self) -> list[str]:
         """The labels that played, in alphabetical order."""
-        return sorted({label for seating in self.games["seating"].unique() for label in seating.split("|")})
+        return self.holders["strategy"].labels
 
-    @cached_property
-    def seated(self) -> NDArray[np.int64]:
-        """(games, seats): who sat there, as an index into `strategies`."""
-        codes, seatings = pd.factorize(self.games["seating"])
-        rows = [[self.strategies.index(label) for label in seating.split("|")] for seating in seatings]
-        return np.array(rows, dtype=np.int64)[codes]
+    def tied_to(self, factor: Factor) -> list[Factor]:
+        """The other factors that `factor` cannot be told from, since some of their values never met."""
+        own = self.holders[factor]
+        return [
+            name
+            for name, other in self.holders.items()
+            if name != factor
+            and len(np.unique(own.seated * len(other.labels) + other.seated))
+            < len(own.labels) * len(other.labels)
+        ]
 
     @cached_property
     def won(self) -> NDArray[np.bool_]:
@@ -63,46 +115,135 @@ class CellTables:
         codes, outcomes = pd.factorize(self.games["winners"])
         return np.array([np.isin(range(self.players), winning_seats(text)) for text in outcomes])[codes]
 
-    @cached_property
-    def _on_towers(self) -> pd.DataFrame:
-        return self.placements[self.placements["tower_size"] > 0]
+    def seats_and_wins(
+        self, label: Any, factor: Factor = "strategy"
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """In each game, how many seats had `label`, and how many of them won."""
+        held = self.holders[factor].seated == self.holders[factor].labels.index(label)
+        return held.sum(axis=1), (held & self.won).sum(axis=1)
+
+    def win_rates(self, factor: Factor) -> dict[Any, Measure]:
+        """The chance that one seat wins, for each value of `factor`."""
+        side = int(self.won.sum(axis=1).max()) or self.players
+        rates = {}
+        for label in self.holders[factor].labels:
+            seats, wins = self.seats_and_wins(label, factor)
+            played = seats > 0
+            rate = proportion(self.blocks[played], wins[played], seats[played])
+            if (seats[played] == self.players).all() and wins[played].all():
+                # It met only itself, so its rate is arithmetic.
+                rates[label] = rate.within(rate.estimate, rate.estimate)
+            else:
+                rates[label] = rate.within(0, np.minimum(seats, side).sum() / seats.sum())
+        return rates
 
     @cached_property
     def wreckers(self) -> list[str]:
         """The strategies that clearly knock down more than half of the towers that they build on."""
+        if self.pooled is not None:
+            return self.pooled.wreckers
+        on_towers = self.placements[self.placements["tower_size"] > 0]
         return [
             str(strategy)
-            for strategy, rows in self._on_towers.groupby("strategy", observed=True)
+            for strategy, rows in on_towers.groupby("strategy", observed=True)
             if proportion(rows["block"], rows["collapsed"]).interval()[0] > 0.5
         ]
 
     @cached_property
     def attempts(self) -> pd.DataFrame:
-        """The placements that tell of a piece's risk: on a tower, and by no wrecker unless all are."""
-        honest = self._on_towers[~self._on_towers["strategy"].isin(self.wreckers)]
-        return honest if len(honest) else self._on_towers
+        """The placements that tell of a piece's risk, with the builder's `hand` and the top's `laid_by`.
 
-    def seats_and_wins(self, strategy: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """In each game, how many seats `strategy` held, and how many of them won."""
-        held = self.seated == self.strategies.index(strategy)
-        return held.sum(axis=1), (held & self.won).sum(axis=1)
+        They are on a tower, and no wrecker made them or laid its top or its base, unless all are wreckers.
+        """
+        if self.pooled is not None:
+            rows = self.pooled.attempts
+            return rows[rows["cell"].isin(self.games["cell"].unique())]
+        rows = self.placements.reset_index(drop=True)
+        game = pd.Index(self.games["game"]).get_indexer(pd.Index(rows["game"]))
+        hand = self.holders["hand"].seated[game, rows["seat"].to_numpy(dtype=int)]
+        base_by = rows["strategy"].where(rows["tower_size"] == 0).groupby(rows["game"]).ffill()
+        rows = rows.assign(hand=hand, laid_by=_laid_by(rows), base_by=base_by)[rows["tower_size"] > 0]
+        if set(self.strategies) <= set(self.wreckers):
+            return rows
+        return rows[~rows[["strategy", "laid_by", "base_by"]].isin(self.wreckers).any(axis=1)]
+
+
+def _laid_by(placements: pd.DataFrame) -> "pd.Series[Any]":
+    """The strategy that laid each placement's top piece: the last to stand that shape at that level.
+
+    A collapse can leave a piece at another level, and then it is the last to place that shape.
+    """
+    rows = placements[["game", "tower_size"]].assign(order=np.arange(len(placements)))
+    shapes = pd.Index(placements["shape"].unique().astype(str))
+    tops = rows.assign(shape=shapes.get_indexer(pd.Index(placements["on_shape"])))
+    laid = rows.assign(
+        shape=shapes.get_indexer(pd.Index(placements["shape"])),
+        tower_size=rows["tower_size"] + 1,
+        laid_by=placements["strategy"].astype(object),
+    )
+    at_level, anywhere = (
+        pd.merge_asof(tops, earlier, on="order", by=keys, allow_exact_matches=False)["laid_by"]
+        for earlier, keys in (
+            (laid[~placements["collapsed"]], ["game", "shape", "tower_size"]),
+            (laid, ["game", "shape"]),
+        )
+    )
+    return at_level.where(at_level.notna(), anywhere).where(anywhere.notna(), "")
+
+
+def uncertain_paths(results: Results) -> list[str]:
+    return list((results.manifest.get("uncertain") or {}).get("ranges", ()))
+
+
+def swept_paths(results: Results) -> tuple[str, ...]:
+    """The settings that the study varied on purpose."""
+    drawn = {"draw", *uncertain_paths(results)}
+    return tuple(path for path in results.manifest["swept"] if path not in drawn)
+
+
+def cell_groups(results: Results) -> pd.DataFrame:
+    """`Results.cells` with one row for all of a cell's draws. `members` lists the cells that a row holds."""
+    cells = results.cells
+    if not uncertain_paths(results):
+        return cells.assign(members=cells["cell"].map(lambda cell: [cell]))
+    groups, swept = cells.groupby("group", sort=False), swept_paths(results)
+    values = {cell["cell"]: cell["values"] for cell in results.manifest["cells"]}
+    first = cells.drop_duplicates("group").reset_index(drop=True)
+    return first.assign(
+        label=[label_of({k: v for k, v in values[cell].items() if k in swept}) for cell in first["cell"]],
+        games=groups["games"].sum().to_numpy(),
+        members=groups["cell"].agg(list).to_numpy(),
+    )
 
 
 def split_cells(results: Results) -> list[CellTables]:
     """The cells that have at least one game."""
-    tables = {"games": results.games, "placements": results.placements, "holdings": results.holdings}
+    tables = {name: getattr(results, name) for name in _TABLES}
     rows = {name: frame.groupby("cell").indices for name, frame in tables.items()}
-    return [
-        CellTables(
-            number=cell["cell"],
-            label=cell["label"],
-            settings=cell["settings"],
-            assumed=cell["assumed"],
-            **{
-                name: frame.take(np.asarray(rows[name].get(cell["cell"], []), dtype=int))
-                for name, frame in tables.items()
-            },
+    draw_of = results.cells.set_index("cell")["draw"].to_dict() if uncertain_paths(results) else {}
+    cells = []
+    for group in cell_groups(results).to_dict("records"):
+        if not (members := [member for member in group["members"] if member in rows["games"]]):
+            continue
+        frames = {
+            name: frame.take(np.concatenate([rows[name].get(member, []) for member in members]).astype(int))
+            for name, frame in tables.items()
+        }
+        if len(members) > 1:
+            # Each draw numbers its games from 0.
+            stride = int(frames["games"]["game"].max()) + 1
+            frames = {
+                name: frame.assign(game=frame["cell"].astype(np.int64) * stride + frame["game"])
+                for name, frame in frames.items()
+            }
+        cells.append(
+            CellTables(
+                number=group["cell"],
+                label=group["label"],
+                settings=group["settings"],
+                assumed=group["assumed"],
+                draws={int(draw_of[member]): member for member in members if draw_of},
+                **frames,
+            )
         )
-        for cell in results.manifest["cells"]
-        if cell["cell"] in rows["games"]
-    ]
+    return cells

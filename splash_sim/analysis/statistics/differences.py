@@ -3,34 +3,29 @@
 import pandas as pd
 
 from splash_sim.analysis.statistics.cells import CellTables
-from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, Measure, proportion, table
+from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, Measure, table
 from splash_sim.analysis.statistics.outcomes import course_measures
 
 
-def _measures(cell: CellTables) -> dict[str, Measure]:
+def cell_measures(cell: CellTables) -> dict[str, Measure]:
+    """What cells are compared in. A win rate is left out where it would stand for another factor's."""
     measures = course_measures(cell)
     if cell.cooperative:
         return measures
-    if len(cell.strategies) > 1:
-        for strategy in cell.strategies:
-            seats, wins = cell.seats_and_wins(strategy)
-            played = seats > 0
-            measures[f"win rate of strategy {strategy}"] = proportion(
-                cell.blocks[played], wins[played], seats[played]
-            )
-    for seat in range(cell.players):
-        measures[f"win rate of seat {seat}"] = proportion(cell.blocks, cell.won[:, seat])
+    for factor in ("strategy", "hand", "seat"):
+        if len(rates := cell.win_rates(factor)) > 1 and not (factor == "seat" and cell.tied_to(factor)):
+            measures |= {f"win rate of {factor} {label}": rate for label, rate in rates.items()}
     return measures
 
 
 def cell_differences(cells: list[CellTables], baseline: CellTables) -> pd.DataFrame:
-    """Each measure of each cell, less the baseline's. The intervals hold for the whole table at once."""
-    before = _measures(baseline)
+    """Each measure of each cell, less the baseline's. Intervals and `p_adjusted` allow for every row."""
+    before = cell_measures(baseline)
     rows, differences = [], []
     for cell in cells:
         if cell is baseline:
             continue
-        for name, after in _measures(cell).items():
+        for name, after in cell_measures(cell).items():
             # A seat's win rate falls with the number of players, which is no news.
             if name in before and (cell.players == baseline.players or not name.startswith("win rate")):
                 difference = after - before[name]
@@ -49,4 +44,6 @@ def cell_differences(cells: list[CellTables], baseline: CellTables) -> pd.DataFr
                 )
     for row, difference in zip(rows, differences, strict=True):
         row |= difference.columns(ALPHA / len(rows))
-    return table(rows, ["baseline", "measure", "is_share", "before", "after"], tested=True)
+    frame = table(rows, ["baseline", "measure", "is_share", "before", "after"], tested=True)
+    # Bonferroni's rule, as in the intervals: Holm's would call some changes clear whose interval holds zero.
+    return frame.assign(p_adjusted=(frame["p_value"].astype(float) * len(rows)).clip(upper=1))

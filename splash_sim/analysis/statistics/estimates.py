@@ -37,8 +37,8 @@ class Measure:
     trials: float | None = None
     # The error that independent trials would have. A short run of equal outcomes shows less, by luck.
     least_error: float = 0.0
-    # A change in a chance cannot pass 1 either way, so neither does its interval.
-    changes_a_chance: bool = False
+    # The values that the quantity can take, which no interval passes.
+    bounds: tuple[float, float] = (-math.inf, math.inf)
 
     @property
     def games(self) -> int:
@@ -54,28 +54,31 @@ class Measure:
     def error(self) -> float:
         return max(math.sqrt(self.variance + self.resolution**2), self.least_error)
 
+    def _effective_trials(self, trials: float) -> float:
+        spread = self.estimate * (1 - self.estimate)
+        # Equal outcomes cannot show how alike the trials of one game are, so each game is worth just one.
+        return min(spread / self.variance if spread * self.variance > 0 else self.games, trials)
+
     def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
         """Wilson's interval on the effective sample size for a proportion, and Student's for the rest."""
+        least, most = min(self.bounds[0], self.estimate), max(self.bounds[1], self.estimate)
         if self.games < 2:
-            return (-math.inf, math.inf) if self.trials is None else (0.0, 1.0)
+            return least, most
         quantile = float(special.stdtrit(self.games - 1, 1 - alpha / 2))
         if self.trials is None:
-            most = max(1.0, abs(self.estimate)) if self.changes_a_chance else math.inf
-            reach = quantile * self.error
-            return max(self.estimate - reach, -most), min(self.estimate + reach, most)
-        spread = self.estimate * (1 - self.estimate)
-        effective = min(spread / self.variance, self.trials) if spread * self.variance > 0 else self.trials
-        effective *= (float(special.ndtri(1 - alpha / 2)) / quantile) ** 2
-        return wilson(self.estimate * effective, effective, 1 - alpha)
+            low, high = self.estimate - quantile * self.error, self.estimate + quantile * self.error
+        else:
+            effective = self._effective_trials(self.trials) * (special.ndtri(1 - alpha / 2) / quantile) ** 2
+            low, high = wilson(self.estimate * effective, float(effective), 1 - alpha)
+        return max(low, least), min(high, most)
 
     def p_value(self, null: float = 0.0) -> float:
-        """The two-sided p-value against `null`; NaN with too few games."""
+        """The `alpha` at which the interval just reaches `null`, so the two agree. NaN with too few games."""
         if self.games < MIN_GAMES:
             return math.nan
         error = self.error
         if self.trials is not None:
-            # A score test: a run of equal outcomes says no more than it would of a coin.
-            error = max(error, math.sqrt(null * (1 - null) / self.trials))
+            error = math.sqrt(null * (1 - null) / self._effective_trials(self.trials))
         if error == 0:
             return float(self.estimate == null)
         return float(2 * special.stdtr(self.games - 1, -abs(self.estimate - null) / error))
@@ -83,11 +86,16 @@ class Measure:
     def columns(self, alpha: float = ALPHA) -> dict[str, Any]:
         return dict(zip(ESTIMATE_COLUMNS, (self.games, self.estimate, *self.interval(alpha)), strict=True))
 
+    def within(self, least: float, most: float = math.inf) -> "Measure":
+        return replace(self, bounds=(float(least), float(most)))
+
     def shifted(self, by: float) -> "Measure":
-        return replace(self, estimate=self.estimate + by, trials=None)
+        moved = replace(self, estimate=self.estimate + by, trials=None)
+        return moved.within(self.bounds[0] + by, self.bounds[1] + by)
 
     def __neg__(self) -> "Measure":
-        return replace(self, estimate=-self.estimate, influence=-self.influence, trials=None)
+        turned = replace(self, estimate=-self.estimate, influence=-self.influence, trials=None)
+        return turned.within(-self.bounds[1], -self.bounds[0])
 
     def __sub__(self, other: "Measure") -> "Measure":
         """The difference, paired in the blocks that both have."""
@@ -96,9 +104,8 @@ class Measure:
         )
         # One game has no spread of its own to show, however many games the other side has.
         resolution = max(self.resolution, other.resolution) if min(self.games, other.games) > 1 else math.inf
-        of_chances = self.trials is not None and other.trials is not None and math.isfinite(resolution)
-        change = self.estimate - other.estimate
-        return Measure(change, blocks, influence, resolution, changes_a_chance=of_chances)
+        change = Measure(self.estimate - other.estimate, blocks, influence, resolution)
+        return change.within(self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0])
 
 
 def _sum_by_block(blocks: ArrayLike, values: Floats) -> tuple[NDArray[np.int64], Floats]:
@@ -113,6 +120,17 @@ def from_rows(
     return Measure(float(estimate), *_sum_by_block(blocks, influence), float(resolution), trials)
 
 
+def weighted_sum(measures: list[Measure], weights: Floats) -> Measure:
+    """Paired in the blocks that the measures share."""
+    terms = list(zip(weights, measures, strict=True))
+    return from_rows(
+        sum(weight * measure.estimate for weight, measure in terms),
+        np.concatenate([measure.blocks for measure in measures]),
+        np.concatenate([weight * measure.influence for weight, measure in terms]),
+        math.hypot(*(weight * measure.resolution for weight, measure in terms)),
+    )
+
+
 def mean(blocks: ArrayLike, values: ArrayLike) -> Measure:
     """The mean of `values`, of which there is at least one."""
     numbers = np.asarray(values, dtype=float)
@@ -125,7 +143,7 @@ def proportion(blocks: ArrayLike, successes: ArrayLike, out_of: ArrayLike = 1.0)
     total = tries.sum()
     rate = hits.sum() / total
     trials = max(total, total**2 / np.square(tries).sum())
-    return from_rows(rate, blocks, (hits - rate * tries) / total, 1 / trials, float(trials))
+    return from_rows(rate, blocks, (hits - rate * tries) / total, 1 / trials, float(trials)).within(0, 1)
 
 
 def centred(values: ArrayLike, strata: NDArray[np.int64]) -> Floats:

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from splash_sim.analysis.statistics.cells import CellTables
-from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, Measure, mean, proportion, table
+from splash_sim.analysis.statistics.cells import CellTables, Factor
+from splash_sim.analysis.statistics.estimates import ALPHA, Measure, mean, proportion, table
 
 # Column of the games table: what its mean is called.
 MEANS = {
@@ -15,20 +14,51 @@ MEANS = {
     "max_tower_size": "tallest tower (pieces)",
     "lead_changes": "lead changes",
 }
-# Pearson's test needs about this many expected wins for each side.
+# A test of the sides needs about this many expected wins for each side.
 MIN_EXPECTED_WINS = 5
 AUDIT = "audits that disagreed"
+
+
+def _lead_is_sound(cell: CellTables) -> bool:
+    """The recorded lead takes no account of drops that lose, and those decide such games."""
+    return bool(cell.settings.get("rules", {}).get("drops_result") != "lose")
+
+
+def win_rates(cells: list[CellTables], factor: Factor) -> pd.DataFrame:
+    rows = [
+        {"cell": cell.number, factor: label, **rate.columns()}
+        for cell in cells
+        if not cell.cooperative
+        for label, rate in cell.win_rates(factor).items()
+    ]
+    return table(rows, [factor])
+
+
+def hands(cells: list[CellTables]) -> pd.DataFrame:
+    """Each hand's win rate where hands differ, tested against `fair_share`, that of the average seat."""
+    rows = []
+    for cell in cells:
+        if len(rates := cell.win_rates("hand")) > 1:
+            fair = float(cell.won.mean())
+            rows += [
+                {"cell": cell.number, "hand": hand, "fair_share": fair, **rate.columns()}
+                | {"p_value": rate.p_value(fair)}
+                for hand, rate in rates.items()
+            ]
+    return table(rows, ["hand", "fair_share"], tested=True)
 
 
 def course_measures(cell: CellTables) -> dict[str, Measure]:
     """The means of a game's course, and the shares of games won, unfinished, or won from behind."""
     measures = {
-        name: mean(cell.blocks, cell.games[column]) for column, name in MEANS.items() if column in cell.games
+        name: mean(cell.blocks, cell.games[column]).within(1 if column == "turns" else 0)
+        for column, name in MEANS.items()
+        if column in cell.games and (column != "lead_changes" or _lead_is_sound(cell))
     }
     decided = cell.won.any(axis=1)
     if cell.cooperative:
         return {"win chance": proportion(cell.blocks, decided), **measures}
-    if "comeback" in cell.games and decided.any():
+    if "comeback" in cell.games and _lead_is_sound(cell) and decided.any():
         measures["comebacks"] = proportion(cell.blocks[decided], cell.games["comeback"].to_numpy()[decided])
     return {**measures, "unfinished": proportion(cell.blocks, ~decided)}
 
@@ -39,8 +69,7 @@ def course(cells: list[CellTables]) -> pd.DataFrame:
         for cell in cells
         for name, measure in course_measures(cell).items()
     ]
-    frame = table(rows, ["measure", "is_share"])
-    return frame.assign(ci_low=frame["ci_low"].astype(float).clip(lower=0))
+    return table(rows, ["measure", "is_share"])
 
 
 def endings(cells: list[CellTables]) -> pd.DataFrame:
@@ -93,31 +122,28 @@ def _side_name(seats: range) -> str:
     return f"seat {seats[0]}" if len(seats) == 1 else "the team in seats " + " and ".join(map(str, seats))
 
 
-def seat_fairness(cells: list[CellTables]) -> pd.DataFrame:
-    """Pearson's test that all sides win equally often, with the side that wins most.
+def seat_fairness(cells: list[CellTables], *, worst: bool = False) -> pd.DataFrame:
+    """The side that wins most, or of three or more the one that wins least, tested against `fair_share`.
 
-    That side was picked for its result, so its interval holds for all sides at once. `gap_high` bounds how
-    far any side is from `fair_share`.
+    It was picked for its result, so its interval and its p-value both allow for every side. `gap_high` bounds
+    how far any side is from `fair_share`.
     """
-    rows = []
+    rows, key = [], "worst" if worst else "best"
     for cell in cells:
-        if not (shares := side_shares(cell)):
+        if len(shares := side_shares(cell)) < 2 + worst:
             continue
-        best = max(shares, key=lambda side: shares[side].estimate)
-        fair = 1 / len(shares)
-        alpha = ALPHA if len(shares) == 2 else ALPHA / len(shares)
-        wins = np.array([share.estimate * share.games for share in shares.values()])
-        testable = shares[best].games >= max(MIN_GAMES, MIN_EXPECTED_WINS / fair)
+        side = (min if worst else max)(shares, key=lambda side: shares[side].estimate)
+        fair, picks = 1 / len(shares), 1 if len(shares) == 2 else len(shares)
+        ends = [end for share in shares.values() for end in share.interval(ALPHA / picks)]
+        testable = shares[side].games * fair >= MIN_EXPECTED_WINS
         rows.append(
             {
                 "cell": cell.number,
-                "best": best,
+                key: side,
                 "fair_share": fair,
-                "gap_high": max(
-                    abs(end - fair) for share in shares.values() for end in share.interval(alpha)
-                ),
-                **shares[best].columns(alpha),
-                "p_value": float(stats.chisquare(wins).pvalue) if testable else np.nan,
+                "gap_high": max(abs(end - fair) for end in ends),
+                **shares[side].columns(ALPHA / picks),
+                "p_value": np.minimum(picks * shares[side].p_value(fair), 1) if testable else np.nan,
             }
         )
-    return table(rows, ["best", "fair_share", "gap_high"], tested=True)
+    return table(rows, [key, "fair_share", "gap_high"], tested=True)

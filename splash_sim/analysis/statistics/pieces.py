@@ -40,25 +40,35 @@ def piece_risks(cells: list[CellTables], *, by_pose: bool = False) -> pd.DataFra
 
 
 class RiskModel:
-    """Compares shapes like for like: among placements by one strategy, on towers of one size.
+    """Compares shapes like for like: by one strategy and hand, on like towers topped by one strategy.
 
-    Otherwise a shape that is kept for last, or that a clumsy strategy likes, would take the blame. Placing
-    is also compared on the same top piece, or a shape that players use on narrow tops would.
+    Otherwise a shape that is kept for last, that a clumsy player likes, or that a sly one lays askew would
+    take the blame. Placing is also compared on the same top piece, or a shape used on narrow tops would.
     """
 
     def __init__(self, cell: CellTables, risk: str) -> None:
         rows = cell.attempts
         self._shape, names = pd.factorize(rows[RISKS[risk][0]].astype(str), sort=True)
         self.shapes: list[str] = list(names)
-        alike = ["strategy", "tower_size", *(RISKS["building on"] if risk == "placing" else [])]
+        self._pose = rows[RISKS[risk][1]].astype(str).to_numpy()
+        alike = ["strategy", "hand", "laid_by", "tower_size", *RISKS["building on"] * (risk == "placing")]
         self._strata = rows.groupby(alike, observed=True).ngroup().to_numpy()
         self._blocks = rows["block"].to_numpy()
         self._collapsed = rows["collapsed"].to_numpy()
 
-    def contrast(self, shape: str, other: str | None = None) -> Measure | None:
-        """The risk of `shape` less that of `other`, or of all others. None if they never met a like tower."""
-        chosen = self._shape == self.shapes.index(shape)
-        rows = np.ones_like(chosen) if other is None else chosen | (self._shape == self.shapes.index(other))
+    def poses(self, shape: str) -> list[str]:
+        return sorted(set(self._pose[self._shape == self.shapes.index(shape)]))
+
+    def contrast(self, shape: str, other: str | None = None, *, pose: str | None = None) -> Measure | None:
+        """The risk of `shape`, in `pose` if given, less that of `other`, or of all other shapes.
+
+        None if they never met a like tower.
+        """
+        if not {shape, other or shape} <= set(self.shapes):
+            return None
+        own = self._shape == self.shapes.index(shape)
+        chosen = own if pose is None else own & (self._pose == pose)
+        rows = chosen | (~own if other is None else self._shape == self.shapes.index(other))
         strata = self._strata[rows]
         side, outcome = centred(chosen[rows], strata), centred(self._collapsed[rows], strata)
         if not (compared := side != 0).any():
@@ -73,7 +83,7 @@ class RiskModel:
         # Mantel and Haenszel's variance: what the estimate would have if the shape made no difference.
         rate = collapsed - outcome
         null_variance = float((np.square(weights) * rate * (1 - rate) * unshrink).sum())
-        return replace(measure, least_error=math.sqrt(null_variance), changes_a_chance=True)
+        return replace(measure, least_error=math.sqrt(null_variance)).within(-1, 1)
 
     def excesses(self) -> dict[str, Measure]:
         """Each shape against all the others."""
@@ -92,6 +102,21 @@ def excess_risks(cells: list[CellTables]) -> pd.DataFrame:
                 keys = {"cell": cell.number, "risk": risk, "shape": shape, "gap_high": gap_high}
                 rows.append({**keys, **excess.columns(), "p_value": excess.p_value()})
     return table(rows, ["risk", "shape", "gap_high"], tested=True)
+
+
+def pose_excess_risks(cells: list[CellTables]) -> pd.DataFrame:
+    """The same for each pose of a shape that was used in several."""
+    rows = []
+    for cell in cells:
+        for risk in RISKS:
+            model = RiskModel(cell, risk)
+            for shape in model.shapes:
+                poses = model.poses(shape)
+                for pose in poses if len(poses) > 1 else []:
+                    if excess := model.contrast(shape, pose=pose):
+                        keys = {"cell": cell.number, "risk": risk, "shape": shape, "pose": pose}
+                        rows.append({**keys, **excess.columns(), "p_value": excess.p_value()})
+    return table(rows, ["risk", "shape", "pose"], tested=True)
 
 
 def shape_differences(cells: list[CellTables]) -> pd.DataFrame:

@@ -103,10 +103,12 @@ def skill(cells: list[CellTables]) -> pd.DataFrame:
     """For the most unequal pair, the share of games that skill decides if the rest are coin tosses.
 
     That is twice the stronger one's head-to-head share, less one. The interval allows for picking the pair.
+    Wreckers are left out: beating one that throws the game, or winning by a loophole, shows no skill.
     """
     rows = []
     for cell in cells:
-        if not (shares := duels(cell)):
+        shares = {pair: share for pair, share in duels(cell).items() if not set(pair) & set(cell.wreckers)}
+        if not shares:
             continue
         pair = max(shares, key=lambda pair: abs(shares[pair].estimate - 0.5))
         stronger, weaker = pair if shares[pair].estimate >= 0.5 else pair[::-1]
@@ -130,11 +132,11 @@ def advantages(cell: CellTables) -> dict[str, Measure]:
     if cell.cooperative or len(cell.strategies) < 2:
         return {}
     measures = {}
-    for strategy in cell.strategies:
-        seats, wins = cell.seats_and_wins(strategy)
+    for strategy, rate in cell.win_rates("strategy").items():
+        seats, _ = cell.seats_and_wins(strategy)
         played = seats > 0
-        blocks, seats, even = cell.blocks[played], seats[played], cell.won[played].mean(axis=1)
-        measures[strategy] = proportion(blocks, wins[played], seats) - proportion(blocks, even * seats, seats)
+        even = proportion(cell.blocks[played], (cell.won.mean(axis=1) * seats)[played], seats[played])
+        measures[strategy] = rate - even.within(even.estimate, even.estimate)
     return measures
 
 

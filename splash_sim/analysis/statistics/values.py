@@ -1,7 +1,5 @@
 """What holding a shape is worth: how early players take it, and what it does to the chance of winning."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -20,16 +18,17 @@ from splash_sim.analysis.statistics.estimates import (
 
 def draft_order(cells: list[CellTables]) -> pd.DataFrame:
     """The mean place in the draft, from 1, of the pieces that players chose."""
-    rows = [
-        {"cell": cell.number, "shape": shape, **mean(picks["block"], picks["pick"] + 1).columns()}
-        for cell in cells
-        for shape, picks in cell.holdings[~cell.holdings["random_deal"]].groupby("shape", observed=True)
-    ]
+    rows = []
+    for cell in cells:
+        chosen = cell.holdings[~cell.holdings["random_deal"]]
+        for shape, picks in chosen.groupby("shape", observed=True):
+            pick = mean(picks["block"], picks["pick"] + 1).within(1, chosen["pick"].max() + 1)
+            rows.append({"cell": cell.number, "shape": shape, **pick.columns()})
     return table(rows, ["shape"]).sort_values(["cell", "estimate"], ignore_index=True)
 
 
 class DealModel:
-    """Least squares of winning on the shapes dealt at random, within each seat and strategy.
+    """Least squares of winning on the shapes dealt at random, within each seat, strategy and hand.
 
     A hand's size is fixed, so only exchanges of one shape for others can be estimated.
     """
@@ -44,7 +43,8 @@ class DealModel:
         held = np.zeros((len(games) * cell.players, len(names)))
         np.add.at(held, (game * cell.players + dealt["seat"].to_numpy(), shape), 1)
         rows = pd.Index(cell.games["game"]).get_indexer(pd.Index(games))
-        strata = (cell.seated[rows] * cell.players + np.arange(cell.players)).ravel()
+        players = np.column_stack([holders.seated[rows].ravel() for holders in cell.holders.values()])
+        strata = np.unique(players, axis=0, return_inverse=True)[1].ravel()
         counts = np.column_stack([centred(column, strata) for column in held.T[:-1]])
         won = centred(cell.won[rows].ravel(), strata)
         if np.linalg.matrix_rank(counts) < len(names) - 1:
@@ -65,7 +65,7 @@ class DealModel:
         measure = from_rows(
             float(change[:-1] @ self._slopes), self._blocks, weights * self._residuals, resolution
         )
-        return replace(measure, changes_a_chance=True)
+        return measure.within(-1, 1)
 
     def _one(self, shape: str) -> Floats:
         return np.array([name == shape for name in self.shapes], dtype=float)

@@ -23,7 +23,11 @@ def decimals_for(row: Any, unit: Unit) -> int:
     if not 0 < width < math.inf:
         return least
     decimals = min(max(least, math.ceil(-math.log10(width / 4))), 3)
-    return decimals + int(clearance > 0 and not round(clearance, decimals))
+    # Only all is 100%, and only none is 0%.
+    near = scale * min(row.estimate, 1 - row.estimate) if unit == "share" else 0
+    while decimals < 6 and any(gap > 1e-9 and not round(gap, decimals) for gap in (clearance, near)):
+        decimals += 1
+    return decimals
 
 
 def estimate(row: Any, unit: Unit) -> str:
@@ -33,6 +37,8 @@ def estimate(row: Any, unit: Unit) -> str:
 def interval(row: Any, unit: Unit) -> str:
     if not math.isfinite(row.ci_high):
         return "no interval"
+    if row.ci_low == row.ci_high and unit == "share":
+        return "no spread"
     decimals = decimals_for(row, unit)
     return f"{number(row.ci_low, unit, decimals)} to {number(row.ci_high, unit, decimals)}"
 
@@ -55,4 +61,4 @@ def listed(items: Sequence[str], most: int = 6) -> str:
 def p_value(value: float) -> str:
     if math.isnan(value):
         return "too few games"
-    return "below 0.001" if value < 0.001 else f"{value:.3f}"
+    return "below 0.001" if value < 0.001 else f"{math.floor(1000 * value) / 1000:.3f}"

@@ -20,6 +20,7 @@ from splash_sim.study.spec.definition import plain
 from splash_sim.study.store.results import Results
 
 _NO_VALUE = (math.nan,) * 3
+_STORED = ["target", "stage", *ESTIMATE_COLUMNS, "value", "value_low", "value_high"]
 
 
 def compare(before: dict[str, Miss], after: dict[str, Miss], finalists: int) -> pd.DataFrame:
@@ -37,19 +38,29 @@ def compare(before: dict[str, Miss], after: dict[str, Miss], finalists: int) -> 
         rows += [
             _stage(name, "before", old, ALPHA),
             _stage(name, "after", new, ALPHA / finalists),
-            (name, "gain", min(old.games, new.games), old.estimate - new.estimate, *gain, *_NO_VALUE),
+            (
+                name,
+                "gain",
+                min(old.games, new.games),
+                old.estimate - new.estimate,
+                *gain,
+                *_NO_VALUE,
+                math.nan,
+            ),
         ]
-    return pd.DataFrame(
-        rows, columns=["target", "stage", *ESTIMATE_COLUMNS, "value", "value_low", "value_high"]
-    )
+    return pd.DataFrame(rows, columns=[*_STORED, "allowed"])
 
 
 def _stage(target: str, stage: str, miss: Miss, alpha: float) -> tuple[Any, ...]:
     value = _NO_VALUE if miss.value is None else (miss.value.estimate, *miss.value.interval(alpha))
-    return target, stage, miss.games, miss.estimate, *miss.interval(alpha), *value
+    return target, stage, miss.games, miss.estimate, *miss.interval(alpha), *value, miss.allowed
 
 
-def _line(row: Any) -> str:
+def _status(row: Any) -> str:
+    return "met" if row.ci_high <= row.allowed else "missed" if row.ci_low > row.allowed else "undecided"
+
+
+def _quoted(row: Any) -> str:
     unit = unit_of(row.target)
     text = wording.quote(row, unit)
     if row.stage != "gain":
@@ -58,7 +69,7 @@ def _line(row: Any) -> str:
         value = SimpleNamespace(estimate=row.value, ci_low=row.value_low, ci_high=row.value_high)
         plain_unit: Unit = "share" if unit == "points" else unit
         text += f", at {wording.estimate(value, plain_unit)} ({wording.interval(value, plain_unit)})"
-    return f"  {row.stage:<7}{text}"
+    return text
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -102,16 +113,41 @@ class Tuning(Drawable):
 
     @property
     def confirmed(self) -> bool:
-        """Whether on fresh seeds it scores better, some target clearly gains, and none clearly loses."""
+        """Whether on fresh seeds it scores better, some target clearly gains, and none clearly loses.
+
+        That confirms a gain. `targets` says whether the gain is enough.
+        """
         return self.scores_better and bool(self._targets("better")) and not self._targets("worse")
+
+    def _stage_rows(self, stage: str) -> list[Any]:
+        return list(self.comparison[self.comparison["stage"] == stage].itertuples())
+
+    @property
+    def targets(self) -> dict[str, str]:
+        """How the tuned design stands on each target: "met", "missed" or "undecided"."""
+        return {row.target: _status(row) for row in self._stage_rows("after")}
 
     @property
     def verdict(self) -> str:
+        """Every target, met or missed, by the better of the tuned design and the start; then the gain."""
+        who, stage = ("The tuned design", "after") if self.scores_better else ("The start", "before")
+        rows = self._stage_rows(stage)
+        met = sum(_status(row) == "met" for row in rows)
+        lines = [f"{who} is shown to meet {met} of {wording.counted(len(rows), 'target')}."]
+        for row in rows:
+            allowed = (
+                f"{100 * row.allowed:g} points" if unit_of(row.target) == "points" else f"{row.allowed:g}"
+            )
+            limit = f"Up to {allowed} counts as met." if row.allowed else "It must be within its band."
+            lines.append(f"  {row.target}: {_status(row)}. It is off by {_quoted(row)}. {limit}")
+        return "\n".join([*lines, self._gain()])
+
+    def _gain(self) -> str:
         better, worse = (wording.listed(self._targets(way)) for way in ("better", "worse"))
         if not self.scores_better:
             return "On fresh seeds, no design that was tried beat the start. Keep it, or widen the ranges."
         if self.confirmed:
-            return f"Confirmed on fresh seeds: the tuned design is better on {better}."
+            return f"On fresh seeds it is better than the start on {better}."
         if better:
             return (
                 f"A trade-off: on fresh seeds the tuned design is better on {better}, but worse on {worse}."
@@ -126,11 +162,12 @@ class Tuning(Drawable):
                 key: None if isinstance(value, float) and not math.isfinite(value) else value
                 for key, value in row.items()
             }
-            for row in self.comparison.to_dict("records")
+            for row in self.comparison[_STORED].to_dict("records")
         ]
         return {
             "design": plain(self.design),
             "confirmed": self.confirmed,
+            "targets": self.targets,
             "verdict": self.verdict,
             "trials": len(self.trials),
             "comparison": rows,
@@ -153,5 +190,5 @@ class Tuning(Drawable):
         for row in rows:
             if row.stage == "before":
                 lines.append(f"{row.target}: {MEANINGS[row.target]}")
-            lines.append(_line(row))
+            lines.append(f"  {row.stage:<7}{_quoted(row)}")
         return "\n".join([*lines, "", self.verdict])

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from splash_sim.analysis.statistics.catalogue import Unit
 from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import Measure
+from splash_sim.analysis.statistics.findings.finding import EVEN_WITHIN
 from splash_sim.analysis.statistics.outcomes import course_measures, side_shares
 from splash_sim.analysis.statistics.pieces import RISKS, RiskModel
 from splash_sim.analysis.statistics.strategies import advantages
@@ -77,6 +78,13 @@ class Targets(Settings):
         given = {match_name("target", key, MEANINGS): weight for key, weight in self.weights.items()}
         return given.get(name, 1.0) / (max(sum(getattr(self, name)) / 2, 1) if name in _COUNTS else 1)
 
+    def allowed(self, name: str) -> float:
+        """The miss that still meets a target: none of a band, 5% of a count, and otherwise 5 points."""
+        wanted = getattr(self, name)
+        if isinstance(wanted, tuple) and wanted[0] < wanted[1]:
+            return 0.0
+        return EVEN_WITHIN * (float(max(wanted[0], 1)) if name in _COUNTS else 1)
+
     def check_fit(self, settings: dict[str, Any], *, cooperative: bool) -> None:
         """Refuse a target that games with these resolved `settings` cannot measure."""
         splash = "setup" not in settings
@@ -105,10 +113,11 @@ def unit_of(target: str) -> Unit:
 
 @dataclass(frozen=True)
 class Miss:
-    """The largest of several signed `gaps`. At zero the target is met."""
+    """The largest of several signed `gaps`. At zero the target is hit exactly."""
 
     gaps: list[Measure]
     value: Measure | None = None  # where the target is a number or a band, what was measured
+    allowed: float = EVEN_WITHIN  # the largest miss that counts as meeting the target
 
     @property
     def estimate(self) -> float:
@@ -138,7 +147,7 @@ def misses(targets: Targets, cell: CellTables) -> dict[str, Miss]:
     for name in targets.names:
         if not (gaps := _gaps(name, getattr(targets, name), cell, course)):
             raise InputError(f"these games cannot measure {name}: too few were won, or one shape is left")
-        found[name] = Miss(gaps, course.get(name.replace("_", " ")))
+        found[name] = Miss(gaps, course.get(name.replace("_", " ")), targets.allowed(name))
     if not cell.cooperative:
         found[FINISHED] = Miss([course["unfinished"]])
     return found

@@ -5,18 +5,18 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from splash_sim.analysis.statistics.balance import Balance, balance
+from splash_sim.analysis.statistics.cells import cell_groups
+from splash_sim.analysis.statistics.findings.caveats import is_unfinished
 from splash_sim.analysis.statistics.wording import counted
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION, PathLike
 from splash_sim.core.writing import check_not_input, check_replaceable, is_sealed, sealed, write_file
 from splash_sim.reports.study import provenance
-from splash_sim.reports.study.exhibits import sections
+from splash_sim.reports.study.exhibits import sections, view_image
 from splash_sim.study.store.layout import own_files
 from splash_sim.study.store.results import Results
 
 GAME_NAMES = {"splash": "Splash", "lighthouse": "Lighthouse Ambush"}
-# With more cells than this, each one's findings start folded.
-MOST_CELLS_OPEN = 4
 
 
 def report(
@@ -79,15 +79,21 @@ def render(tables: Balance) -> str:
     findings: dict[int | None, list[object]] = {None: [], **{cell.number: [] for cell in tables.cells}}
     for finding in tables.findings:
         findings[finding.cell].append(finding)
+    groups, uncertain = len(cell_groups(results)), results.manifest.get("uncertain")
+    size = counted(len(results.games), "game") + f" in {groups:,} cells" * (groups > 1)
+    if uncertain:
+        size += f", over {counted(uncertain['draws'], 'draw')} of the uncertain numbers"
     return templates.get_template("page.html").render(
         format_version=FORMAT_VERSION,
         game=GAME_NAMES[results.manifest["game"]],
-        size=f"{counted(len(results.games), 'game')} in {counted(len(results.cells), 'cell')}",
+        size=size,
         source=results.manifest.get("source"),
-        shortfall=provenance.shortfall(results),
+        unfinished=is_unfinished(results),
+        caveats=tables.caveats,
+        main=[(found, view_image(tables, found.view)) for found in tables.main_findings if found.view],
+        labels={cell.number: cell.label for cell in tables.cells},
         cells=tables.cells,
-        one_cell=len(results.cells) == 1,
-        cells_open=len(tables.cells) <= MOST_CELLS_OPEN,
+        one_cell=groups == 1,
         findings=findings,
         sections=sections(tables),
         assumptions=provenance.assumptions(tables),

@@ -1,9 +1,10 @@
 """The report's figures, each with a caption and the numbers behind it."""
 
 import base64
+import math
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import matplotlib
@@ -11,35 +12,50 @@ import matplotlib
 from splash_sim.analysis.statistics import wording
 from splash_sim.analysis.statistics.balance import Balance
 from splash_sim.analysis.statistics.catalogue import Estimates
+from splash_sim.analysis.statistics.cells import CellTables, Factor
+from splash_sim.analysis.statistics.estimates import ALPHA
+from splash_sim.analysis.statistics.findings.finding import View
 from splash_sim.plots import style
-from splash_sim.plots.balance import plot_estimates
+from splash_sim.plots.balance import line_axis, plot_estimates
+from splash_sim.plots.estimate_rows import fit_width
 
 MOST_CELLS_DRAWN_SINGLY = 4
 MOST_CELLS_IN_A_FIGURE = 64
 MOST_ROWS = 400
+MOST_CELLS_BESIDE_A_FINDING = 12
+# Narrow enough to read on a phone, and beside its text on a laptop.
+NARROW_INCHES = 4.6
 
 # Section: its tables, each with its caption.
 _CONTENTS = {
+    "What the uncertain numbers change": {
+        "robustness": "The share of draws whose own games agree with each finding. With few games a "
+        "draw, chance alone makes some disagree. A driver is named only if it stands out from chance.",
+    },
     "Who wins": {
         "strategies": "The chance that one seat wins, by the strategy that holds it.",
+        "hands": "The same, by the hand. The p-value tests it against the average seat.",
         "seats": "Seat 0 starts.",
         "head_to_head": "The row's share of the wins that went to either of the two, seat for seat. "
         "Equals get 50%.",
         "equilibrium": "The mix that no strategy beats head to head.",
         "advantages": "Each strategy's win rate, less that of the average seat at its tables.",
-        "skill": "Twice the stronger strategy's head-to-head share, less one. At 0% the game is all luck.",
-        "seat_fairness": "The p-value tests whether all seats win equally often.",
+        "skill": "Twice the stronger strategy's head-to-head share, less one. It describes this "
+        "pair, and not the game. A strategy that fells most towers is left out.",
+        "seat_fairness": "Against an even share. The interval and the p-value allow for picking the best.",
+        "worst_seat": "The same for the seat that wins least.",
     },
     "The pieces": {
         "piece_risks": "“Placing” charges a collapse to the piece placed, and “building on” to the piece "
         "under it. Players chose these placements, so the rates describe their play. A strategy that fells "
-        "most towers is left out, unless all do.",
+        "most towers is left out with the towers that it began, unless all do.",
         "pose_risks": "The same, by the way the piece lay.",
-        "excess_risks": "Each shape against the rest, for one strategy on towers of one size, "
-        "and for placing also on the same top piece.",
+        "excess_risks": "Each shape against the rest, for one strategy and hand, on towers of one size "
+        "that one strategy topped, and for placing also on the same top piece.",
+        "pose_excess_risks": "The same for each pose of a shape that was used in several.",
         "piece_values": "The effect of being dealt one more of a shape, in place of an average other piece. "
         "The deals were random, so this is cause and effect.",
-        "draft_order": "Players take first what they want most.",
+        "draft_order": "What these strategies prefer, which need not be what wins.",
         "shape_differences": "Each pair of shapes, like for like.",
     },
     "How games go": {
@@ -51,12 +67,28 @@ _CONTENTS = {
         "table at once.",
     },
     "Checks on the physics": {
-        "verdicts": "Statics decides a placement where it proves the outcome, and PyBullet decides the rest.",
+        "verdicts": "Statics decides a placement where it proves the outcome, and an engine the rest.",
     },
 }
-_NUMBERS_ONLY = {"advantages", "skill", "seat_fairness", "shape_differences", "excess_risks", "verdicts"}
+_NUMBERS_ONLY = {
+    "advantages",
+    "skill",
+    "seat_fairness",
+    "worst_seat",
+    "shape_differences",
+    "excess_risks",
+    "pose_excess_risks",
+    "verdicts",
+    "differences",
+}
+# Table: what it credits with the wins.
+_FACTORS: dict[str, Factor] = {
+    **dict.fromkeys(("seats", "seat_fairness", "worst_seat"), "seat"),
+    **dict.fromkeys(("strategies", "head_to_head", "equilibrium", "advantages", "skill"), "strategy"),
+    "hands": "hand",
+}
 _COURSE_DRAWN = ("win chance", "turns", "collapses")
-_HEADINGS = {"best": "seat", "ended_by": "ended by", "other": "against"}
+_HEADINGS = {"best": "seat", "worst": "seat", "ended_by": "ended by", "other": "against"}
 
 
 @dataclass(frozen=True)
@@ -75,7 +107,7 @@ def sections(tables: Balance) -> dict[str, list[Exhibit]]:
     rivals = any(len(cell.strategies) > 1 for cell in tables.cells)
     made = {
         section: [
-            _exhibit(tables.tables[name], caption)
+            _exhibit(tables.tables[name], caption, tables.cells)
             for name, caption in captions.items()
             if len(tables.tables[name]) and (rivals or name != "strategies")
         ]
@@ -84,13 +116,15 @@ def sections(tables: Balance) -> dict[str, list[Exhibit]]:
     return {section: exhibits for section, exhibits in made.items() if exhibits}
 
 
-def _exhibit(table: Estimates, caption: str) -> Exhibit:
-    several = len(table.cells) > 1
+def _exhibit(table: Estimates, caption: str, cells: list[CellTables]) -> Exhibit:
+    several = len(table.cells) > 1 and table.name != "robustness"
     records: list[Any] = list(table.frame.head(MOST_ROWS).itertuples())
     names = ["cell"] * several + [_HEADINGS.get(key, key) for key in table.topic.keys]
-    extras = [column for column in ("placements", "p_adjusted") if column in table.frame]
     views = list(_views(table))
     notes = []
+    factor = _FACTORS.get(table.name)
+    if factor and (tied := sorted({other for cell in cells for other in cell.tied_to(factor)})):
+        notes.append(f"Not every {factor} met every {wording.listed(tied)}, so this mixes their effects.")
     if table.name == "differences":
         notes.append(f"The baseline is “{table.label(records[0].baseline)}”.")
     if views and not table.topic.across_cells and table.frame["cell"].nunique() > len(views):
@@ -102,37 +136,41 @@ def _exhibit(table: Estimates, caption: str) -> Exhibit:
         title=table.topic.title,
         caption=caption,
         images=[_image(table, view) for view in views],
-        headings=[
-            *names,
-            "estimate",
-            "95% interval",
-            "games",
-            *(e.replace("_adjusted", ", corrected") for e in extras),
+        headings=[*names, *_numbers(table, records[0])],
+        rows=[
+            [table.label(row.cell)] * several
+            + [*(str(getattr(row, key)) for key in table.topic.keys), *_numbers(table, row).values()]
+            for row in records
         ],
-        rows=[[table.label(row.cell)] * several + _entries(table, row, extras) for row in records],
         names=len(names),
         note=" ".join(notes),
     )
 
 
-def _entries(table: Estimates, row: Any, extras: list[str]) -> list[str]:
+def _numbers(table: Estimates, row: Any) -> dict[str, str]:
+    """A row's entries by heading. The p-value is the one that belongs to the interval beside it."""
     unit = table.unit_of(row)
-    return [
-        *(str(getattr(row, key)) for key in table.topic.keys),
-        wording.estimate(row, unit),
-        wording.interval(row, unit),
-        f"{row.games:,}",
-        *(
-            f"{row.placements:,}" if extra == "placements" else wording.p_value(row.p_adjusted)
-            for extra in extras
-        ),
-    ]
+    entries = {
+        "estimate": wording.estimate(row, unit),
+        "95% interval": wording.interval(row, unit),
+        "games": f"{row.games:,}",
+    }
+    entries |= {name: f"{getattr(row, name):,}" for name in ("placements", "draws") if name in table.frame}
+    if table.name == "robustness":
+        entries |= {"clearly fails in": str(row.contradicted), "driver": row.driver or "none stands out"}
+    elif table.name == "differences":
+        entries["p"] = wording.p_value(row.p_adjusted)
+    elif "p_value" in table.frame:
+        among_all = "stands" if row.p_adjusted < ALPHA else "may be chance"
+        entries["p"] = wording.p_value(row.p_value)
+        entries["among all rows"] = "" if math.isnan(row.p_value) else among_all
+    return entries
 
 
 def _views(table: Estimates) -> Iterator[dict[str, Any]]:
     """The options of each figure to draw of `table`."""
     cells = table.frame["cell"].unique().tolist()
-    if table.name in _NUMBERS_ONLY or table.name == "differences":
+    if table.name in _NUMBERS_ONLY:
         return
     if not table.topic.across_cells:
         yield from ({"cell": cell} for cell in cells[:MOST_CELLS_DRAWN_SINGLY])
@@ -145,9 +183,32 @@ def _views(table: Estimates) -> Iterator[dict[str, Any]]:
         yield {}
 
 
-def _image(table: Estimates, view: dict[str, Any]) -> str:
+def view_image(tables: Balance, view: View) -> str:
+    """The figure that goes beside a finding."""
+    table = tables.tables[view.table]
+    frame = table.frame
+    for column, value in view.where.items():
+        frame = frame[frame[column] == value]
+    cells = frame["cell"].unique().tolist()
+    if len(cells) > MOST_CELLS_BESIDE_A_FINDING and not line_axis(table, frame):
+        named = {
+            number
+            for found in tables.main_findings
+            if found.view is view and found.claim
+            for number in (found.claim.cell, found.claim.baseline)
+        }
+        ranked = frame.sort_values("estimate")["cell"]
+        kept = {*named, ranked.iloc[0], ranked.iloc[-1], *cells[: MOST_CELLS_BESIDE_A_FINDING - 4]}
+        frame = frame[frame["cell"].isin(kept)]
+    return _image(replace(table, frame=frame), {}, narrow=True)
+
+
+def _image(table: Estimates, view: dict[str, Any], *, narrow: bool = False) -> str:
     # The browser draws the text, so letters that Matplotlib's font lacks come out right.
     with style.offscreen(), matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        drawing = style.render(style.figure_of(plot_estimates(table, **view)), "svg")
+        ax = plot_estimates(table, **view)
+        if narrow:
+            fit_width(ax, NARROW_INCHES)
+        drawing = style.render(style.figure_of(ax), "svg")
     return "data:image/svg+xml;base64," + base64.b64encode(drawing).decode("ascii")

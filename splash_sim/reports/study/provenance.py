@@ -14,17 +14,20 @@ from splash_sim.study.store.versions import physics_text
 _ALWAYS = [
     "The players are computer strategies. People may play better, worse or just differently.",
     "The intervals cover chance in the games played, and not any error in the assumptions above.",
-    "A difference is stated only if it stands after Holm's correction over its whole table, at the 5% level.",
+    "A difference is stated only if it stands after correction for its whole table, at the 5% level.",
 ]
 _PHYSICS = "The physics is checked against mechanics and published simulations, not against real wood."
 _STOPPED = "Cells stopped once their win rates were precise enough, which can narrow intervals slightly."
 
 
-def shortfall(results: Results) -> str:
-    """A warning if the study stopped before its end."""
-    if results.manifest["complete"]:
-        return ""
-    return "This study is unfinished, and these are its games so far. Run the same sweep again to resume it."
+def _drawn(results: Results) -> list[str]:
+    if not (uncertain := results.manifest.get("uncertain")):
+        return []
+    ranges = [
+        f"{path} from {low:g} to {high:g}" + " (a 95% interval)" * (path in uncertain.get("calibrated", ()))
+        for path, (low, high) in uncertain["ranges"].items()
+    ]
+    return [f"These were drawn {uncertain['draws']} times: {listed(ranges, most=len(ranges))}."]
 
 
 def assumptions(tables: Balance) -> list[str]:
@@ -40,7 +43,8 @@ def assumptions(tables: Balance) -> list[str]:
     ]
     manifest = tables.results.manifest
     return (
-        notes
+        _drawn(tables.results)
+        + notes
         + [_PHYSICS] * (manifest["game"] == "splash")
         + _ALWAYS
         + [_STOPPED] * bool(manifest.get("precision"))

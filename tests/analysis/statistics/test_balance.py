@@ -135,13 +135,66 @@ def test_chosen_pieces_give_a_draft_order_and_no_causal_value():
     assert not len(tables.piece_values)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_intervals_keep_their_bounds_and_agree_with_their_p_values(seed):
+    lopsided = Toy(seat_edge=(0.12, 0, -0.12), strategy_edge=(0.2, -0.1, -0.1), risk=(0, 0, 0.08))
+    tables = balance(toy_results(lopsided, Toy(turns=21), games=60, seed=seed))
+    for name, table in tables.tables.items():
+        for row in table.frame.itertuples():
+            least, most = {"share": (0, 1), "points": (-1, 1), "number": (-np.inf, np.inf)}[
+                table.unit_of(row)
+            ]
+            assert least <= row.ci_low <= row.estimate <= row.ci_high <= most
+            if hasattr(row, "p_value") and not np.isnan(row.p_value):
+                null = getattr(row, "fair_share", 0.5 * (name == "head_to_head"))
+                p_value = row.p_adjusted if name == "differences" else row.p_value
+                assert (p_value < 0.05) == (not row.ci_low <= null <= row.ci_high), (name, row)
+
+
+def test_a_strategy_cannot_seem_to_win_more_than_its_seats_allow():
+    results = toy_results(Toy(), games=24)
+    games = results.games.assign(seating=["a|a|b", "a|b|a", "b|a|a"] * 8, winners=["0", "0", "1"] * 8)
+    tables = balance(replace(results, games=games))
+    assert pick(tables.strategies, "strategy == 'a'").ci_high == 0.5
+    assert pick(tables.advantages, "strategy == 'a'").ci_high == pytest.approx(1 / 2 - 1 / 3)
+    assert pick(tables.advantages, "strategy == 'b'").ci_low == pytest.approx(-1 / 3)
+
+
+def test_a_strategy_against_itself_has_no_interval_unless_games_go_unwon():
+    results = toy_results(Toy(strategies=("a",)), games=30)
+    row = pick(balance(results).strategies, "cell == 0")
+    assert row.ci_low == row.ci_high == pytest.approx(1 / 3)
+    games = results.games.assign(winners=["0", "1", ""] * 10)
+    row = pick(balance(replace(results, games=games)).strategies, "cell == 0")
+    assert row.ci_low < 2 / 9 < row.ci_high <= 1 / 3
+
+
+def test_a_shape_is_not_blamed_for_who_laid_it():
+    """`a` likes pegs, and lays everything so that the next piece falls a third more often."""
+    results = toy_results(Toy(risk_per_piece=0), games=1200)
+    rows, rng = results.placements.copy(), np.random.default_rng(1)
+    rows.loc[(rows["strategy"] == "a") & (rng.random(len(rows)) < 0.7), "shape"] = "peg"
+    on_tower = rows["tower_size"] > 0
+    rows.loc[on_tower, "on_shape"] = rows["shape"].shift().astype(str)[on_tower]
+    # With seats that rotate, the builder would give away who went before.
+    rows["strategy"] = rows["strategy"].where(rows["strategy"] == "a", "b")
+    rows["collapsed"] |= on_tower & (rows["strategy"].shift() == "a") & (rng.random(len(rows)) < 1 / 3)
+    tables = balance(replace(results, placements=rows))
+    peg, cube = (
+        pick(tables.piece_risks, f"risk == 'building on' and shape == '{s}'") for s in ("peg", "cube")
+    )
+    assert peg.ci_low > cube.ci_high + 0.05
+    excess = pick(tables.excess_risks, "risk == 'building on' and shape == 'peg'")
+    assert excess.ci_low < 0 < excess.ci_high
+
+
 def test_team_mates_are_one_side():
     results = toy_results(Toy(), games=100)
     results.manifest["cells"][0]["settings"]["players"] = 4
     games = results.games.assign(seating="a|a|a|a", winners=["0|2"] * 30 + ["1|3"] * 70)
     row = pick(balance(replace(results, games=games)).seat_fairness, "cell == 0")
     assert (row.best, row.fair_share, row.estimate) == ("the team in seats 1 and 3", 0.5, 0.7)
-    assert row.p_value == pytest.approx(stats.chi2.sf(16, 1))
+    assert row.p_value == pytest.approx(2 * stats.t.sf(4, 99), rel=0.1)
 
 
 def test_the_long_frame_has_a_size_and_an_interval_for_every_estimate(uneven):

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from experiments.balance.toy_game import Toy, toy_results
@@ -55,6 +56,84 @@ def test_fixed_seats_support_no_claim_about_seat_or_strategy():
     assert "cannot be told" in only.text
 
 
+def with_hands(hands, winners):
+    results = toy_results(Toy(strategies=("a",)), games=len(winners))
+    games = results.games.assign(hands=hands, winners=[str(seat) for seat in winners])
+    return {found.subject: found for found in balance(replace(results, games=games)).findings}
+
+
+def test_a_steady_hand_is_not_taken_for_a_good_seat():
+    found = with_hands("adult|child|child", [0, 0, 0, 0, 1, 2] * 20)
+    assert not {"seats", "unequal seats"} & set(found)
+    assert found["unequal hands"].text.startswith("A player wins 67% of games")
+    assert "with the adult hand and 17%" in found["unequal hands"].text
+    assert "any effect of the seat" in found["unequal hands"].text
+    assert "rotate_hands" in found["seating"].text
+
+
+def test_hands_that_rotate_are_told_from_seats():
+    hands = ["adult|child|child", "child|adult|child", "child|child|adult"] * 40
+    by_hand, by_seat = with_hands(hands, [0, 1, 2] * 40), with_hands(hands, [2] * 120)
+    assert by_hand["unequal hands"].headline == "The adult hand wins more than its share"
+    assert by_seat["unequal seats"].headline == "Playing third helps"
+    assert "unequal seats" not in by_hand
+    assert "unequal hands" not in by_seat
+
+
+def test_hands_are_read_from_the_settings_where_games_do_not_record_them():
+    results = toy_results(Toy(strategies=("a",)), games=30)
+    hands = [{"name": "mine", "sigma": sigma} for sigma in (1, 2, 1)]
+    results.manifest["cells"][0]["settings"]["hands"] = hands
+    assert balance(results).hands.frame["hand"].tolist() == ["mine 1", "mine 2"]
+
+
+def test_one_bad_seat_is_named():
+    text = said(Toy(seat_edge=(0.07, 0.07, -0.14)), games=150)
+    assert "seat 2 wins" in text
+
+
+def test_a_bad_pose_is_blamed_and_not_its_shape():
+    results = toy_results(Toy(risk_per_piece=0), games=600)
+    rows, rng = results.placements.astype({"on_pose": str}), np.random.default_rng(1)
+    on_end = (rows["on_shape"] == "peg") & (rng.random(len(rows)) < 0.5)
+    rows.loc[on_end, "on_pose"] = "upright"
+    rows["collapsed"] |= on_end & (rng.random(len(rows)) < 0.4)
+    (hard,) = [
+        found.text for found in balance(replace(results, placements=rows)).findings if "harder" in found.text
+    ]
+    assert hard.startswith("In its “upright” pose, peg is harder to build on")
+    assert "Laid otherwise: “flat”" in hard
+
+
+def test_bases_that_a_wrecker_laid_blame_no_shape():
+    results = toy_results(Toy(wrecker=True, risk_per_piece=0), games=600)
+    rows = results.placements.copy()
+    trap = (rows["game"] % 3 == 0) & (rows["tower_size"] > 0) & (rows["on_shape"] == "peg")
+    rows["collapsed"] |= trap
+    assert "harder" not in str(balance(replace(results, placements=rows)))
+
+
+def test_beating_a_player_who_throws_the_game_is_no_skill():
+    edges = (-1 / 3, 1 / 6, 1 / 6)
+    assert "as if strategy settled 100%" in said(Toy(strategy_edge=edges), games=300)
+    assert "strategy settled" not in said(Toy(strategy_edge=edges, wrecker=True), games=300)
+
+
+def test_no_lead_is_told_that_ignores_drops_that_lose():
+    results = toy_results(Toy(), games=30)
+    assert "The lead changes" in str(balance(results))
+    results.manifest["cells"][0]["settings"]["rules"]["drops_result"] = "lose"
+    assert "lead" not in str(balance(results))
+
+
+def test_a_folder_that_lost_games_is_unfinished():
+    results = toy_results(Toy(), Toy(), games=30)
+    assert balance(results).caveats == []
+    part = {name: getattr(results, name).query("cell == 0") for name in ("games", "placements", "holdings")}
+    summary = balance(replace(results, **part)).summary()
+    assert summary.startswith("This study is unfinished: it holds 30 of 60 games, and none from 1 cell.")
+
+
 def test_a_pair_that_differs_is_named_when_no_shape_stands_out():
     tables = balance(toy_results(Toy(value=(-0.04, 0, 0.04)), games=900))
     tables.piece_values.frame["p_adjusted"] = 1.0
@@ -76,6 +155,7 @@ def test_games_that_nobody_wins_are_a_problem():
         ((0.62341, 0.6224, 0.6244), "share", "62.34% (62.24% to 62.44%; 1,200 games)"),
         ((-0.001, -0.05, 0.048), "points", "0 points (-5 to +5; 1,200 games)"),
         ((0.08, 0.003, 0.157), "points", "+8.0 points (+0.3 to +15.7; 1,200 games)"),
+        ((0.996, 0.94, 1), "share", "99.6% (94.0% to 100.0%; 1,200 games)"),
         ((21.26, 19.1, 23.4), "number", "21.3 (19.1 to 23.4; 1,200 games)"),
     ],
 )

@@ -10,6 +10,37 @@ from splash_sim.analysis.statistics.findings.between_cells import about_study
 from splash_sim.analysis.statistics.findings.finding import Finding, Tone
 from splash_sim.analysis.statistics.findings.within_cell import about_cell
 
+MOST_MAIN = 5
+# Among findings of one tone, what a designer asks first.
+_SUBJECTS = (
+    "a failed audit",
+    "a degenerate strategy",
+    "games that nobody wins",
+    "unequal hands",
+    "unequal seats",
+    "pieces of unequal value",
+    "changes",
+    "difficulty",
+    "strategies",
+    "hands",
+    "seats",
+    "piece values",
+    "piece risks",
+    "length",
+    "collapses",
+    "drama",
+)
+
+
+def main_findings(findings: list[Finding]) -> list[Finding]:
+    """Those that open the report: one a subject, each with a figure, problems first and open ones last."""
+    urgency = {"problem": 0, "fact": 1, "sound": 1, "open": 2}
+    shown = [finding for finding in findings if finding.view]
+    chosen: dict[str, Finding] = {}
+    for finding in sorted(shown, key=lambda found: (urgency[found.tone], _SUBJECTS.index(found.subject))):
+        chosen.setdefault(finding.subject, finding)
+    return list(chosen.values())[:MOST_MAIN]
+
 
 def find_all(cells: list[CellTables], tables: Mapping[str, Estimates]) -> list[Finding]:
     """Those about the whole study, and then each cell's, with its problems first."""

@@ -1,15 +1,26 @@
 """What a study of several cells shows: where its problems are, and what the swept settings change."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from splash_sim.analysis.statistics.catalogue import Estimates, Unit
 from splash_sim.analysis.statistics.cells import CellTables
+from splash_sim.analysis.statistics.differences import cell_measures
 from splash_sim.analysis.statistics.estimates import MIN_GAMES
-from splash_sim.analysis.statistics.findings.finding import Finding, no_difference, significant, widest_gap
+from splash_sim.analysis.statistics.findings.finding import (
+    Effect,
+    Finding,
+    View,
+    no_difference,
+    same_side,
+    significant,
+    widest_gap,
+)
 from splash_sim.analysis.statistics.wording import counted, decimals_for, listed, number, quote
 
 MOST_CHANGES_TOLD = 3
+_WIN_RATE_TABLES = {"strategy": "strategies", "hand": "hands", "seat": "seats"}
 _SHARES = {"comebacks": "the share of comebacks", "unfinished": "the share of games that nobody wins"}
 
 
@@ -23,7 +34,7 @@ def about_study(
         label, *others = (f"“{cell.label}”" for cell in cells if cell.number in where)
         places = "every other cell" if len(where) == len(cells) else listed(others, most=4)
         also = f" The study also finds {subject} with {places}." if others else ""
-        yield Finding("problem", subject, f"With {label}: {first.text}{also}")
+        yield replace(first, cell=None, text=f"With {label}: {first.text}{also}")
     yield from _difficulty(tables["course"])
     yield from _changes(tables["differences"])
 
@@ -33,39 +44,71 @@ def _difficulty(course: Estimates) -> Iterator[Finding]:
     rows: list[Any] = list(chances.sort_values("estimate").itertuples())
     if len(rows) > 2 and rows[0].ci_high < rows[-1].ci_low:
         low, high = (f"{quote(row)} with “{course.label(row.cell)}”" for row in (rows[0], rows[-1]))
-        yield Finding("fact", "difficulty", f"The win chance runs from {low} to {high}.")
+        text, view = f"The win chance runs from {low} to {high}.", View("course", {"measure": "win chance"})
+        yield Finding(
+            "fact", "difficulty", text, headline="The settings change how hard the game is", view=view
+        )
 
 
 def _changes(table: Estimates) -> Iterator[Finding]:
     rows: list[Any] = list(table.frame.itertuples())
+    if not rows:
+        return
     baseline = f"“{table.label(rows[0].baseline)}”"
-    clear = [row for row in significant(rows) if row.ci_low > 0 or row.ci_high < 0]
+    clear = significant(rows)
     # Who wins comes first, and of each measure only its largest change.
     clear.sort(key=lambda row: (not row.measure.startswith("win"), row.is_share, -abs(row.estimate)))
     largest = {row.measure: row for row in reversed(clear)}
     told = [row for row in clear if largest[row.measure] is row][:MOST_CHANGES_TOLD]
-    for cell in dict.fromkeys(row.cell for row in told):
-        for order, row in enumerate(row for row in told if row.cell == cell):
-            lead = "With the same change" if order else f"From {baseline} to “{table.label(cell)}”"
-            yield Finding("fact", "changes", f"{lead}, {_change(row, table.unit_of(row))}.")
+    for row in told:
+        label = f"“{table.label(row.cell)}”"
+        yield Finding(
+            "fact",
+            "changes",
+            f"From {baseline} to {label}, {_change(row, table.unit_of(row))}.",
+            headline=f"With {label}, {_gist(row)}",
+            view=_view(row.measure),
+            claim=same_side(row, _effect(row.measure), baseline=row.baseline),
+        )
     if more := len(clear) - len(told):
         text = f"The table of differences holds {counted(more, 'more clear change')}."
-        yield Finding("fact", "changes", text)
+        yield Finding("fact", "changes", text, headline="There are more clear changes")
     shares = [row for row in rows if row.measure.startswith("win")]
     if shares and not any(row.measure.startswith("win") for row in clear):
         yield no_difference(
             "changes",
             widest_gap(shares),
             min(row.games for row in shares),
-            even="The swept settings do not change who wins",
+            even="The swept settings hardly change who wins",
             question="whether the swept settings change who wins",
+            view=_view(shares[0].measure),
         )
+
+
+def _effect(measure: str) -> Effect:
+    return lambda cell: cell_measures(cell).get(measure)
+
+
+def _view(measure: str) -> View:
+    if measure.startswith("win rate"):
+        return View(_WIN_RATE_TABLES[measure.split()[3]])
+    return View("course", {"measure": measure})
+
+
+def _name(measure: str) -> str:
+    plain = measure.startswith(("win", "tallest"))
+    return f"the {measure}" if plain else _SHARES.get(measure, f"the number of {measure}")
+
+
+def _gist(row: Any) -> str:
+    if row.measure.startswith("win rate"):
+        holder = row.measure.removeprefix("win rate of ").removeprefix("strategy ")
+        return f"{holder} wins {'more' if row.estimate > 0 else 'less'} often"
+    return f"{_name(row.measure)} {'rises' if row.estimate > 0 else 'falls'}"
 
 
 def _change(row: Any, unit: Unit) -> str:
     level: Unit = "share" if row.is_share else "number"
     before, after = (number(value, level, decimals_for(row, unit)) for value in (row.before, row.after))
-    plain = row.measure.startswith(("win", "tallest"))
-    name = f"the {row.measure}" if plain else _SHARES.get(row.measure, f"the number of {row.measure}")
     way = "rises" if row.estimate > 0 else "falls"
-    return f"{name} {way} from {before} to {after}, a change of {quote(row, unit)}"
+    return f"{_name(row.measure)} {way} from {before} to {after}, a change of {quote(row, unit)}"

@@ -1,10 +1,12 @@
 """A sentence drawn from the data, and what is said when no difference is found."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from splash_sim.analysis.statistics.estimates import ALPHA
+from splash_sim.analysis.statistics.cells import CellTables
+from splash_sim.analysis.statistics.estimates import ALPHA, Measure
 from splash_sim.analysis.statistics.wording import counted
 
 # Things are called even only when the intervals keep every gap within this.
@@ -15,17 +17,78 @@ TOO_FEW = "Too few games to tell"
 Tone = Literal["problem", "fact", "sound", "open"]
 
 
+# A mean holds in a draw that comes within this share of it, and a chance within this many points.
+LEVEL_SHARE = 0.2
+LEVEL_POINTS = 0.1
+
+Effect = Callable[[CellTables], Measure | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """A finding's assertion: `effect` in `cell`, less that in any `baseline`, is from `low` to `high`."""
+
+    cell: int
+    effect: Effect
+    low: float
+    high: float
+    baseline: int | None = None
+    margin: str = ""  # half the way from `low` to `high` in words, if it is finite
+
+    def measure(self, cells: Mapping[int, CellTables]) -> Measure | None:
+        """None if these games cannot show it."""
+        numbers = [self.cell] if self.baseline is None else [self.cell, self.baseline]
+        found = [effect for number in numbers if number in cells and (effect := self.effect(cells[number]))]
+        if len(found) < len(numbers):
+            return None
+        return found[0] if self.baseline is None else found[0] - found[1]
+
+
+def same_side(row: Any, effect: Effect, null: float = 0.0, baseline: int | None = None) -> Claim:
+    """That `effect` is on the side of `null` where the row's estimate is."""
+    low, high = (null, math.inf) if row.estimate > null else (-math.inf, null)
+    return Claim(row.cell, effect, low, high, baseline)
+
+
+def same_level(row: Any, effect: Effect) -> Claim:
+    """That `effect` is near the estimate in a row of `course`."""
+    if row.is_share:
+        return near(row, effect, row.estimate, LEVEL_POINTS)
+    reach = max(LEVEL_SHARE * row.estimate, 1e-9)
+    return Claim(row.cell, effect, row.estimate - reach, row.estimate + reach, margin=f"{LEVEL_SHARE:.0%}")
+
+
+@dataclass(frozen=True)
+class View:
+    """The figure that shows a finding: the rows of a table that have these values."""
+
+    table: str
+    where: Mapping[str, Any] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class Finding:
-    """`cell` is None for a finding about several cells."""
+    """`headline` is the gist of `text`, and `robustness` says how it fares over the uncertain numbers.
+
+    `cell` is None for a finding about several cells.
+    """
 
     tone: Tone
     subject: str
     text: str
     cell: int | None = None
+    headline: str = ""
+    robustness: str = ""
+    view: View | None = field(default=None, repr=False, compare=False)
+    claim: Claim | None = field(default=None, repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            key: getattr(self, key) for key in ("tone", "subject", "text", "cell", "headline", "robustness")
+        }
 
     def __str__(self) -> str:
-        return self.text
+        return f"{self.text} {self.robustness}".strip()
 
 
 def significant(rows: list[Any]) -> list[Any]:
@@ -39,12 +102,35 @@ def widest_gap(rows: list[Any]) -> float:
 
 
 def no_difference(
-    subject: str, gap: float, games: int, *, even: str, question: str, within: float = EVEN_WITHIN
+    subject: str,
+    gap: float,
+    games: int,
+    *,
+    even: str,
+    question: str,
+    view: View,
+    claim: Claim | None = None,
+    within: float = EVEN_WITHIN,
 ) -> Finding:
-    """Either there is next to no difference, or the sample could not show one."""
+    """Either there is next to no difference, which is the `claim`, or the sample could not show one."""
     sample = counted(games, "game")
     if gap <= within:
-        bound = math.ceil(1000 * gap) / 10
-        return Finding("sound", subject, f"{even}: any gap is at most {bound:g} points ({sample}).")
+        text = f"{even}: any gap is at most {math.ceil(1000 * gap) / 10:g} points ({sample})."
+        return Finding("sound", subject, text, headline=even, view=view, claim=claim)
     room = f"a gap of up to {math.ceil(100 * min(gap, 1))} points is still possible"
-    return Finding("open", subject, f"{TOO_FEW} {question}: after {sample}, {room}.")
+    headline = f"{TOO_FEW} {question}"
+    return Finding("open", subject, f"{headline}: after {sample}, {room}.", headline=headline, view=view)
+
+
+def near(row: Any, effect: Effect, null: float = 0.0, within: float = EVEN_WITHIN) -> Claim:
+    """That `effect`, which is a share, is too near to `null` to matter."""
+    return Claim(row.cell, effect, null - within, null + within, margin=f"{100 * within:.2g} points")
+
+
+def tone_of(row: Any) -> Tone:
+    """A huge sample finds gaps that no player would notice."""
+    return "problem" if row.gap_high > EVEN_WITHIN else "fact"
+
+
+# One cell's rows of each table.
+Rows = Mapping[str, list[Any]]

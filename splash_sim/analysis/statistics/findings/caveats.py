@@ -1,0 +1,29 @@
+"""What a reader must know before any finding: which games are missing, and how the rest are counted."""
+
+from splash_sim.analysis.statistics.wording import counted
+from splash_sim.study.store.results import Results
+
+
+def is_unfinished(results: Results) -> bool:
+    """A finished folder can also lose games afterwards, as when it is copied in part."""
+    return not results.manifest["complete"] or results.manifest["played"] != len(results.games)
+
+
+def caveats(results: Results) -> list[str]:
+    notes, games = [], len(results.games)
+    if is_unfinished(results):
+        manifest = results.manifest
+        planned = manifest["played"] or manifest["games"] * len(results.cells)
+        at_most = "at most " * bool(manifest["precision"] and not manifest["played"])
+        empty = int((results.cells["games"] == 0).sum())
+        none = f", and none from {counted(empty, 'cell')}" * bool(empty)
+        notes.append(
+            f"This study is unfinished: it holds {games:,} of {at_most}{counted(planned, 'game')}{none}. "
+            "Its findings may change. Run the same sweep again to resume it."
+        )
+    if uncertain := results.manifest.get("uncertain"):
+        notes.append(
+            f"Findings pool {counted(uncertain['draws'], 'draw')} of the uncertain numbers. The draws replay "
+            "the same games, and a game counts once in a sample size."
+        )
+    return notes

@@ -1,0 +1,182 @@
+"""What wins in one cell: a strategy, a hand or a seat. None is credited with what may be another's doing."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from splash_sim.analysis.statistics.cells import CellTables, Factor
+from splash_sim.analysis.statistics.estimates import ALPHA
+from splash_sim.analysis.statistics.findings.finding import (
+    EVEN_WITHIN,
+    Effect,
+    Finding,
+    Rows,
+    Tone,
+    View,
+    near,
+    no_difference,
+    same_side,
+    significant,
+    tone_of,
+    widest_gap,
+)
+from splash_sim.analysis.statistics.outcomes import side_shares
+from splash_sim.analysis.statistics.strategies import advantages
+from splash_sim.analysis.statistics.wording import listed, number, quote
+
+_REMEDIES: dict[frozenset[Factor], str] = {
+    frozenset({"seat", "strategy"}): 'Use matchups = "rotate".',
+    frozenset({"seat", "hand"}): "Set rotate_hands = true.",
+    frozenset({"strategy", "hand"}): "Let both change seats.",
+}
+
+
+def about_winners(cell: CellTables, rows: Rows) -> Iterator[Finding]:
+    if cell.cooperative:
+        return
+    for pair, remedy in _REMEDIES.items():
+        first, second = sorted(pair)
+        if second in cell.tied_to(first):
+            text = f"A good {first} cannot be told from a good {second}"
+            yield Finding("open", "seating", f"{text}, since some never met. {remedy}", headline=text)
+    yield from _hands(cell, rows)
+    if not cell.tied_to("strategy"):
+        yield from _strategies(cell, rows)
+        yield from _mix_and_skill(rows)
+    if not cell.tied_to("seat"):
+        yield from _seats(cell, rows)
+
+
+def _advantage(strategy: str) -> Effect:
+    return lambda cell: advantages(cell).get(strategy)
+
+
+def _strategies(cell: CellTables, rows: Rows) -> Iterator[Finding]:
+    edges, rates = rows["advantages"], {row.strategy: row for row in rows["strategies"]}
+    told = [row for row in edges if row.dominant or row.p_adjusted < ALPHA]
+    view = View("strategies", {"cell": cell.number})
+    for row in sorted(told, key=lambda row: -row.estimate):
+        name, subject = row.strategy, "strategies"
+        tone: Tone = "fact"
+        if row.degenerate:
+            tone, subject, headline = "problem", "a degenerate strategy", "Knocking the tower over pays"
+            beats = "beats every other strategy tried" if row.dominant else "wins more than its share"
+            text = f"{name} is degenerate: it knocks down most towers that it builds on, and {beats}"
+        elif row.dominant:
+            headline = f"{name} is the best way to play of the {len(edges)} tried"
+            text = f"{name} is dominant: it beats every other strategy tried"
+        else:
+            headline = text = f"{name} wins {'more' if row.estimate > 0 else 'less'} than its share"
+            text += ", and knocks down most towers that it builds on" * (name in cell.wreckers)
+        text += f". A player who follows it wins {quote(rates[name], after=' of games')}."
+        yield Finding(
+            tone, subject, text, headline=headline, view=view, claim=same_side(row, _advantage(name))
+        )
+    if edges and not told:
+        widest = max(edges, key=lambda row: abs(row.estimate))
+        yield no_difference(
+            "strategies",
+            widest_gap(edges),
+            min(row.games for row in edges),
+            even="The strategies are evenly matched",
+            question="whether any strategy is stronger",
+            view=view,
+            claim=near(widest, _advantage(widest.strategy)),
+        )
+
+
+def _mix_and_skill(rows: Rows) -> Iterator[Finding]:
+    mixed = [row for row in rows["equilibrium"] if row.ci_low > 0]
+    if len(mixed) > 1:
+        mix = listed([f"{row.strategy} {quote(row)}" for row in mixed])
+        headline = "No one strategy of those tried is best"
+        text, view = (
+            f"{headline}. The mix that none beats has {mix}.",
+            View("equilibrium", {"cell": mixed[0].cell}),
+        )
+        yield Finding("fact", "strategies", text, headline=headline, view=view)
+    clear = {(row.strategy, row.opponent): row for row in significant(rows["head_to_head"])}
+    for row in rows["skill"]:
+        if row.ci_low > 0 and (duel := clear.get((row.stronger, row.weaker))):
+            share = quote(duel, after=f" of the wins that go to it or to {row.weaker}")
+            text = (
+                f"{row.stronger} takes {share}. "
+                f"That is as if strategy settled {quote(row, after=' of those games')} and a coin the rest. "
+                "Between closer players, luck counts for more."
+            )
+            yield Finding("fact", "skill", text, headline=f"{row.stronger} beats {row.weaker}")
+
+
+def _hand_edge(hand: str) -> Effect:
+    return lambda cell: (rate := cell.win_rates("hand").get(hand)) and rate.shifted(-float(cell.won.mean()))
+
+
+def _hands(cell: CellTables, rows: Rows) -> Iterator[Finding]:
+    if not (hands := sorted(rows["hands"], key=lambda row: -row.estimate)) or not cell.won.any():
+        return
+    view, tied = View("hands", {"cell": cell.number}), cell.tied_to("hand")
+    gap = max(abs(end - row.fair_share) for row in hands for end in (row.ci_low, row.ci_high))
+    along = f", with its {listed(tied)}," if tied else ""
+    if not (clear := significant(hands)):
+        yield no_difference(
+            "hands",
+            gap,
+            min(row.games for row in hands),
+            even=f"Each hand{along} wins about as often",
+            question=f"whether any hand{along} wins more",
+            view=view,
+            claim=near(hands[0], _hand_edge(hands[0].hand)),
+        )
+        return
+    row = clear[0]
+    edge = row._replace(estimate=row.estimate - row.fair_share)
+    rates = listed([f"{quote(one, after=' of games')} with the {one.hand} hand" for one in hands])
+    caveat = f" This includes any effect of the {listed(tied)} that went with each hand." if tied else ""
+    yield Finding(
+        "problem" if gap > EVEN_WITHIN else "fact",
+        "unequal hands",
+        f"A player wins {rates}, where {number(row.fair_share, 'share')} would be even.{caveat}",
+        headline=f"The {row.hand} hand{along} wins {'more' if edge.estimate > 0 else 'less'} than its share",
+        view=view,
+        claim=same_side(edge, _hand_edge(row.hand)),
+    )
+
+
+def _side_share(side: str) -> Effect:
+    return lambda cell: side_shares(cell).get(side)
+
+
+def _in_words(side: str) -> str:
+    order = ("first", "second", "third", "fourth", "fifth", "sixth")
+    return {f"seat {seat}": f"Playing {word}" for seat, word in enumerate(order)}.get(
+        side, side.replace("the team", "Being the team")
+    )
+
+
+def _seats(cell: CellTables, rows: Rows) -> Iterator[Finding]:
+    view = View("seats", {"cell": cell.number})
+    ends: list[tuple[str, Any]] = [(row.best, row) for row in rows["seat_fairness"]]
+    ends += [(row.worst, row) for row in rows["worst_seat"]]
+    # Either end may show it, so each gets half of the chance of a false alarm.
+    clear = [(side, row) for side, row in ends if row.p_adjusted < ALPHA / len(ends)]
+    if clear:
+        side, row = clear[0]
+        shares = listed([f"{name} wins {quote(end, after=' of decided games')}" for name, end in clear])
+        yield Finding(
+            tone_of(row),
+            "unequal seats",
+            f"The seats are unequal: {shares}, where {number(row.fair_share, 'share')} would be fair.",
+            headline=f"{_in_words(side)} {'helps' if row.estimate > row.fair_share else 'is a handicap'}",
+            view=view,
+            claim=same_side(row, _side_share(side), row.fair_share),
+        )
+    elif ends:
+        side, row = max(ends, key=lambda end: abs(end[1].estimate - end[1].fair_share))
+        yield no_difference(
+            "seats",
+            row.gap_high,
+            row.games,
+            even="The seats are fair",
+            question="whether the seats are fair",
+            view=view,
+            claim=near(row, _side_share(side), row.fair_share),
+        )
