@@ -80,7 +80,7 @@ def toy_draws(*cells: Callable[..., Toy], draws: int, games: int, seed: int = 0)
     for entry in results.manifest["cells"]:
         group, draw = divmod(entry["cell"], draws)
         values = {"variant": group} if len(cells) > 1 else {}
-        entry |= {"values": values | points[draw] | {"draw": draw, "group": group}}
+        entry |= {"values": values | points[draw], "draw": draw, "group": group}
     results.manifest["swept"] = ["variant"] * (len(cells) > 1) + list(names)
     results.manifest["uncertain"] = {"draws": draws, "ranges": {name: [0, 1] for name in names}}
     return results

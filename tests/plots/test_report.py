@@ -30,6 +30,7 @@ def page(tables, tmp_path_factory):
 def test_a_few_findings_open_the_page_with_their_figures_and_the_rest_is_folded(page, tables):
     main = page.xpath("//section")
     assert len(main) == 5
+    assert len({section.xpath(".//img/@src")[0] for section in main}) == 5
     assert all(len(section.xpath(".//img")) == 1 for section in main)
     assert main[0].xpath(".//h2/text()") == [f"{NAMES[0]} is the best way to play of the 3 tried"]
     assert not page.xpath("/html/body/details[@open] | /html/body/ul | /html/body/img")

@@ -49,7 +49,7 @@ class Balance(Drawable):
         self._groups = cell_groups(results)
         played = {number: cell for cell in self.cells for number in (cell.number, *cell.draws.values())}
         if not played:
-            why = "could be judged" if len(results.games) else "has been recorded yet"
+            why = "could be judged" if len(results.failures) else "has been recorded yet"
             raise InputError(f"{results.folder or 'the results'}: no game {why}")
         if baseline is not None and baseline not in played:
             raise InputError(f"baseline: cell {baseline} has no games (cells run up to {max(played)})")

@@ -134,6 +134,16 @@ def test_a_folder_that_lost_games_is_unfinished():
     assert summary.startswith("This study is unfinished: it holds 30 of 60 games, and none from 1 cell.")
 
 
+def test_games_that_could_not_be_judged_are_told_and_count_in_nothing():
+    results = toy_results(Toy(), games=30)
+    judged = {name: getattr(results, name).query("game >= 4") for name in ("games", "placements", "holdings")}
+    tables = balance(replace(results, **judged, failures=results.games.query("game < 4")))
+    (caveat,) = tables.caveats
+    assert caveat.startswith("4 of 30 games could not be judged")
+    assert tables.to_frame()["games"].max() == 26
+    assert "Nobody won" not in str(tables)
+
+
 def test_a_pair_that_differs_is_named_when_no_shape_stands_out():
     tables = balance(toy_results(Toy(value=(-0.04, 0, 0.04)), games=900))
     tables.piece_values.frame["p_adjusted"] = 1.0

@@ -33,12 +33,13 @@ _SUBJECTS = (
 
 
 def main_findings(findings: list[Finding]) -> list[Finding]:
-    """Those that open the report: one a subject, each with a figure, problems first and open ones last."""
+    """Those that open the report: problems first and open ones last, each with its own subject and figure."""
     urgency = {"problem": 0, "fact": 1, "sound": 1, "open": 2}
     shown = [finding for finding in findings if finding.view]
     chosen: dict[str, Finding] = {}
     for finding in sorted(shown, key=lambda found: (urgency[found.tone], _SUBJECTS.index(found.subject))):
-        chosen.setdefault(finding.subject, finding)
+        if all(finding.view != other.view for other in chosen.values()):
+            chosen.setdefault(finding.subject, finding)
     return list(chosen.values())[:MOST_MAIN]
 
 

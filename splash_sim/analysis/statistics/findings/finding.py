@@ -1,6 +1,7 @@
 """A sentence drawn from the data, and what is said when no difference is found."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -81,6 +82,12 @@ class Finding:
     robustness: str = ""
     view: View | None = field(default=None, repr=False, compare=False)
     claim: Claim | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def detail(self) -> str:
+        """`text`, for under the headline: it does not open by saying that again."""
+        rest = re.sub(rf"^{re.escape(self.headline)}[:.] ", "", self.text)
+        return rest if rest == self.text else rest[0].upper() + rest[1:]
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -71,7 +71,7 @@ def _risk_finding(cell: CellTables, row: Any, poses: list[Any]) -> Finding:
     if others := [f"“{one.pose}” {quote(one, 'points')}" for one in poses if one.pose != pose]:
         text += f" {'By pose' if pose is None else 'Laid otherwise'}: {listed(others, most=4)}."
     if cell.wreckers and set(cell.wreckers) < set(cell.strategies):
-        text += f" Towers that {listed(cell.wreckers)} began or built on are left out."
+        text += f" What {listed(cell.wreckers)} placed, and what was built on that, is left out."
     elif cell.wreckers:
         text += " Every strategy here fells most towers, which may be on purpose."
     where = {"cell": cell.number, "risk": row.risk}
