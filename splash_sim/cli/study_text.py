@@ -73,6 +73,7 @@ def forecast_text(forecast: dict[str, Any]) -> str:
 
 def _cell_text(cell: dict[str, Any], precision: float | None) -> str:
     rates = [(rate["strategy"], rate) for rate in cell["by_strategy"]]
+    rates += [(f"{rate['hand']} hand", rate) for rate in cell.get("by_hand", [])]
     rates += [(f"seat {rate['seat']}", rate) for rate in cell["by_seat"]]
     rows = [("", "games", "wins", "95% interval")]
     rows += [(name, f"{rate['games']:,}", f"{rate['win_rate']:.1%}", _interval(rate)) for name, rate in rates]

@@ -82,8 +82,9 @@ def hand_shifts(games: Integers, round_games: int, cycle_games: int, period: int
     They move between rounds, so that every strategy has every hand equally often. They skip a step whenever
     they and the seatings would start again together, so that no seating keeps one arrangement of hands.
     """
-    rounds = games // round_games
-    return (rounds + rounds // math.lcm(cycle_games // round_games, period)) % period
+    rounds, in_cycle = games // round_games, cycle_games // round_games
+    skips = rounds // math.lcm(in_cycle, period) if math.gcd(in_cycle, period) > 1 else 0
+    return (rounds + skips) % period
 
 
 class Chunk(NamedTuple):

@@ -72,6 +72,14 @@ def test_every_row_loads(released, name):
     assert len(results.placements) == (0 if name == "lighthouse" else sum(int(row["turns"]) for row in rows))
 
 
+def test_what_the_release_did_not_record_is_filled_in_or_missing(released):
+    results = splash_sim.load(released / "own")
+    assert set(results.games["hands"]) == {"child|child"}
+    assert results.placements["aim_x_mm"].isna().all() and results.transfers.empty
+    assert results.cells["settings"][0]["engine"] == "pybullet"
+    assert (results.summary()["failed"], results.summary()["reruns"]) == (0, 0)
+
+
 @pytest.mark.parametrize("name", ["splash", "own", "lighthouse"])
 def test_a_report_names_what_played_the_games(cli, released, tmp_path, name):
     assert cli("report", released / name, "--out", tmp_path / "page.html")[0] == 0

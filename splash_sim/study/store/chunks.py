@@ -25,7 +25,8 @@ class Store(Protocol):
     def chunks(self) -> list[Chunk]:
         """The finished chunks, in order."""
 
-    def read(self, chunk: Chunk, table: str, columns: list[str] | None = None) -> pa.Table: ...
+    def read(self, chunk: Chunk, table: str, columns: list[str] | None = None) -> pa.Table:
+        """One table of a chunk, with those of `columns` that it has."""
 
     def add(self, chunk: Chunk, files: dict[str, bytes]) -> None: ...
 
@@ -72,7 +73,7 @@ class FolderStore:
                 return _read(path, columns)
             stored = _read(path, None) if table in self._tables else None
             whole = upgraded_table(stored, table, self._manifest, chunk.cell)
-            return whole.select(columns or whole.column_names)
+            return whole.select([name for name in whole.column_names if columns is None or name in columns])
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{path}: is damaged ({error}); run the study again to restore it") from None
 

@@ -98,13 +98,16 @@ def check_same_study(stored: Manifest, wanted: Manifest, folder: Path) -> None:
     """Refuse `wanted` unless it asks for the same games as `stored`, or for further points or draws."""
     if wanted["uncertain"] or "points" in wanted["study"]:
         wanted = wanted | {"cells": wanted["cells"][: len(stored["cells"])]}
-    difference = _difference(_identity(stored), _identity(wanted), "")
+    old, new = _identity(stored), _identity(wanted)
+    if mismatch := played_otherwise(stored, wanted):
+        old, new = _without_poses(old), _without_poses(new)
+    difference = _difference(old, new, "")
     if difference is None:
         return
     # A fingerprint covers bytecode.
     if difference.startswith(_CODE_CHANGED) and (pythons := python_mismatch(stored["versions"]["python"])):
         difference += f", perhaps only because it was stored by {pythons}"
-    if mismatch := played_otherwise(stored, wanted):
+    if mismatch:
         difference += f". Its games were played with {mismatch}"
     raise InputError(f"{folder}: holds a different study: {difference}. Nothing was changed; {ELSEWHERE}")
 
@@ -137,9 +140,21 @@ def stored_note(folder: Path, mismatch: str) -> str:
 
 
 def _identity(manifest: Manifest) -> dict[str, Any]:
-    cells = {f"cell {cell['cell']}": cell["settings"] | cell["values"] for cell in manifest["cells"]}
+    # Settings win, since a swept file's name says nothing of what is now in it.
+    cells = {f"cell {cell['cell']}": cell["values"] | cell["settings"] for cell in manifest["cells"]}
     whole = {key: manifest[key] for key in ("game", "seed", "swept", "metrics")}
     return whole | {"the number of cells": len(cells)} | cells
+
+
+def _without_poses(value: Any) -> Any:
+    """Poses are worked out from a shape, so another version may list or name them otherwise."""
+    if isinstance(value, list):
+        return list(map(_without_poses, value))
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: _without_poses(item) for key, item in value.items() if key != "poses" or "digest" not in value
+    }
 
 
 def _difference(old: Any, new: Any, path: str) -> str | None:

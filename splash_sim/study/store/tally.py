@@ -11,21 +11,25 @@ from splash_sim.study.win_rates import win_rates
 
 
 class Tally:
-    GAME_COLUMNS: ClassVar = ["seating", "winners", "ended_by"]
+    GAME_COLUMNS: ClassVar = ["seating", "winners", "ended_by", "hands"]
     PLACEMENT_COLUMNS: ClassVar = ["decided_by", "audited", "audit_disagreed", "reruns"]
 
     def __init__(self) -> None:
         self.games = 0
         self._outcomes: Counter[tuple[str, str]] = Counter()
+        self._hand_outcomes: Counter[tuple[str, str]] = Counter()
         self._endings: Counter[str] = Counter()
         self._deciders: Counter[str] = Counter()
         self._audited = self._disagreed = self._reruns = 0
 
     def add_games(self, games: pa.Table) -> None:
         self.games += len(games)
-        for seating, winners, ending, count in _count(games, self.GAME_COLUMNS):
+        for seating, winners, ending, count in _count(games, ["seating", "winners", "ended_by"]):
             self._outcomes[seating, winners] += count
             self._endings[ending] += count
+        if "hands" in games.column_names:
+            for hands, winners, count in _count(games, ["hands", "winners"]):
+                self._hand_outcomes[hands, winners] += count
 
     def add_placements(self, placements: pa.Table) -> None:
         for decider, audited, disagreed, reruns, count in _count(placements, self.PLACEMENT_COLUMNS):
@@ -35,9 +39,12 @@ class Tally:
             self._reruns += count * reruns
 
     def win_rates(self, by: str) -> pd.DataFrame:
-        rows = [(0, *outcome, count) for outcome, count in sorted(self._outcomes.items())]
+        """By "strategy", "seat" or "hand". Hands are listed by seat as strategies are, and counted alike."""
+        outcomes = self._hand_outcomes if by == "hand" else self._outcomes
+        rows = [(0, *outcome, count) for outcome, count in sorted(outcomes.items())]
         counted = pd.DataFrame(rows, columns=["cell", "seating", "winners", "count"])
-        return win_rates(counted, by).drop(columns="cell")
+        rates = win_rates(counted, "seat" if by == "seat" else "strategy")
+        return rates.drop(columns="cell").rename(columns={"strategy": by})
 
     def margin(self) -> float:
         """The farthest that any win rate's interval reaches from it, by strategy or by seat."""
@@ -46,10 +53,12 @@ class Tally:
         return float(max(above.max(), below.max()))
 
     def outcomes(self) -> dict[str, Any]:
+        by_hand = self.win_rates("hand").to_dict("records") if self._hand_outcomes else []
         return {
             "games": self.games,
             "by_strategy": self.win_rates("strategy").to_dict("records"),
             "by_seat": self.win_rates("seat").to_dict("records"),
+            **({"by_hand": by_hand} if len(by_hand) > 1 else {}),
             "ended_by": dict(sorted(self._endings.items())),
         }
 

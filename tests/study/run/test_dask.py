@@ -70,6 +70,8 @@ def test_a_real_cluster_plays_the_same_games_and_its_loss_is_an_error(
             assert (tmp_path / "out" / "games.csv").read_bytes() == own_csv
             assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
+        stacking |= {"games": 1, "uncertain": {"draws": 32, "pieces.friction": [0.3, 0.5]}}
+        stacking |= {"metrics": {"events": lambda record: len(record.events)}}
         sweep(stacking, tmp_path / "there", scheduler=address, workers=1)
         sweep(stacking, tmp_path / "here", workers=1)
         assert (tmp_path / "there/games.csv").read_bytes() == (tmp_path / "here/games.csv").read_bytes()

@@ -207,3 +207,13 @@ def test_a_dry_run_counts_what_is_left_and_writes_nothing(dice, tmp_path, conten
     forecast = dry_run(dice, tmp_path / "out")
     assert (len(forecast["cells"]), forecast["games"], forecast["games_to_play"]) == (2, 10_000, 8_000)
     assert forecast["estimated_seconds"] > 0 and contents(tmp_path) == before
+
+
+def test_an_edit_to_a_swept_file_is_not_mixed_into_a_resume(tmp_path):
+    setup = tmp_path / "setup.toml"
+    study = {"games": 1, "hand": "perfect", "sweep": {"rules": [str(setup)]}}
+    setup.write_text("max_turns = 1")
+    sweep(study, tmp_path / "out", workers=1)
+    setup.write_text("max_turns = 2")
+    with pytest.raises(InputError, match="max_turns is 1 there"):
+        sweep(study | {"games": 2}, tmp_path / "out", workers=1)
