@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splash_sim.game.footprints import footings, top_heading_deg
+from splash_sim.game.footprints import footings, pose_index, top_heading_deg
 from splash_sim.hands.hand import Hand
 from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.placement import Placement, is_over_top
@@ -74,6 +74,21 @@ def wrecking(tower: Tower, placement: Placement, hand: Hand, *, topple: bool = F
         if worst_risk > 0.999:
             break
     return worst
+
+
+def overhanging(tower: Tower, piece: Piece, pose: int, overhang: float, side: int = 1) -> Placement:
+    """`piece` across the top piece, with its centre past that one's long edge by a share of its half length.
+
+    As it tips off, it pushes the tower the other way. `side` is 1 or -1.
+    """
+    assert tower.top is not None
+    under, footing = footings(tower.top.piece.shape)[pose_index(tower.top)], footings(piece.shape)[pose]
+    heading = top_heading_deg(tower) + (90 if under.top_mm[1] <= under.top_mm[0] else 0)
+    reach = side * (min(under.top_mm) + overhang * max(footing.foot_mm))
+    x, y, _ = tower.top.centre_mm.tolist()
+    x, y = x + reach * math.cos(math.radians(heading)), y + reach * math.sin(math.radians(heading))
+    yaw = heading - footing.heading_deg + 90 * (footing.foot_mm[1] > footing.foot_mm[0])
+    return Placement(piece=piece, pose=pose, x_mm=x, y_mm=y, yaw_deg=yaw)
 
 
 def over_top(tower: Tower, placement: Placement) -> Placement:

@@ -14,11 +14,12 @@ from splash_sim.game.footprints import (
     heading_deg,
     pose_index,
     steadiest,
+    steadiest_pose,
     top_heading_deg,
 )
 from splash_sim.game.state import GameState
-from splash_sim.game.strategies.planning import column, misses, records
-from splash_sim.game.strategies.planning.records import AWAY, GAME, NOBODY, POOL, TABLE
+from splash_sim.game.strategies.planning import column, knocks, misses, records
+from splash_sim.game.strategies.planning.records import AWAY, FIRST_ENDS, GAME, NOBODY, POOL, TABLE
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.hand import Hand
 from splash_sim.physics.model.placement import Placement
@@ -30,20 +31,28 @@ HORIZON_TURNS = 200  # an imagined game that lasts longer is won by nobody
 
 
 class Imagination:
-    """Encodes `state`, and the states one choice on from it, which share its pieces and its tower."""
+    """Encodes `state`, and the states one choice on from it, which share its pieces and its tower.
 
-    def __init__(self, state: GameState, hands: Sequence[Hand]) -> None:
+    `trials` is for each search of a way to knock a base over.
+    """
+
+    def __init__(self, state: GameState, hands: Sequence[Hand], trials: int = 0) -> None:
         self.pieces = sorted(state.pieces, key=lambda piece: piece.id)
         self._number = {piece.id: index for index, piece in enumerate(self.pieces)}
         self._heading = top_heading_deg(state.tower)
         self.table = self._encode_table(state, hands)
         self.scatters = misses.tabulate(tuple(hand.model for hand in hands))
         self._built = self._encode_tower(state.tower)
+        self._frailties = {} if state.rules.traps_pay else self._try_bases(state.tower, hands, trials)
+        self._encode_frailties(state.tower)
 
     def game(
-        self, state: GameState, first: Placement | None = None, risk: float = 0.0, wrecker: int = NOBODY
+        self, state: GameState, first: Placement | None = None, risk: float = 0.0, ends: Sequence[int] = ()
     ) -> Records:
-        """`first` is how the piece in hand will be aimed, and `risk` its real chance of a collapse."""
+        """`first` is how the piece in hand will be aimed, and `risk` its real chance of a collapse.
+
+        `ends`, in order, are how many pieces stood after trials of it. They stand in for `risk`.
+        """
         where = [AWAY] * len(self.pieces)
         for place, pieces in ((POOL, state.pool), *enumerate(state.reserves)):
             for piece in pieces:
@@ -58,7 +67,6 @@ class Imagination:
             held=self._number[state.held.id] if state.held else AWAY,
             turns=state.turns,
             winner=state.winners[0] if state.winners else NOBODY,
-            wrecker=wrecker,
             first_risk=-1 if first is None else max(risk, 0),
             counts=[len(reserve) for reserve in state.reserves],
             drops=list(state.drops),
@@ -68,7 +76,33 @@ class Imagination:
             game["first_aim"] = self._turned(first.x_mm, first.y_mm)
             footing = footings(first.piece.shape)[first.pose]
             game["first_sides"] = self._lined_up(footing, footing.heading_deg + first.yaw_deg)
+            if not state.tower.bodies:
+                _filled(game, base_frailty=self._frailties.get((first.piece.name, first.pose), []))
+        if count := min(len(ends), FIRST_ENDS):
+            spread = [ends[int((index + 0.5) * len(ends) / count)] for index in range(count)]
+            _filled(game, first_trials=count, first_ends=spread)
         return game
+
+    def _try_bases(
+        self, tower: Tower, hands: Sequence[Hand], trials: int
+    ) -> dict[tuple[str, int], list[float]]:
+        """By kind and pose, each seat's chance of knocking a base over. Those left out count as firm."""
+        return {
+            (piece.name, pose): [
+                knocks.frailty(piece, pose, tower.table, self.pieces, hand, trials) for hand in hands
+            ]
+            for piece, pose in knocks.frail_stances(self.pieces)
+        }
+
+    def _encode_frailties(self, tower: Tower) -> None:
+        frailty = self.table["frailty"][0]
+        for (name, pose), chances in sorted(self._frailties.items(), key=lambda entry: sum(entry[1])):
+            for number, piece in enumerate(self.pieces):
+                if piece.name == name:
+                    frailty[number, int(pose != steadiest_pose(piece)) :, : len(chances)] = chances
+        if tower.bodies:
+            base = tower.bodies[tower.upwards[0]]
+            _filled(self._built, base_frailty=self._frailties.get((base.piece.name, pose_index(base)), []))
 
     def _encode_table(self, state: GameState, hands: Sequence[Hand]) -> Records:
         rules, pieces = state.rules, self.pieces
@@ -91,6 +125,7 @@ class Imagination:
             drops_to_end=rules.drops_to_end,
             max_turns=min(rules.max_turns, state.turns + HORIZON_TURNS),
             traps=rules.traps_pay,
+            wrecks=not rules.traps_pay,
             kind=[names.index(name) for name in names],
             colour=[colours.index(colour) if colour else -1 for colour in colours],
             mass=[piece.mass_g for piece in pieces],

@@ -9,19 +9,30 @@ import numpy as np
 
 from splash_sim.core.checks import whole_number
 from splash_sim.game.engine import drop_taker, step
-from splash_sim.game.footprints import footings
+from splash_sim.game.footprints import footings, steadiest_pose
 from splash_sim.game.state import Choice
-from splash_sim.game.strategies.aims import best_aim, distinct, leans, over_top, stances, wrecking
+from splash_sim.game.strategies.aims import (
+    best_aim,
+    distinct,
+    leans,
+    over_top,
+    overhanging,
+    stances,
+    wrecking,
+)
 from splash_sim.game.strategies.base import Strategy, View
 from splash_sim.game.strategies.careful import Careful, ease
 from splash_sim.game.strategies.planning.imagine import Imagination, Records
-from splash_sim.game.strategies.planning.records import NOBODY
+from splash_sim.game.strategies.planning.knocks import best_knock, strikers
 from splash_sim.game.strategies.planning.rollout import outcomes
 from splash_sim.game.strategies.trapper import Trapper
 from splash_sim.geometry.arrays import Floats
 from splash_sim.odds.quick_risk import quick_risk
+from splash_sim.physics.model.placement import Placement, is_over_top
 
 MAX_BUDGET = 1_000_000
+_GAMES_A_TRIAL = 32  # of the budget, for each simulation in one search of a knock
+_MOST_TRIALS = 512
 _LEANS = (0.4,)
 _DOUBT = 0.75  # standard errors by which a plan must beat the usual choice
 _CAREFUL, _TRAPPER = Careful(), Trapper()
@@ -29,7 +40,7 @@ _CAREFUL, _TRAPPER = Careful(), Trapper()
 
 class Plan(NamedTuple):
     choice: Choice
-    wrecks: bool = False  # it means to collapse the tower on its later turns too
+    ends: tuple[int, ...] = ()  # how many pieces stood after each trial of it in the engine
 
 
 @dataclass
@@ -37,8 +48,9 @@ class Planner(Strategy):
     """Tries each choice in imagined games, and makes the one that wins most often.
 
     Attributes:
-        budget: The most games that it imagines for one decision. With none it makes its usual choice,
-            which is that of `trapper` where traps pay and of `careful` elsewhere.
+        budget: The most games that it imagines for one decision. With none it makes its usual choice:
+            that of `trapper` where traps pay, and a collapse where those do. There, a budget of 640 or more
+            also lets it try in the engine which pieces a collapse takes.
 
     Raises:
         InputError: `budget` is not a whole number from 0 to 1,000,000.
@@ -56,15 +68,16 @@ class Planner(Strategy):
         self.budget = whole_number("budget", self.budget, 0, MAX_BUDGET)
 
     def decide(self, view: View) -> Choice:
-        usual = Plan((_TRAPPER if view.state.rules.traps_pay else _CAREFUL).decide(view))
-        duel = self.budget // 6
-        others = [plan for plan in _plans(view) if plan != usual] if duel else []
+        duel, trials = self.budget // 6, min(self.budget // _GAMES_A_TRIAL, _MOST_TRIALS)
+        knocks = _knocks(view, trials)
+        usual = _usual(view, knocks)
+        others = [plan for plan in (*_plans(view), *knocks) if plan != usual] if duel else []
         others = [others[index] for index in view.rng.permutation(len(others))]
         while len(others) * _rounds(len(others)) > self.budget - 2 * duel:
             others.pop()
         if not others:
             return usual.choice
-        imagination = Imagination(view.state, view.hands)
+        imagination = Imagination(view.state, view.hands, trials)
         starts = [_start(view, imagination, plan) for plan in (usual, *others)]
 
         def imagine(indices: Sequence[int], games: int) -> Floats:
@@ -112,6 +125,31 @@ def _rounds(plans: int) -> int:
     return (plans - 1).bit_length()
 
 
+def _knocks(view: View, trials: int) -> list[Plan]:
+    """Where a collapse pays, the placements found to take other pieces down, the best first."""
+    plans = []
+    if view.state.decision.kind == "place" and not view.state.rules.traps_pay:
+        for piece in strikers(view.options):
+            if knock := best_knock(view.tower, piece, view.hand, trials):
+                aim = overhanging(view.tower, piece, steadiest_pose(piece), knock.overhang, knock.side)
+                plans += [Plan(aim, knock.standing)] * is_over_top(view.tower, aim)
+    return sorted(plans, key=lambda plan: sum(plan.ends) / len(plan.ends))
+
+
+def _usual(view: View, knocks: Sequence[Plan]) -> Plan:
+    """What it plays unless the search finds better. Imagined players choose much the same."""
+    state, rules = view.state, view.state.rules
+    choice = (_TRAPPER if rules.traps_pay else _CAREFUL).decide(view)
+    if rules.traps_pay or not isinstance(choice, Placement) or view.tower.top is None:
+        return Plan(choice)
+    pieces_left = len(state.reserves[view.seat]) + (state.held is not None)
+    if rules.drops_to_end - state.drops[drop_taker(state)] > pieces_left:
+        return Plan(choice)
+    if rules.lone_fall == "retry":
+        return knocks[0] if knocks else Plan(choice)
+    return Plan(wrecking(view.tower, choice, view.hand))
+
+
 def _plans(view: View) -> Iterator[Plan]:
     state, decision = view.state, view.state.decision
     pieces = distinct(view.options, by_colour=state.rules.matching != "none")
@@ -120,7 +158,6 @@ def _plans(view: View) -> Iterator[Plan]:
             ranked = sorted(view.options, key=ease, reverse=reverse)
             yield from (Plan(ranked[:count]) for count in sorted({decision.least, decision.most}))
     elif decision.kind == "place":
-        wants_drops = state.rules.drops_result == "win" and drop_taker(state) == view.seat
         for piece, pose in stances(pieces):
             aim = best_aim(view.tower, piece, pose)
             yield Plan(over_top(view.tower, aim.placement))
@@ -129,7 +166,7 @@ def _plans(view: View) -> Iterator[Plan]:
                 yield Plan(over_top(view.tower, replace(aim.placement, yaw_deg=aim.placement.yaw_deg + 90)))
             yield from map(Plan, leans(view.tower, aim, _LEANS))
             if pose == piece.playable[0] and view.tower.top is not None:
-                yield Plan(wrecking(view.tower, aim.placement, view.hand), wrecks=wants_drops)
+                yield Plan(wrecking(view.tower, aim.placement, view.hand))
     else:
         # Whose piece is borrowed matters, so like pieces are not merged.
         yield from map(Plan, view.options if decision.kind == "borrow" else pieces)
@@ -143,4 +180,4 @@ def _start(view: View, imagination: Imagination, plan: Plan) -> Records:
     hand = view.hands[after.builder]
     placement = after.intended or _CAREFUL.safest(after.tower, [after.held], hand)
     risk = quick_risk(after.tower, placement, hand)
-    return imagination.game(after, placement, risk, view.seat if plan.wrecks else NOBODY)
+    return imagination.game(after, placement, risk, plan.ends)

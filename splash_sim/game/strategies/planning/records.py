@@ -17,6 +17,7 @@ POOL, AWAY = -1, -2
 # What the game waits for. OFFER is any choice of the next piece for the tower, and GIFT the leaflet's gift.
 DRAFT, OFFER, LAND, TAKE, GIFT, OVER = range(6)
 NOBODY = -1
+FIRST_ENDS = 32  # how many trials of the next placement a game can hold
 
 _RULES = "boxed matching teams take_all retry last_gift_wins drop_to_previous drops_win"
 _LIMITS = "planner players pieces max_take drops_to_end max_turns"
@@ -27,6 +28,9 @@ TABLE = np.dtype(
     [
         *((name, np.int64) for name in f"{_RULES} {_LIMITS}".split()),
         ("traps", np.int64),  # 1 if players build in the narrowest pose
+        ("wrecks", np.int64),  # 1 if a collapse is good for its builder
+        # By seat, the chance of knocking a piece over as the base, in its steadiest and its frailest pose.
+        ("frailty", np.float64, (MAX_PIECES, 2, MAX_PLAYERS)),
         ("kind", np.int64, MAX_PIECES),
         ("colour", np.int64, MAX_PIECES),  # negative for none
         ("mass", np.float64, MAX_PIECES),
@@ -43,12 +47,15 @@ TABLE = np.dtype(
 GAME = np.dtype(
     [
         *((name, np.int64) for name in _PROGRESS.split()),
-        ("wrecker", np.int64),  # a seat that collapses the tower on every turn, or NOBODY
+        ("base_frailty", np.float64, MAX_PLAYERS),  # by seat, the chance of knocking the present base over
+        ("knocks", np.int64, MAX_PLAYERS),  # 1 for a seat that tries to
         ("luck", np.float64),  # what collapses were worth to the planner, less what was to be expected
         # The next placement, if it is known better than the rest; otherwise its risk is negative.
         ("first_risk", np.float64),
         ("first_aim", np.float64, 2),
         ("first_sides", np.float64, 5),
+        ("first_trials", np.int64),  # how many of `first_ends` are filled
+        ("first_ends", np.int16, FIRST_ENDS),  # how many pieces stood after each trial in the engine
         ("counts", np.int64, MAX_PLAYERS),  # the size of each reserve
         ("drops", np.int64, MAX_PLAYERS),
         ("liking", np.float32, MAX_PIECES),  # from 0 to 1: the order in which pieces are chosen

@@ -2,6 +2,8 @@
 
 Imagined players rank the pieces at random, borrow from the fullest reserve, take as few pieces as they may,
 and aim at the safest point. Where traps pay, they build in narrow poses and lean to giving heavy pieces.
+Where a collapse pays, they cause one, and most try to take the base too. Whoever starts a tower then lays a
+firm base if they lead the race for drops, and a frail one if they do not.
 """
 
 import math
@@ -37,6 +39,7 @@ from splash_sim.game.strategies.planning.records import (
 from splash_sim.geometry.arrays import Floats, Ints
 
 _TRIES = 8
+_KNOCKERS = 0.75  # the share of imagined opponents who try to knock the base over
 _ODDS_A_DROP = 2.4  # about how much each drop multiplies the odds of getting the last one first
 
 
@@ -62,6 +65,9 @@ def play_on(table: Table, scatters: Floats, game: Game, log: Ints) -> int:
     """Play to the end, and give a winner. `log` gets rows of (phase, piece) or (LAND, how many stand)."""
     for piece in range(table.pieces):
         game.liking[piece] = _uniform(game)
+    if table.wrecks:
+        for seat in range(table.players):
+            game.knocks[seat] = seat == table.planner or _uniform(game) < _KNOCKERS
     while game.phase != OVER:
         seat, phase = game.seat, game.phase
         if phase == LAND:
@@ -94,6 +100,8 @@ def play_on(table: Table, scatters: Floats, game: Game, log: Ints) -> int:
 def _pick(table: Table, game: Game, place: int, for_tower: bool) -> int:
     """The best-liked piece in `place`, or the match that the rules call for."""
     top = game.stack[game.height - 1] if for_tower and table.matching and game.height else -1
+    lays_base = table.wrecks and for_tower and game.height == 0 and not table.boxed
+    frail = lays_base and _trails(table, game, place)
     chosen, best = -1, -1.0
     for piece in range(table.pieces):
         owner = game.where[piece]
@@ -103,6 +111,8 @@ def _pick(table: Table, game: Game, place: int, for_tower: bool) -> int:
             if same_colour or table.kind[piece] == table.kind[top]:
                 rank = 1000 if owner == place else game.counts[owner] + 500 * _same_side(table, owner, place)
         score = rank + (game.liking[piece] + table.heft[piece] * for_tower) / 2
+        if lays_base and owner == place:
+            score += 9 * (table.frailty[piece, 1, place] if frail else 1 - table.frailty[piece, 0, place])
         if score > best:
             chosen, best = piece, score
     return chosen
@@ -119,12 +129,22 @@ def _land(table: Table, scatters: Floats, game: Game) -> int:
     game.stack[level], game.height = piece, level + 1
     if first:
         x, y, sides = game.first_aim[0], game.first_aim[1], game.first_sides[:]
-    elif game.builder == game.wrecker and level > 0:
-        return int(level)
+        if game.first_trials:
+            standing = int(game.first_ends[int(_uniform(game) * game.first_trials)])
+            if standing <= level:
+                return standing
+            risk = 0.0
+    elif level > 0 and _means_to_wreck(table, game):
+        game.draws = table.pieces + game.turns * (2 * _TRIES + 1)
+        return 0 if game.knocks[seat] and _uniform(game) < game.base_frailty[seat] else int(level)
     else:
         x, length = safe_span(column, level, mass, 0)
         y, width = safe_span(column, level, mass, 1)
-        sides = table.sides[piece, table.traps][:]
+        narrow = table.traps
+        if level == 0 and table.wrecks:
+            narrow = int(_trails(table, game, seat))
+            game.base_frailty[:] = table.frailty[piece, narrow]
+        sides = table.sides[piece, narrow][:]
         if scattered:
             game.draws = -2 - game.turns  # apart from all the other draws
             risk = share_outside(scatters, seat, rise, cos, sin, _uniform(game), length, width)
@@ -149,6 +169,23 @@ def _land(table: Table, scatters: Floats, game: Game) -> int:
         return int(level)
     make_stand(column, level + 1)
     return STANDS
+
+
+@compiled
+def _means_to_wreck(table: Table, game: Game) -> bool:
+    """Whether collapses pay, and would end the game no later than running out of pieces."""
+    if not table.wrecks or (table.retry and game.base_frailty[game.builder] == 0):
+        return False
+    return bool(table.drops_to_end - game.drops[_drop_taker(table, game)] <= game.counts[game.builder] + 1)
+
+
+@compiled
+def _trails(table: Table, game: Game, seat: int) -> bool:
+    """Whether a seat that lays a firm base loses the race for drops, in which it then goes last."""
+    for other in range(table.players):
+        if not _same_side(table, other, seat) and game.drops[other] >= game.drops[seat]:
+            return True
+    return False
 
 
 @compiled

@@ -1,0 +1,117 @@
+"""Which pieces a deliberate collapse takes. Statics cannot say, so the planner tries it in the engine."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from splash_sim.core.errors import RunError
+from splash_sim.game.footprints import footings, pose_index, steadiest, steadiest_pose
+from splash_sim.game.strategies.aims import distinct, overhanging, stances
+from splash_sim.hands.hand import Hand
+from splash_sim.judge.judge import Judge
+from splash_sim.physics.model.placement import Placement, is_over_top, stacked
+from splash_sim.physics.model.surface import Surface
+from splash_sim.physics.model.tower import Tower
+from splash_sim.pieces.piece import Piece
+
+_OVERHANGS = (0.25, 0.4, 0.55, 0.7, 0.85)
+_WAYS = tuple((overhang, side) for side in (1, -1) for overhang in _OVERHANGS)
+LEAST_TRIALS = 2 * len(_WAYS)
+_STRIKERS = 3
+_FRAIL_STANCES = 3
+
+
+class Knock(NamedTuple):
+    """A way to overhang the top piece, and how many pieces stood after each trial of it."""
+
+    overhang: float
+    side: int
+    standing: tuple[int, ...]
+
+    @property
+    def clears(self) -> float:
+        """The share of the trials that left the table bare."""
+        return self.standing.count(0) / len(self.standing)
+
+
+def strikers(pieces: Iterable[Piece]) -> list[Piece]:
+    """The few kinds that would tip hardest over an edge."""
+    return sorted(distinct(pieces), key=lambda p: -p.mass_g * max(steadiest(p).foot_mm))[:_STRIKERS]
+
+
+def frail_stances(pieces: Iterable[Piece]) -> list[tuple[Piece, int]]:
+    """The few pieces and poses that tip most easily, and that can be built on."""
+    found = [
+        (piece, pose)
+        for piece, pose in stances(distinct(pieces))
+        if piece.shape.poses[pose].feet and piece.shape.poses[pose].tops
+    ]
+    return sorted(found, key=lambda one: one[0].shape.poses[one[1]].tipping_deg)[:_FRAIL_STANCES]
+
+
+def best_knock(tower: Tower, striker: Piece, hand: Hand, trials: int) -> Knock | None:
+    """The overhang that fells most, in at most `trials` simulations. None if none fells another piece."""
+    if trials < LEAST_TRIALS or tower.top is None:
+        return None
+    if len(tower) == 1 and tower.column is not None:
+        return knock_on_base(tower.top.piece, pose_index(tower.top), tower.table, striker, hand, trials)
+    return _search(tower, striker, hand, trials)
+
+
+def knock_on_base(
+    base: Piece, pose: int, table: Surface, striker: Piece, hand: Hand, trials: int
+) -> Knock | None:
+    """`best_knock` for one piece on the table. It is the same wherever that lies, so it is remembered."""
+    base, striker = replace(base, id="base", colour=""), replace(striker, id="striker", colour="")
+    return _remembered(base, pose, table, striker, hand, trials) if trials >= LEAST_TRIALS else None
+
+
+def frailty(
+    base: Piece, pose: int, table: Surface, pieces: Sequence[Piece], hand: Hand, trials: int
+) -> float:
+    """The chance that `hand` clears the table of a lone base, with the best of `pieces`."""
+    knocks = (knock_on_base(base, pose, table, striker, hand, trials) for striker in strikers(pieces))
+    return max((knock.clears for knock in knocks if knock), default=0.0)
+
+
+@lru_cache(maxsize=1024)
+def _remembered(
+    base: Piece, pose: int, table: Surface, striker: Piece, hand: Hand, trials: int
+) -> Knock | None:
+    bare = Tower((), table.friction, "", table.restitution, table.rolling_resistance_mm)
+    lined_up = Placement(base, pose, yaw_deg=-footings(base.shape)[pose].heading_deg)
+    return _search(stacked(bare, lined_up), striker, hand, trials)
+
+
+def _search(tower: Tower, striker: Piece, hand: Hand, trials: int) -> Knock | None:
+    """Sequential halving. Its releases come from a fixed seed, so a remembered result is the same result."""
+    judge, rng, height = Judge(), np.random.default_rng(0), len(tower)
+    aims = {way: overhanging(tower, striker, steadiest_pose(striker), *way) for way in _WAYS}
+    standing: dict[tuple[float, int], list[int]] = {way: [] for way in aims if is_over_top(tower, aims[way])}
+
+    def attempt(way: tuple[float, int], times: int) -> None:
+        for _ in range(times):
+            with suppress(RunError):  # a trial with no verdict teaches nothing
+                standing[way].append(len(judge.place(tower, hand.release(aims[way], tower, rng)).tower))
+
+    def worth(way: tuple[float, int]) -> float:
+        """A collapse counts 1, and clearing the table 1 more."""
+        scores = [(left <= height) * (1 + (1 - left / height) ** 2) for left in standing[way]]
+        return float(np.mean(scores)) if scores else 0.0
+
+    alive = list(standing)
+    for way in alive:
+        attempt(way, 1)
+    if not any(left < height for way in alive for left in standing[way]):
+        return None
+    each_round = (trials - len(alive)) // 3
+    for kept in (len(alive), 4, 2):
+        alive = sorted(alive, key=worth, reverse=True)[:kept]
+        for way in alive:
+            attempt(way, each_round // len(alive))
+    best = max(alive, key=worth)
+    return Knock(*best, tuple(sorted(standing[best])))
