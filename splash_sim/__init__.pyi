@@ -1,5 +1,6 @@
 from . import plots
 from .analysis.calibration.fit import Calibration, calibrate
+from .analysis.exploitability import exploitability
 from .analysis.statistics.balance import Balance, balance
 from .analysis.tuning.outcome import Tuning
 from .analysis.tuning.search import tune
@@ -59,6 +60,7 @@ __all__ = [
     "balance",
     "calibrate",
     "dry_run",
+    "exploitability",
     "hand_odds",
     "load",
     "load_hand",

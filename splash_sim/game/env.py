@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from splash_sim.core.checks import whole_number
+from splash_sim.core.checks import number, whole_number
 from splash_sim.core.files import PathLike
 from splash_sim.core.table_env import TableEnv
 from splash_sim.game.account import table_of
@@ -35,8 +35,11 @@ _LEAST_HALF_WIDTH_MM = 1.0
 class SplashEnv(TableEnv):
     """Actions: a piece by its place in `pieces`; then `stop_action`; then the entries of `aims`.
 
-    An aim is (pose, quarter turns from lined up, steps along the top piece, steps across it), counted from
+    An aim is (pose, turns from lined up, steps along the top piece, steps across it), counted from
     the safest point. Fallen pieces are taken one an action, and `stop_action` takes no more.
+
+    `yaw_steps` turns make half a circle. `aim_step_mm` gives steps a fixed length, in place of a share of the
+    top piece. `observe` adds any of "margin", "safe_region" and "sizes" to the observation.
     """
 
     def __init__(
@@ -49,20 +52,25 @@ class SplashEnv(TableEnv):
         physics: str = "auto",
         engine: str = DEFAULT_ENGINE,
         aim_steps: int = 2,
+        aim_step_mm: float | None = None,
+        yaw_steps: int = 2,
+        observe: str | Sequence[str] = (),
         referee: Referee | None = None,
         render_mode: str | None = None,
     ) -> None:
         self._aim_steps = whole_number("aim_steps", aim_steps, 1, 20)
+        self._step_mm = None if aim_step_mm is None else number("aim_step_mm", aim_step_mm, 0.001, 1000)
+        self._yaw_steps = whole_number("yaw_steps", yaw_steps, 1, 36)
         self._rules, self._set = load_rules(rules), load_pieces(pieces)
         hands = [load_hand(source) for source in listed(hand)]
         players = count_players(self._rules, players, len(hands))
         self._hands = round_the_table(hands, players, "hand")
         self._referee = referee or Judge(physics, engine=engine)
         self.pieces = self._set.pieces()
-        self._encoder = Features(self.pieces, players)
+        self._encoder = Features(self.pieces, players, listed(observe))
         poses = max(len(piece.shape.poses) for piece in self.pieces)
         offsets = range(-self._aim_steps, self._aim_steps + 1)
-        self.aims = list(product(range(poses), (0, 1), offsets, offsets))
+        self.aims = list(product(range(poses), range(self._yaw_steps), offsets, offsets))
         self.stop_action = len(self.pieces)
         actions = self.stop_action + 1 + len(self.aims)
         super().__init__(
@@ -74,7 +82,10 @@ class SplashEnv(TableEnv):
         )
 
     def aim_action(self, pose: int = 0, quarter_turns: int = 0, along: int = 0, across: int = 0) -> int:
-        """The number of an aim. By default, the safest one in the steadiest pose."""
+        """The number of an aim. By default, the safest one in the steadiest pose.
+
+        `quarter_turns` counts steps of yaw, which are quarter turns unless `yaw_steps` was given.
+        """
         return self.stop_action + 1 + self.aims.index((pose, quarter_turns, along, across))
 
     def _start(self, seed: int) -> None:
@@ -124,14 +135,18 @@ class SplashEnv(TableEnv):
         heading = math.radians(top_heading_deg(tower))
         cos, sin = math.cos(heading), math.sin(heading)
         half = footings(top.piece.shape)[pose_index(top)].top_mm if (top := tower.top) else (0.0, 0.0)
-        strides = [max(width, _LEAST_HALF_WIDTH_MM) * _REACH / self._aim_steps for width in half]
+        strides = [
+            self._step_mm or max(width, _LEAST_HALF_WIDTH_MM) * _REACH / self._aim_steps for width in half
+        ]
         centres = {pose: over_top(tower, best_aim(tower, piece, pose).placement) for pose in piece.playable}
         legal = {}
         for action, (pose, turns, along, across) in enumerate(self.aims, self.stop_action + 1):
             if pose in centres:
                 centre, u, v = centres[pose], along * strides[0], across * strides[1]
                 x, y = centre.x_mm + u * cos - v * sin, centre.y_mm + u * sin + v * cos
-                placement = replace(centre, x_mm=x, y_mm=y, yaw_deg=centre.yaw_deg + 90 * turns)
+                placement = replace(
+                    centre, x_mm=x, y_mm=y, yaw_deg=centre.yaw_deg + 180 * turns / self._yaw_steps
+                )
                 if is_over_top(tower, placement):
                     legal[action] = placement
         return legal

@@ -1,29 +1,40 @@
 """A state of Splash as one vector, for learning agents."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from splash_sim.game.footprints import heading_deg, pose_index, top_heading_deg
+from splash_sim.core.errors import match_name
+from splash_sim.game.footprints import footings, heading_deg, pose_index, top_heading_deg
 from splash_sim.game.state import GameState
 from splash_sim.geometry.arrays import Floats
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.analysis import analyse
+from splash_sim.physics.statics.safe_region import safe_region
 from splash_sim.pieces.piece import Piece
 
+EXTRAS = ("margin", "safe_region", "sizes")
+
+_DIRECTIONS = np.arange(8) * math.pi / 4
 _DECISIONS = ("draft", "place", "take", "give", "borrow")
 # The columns of a piece's row. Its reserve, one-hot by seat, and then its pose, one-hot, follow.
 _POOL, _FALLEN, _PICKED, _STANDING, _TOP, _ALONG, _ACROSS, _DEPTH, _COS, _SIN, _RESERVE = range(11)
 
 
 class Features:
-    """A row a piece, a row a seat, then the decision and the turn. Seats count from the observer's."""
+    """A row a piece, a row a seat, the decision, the turn and any extras. Seats start at the observer."""
 
-    def __init__(self, pieces: Sequence[Piece], players: int) -> None:
+    def __init__(self, pieces: Sequence[Piece], players: int, extras: Iterable[str] = ()) -> None:
+        self._extras = {match_name("observation", str(name), EXTRAS) for name in extras}
         self._row = {piece.id: index for index, piece in enumerate(pieces)}
         self._shape = len(pieces), _RESERVE + players + max(len(piece.shape.poses) for piece in pieces)
         lengths = [float(piece.shape.extent_mm.max()) for piece in pieces]
         self._longest_mm, self._tallest_mm = max(lengths), sum(lengths)
+        self._poses, self._heaviest_g = self._shape[1] - _RESERVE - players, max(p.mass_g for p in pieces)
+        widths = 1, len(pieces) * len(_DIRECTIONS), len(pieces) * (1 + 5 * self._poses)
         self.size = math.prod(self._shape) + 5 * players + len(_DECISIONS) + 1
+        self.size += sum(width for name, width in zip(EXTRAS, widths, strict=True) if name in self._extras)
 
     def encode(self, state: GameState, observer: int, picked: Sequence[Piece] = ()) -> Floats:
         """`picked` are the pieces already chosen in the pending decision."""
@@ -44,9 +55,50 @@ class Features:
             for seat in seats
         ]
         decision = [state.decision.kind == kind for kind in _DECISIONS]
+        makers = zip(EXTRAS, (self._margin, self._safe_regions, self._sizes), strict=True)
+        extras = [make(state).ravel() for name, make in makers if name in self._extras]
         return np.concatenate(
-            [rows.ravel(), np.ravel(by_seat), decision, [state.turns / state.rules.max_turns]]
+            [rows.ravel(), np.ravel(by_seat), decision, [state.turns / state.rules.max_turns], *extras]
         )
+
+    def _margin(self, state: GameState) -> Floats:
+        if state.tower.top is None:
+            return np.ones(1)
+        return np.array([(analyse(state.tower).margin_mm or 0.0) / self._longest_mm])
+
+    def _safe_regions(self, state: GameState) -> Floats:
+        """A row for each piece. It is filled for those that may yet be placed."""
+        rows = np.zeros((len(self._row), len(_DIRECTIONS)))
+        alike: dict[tuple[float, float], Floats] = {}
+        for piece in filter(None, (state.held, *(piece for held in state.reserves for piece in held))):
+            if (load := (piece.mass_g, piece.friction)) not in alike:
+                alike[load] = self._reaches(state.tower, piece)
+            rows[self._row[piece.id]] = alike[load]
+        return rows
+
+    def _reaches(self, tower: Tower, piece: Piece) -> Floats:
+        """How far the safe region reaches from the top piece's centre, in each direction."""
+        if tower.top is None:
+            return np.ones(len(_DIRECTIONS))
+        if len(region := safe_region(tower, piece)) < 3:
+            return -np.ones(len(_DIRECTIONS))
+        angles = _DIRECTIONS + math.radians(top_heading_deg(tower))
+        reaches: Floats = (region - tower.top.centre_mm[:2]) @ np.array([np.cos(angles), np.sin(angles)])
+        return np.asarray(reaches.max(axis=0) / self._longest_mm)
+
+    def _sizes(self, state: GameState) -> Floats:
+        """Of the pieces as they were cut for this game."""
+        rows = np.zeros((len(self._row), 1 + 5 * self._poses))
+        for piece in state.pieces:
+            poses = [
+                (*one.foot_mm, *one.top_mm, one.height_mm) for one in footings(piece.shape)[: self._poses]
+            ]
+            row = rows[self._row[piece.id]]
+            row[0], row[1 : 1 + 5 * len(poses)] = (
+                piece.mass_g / self._heaviest_g,
+                np.ravel(poses) / self._longest_mm,
+            )
+        return rows
 
     def _add_tower(self, rows: Floats, state: GameState) -> None:
         """Each body as seen from the top piece, in the directions in which aims are given."""

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from splash_sim.core.errors import InputError
+from splash_sim.pieces.io.piece_files import load_pieces
 from tests.game.scripted import Scripted, Statical
 
 pettingzoo_test = pytest.importorskip("pettingzoo.test")
@@ -87,3 +88,29 @@ def test_resets_after_a_seed_differ_from_each_other_and_repeat():
 
     first = deals()
     assert np.array_equal(first, deals()) and len(np.unique(first, axis=0)) == 3
+
+
+def test_extras_follow_the_usual_observation_and_hold_the_cubes_measures():
+    options = {"players": 2, "hand": "perfect", "pieces": load_pieces().with_changes("*", "count", 2)}
+    plain, rich = env(**options), env(**options, observe=["sizes", "margin", "safe_region"])
+    for game in (plain, rich):
+        game.reset(seed=0)
+        for action in (*range(10), 0, game.aim_action()):  # the draft, and a large cube on the table
+            game.step(action)
+    usual, seen = plain.last()[0]["observation"], rich.last()[0]["observation"]
+    start, margin, regions, sizes = np.split(seen, len(usual) + np.array([0, 1, 81]))
+    assert np.array_equal(start, usual) and rich.observation_space("player_0")["observation"].contains(seen)
+    assert 25 * margin == pytest.approx([7.5])
+    assert 25 * regions[:16] == pytest.approx([0] * 8 + [7.5, 7.5 * 2**0.5] * 4, abs=1e-4)
+    assert sizes[:6] == pytest.approx([1, 0.3, 0.3, 0.3, 0.3, 0.6])
+    with pytest.raises(InputError, match="unknown observation 'colour'"):
+        env(observe="colour")
+
+
+def test_aims_can_be_as_fine_as_asked():
+    game = env(players=2, hand="perfect", aim_steps=3, aim_step_mm=0.25, yaw_steps=6, referee=Statical())
+    game.reset(seed=0)
+    for action in (*range(30), 0, game.aim_action(), 1, game.aim_action(0, 1, 3, -2)):
+        game.step(action)
+    placed = game.match.steps[-1].placement
+    assert (placed.x_mm, placed.y_mm, placed.yaw_deg) == pytest.approx((0.75, -0.5, 30))

@@ -17,7 +17,7 @@ from splash_sim.cli.common import (
 )
 
 _STRATEGIES_HELP = (
-    "By seat, repeated round the table: random, careful, trapper, saboteur, planner, "
+    "By seat, repeated round the table: random, careful, trapper, saboteur, knocker, planner, "
     "'planner(budget=200)' or file.py:Class."
 )
 _HAND_HELP = "child, adult, expert, perfect, or a hand file. Several, with commas, go round the seats."

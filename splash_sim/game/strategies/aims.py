@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splash_sim.game.footprints import footings, pose_index, top_heading_deg
+from splash_sim.game.footprints import footings, pose_index, steadiest, top_heading_deg
 from splash_sim.hands.hand import Hand
 from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.placement import Placement, is_over_top
@@ -15,6 +15,7 @@ from splash_sim.physics.model.tower import Body, Tower
 from splash_sim.physics.statics.safe_region import Outlook, outlook
 from splash_sim.pieces.piece import Piece
 
+_STRIKERS = _FRAIL_STANCES = 3
 _COMPASS = [(math.cos(turn * math.pi / 4), math.sin(turn * math.pi / 4)) for turn in (2, 6, 0, 4, 1, 3, 5, 7)]
 
 
@@ -36,6 +37,21 @@ def stances(pieces: Iterable[Piece]) -> Iterator[tuple[Piece, int]]:
     for piece in pieces:
         for pose in [pose for pose in piece.playable if piece.shape.poses[pose].feet] or piece.playable[:1]:
             yield piece, pose
+
+
+def strikers(pieces: Iterable[Piece]) -> list[Piece]:
+    """The few kinds that would tip hardest over an edge."""
+    return sorted(distinct(pieces), key=lambda p: -p.mass_g * max(steadiest(p).foot_mm))[:_STRIKERS]
+
+
+def frail_stances(pieces: Iterable[Piece]) -> list[tuple[Piece, int]]:
+    """The few pieces and poses that tip most easily, and that can be built on."""
+    found = [
+        (piece, pose)
+        for piece, pose in stances(distinct(pieces))
+        if piece.shape.poses[pose].feet and piece.shape.poses[pose].tops
+    ]
+    return sorted(found, key=lambda one: one[0].shape.poses[one[1]].tipping_deg)[:_FRAIL_STANCES]
 
 
 def best_aim(tower: Tower, piece: Piece, pose: int) -> Aim:

@@ -16,6 +16,7 @@ from splash_sim.core.errors import InputError, match_name, plain_name
 from splash_sim.core.files import PathLike, read_text
 from splash_sim.game.strategies.base import Random, Strategy, parameters_of
 from splash_sim.game.strategies.careful import Careful
+from splash_sim.game.strategies.knocker import Knocker
 from splash_sim.game.strategies.planning.planner import Planner
 from splash_sim.game.strategies.saboteur import Saboteur
 from splash_sim.game.strategies.trapper import Trapper
@@ -25,6 +26,7 @@ STRATEGIES: dict[str, type[Strategy]] = {
     "careful": Careful,
     "trapper": Trapper,
     "saboteur": Saboteur,
+    "knocker": Knocker,
     "planner": Planner,
 }
 

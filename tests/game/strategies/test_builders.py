@@ -110,3 +110,8 @@ def test_a_gap_in_the_top_is_no_room_to_build_on():
     arch = load_pieces("workshop").piece("arch").shape
     for pose, footing in zip(arch.poses, footings(arch), strict=True):
         assert 4 * np.prod(footing.top_mm) == pytest.approx(sum(map(polygons.area, pose.tops)), rel=1e-3)
+
+
+def test_a_knocker_takes_the_base_that_a_saboteur_stood_on_end():
+    game = play(strategies="saboteur,knocker", hand="perfect")
+    assert game.winners == (1,) and not game.steps[1].after.tower.bodies

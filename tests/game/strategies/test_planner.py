@@ -14,8 +14,10 @@ from splash_sim.game.strategies.aims import best_aim
 from splash_sim.game.strategies.planning import column, planner, records, rollout
 from splash_sim.game.strategies.planning.imagine import Imagination
 from splash_sim.hands.hand import Hand, load_hand
+from splash_sim.judge.judge import Judge
 from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.placement import Placement, stacked
+from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.io.piece_files import load_pieces
 from tests.game.scripted import BOXED, Scripted, Statical, Table, piece, set_ups, verdict_of
 
@@ -151,3 +153,30 @@ def test_it_wins_the_race_to_run_out_where_no_hand_shakes():
         )
         won += record.winners == (seed % 2,)
     assert wilson(won, 20)[0] > 0.5
+
+
+def test_it_knocks_a_frail_base_over_where_that_wins_the_race():
+    # Seat 0 is a drop from winning, so seat 1 must leave it nothing to fell.
+    state = Table("tr Lr Lb Lg", "Ly Lo sr sb").put("tr").match.state
+    tower = stacked(Tower(), Placement(piece("tr"), 1, x_mm=30, yaw_deg=50))
+    hands, rng = (load_hand("adult"),) * 2, np.random.default_rng(1)
+    aim = Planner().decide(View(state.with_changes(tower=tower, drops=(2, 1)), hands, rng))
+    left = [len(Judge().place(tower, hands[1].release(aim, tower, rng)).tower) for _ in range(20)]
+    assert wilson(left.count(0), 20)[0] > 0.4
+
+
+@pytest.mark.parametrize(("drops", "frail"), [((1, 0), False), ((0, 0), True)])
+def test_it_lays_a_firm_base_when_it_leads_and_a_frail_one_when_it_trails(drops, frail):
+    table = Table("tr pr Lr Lb Lg", "Ly Lo Lp sr sb")
+    table.match.state = table.match.state.with_changes(drops=drops)
+    assert (decide(table, 4096).resting_pose.tipping_deg < 20) == frail
+
+
+def test_an_imagined_placement_ends_as_its_trials_did():
+    # Seat 1 then has two drops, as seat 0 has. It wins exactly if it clears the table.
+    state = Table("Lr Lb Lg Ly", "Lo Lp pr pb").put("Lr").match.state.with_changes(drops=(2, 1))
+    imagination, aim = Imagination(state, [load_hand("perfect")] * 2), Placement(piece("Lo"), x_mm=10)
+    start = imagination.game(step(state, aim), aim, 1.0, ends=(0, 0, 0, 1))
+    won = rollout.outcomes(imagination.table, imagination.scatters, start, np.arange(2000))[:, 0]
+    low, high = wilson(won.sum(), 2000, 0.999)
+    assert low < 0.75 < high

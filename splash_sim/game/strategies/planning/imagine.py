@@ -18,6 +18,7 @@ from splash_sim.game.footprints import (
     top_heading_deg,
 )
 from splash_sim.game.state import GameState
+from splash_sim.game.strategies.aims import frail_stances
 from splash_sim.game.strategies.planning import column, knocks, misses, records
 from splash_sim.game.strategies.planning.records import AWAY, FIRST_ENDS, GAME, NOBODY, POOL, TABLE
 from splash_sim.geometry.arrays import Floats
@@ -91,7 +92,7 @@ class Imagination:
             (piece.name, pose): [
                 knocks.frailty(piece, pose, tower.table, self.pieces, hand, trials) for hand in hands
             ]
-            for piece, pose in knocks.frail_stances(self.pieces)
+            for piece, pose in frail_stances(self.pieces)
         }
 
     def _encode_frailties(self, tower: Tower) -> None:

@@ -1,6 +1,6 @@
 """Which pieces a deliberate collapse takes. Statics cannot say, so the planner tries it in the engine."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from splash_sim.core.errors import RunError
-from splash_sim.game.footprints import footings, pose_index, steadiest, steadiest_pose
-from splash_sim.game.strategies.aims import distinct, overhanging, stances
+from splash_sim.game.footprints import footings, pose_index, steadiest_pose
+from splash_sim.game.strategies.aims import overhanging, strikers
 from splash_sim.hands.hand import Hand
 from splash_sim.judge.judge import Judge
 from splash_sim.physics.model.placement import Placement, is_over_top, stacked
@@ -21,8 +21,6 @@ from splash_sim.pieces.piece import Piece
 _OVERHANGS = (0.25, 0.4, 0.55, 0.7, 0.85)
 _WAYS = tuple((overhang, side) for side in (1, -1) for overhang in _OVERHANGS)
 LEAST_TRIALS = 2 * len(_WAYS)
-_STRIKERS = 3
-_FRAIL_STANCES = 3
 
 
 class Knock(NamedTuple):
@@ -36,21 +34,6 @@ class Knock(NamedTuple):
     def clears(self) -> float:
         """The share of the trials that left the table bare."""
         return self.standing.count(0) / len(self.standing)
-
-
-def strikers(pieces: Iterable[Piece]) -> list[Piece]:
-    """The few kinds that would tip hardest over an edge."""
-    return sorted(distinct(pieces), key=lambda p: -p.mass_g * max(steadiest(p).foot_mm))[:_STRIKERS]
-
-
-def frail_stances(pieces: Iterable[Piece]) -> list[tuple[Piece, int]]:
-    """The few pieces and poses that tip most easily, and that can be built on."""
-    found = [
-        (piece, pose)
-        for piece, pose in stances(distinct(pieces))
-        if piece.shape.poses[pose].feet and piece.shape.poses[pose].tops
-    ]
-    return sorted(found, key=lambda one: one[0].shape.poses[one[1]].tipping_deg)[:_FRAIL_STANCES]
 
 
 def best_knock(tower: Tower, striker: Piece, hand: Hand, trials: int) -> Knock | None:

@@ -18,12 +18,13 @@ from splash_sim.game.strategies.aims import (
     over_top,
     overhanging,
     stances,
+    strikers,
     wrecking,
 )
 from splash_sim.game.strategies.base import Strategy, View
 from splash_sim.game.strategies.careful import Careful, ease
 from splash_sim.game.strategies.planning.imagine import Imagination, Records
-from splash_sim.game.strategies.planning.knocks import best_knock, strikers
+from splash_sim.game.strategies.planning.knocks import best_knock
 from splash_sim.game.strategies.planning.rollout import outcomes
 from splash_sim.game.strategies.trapper import Trapper
 from splash_sim.geometry.arrays import Floats
