@@ -42,7 +42,7 @@ def same_pose(one: Body, other: Body) -> bool:
 
 def poses_called(shape: Shape, name: object) -> list[int]:
     """The poses that a log may mean by a name: those that once had it, and those that have it now."""
-    found = [number for number, pose in enumerate(shape.poses) if name in getattr(pose, "aliases", ())]
+    found = [number for number, pose in enumerate(shape.poses) if name in pose.aliases]
     with suppress(InputError):
         found += shape.pose_named(str(name))
     return found

@@ -92,10 +92,13 @@ def wrecking(tower: Tower, placement: Placement, hand: Hand, *, topple: bool = F
     return worst
 
 
-def overhanging(tower: Tower, piece: Piece, pose: int, overhang: float, side: int = 1) -> Placement:
+def overhanging(
+    tower: Tower, piece: Piece, pose: int, overhang: float, turn_deg: float = 0.0, side: int = 1
+) -> Placement:
     """`piece` across the top piece, with its centre past that one's long edge by a share of its half length.
 
-    As it tips off, it pushes the tower the other way. `side` is 1 or -1.
+    As it tips off, it pushes the tower the other way. A turn of 45 degrees leads with a corner.
+    `side` is 1 or -1.
     """
     assert tower.top is not None
     under, footing = footings(tower.top.piece.shape)[pose_index(tower.top)], footings(piece.shape)[pose]
@@ -103,7 +106,7 @@ def overhanging(tower: Tower, piece: Piece, pose: int, overhang: float, side: in
     reach = side * (min(under.top_mm) + overhang * max(footing.foot_mm))
     x, y, _ = tower.top.centre_mm.tolist()
     x, y = x + reach * math.cos(math.radians(heading)), y + reach * math.sin(math.radians(heading))
-    yaw = heading - footing.heading_deg + 90 * (footing.foot_mm[1] > footing.foot_mm[0])
+    yaw = heading + turn_deg - footing.heading_deg + 90 * (footing.foot_mm[1] > footing.foot_mm[0])
     return Placement(piece=piece, pose=pose, x_mm=x, y_mm=y, yaw_deg=yaw)
 
 

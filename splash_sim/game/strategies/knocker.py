@@ -18,6 +18,7 @@ class Knocker(Careful):
     Attributes:
         foresight: As for `Careful`.
         overhang: From 0 to 1: how far past the edge it aims, in half lengths of its piece.
+        turn_deg: From 0 to 90: how far it turns the piece. At 45 a corner leads.
         base: What it lays on a bare table: a "firm" piece, or the most "frail".
 
     Raises:
@@ -31,11 +32,13 @@ class Knocker(Careful):
 
     name = "knocker"
     overhang: float = 0.6
+    turn_deg: float = 0.0
     base: str = "firm"
 
     def __post_init__(self) -> None:
         super().__post_init__()
         number("overhang", self.overhang, 0, 1)
+        number("turn_deg", self.turn_deg, 0, 90)
         self.base = match_name("base", str(self.base), ("firm", "frail"))
 
     def place(self, view: View) -> Placement:
@@ -43,5 +46,5 @@ class Knocker(Careful):
             frail = frail_stances(view.options) if self.base == "frail" else []
             return view.aim(*frail[0]) if frail else super().place(view)
         piece = strikers(view.options)[0]
-        knock = overhanging(view.tower, piece, steadiest_pose(piece), self.overhang)
+        knock = overhanging(view.tower, piece, steadiest_pose(piece), self.overhang, self.turn_deg)
         return knock if is_over_top(view.tower, knock) else wrecking(view.tower, knock, view.hand)

@@ -18,16 +18,17 @@ from splash_sim.physics.model.surface import Surface
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 
-_OVERHANGS = (0.25, 0.4, 0.55, 0.7, 0.85)
-_WAYS = tuple((overhang, side) for side in (1, -1) for overhang in _OVERHANGS)
+Way = tuple[float, float, int]  # the overhang, turn and side that `overhanging` takes
+
+_OVERHANGS = (0.9, 45.0), (0.6, 45.0), (0.8, 0.0), (0.55, 0.0), (0.3, 0.0)
+_WAYS = tuple((overhang, turn_deg, side) for side in (1, -1) for overhang, turn_deg in _OVERHANGS)
 LEAST_TRIALS = 2 * len(_WAYS)
 
 
 class Knock(NamedTuple):
     """A way to overhang the top piece, and how many pieces stood after each trial of it."""
 
-    overhang: float
-    side: int
+    way: Way
     standing: tuple[int, ...]
 
     @property
@@ -74,14 +75,14 @@ def _search(tower: Tower, striker: Piece, hand: Hand, trials: int) -> Knock | No
     """Sequential halving. Its releases come from a fixed seed, so a remembered result is the same result."""
     judge, rng, height = Judge(), np.random.default_rng(0), len(tower)
     aims = {way: overhanging(tower, striker, steadiest_pose(striker), *way) for way in _WAYS}
-    standing: dict[tuple[float, int], list[int]] = {way: [] for way in aims if is_over_top(tower, aims[way])}
+    standing: dict[Way, list[int]] = {way: [] for way in aims if is_over_top(tower, aims[way])}
 
-    def attempt(way: tuple[float, int], times: int) -> None:
+    def attempt(way: Way, times: int) -> None:
         for _ in range(times):
             with suppress(RunError):  # a trial with no verdict teaches nothing
                 standing[way].append(len(judge.place(tower, hand.release(aims[way], tower, rng)).tower))
 
-    def worth(way: tuple[float, int]) -> float:
+    def worth(way: Way) -> float:
         """A collapse counts 1, and clearing the table 1 more."""
         scores = [(left <= height) * (1 + (1 - left / height) ** 2) for left in standing[way]]
         return float(np.mean(scores)) if scores else 0.0
@@ -97,4 +98,4 @@ def _search(tower: Tower, striker: Piece, hand: Hand, trials: int) -> Knock | No
         for way in alive:
             attempt(way, each_round // len(alive))
     best = max(alive, key=worth)
-    return Knock(*best, tuple(sorted(standing[best])))
+    return Knock(best, tuple(sorted(standing[best])))

@@ -132,7 +132,7 @@ def _knocks(view: View, trials: int) -> list[Plan]:
     if view.state.decision.kind == "place" and not view.state.rules.traps_pay:
         for piece in strikers(view.options):
             if knock := best_knock(view.tower, piece, view.hand, trials):
-                aim = overhanging(view.tower, piece, steadiest_pose(piece), knock.overhang, knock.side)
+                aim = overhanging(view.tower, piece, steadiest_pose(piece), *knock.way)
                 plans += [Plan(aim, knock.standing)] * is_over_top(view.tower, aim)
     return sorted(plans, key=lambda plan: sum(plan.ends) / len(plan.ends))
 
