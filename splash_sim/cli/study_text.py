@@ -45,6 +45,11 @@ def summary_text(summary: dict[str, Any]) -> str:
                 f"placements (95% interval {_interval(audit)})."
             )
     notes += summary["assumed"]
+    if summary["draws"]:
+        notes.append(
+            f"Each cell is one of {summary['draws']:,} draws of the uncertain values. "
+            "`splash-sim report` pools them, and says in how many each finding holds."
+        )
     if summary["failed"]:
         notes.append(failure_note(summary["failed"], summary["games"], Path(summary["folder"])))
         notes += [

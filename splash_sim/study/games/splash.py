@@ -143,7 +143,7 @@ class SplashConditions(Conditions):
         return cls(
             rules=rules.load_rules(settings["rules"]),
             hands=tuple(
-                own.get(_OWN_HAND.format(seat)) or hands.load_hand(keys)
+                own.get(_OWN_HAND.format(seat)) or hands.Hand.parse(keys, "hand")
                 for seat, keys in enumerate(settings["hands"])
             ),
             pieces=piece_set_from_data(pieces or {}),

@@ -19,6 +19,7 @@ Point = dict[str, Any]
 
 # A table with one of these is a whole hand or piece set. Any other holds changes, by dotted path.
 _WHOLE = {"hand": {"name", "preset"}, "pieces": {"name", "file"}}
+_REMARKS = ("note", "comment", "remark", "description")
 _HEAD_ROWS = 50
 _PADDING = '"#*: \xa0\ufeff\u200b\u200e\u200f'
 _NUMBER = re.compile(r"[+\-\u2212]?[\d.,' \u2019]*\d[.,]?([eE][+-]?\d+)?")
@@ -58,7 +59,7 @@ def _sheet_points(path: Path, keys: Sequence[str]) -> dict[str, Point]:
     for note in sheet.notes:
         warnings.warn(f"{path}: {note}", stacklevel=2)
     for heading in sheet.others:
-        if plain_name(heading) not in ("note", "notes", "comment", "comments"):
+        if plain_name(heading).removesuffix("s") not in _REMARKS:
             raise InputError(f"{path}: the column {heading!r} should start with one of {', '.join(keys)}")
     points: dict[str, Point] = {}
     for row in sheet.rows:
@@ -88,7 +89,7 @@ def _headings(path: Path, keys: Sequence[str]) -> list[str]:
 
 def _value(text: str, sheet: Sheet) -> Any:
     """A number, true or false, a list or a table as TOML writes it, or else a word."""
-    if _NUMBER.fullmatch(text):
+    if _NUMBER.fullmatch(unicodedata.normalize("NFKC", text)):
         number = sheet.number(text)
         return int(number) if number.is_integer() else number
     if text.casefold() in ("true", "false"):

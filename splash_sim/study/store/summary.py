@@ -43,6 +43,7 @@ def summarise(manifest: Manifest, parts: Iterable[Part], failures: list[dict[str
         "failed": len(failures),
         "failures": failures,
         "precision": precision,
+        "draws": (manifest.get("uncertain") or {}).get("draws"),
         "cells": cells,
         **(overall.verdicts() if physical else {}),
         "assumed": list(dict.fromkeys(note for cell in manifest["cells"] for note in cell["assumed"])),

@@ -70,11 +70,14 @@ def test_a_real_cluster_plays_the_same_games_and_its_loss_is_an_error(
             assert (tmp_path / "out" / "games.csv").read_bytes() == own_csv
             assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
-        stacking |= {"games": 1, "uncertain": {"draws": 32, "pieces.friction": [0.3, 0.5]}}
-        stacking |= {"metrics": {"events": lambda record: len(record.events)}}
         sweep(stacking, tmp_path / "there", scheduler=address, workers=1)
         sweep(stacking, tmp_path / "here", workers=1)
         assert (tmp_path / "there/games.csv").read_bytes() == (tmp_path / "here/games.csv").read_bytes()
+
+        drawn = {"games": 1, "rules": {"max_turns": 1}, "uncertain": {"draws": 32, "hand.scale": [0.5, 2]}}
+        drawn["metrics"] = {"miss_mm": lambda record: record.steps[0].placement.x_mm}
+        there = sweep(drawn, scheduler=address).to_frame()
+        assert there.equals(sweep(drawn, workers=1).to_frame()) and there["miss_mm"].nunique() == 32
 
         study = {"game": "lighthouse", "games": 1}
         old = dask_workers.versions() | {"numpy": "0.1"}
