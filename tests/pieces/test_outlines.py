@@ -162,6 +162,24 @@ def test_poses_say_what_one_sees(tmp_path):
         piece_set(svg(tmp_path, '<path d="M0 0H20L10 17Z"/>'), 'thickness = 10\nposes = ["as_drawn"]')
 
 
+def test_facets_of_a_curve_are_no_flats(tmp_path):
+    door = shape(svg(tmp_path, DOOR))
+    assert not door.poses[door.pose_named("as_drawn")[0]].tops
+    for part in door.parts:
+        for face, curved in zip(part.faces, part.curved, strict=True):
+            corners = part.vertices[face]
+            radii = np.hypot(corners[:, 0], corners[:, 2])
+            if len(face) == 4 and np.ptp(corners[:, 1]) > 0:
+                on_arch = corners[:, 2].min() > -0.01 and radii.min() > 9.89
+                assert curved == (on_arch or radii.max() < 3.11)
+
+
+def test_a_rocker_of_few_facets_rests_level():
+    angles = np.linspace(-np.pi, 0, 25)
+    rocker = Outline.of([12 * np.column_stack([np.cos(angles), np.sin(angles)])], 10)
+    assert rocker.poses[rocker.pose_named("as_drawn")[0]].rotation == pytest.approx(np.eye(3), abs=2e-3)
+
+
 def blob(seed):
     rng = np.random.default_rng(seed)
     angles = np.linspace(0, 2 * np.pi, 9)[:-1] + rng.uniform(0, 0.5, 8)

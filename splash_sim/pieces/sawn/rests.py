@@ -58,7 +58,21 @@ def rests(ring: Floats, centre: Floats) -> list[Rest]:
             found.append((edge, measures))
     upright, *others = [edge for edge, _ in found] or [int(np.argmax(tipping))]
     kept = [upright, *sorted(others, key=lambda edge: -tipping[edge])][: MAX_POSES - 1]
-    return [Rest(_name(-downs[edge, 1], edge == upright), downs[edge], not flat[edge]) for edge in kept]
+    settled = {edge: downs[edge] if flat[edge] else _bottom_of_curve(corners, downs[edge]) for edge in kept}
+    return [Rest(_name(-down[1], edge == upright), down, not flat[edge]) for edge, down in settled.items()]
+
+
+def _bottom_of_curve(corners: Floats, down: Floats) -> Floats:
+    """The direction near a facet's in which the true curve is nearest the centre of mass."""
+    angle = math.atan2(down[1], down[0])
+    offsets = np.radians(np.linspace(-SMOOTH_DEG, SMOOTH_DEG, 201))
+    for _ in range(4):
+        heights = (corners @ np.array([np.cos(angle + offsets), np.sin(angle + offsets)])).max(axis=0)
+        bend, slope, _ = np.polyfit(offsets, heights, 2)
+        if abs(slope) >= bend * offsets[-1]:  # a disc rests anywhere
+            break
+        angle -= slope / (2 * bend)
+    return np.array([math.cos(angle), math.sin(angle)])
 
 
 def _name(upwards: float, most_upright: bool) -> str:

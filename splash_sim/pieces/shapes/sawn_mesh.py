@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.extrusions import candidate_axes
-from splash_sim.geometry.partition import convex_partition
 from splash_sim.geometry.surface import area_vectors, digest_of, frame, mass_properties
 from splash_sim.pieces.mesh.pose_search import find_poses
-from splash_sim.pieces.mesh.poses import pose_at
+from splash_sim.pieces.mesh.poses import RestingPose, pose_at
 from splash_sim.pieces.shapes.mesh import Mesh
 from splash_sim.pieces.tolerances import MAX_OUTLINE_CORNERS, SAWN_FROM_CORNERS
 
@@ -20,7 +21,8 @@ def sawn_mesh(vertices: Floats, triangles: Ints, tolerance: float) -> Mesh | Non
     # Imported here, so that other meshes load without Shapely.
     import shapely
 
-    from splash_sim.pieces.sawn.parts import Split, rings_of, split
+    from splash_sim.pieces.sawn.parts import exact_split, rings_of, split
+    from splash_sim.pieces.sawn.rests import rests
 
     turn, tiles, low, high = found
     # Joined as a whole, and then rid of the hairline cracks that T-junctions leave.
@@ -40,14 +42,15 @@ def sawn_mesh(vertices: Floats, triangles: Ints, tolerance: float) -> Mesh | Non
         digest="",
         vertices=vertices,
         triangles=triangles,
-        parts=Split(convex_partition(rings), 0, 0).parts(*place),
+        parts=exact_split(rings).parts(*place),
         volume_mm3=volume,
         centre_mm=centre,
         inertia_mm2=inertia,
         poses=(),
         level_mm=tolerance,
     )
-    poses = find_poses(exact)
+    edges = [(-rest.down @ turn[:2], rest.rocks) for rest in rests(rings[0], turn[:2] @ centre)]
+    poses = [pose if pose.feet else _settled(pose, exact, turn[2], edges) for pose in find_poses(exact)]
     downs = [-turn[:2] @ pose.rotation[2] for pose in poses]
     try:
         coarse = split(rings, [down for down in downs if down @ down > 0.5])
@@ -68,6 +71,21 @@ def sawn_mesh(vertices: Floats, triangles: Ints, tolerance: float) -> Mesh | Non
         parts_error=coarse.error_share,
         notes=coarse.notes(),
     )
+
+
+def _settled(pose: RestingPose, mesh: Mesh, axis: Floats, edges: list[tuple[Floats, bool]]) -> RestingPose:
+    """The outline tells better than a facet where a curve is lowest, and whether a flat lies there.
+
+    `edges` holds each way of standing on its edge: which way is up, and whether it rocks.
+    """
+    points = mesh.vertices - mesh.centre_mm
+    up, rocks = min(edges, key=lambda edge: abs((points @ edge[0]).min() + pose.centre_height_mm))
+    rotation = frame(up, axis if abs(pose.rotation[0] @ axis) > 0.5 else np.cross(axis, up))
+    name = pose.name if rocks else "on_flank"
+    settled = pose_at(
+        mesh.parts, mesh.centre_mm, rotation, name=name, rolls=rocks, tolerance=2 * mesh.level_mm
+    )
+    return replace(settled, aliases=tuple(old for old in (pose.name, *pose.aliases) if old != name))
 
 
 def _front(vertices: Floats, triangles: Ints, tolerance: float) -> tuple[Floats, Floats, float, float] | None:
