@@ -282,6 +282,9 @@ def test_other_bad_files_are_refused_by_name(tmp_path):
     with pytest.raises(InputError, match="live text, 'Moby'"):
         shape(dxf(tmp_path, lambda space: space.add_mtext("Moby")))
     file = dxf(tmp_path, door_polyline)
+    file.write_text(file.read_text().replace("\n20.0\n", "\n20,5\n"))
+    with pytest.raises(InputError, match="not valid DXF"):
+        shape(file)
     file.write_bytes(file.read_bytes()[:9000])
     with pytest.raises(InputError, match="cut short"):
         shape(file)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ezdxf import recover, units
+from ezdxf import units
 from ezdxf.filemanagement import new, readfile
 from ezdxf.lldxf.const import DXFError
 from ezdxf.path.converter import from_hatch, make_path
@@ -53,9 +53,7 @@ def read(path: Path) -> Drawing:
     if not binary and b"EOF" not in content[-200:]:
         raise InputError("not valid DXF: it has no EOF mark, so it is cut short or of another kind")
     try:
-        document, audit = (readfile(path), None) if binary else recover.read(io.BytesIO(content))
-        if audit is not None and audit.has_errors:
-            raise InputError(f"not valid DXF: {audit.errors[0].message}")
+        document = readfile(path)  # the library's forgiving reader would guess at damaged numbers
         # A file with no header is given one, whose unit is the library's and not the drawing's.
         code = document.header.get("$INSUNITS", 0) if b"$INSUNITS" in content else 0
         drawing = Drawing([], _UNIT_MM.get(code))
@@ -63,7 +61,16 @@ def read(path: Path) -> Drawing:
         _add_figures(drawing, _entities(document.modelspace(), hidden | {"defpoints"}, [0]))
     except InputError:
         raise
-    except (DXFError, ValueError, TypeError, LookupError, ArithmeticError, RecursionError) as error:
+    except (
+        DXFError,
+        OSError,
+        StopIteration,
+        ValueError,
+        TypeError,
+        LookupError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
         raise InputError(f"not valid DXF: {error!s:.120}") from None
     return drawing
 

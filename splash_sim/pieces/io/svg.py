@@ -188,6 +188,8 @@ def _lines(segments: list[Any], transform: Any) -> list[Floats]:
         closed = isinstance(segment, svgelements.Close)
         runs[-1].append(runs[-1][0] if closed else tuple(segment.end))
     matrix = np.array([[transform.a, transform.b], [transform.c, transform.d]], dtype=float)
+    if not np.isfinite([*matrix.flat, transform.e, transform.f, *np.ravel(ends)]).all():
+        raise InputError("a coordinate is not a number, or is far too large")
     return [np.array(run, dtype=float) @ matrix + (float(transform.e), float(transform.f)) for run in runs]
 
 
