@@ -192,7 +192,9 @@ class Balance(Drawable):
         """What the data say, in sentences: first about the whole study, then about each cell."""
         claims = list(self._claims)
         rows: list[Any] = list(self.robustness.frame.itertuples())
-        told: dict[Claim | None, str] = {claims[row.Index]: robustness.in_words(row) for row in rows}
+        told: dict[Claim | None, str] = {
+            claims[row.Index]: robustness.in_words(row, claims[row.Index]) for row in rows
+        }
         return [replace(found, robustness=told.get(found.claim, "")) for found in self._pooled_findings]
 
     @property

@@ -18,6 +18,7 @@ from splash_sim.study.win_rates import winning_seats
 
 # What a player has that may win the game.
 Factor = Literal["seat", "strategy", "hand"]
+Integers = NDArray[np.int64]
 _TABLES = ("games", "placements", "holdings")
 
 
@@ -31,7 +32,7 @@ class Holders:
     """The values of one factor, and who had which."""
 
     labels: list[Any]
-    seated: NDArray[np.int64]  # (games, seats), as indices into `labels`
+    seated: Integers  # (games, seats), as indices into `labels`
 
 
 def _holders(by_seat: "pd.Series[Any]") -> Holders:
@@ -67,7 +68,7 @@ class CellTables:
         return is_cooperative(self.settings)
 
     @cached_property
-    def blocks(self) -> NDArray[np.int64]:
+    def blocks(self) -> Integers:
         return self.games["block"].to_numpy(dtype=np.int64)
 
     @cached_property
@@ -115,9 +116,7 @@ class CellTables:
         codes, outcomes = pd.factorize(self.games["winners"])
         return np.array([np.isin(range(self.players), winning_seats(text)) for text in outcomes])[codes]
 
-    def seats_and_wins(
-        self, label: Any, factor: Factor = "strategy"
-    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def seats_and_wins(self, label: Any, factor: Factor = "strategy") -> tuple[Integers, Integers]:
         """In each game, how many seats had `label`, and how many of them won."""
         held = self.holders[factor].seated == self.holders[factor].labels.index(label)
         return held.sum(axis=1), (held & self.won).sum(axis=1)
@@ -158,37 +157,39 @@ class CellTables:
         if self.pooled is not None:
             rows = self.pooled.attempts
             return rows[rows["cell"].isin(self.games["cell"].unique())]
-        rows = self.placements.reset_index(drop=True)
+        rows = self.placements
         game = pd.Index(self.games["game"]).get_indexer(pd.Index(rows["game"]))
         hand = self.holders["hand"].seated[game, rows["seat"].to_numpy(dtype=int)]
-        base_by = rows["strategy"].where(rows["tower_size"] == 0).groupby(rows["game"]).ffill()
-        rows = rows.assign(hand=hand, laid_by=_laid_by(rows), base_by=base_by)[rows["tower_size"] > 0]
-        if set(self.strategies) <= set(self.wreckers):
-            return rows
-        return rows[~rows[["strategy", "laid_by", "base_by"]].isin(self.wreckers).any(axis=1)]
+        builder, names = pd.factorize(rows["strategy"])
+        top, base = _tops_and_bases(rows)
+        kept = rows["tower_size"].to_numpy() > 0
+        if not set(self.strategies) <= set(self.wreckers):
+            by_wrecker = np.append(names.isin(self.wreckers)[builder], False)
+            kept &= ~(by_wrecker[:-1] | by_wrecker[top] | by_wrecker[base])
+        return rows.assign(hand=hand, laid_by=np.append(builder, -1)[top])[kept]
 
 
-def _laid_by(placements: pd.DataFrame) -> "pd.Series[Any]":
-    """The strategy that laid each placement's top piece: the last to stand that shape at that level.
+def _tops_and_bases(placements: pd.DataFrame) -> tuple[Integers, Integers]:
+    """For each placement, the rows that laid its tower's top piece and its base, or -1 if none did.
 
-    A collapse can leave a piece at another level, and then it is the last to place that shape.
+    The top is from the last to stand that shape at that level. A collapse can leave a piece at another level,
+    and then it is from the last to place that shape.
     """
-    rows = placements[["game", "tower_size"]].assign(order=np.arange(len(placements)))
-    shapes = pd.Index(placements["shape"].unique().astype(str))
-    tops = rows.assign(shape=shapes.get_indexer(pd.Index(placements["on_shape"])))
-    laid = rows.assign(
-        shape=shapes.get_indexer(pd.Index(placements["shape"])),
-        tower_size=rows["tower_size"] + 1,
-        laid_by=placements["strategy"].astype(object),
-    )
-    at_level, anywhere = (
-        pd.merge_asof(tops, earlier, on="order", by=keys, allow_exact_matches=False)["laid_by"]
-        for earlier, keys in (
-            (laid[~placements["collapsed"]], ["game", "shape", "tower_size"]),
-            (laid, ["game", "shape"]),
-        )
-    )
-    return at_level.where(at_level.notna(), anywhere).where(anywhere.notna(), "")
+    count, game = len(placements), placements["game"].to_numpy()
+    order, size = np.arange(count), placements["tower_size"].to_numpy(dtype=np.int64)
+    shape, names = pd.factorize(placements["shape"])
+    on_shape = pd.Index(names.astype(str)).get_indexer(pd.Index(placements["on_shape"]))
+
+    def latest(keys: Integers, wanted: Integers, among: NDArray[np.bool_]) -> Integers:
+        """The last earlier row of the same game, of those `among`, whose key is the one wanted."""
+        marks = np.sort(np.append((keys * count + order)[among], -2 * count))
+        key, row = np.divmod(marks[np.searchsorted(marks, wanted * count + order) - 1], max(count, 1))
+        return np.where((key == wanted) & (game[row] == game), row, -1)
+
+    every, stood = np.ones(count, dtype=bool), ~placements["collapsed"].to_numpy(dtype=bool)
+    at_level = latest((size + 1) * len(names) + shape, size * len(names) + on_shape, stood)
+    top = np.where(at_level >= 0, at_level, latest(shape, on_shape, every))
+    return top, latest(size, np.zeros_like(size), every)
 
 
 def uncertain_paths(results: Results) -> list[str]:

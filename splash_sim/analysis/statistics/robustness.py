@@ -33,6 +33,7 @@ _COLUMNS = [
     "driver",
     "explained",
     "at_low",
+    "at_middle",
     "at_high",
     "driver_p",
 ]
@@ -87,12 +88,13 @@ def _suspects(drawn: pd.DataFrame, effects: list[Measure]) -> list[dict[str, Any
     for path in drawn.columns if len(drawn) >= MIN_DRAWS else []:
         values = drawn[path].to_numpy(dtype=float)
         explained, p_value = sensitivity(values, estimates)
-        low, _, high = np.array_split(estimates[np.argsort(values, kind="stable")], 3)
+        low, middle, high = np.array_split(estimates[np.argsort(values, kind="stable")], 3)
         suspects.append(
             {
                 "driver": path,
                 "explained": explained,
                 "at_low": low.mean(),
+                "at_middle": middle.mean(),
                 "at_high": high.mean(),
                 "driver_p": max(p_value, _beyond_shared_luck(values, effects)),
             }
@@ -133,9 +135,19 @@ def robustness(claims: Mapping[Claim, str], cells: list[CellTables], drawn: pd.D
     return table(named, _COLUMNS).set_axis(list(rows))
 
 
-def in_words(row: Any) -> str:
+def _dependence(row: Any, claim: Claim) -> str:
+    """How the finding changes along its driver."""
+    where, rise = "where that is high", row.at_high - row.at_low
+    if abs(bend := row.at_middle - (row.at_low + row.at_high) / 2) > abs(rise):
+        where, rise = "in the middle of its range", bend
+    if claim.margin:
+        return f"the figure is {'higher' if rise > 0 else 'lower'} {where}"
+    return f"the finding is {'stronger' if (rise > 0) == (claim.high == np.inf) else 'weaker'} {where}"
+
+
+def in_words(row: Any, claim: Claim) -> str:
     """One row of `robustness`, to follow its finding."""
-    what = f"It holds, to within {row.margin}," if row.margin else "It holds"
+    what = f"That holds, to within {row.margin}," if row.margin else "The finding holds"
     share = f"{wording.estimate(row, 'share')}; {wording.interval(row, 'share')}"
     text = f"{what} in {row.held} of {row.draws} draws of the uncertain numbers ({share})."
     if row.contradicted:
@@ -143,9 +155,7 @@ def in_words(row: Any) -> str:
     elif row.held < row.draws:
         text += f" With {wording.counted(row.games, 'game')} a draw, any of the others may be chance."
     if row.driver:
-        way = "higher" if row.at_high > row.at_low else "lower"
-        ends = f": the measure is {way} in its top third than in its bottom third"
-        return f"{text} What moves it most is {row.driver}{ends}."
+        return f"{text} What moves it most is {row.driver}: {_dependence(row, claim)}."
     if row.draws < MIN_DRAWS or row.games < MIN_GAMES:
         return f"{text} It takes {MIN_DRAWS} draws of {MIN_GAMES} games to look for what moves it."
     return f"{text} None of those numbers moves it more than chance could."

@@ -188,6 +188,21 @@ def test_a_shape_is_not_blamed_for_who_laid_it():
     assert excess.ci_low < 0 < excess.ci_high
 
 
+def test_the_top_piece_is_traced_to_who_laid_it_through_collapses():
+    results = toy_results(Toy(), games=1)
+    moves = [
+        ("a", "cube", "", 0, False),
+        ("b", "peg", "cube", 1, False),
+        ("c", "peg", "peg", 2, True),  # falls alone
+        ("a", "cube", "peg", 2, False),
+        ("c", "disc", "cube", 3, True),  # leaves only the base
+        ("b", "disc", "cube", 1, False),
+    ]
+    columns = pd.DataFrame(moves, columns=["strategy", "shape", "on_shape", "tower_size", "collapsed"])
+    (cell,) = split_cells(replace(results, placements=results.placements[:6].assign(**columns)))
+    assert ["abc"[who] for who in cell.attempts["laid_by"]] == list("abbaa")
+
+
 def test_team_mates_are_one_side():
     results = toy_results(Toy(), games=100)
     results.manifest["cells"][0]["settings"]["players"] = 4

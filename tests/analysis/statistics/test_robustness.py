@@ -34,7 +34,10 @@ def test_a_finding_gets_its_share_of_the_draws_and_its_driver(tables):
     assert row["at_high"] - row["at_low"] == pytest.approx(0.4, abs=0.06)
     assert set(rows.drop("Playing first helps")["driver"]) == {""}
     assert f"in {row['held']} of 16 draws" in str(tables.main_findings[0])
-    assert "moves it most is friction" in tables.to_dict()["findings"][0]["robustness"]
+    assert (
+        "friction: the finding is stronger where that is high"
+        in tables.to_dict()["findings"][0]["robustness"]
+    )
     assert "16 draws" in tables.robustness.plot().get_xlabel()
 
 
@@ -54,7 +57,7 @@ def test_draws_get_no_sections_of_their_own(tmp_path):
         "Cell 0: variant = 0",
         "Cell 8: variant = 1",
     ]
-    assert "It holds in 8 of 8 draws" in page.xpath("//section")[0].text_content()
+    assert "The finding holds in 8 of 8 draws" in page.xpath("//section")[0].text_content()
     assert balance(results, baseline=11).baseline.number == 8
 
 

@@ -4,6 +4,7 @@ from scipy import stats
 
 from experiments.balance.toy_game import Toy, toy_results
 from splash_sim.analysis.statistics.cells import split_cells
+from splash_sim.analysis.tuning.outcome import Tuning, compare
 from splash_sim.analysis.tuning.targets import Targets, misses, score
 from splash_sim.core.errors import InputError
 
@@ -28,6 +29,29 @@ def test_each_miss_is_the_planted_one():
         assert found[name].estimate == pytest.approx(truth, rel=0.2)
     assert found["no_degenerate_strategy"].estimate == found["finished_games"].estimate == 0
     assert score(EVERY, found) == pytest.approx(0.08 + 0.04 + 0.1 + 5 / 12.5, rel=0.08)
+
+
+def tuning_of(targets, before, after, games):
+    old, new = missed(targets, before, after, games=games)
+    unused = dict.fromkeys(("trials", "before", "after", "study_file", "pieces_file"))
+    better = score(targets, new) < score(targets, old)
+    return Tuning(design={}, comparison=compare(old, new, 1), scores_better=better, **unused)
+
+
+def test_a_gain_on_one_target_hides_no_miss_on_another():
+    targets, edges = Targets(equal_seats=True, turns=(15, 25)), (0.52, -0.26, -0.26)
+    tuning = tuning_of(targets, Toy(seat_edge=edges, turns=40), Toy(seat_edge=edges), games=300)
+    assert tuning.targets == {"equal_seats": "missed", "turns": "met"}
+    assert tuning.verdict.startswith("The tuned design is shown to meet 1 of 2 targets.")
+    assert "equal_seats: missed. It is off by " in tuning.verdict
+    assert "Confirmed" not in tuning.verdict
+    assert tuning.plot().get_legend() is not None
+
+
+@pytest.mark.parametrize(("games", "status"), [(40, "undecided"), (3000, "met")])
+def test_a_target_is_met_only_when_the_games_show_it(games, status):
+    tuning = tuning_of(Targets(equal_seats=True), Toy(seat_edge=(0.5, -0.25, -0.25)), Toy(), games)
+    assert tuning.targets == {"equal_seats": status}
 
 
 def test_only_a_wrecker_that_wins_is_degenerate():

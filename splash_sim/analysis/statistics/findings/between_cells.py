@@ -1,5 +1,6 @@
 """What a study of several cells shows: where its problems are, and what the swept settings change."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,9 +10,11 @@ from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.differences import cell_measures
 from splash_sim.analysis.statistics.estimates import MIN_GAMES
 from splash_sim.analysis.statistics.findings.finding import (
+    Claim,
     Effect,
     Finding,
     View,
+    near,
     no_difference,
     same_side,
     significant,
@@ -45,8 +48,14 @@ def _difficulty(course: Estimates) -> Iterator[Finding]:
     if len(rows) > 2 and rows[0].ci_high < rows[-1].ci_low:
         low, high = (f"{quote(row)} with “{course.label(row.cell)}”" for row in (rows[0], rows[-1]))
         text, view = f"The win chance runs from {low} to {high}.", View("course", {"measure": "win chance"})
+        claim = Claim(rows[-1].cell, _effect("win chance"), 0, math.inf, baseline=rows[0].cell)
         yield Finding(
-            "fact", "difficulty", text, headline="The settings change how hard the game is", view=view
+            "fact",
+            "difficulty",
+            text,
+            headline="The settings change how hard the game is",
+            view=view,
+            claim=claim,
         )
 
 
@@ -75,13 +84,15 @@ def _changes(table: Estimates) -> Iterator[Finding]:
         yield Finding("fact", "changes", text, headline="There are more clear changes")
     shares = [row for row in rows if row.measure.startswith("win")]
     if shares and not any(row.measure.startswith("win") for row in clear):
+        widest = max(shares, key=lambda row: abs(row.estimate))
         yield no_difference(
             "changes",
             widest_gap(shares),
             min(row.games for row in shares),
             even="The swept settings hardly change who wins",
             question="whether the swept settings change who wins",
-            view=_view(shares[0].measure),
+            view=_view(widest.measure),
+            claim=replace(near(widest, _effect(widest.measure)), baseline=widest.baseline),
         )
 
 

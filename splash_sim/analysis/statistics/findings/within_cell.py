@@ -57,9 +57,13 @@ def _course(cell: CellTables, rows: Rows) -> Iterator[Finding]:
         text += " Some were stopped at the limit on turns, so played out they would last longer."
     yield _level(row, "length", f"A game lasts about {counted(round(row.estimate), 'turn')}", text)
     if row := course.get("collapses"):
-        text = f"The average game sees {quote(row, 'number', ' collapses')}."
-        text += f" Its tallest tower stands {quote(course['tallest tower (mm)'], 'number', ' mm high')}."
-        yield _level(row, "collapses", f"The tower falls about {row.estimate:.1f} times a game", text)
+        text = f"A game's tallest tower is {quote(course['tallest tower (mm)'], 'number', ' mm high')}."
+        if cell.games["collapses"].nunique() > 1:
+            text += f" The average game sees {quote(row, 'number', ' collapses')}."
+            yield _level(row, "collapses", f"The tower falls about {row.estimate:.1f} times a game", text)
+        else:
+            headline = f"Every game saw {counted(round(row.estimate), 'collapse')}"
+            yield Finding("fact", "collapses", f"{headline}. {text}", headline=headline)
         usual = max(rows["endings"], key=lambda row: row.estimate)
         headline = f"The commonest ending here was “{usual.ended_by.replace('_', ' ')}”"
         yield Finding(
