@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -24,15 +25,21 @@ from splash_sim.core.files import FORMAT_VERSION, PathLike, read_toml
 from splash_sim.core.settings import Settings
 from splash_sim.core.writing import check_replaceable, is_sealed, sealed, write_file
 from splash_sim.geometry.arrays import Floats
+from splash_sim.hands.class_files import class_in_file
 from splash_sim.hands.deviation import DROP_MM
 from splash_sim.hands.errors import ERRORS, aim, drop, speed, tilt, yaw
 from splash_sim.hands.errors.base import RoundNormal
-from splash_sim.hands.model import ErrorModel, changed_keys
-from splash_sim.physics.model.placement import Placement
+from splash_sim.hands.model import SCATTER_POINTS, ErrorModel, changed_keys
+from splash_sim.physics.model.placement import Placement, stacked
 from splash_sim.physics.model.tower import Tower
+from splash_sim.pieces.piece_set import PieceKind, PieceSet
+from splash_sim.pieces.shapes.primitives import box
 
-Factor = Annotated[float, Field(ge=0, le=100)]
+MOST_SCALE = 100.0
+Factor = Annotated[float, Field(ge=0, le=MOST_SCALE)]
 _UNSCALED = {"scale": 1.0, "scale_interval": None}
+_BLOCK_MM = 15.0
+_CLASS_IN_FILE = re.compile(r"(?P<file>.+\.py)(:\w+)?", re.IGNORECASE | re.DOTALL)
 
 
 class Hand(Settings):
@@ -40,6 +47,8 @@ class Hand(Settings):
 
     It also takes the keys of any other error in `splash_sim.hands.errors.ERRORS`, and keeps those that are
     not at their defaults. So a new error changes the stored form of no hand that lacks it.
+
+    A subclass may override `errors`, `spread_mm`, `with_error` or `release`. Games, odds and risks obey it.
 
     Attributes:
         name: What results call it.
@@ -118,8 +127,34 @@ class Hand(Settings):
         try:
             model: ErrorModel = self._model  # type: ignore[attr-defined]
         except AttributeError:
-            object.__setattr__(self, "_model", model := ErrorModel(dict(self)))
+            own = self._own_scatter if self.has_own_errors else None
+            object.__setattr__(self, "_model", model := ErrorModel(dict(self), own))
         return model
+
+    @property
+    def has_own_errors(self) -> bool:
+        """Whether its class changes how it errs, so that its keys do not say it all."""
+        return self._overrides("spread_mm", "errors", "with_error", "release")
+
+    @property
+    def has_own_release(self) -> bool:
+        """Whether its errors can be learnt only from `release`, one placement at a time."""
+        return self._overrides("with_error", "release")
+
+    def misses(self, intended: Placement, tower: Tower) -> Floats:
+        """(2, SCATTER_POINTS): misses in x and y by `release`, with random numbers that never vary."""
+        rng = np.random.default_rng(0)
+        found = [
+            deviation_between(intended, self.release(intended, tower, rng)) for _ in range(SCATTER_POINTS)
+        ]
+        return np.ascontiguousarray(np.array(found)[:, :2].T)
+
+    def _own_scatter(self, normals: Floats, tower_height_mm: float) -> Floats:
+        if not self.has_own_release:
+            return np.ascontiguousarray(self.errors(normals, np.array([tower_height_mm]))[:, 0, :2].T)
+        # Only the height is known, so plain blocks stand for the tower and the piece.
+        tower = stacked(Tower(), _block("tower", tower_height_mm)) if tower_height_mm else Tower()
+        return self.misses(_block("piece", _BLOCK_MM), tower)
 
     def model_at(self, tower_height_mm: float) -> ErrorModel:
         """`model`, with the spread that a subclass's own `spread_mm` gives over a tower of that height."""
@@ -184,6 +219,20 @@ def deviated(intended: Placement, deviation: Sequence[float]) -> Placement:
     )
 
 
+def deviation_between(intended: Placement, real: Placement) -> tuple[float, ...]:
+    """The columns of the deviation that turns `intended` into what a hand's `release` gave."""
+    if not isinstance(real, Placement) or (real.piece.id, real.pose) != (intended.piece.id, intended.pose):
+        raise InputError("hand: release should return a Placement of the same piece, in the same pose")
+    miss = real.x_mm - intended.x_mm, real.y_mm - intended.y_mm, real.yaw_deg - intended.yaw_deg
+    return *miss, *real.velocity_mm_s, *real.tilt_deg, real.drop_mm
+
+
+def _block(name: str, height_mm: float) -> Placement:
+    piece = PieceSet((PieceKind(name, box((_BLOCK_MM, _BLOCK_MM, height_mm)), 1),)).piece(name)
+    heights = [pose.height_mm for pose in piece.shape.poses]
+    return Placement(piece, int(np.abs(np.subtract(heights, height_mm)).argmin()))
+
+
 # Every number here is assumed: no source measures a player's hand.
 PRESETS = {
     hand.name: hand
@@ -202,7 +251,8 @@ def load_hand(source: HandSource = "adult") -> Hand:
     """Read a hand.
 
     Args:
-        source: A preset's name, a TOML file, a table or a `Hand`. A `preset` key supplies what is left out.
+        source: A preset's name, a TOML file, a table, a `Hand`, or "file.py:Class" for a subclass of it.
+            Naming a Python file runs it. In a table, a `preset` key supplies what is left out.
 
     Raises:
         InputError: The preset or a key is unknown, a value is out of range, or the file cannot be read.
@@ -220,6 +270,10 @@ def load_hand(source: HandSource = "adult") -> Hand:
         raise InputError(f"hand: should be a preset's name, a file or a table (got {source!r:.60})")
     if (path := hand_file(source)) is None:
         return PRESETS[match_name("hand", str(source), PRESETS)]
+    if _CLASS_IN_FILE.fullmatch(str(source)):
+        kind = class_in_file(str(source), Path(), Hand)
+        named = kind.model_fields["name"].default != Hand.model_fields["name"].default
+        return kind.parse({} if named else {"name": kind.__name__}, source)
     table = read_toml(path)
     if [plain_name(key) for key in table] == ["hand"] and isinstance(
         inner := next(iter(table.values())), dict
@@ -234,6 +288,8 @@ def hand_file(source: HandSource) -> Path | None:
     """The file that `source` names, if it names one."""
     if isinstance(source, Hand | Mapping):
         return None
+    if in_file := _CLASS_IN_FILE.fullmatch(str(source)):
+        return Path(in_file["file"])
     path = Path(source)
     is_name = plain_name(str(source)) in PRESETS or not (path.suffix or os.path.isfile(path))  # noqa: PTH113
     return None if isinstance(source, str) and is_name else path

@@ -1,7 +1,7 @@
 """A hand's errors, composed. Games, odds, risks and the planner all take their numbers from here."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -18,9 +18,15 @@ SCATTER_POINTS = 1024
 
 
 class ErrorModel:
-    """The errors that a hand's keys switch on, each with its own random numbers."""
+    """The errors that a hand's keys switch on, each with its own random numbers.
 
-    def __init__(self, keys: Mapping[str, Any]) -> None:
+    `own_scatter` gives the misses of a user's class, from (points, 1, draws) normal numbers and a height.
+    """
+
+    def __init__(
+        self, keys: Mapping[str, Any], own_scatter: Callable[[Floats, float], Floats] | None = None
+    ) -> None:
+        self._own_scatter = own_scatter
         self._steps: list[tuple[HandError, slice]] = []
         self._scale: float = keys.get("scale", 1.0)
         self.draws, first = LEAST_DRAWS, 0
@@ -34,7 +40,7 @@ class ErrorModel:
         parts = [part for error in self.errors if (part := error.round_normal()) is not None]
         # The miss in closed form. Where there is none, `scatter` stands for it.
         self.round_normal: RoundNormal | None = None
-        if len(parts) == len(self.errors):
+        if len(parts) == len(self.errors) and own_scatter is None:
             self.round_normal = RoundNormal(
                 *(self._scale * math.hypot(*sizes) for sizes in zip(*parts, strict=True))
             )
@@ -58,6 +64,8 @@ class ErrorModel:
 
     def scatter(self, tower_height_mm: float) -> Floats:
         """(2, SCATTER_POINTS): equally likely misses in x and y. They are evenly spread, and never vary."""
+        if self._own_scatter is not None:
+            return self._own_scatter(np.stack(_even_normals(self.draws), axis=-1)[:, None], tower_height_mm)
         deviation = self.deviation(_even_normals(self.draws), tower_height_mm)
         misses = np.empty((2, SCATTER_POINTS))
         misses[0], misses[1] = deviation.x_mm, deviation.y_mm

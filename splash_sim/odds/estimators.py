@@ -1,13 +1,13 @@
 """The chance that a stack, a placement or a pair of pieces collapses in a given hand.
 
-A piece is named as "stick", in its steadiest pose, or as "stick:upright".
+A piece is named as "stick", in its steadiest playable pose, or as "stick:upright".
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import accumulate, cycle, islice, product
 from numbers import Real
-from typing import TypedDict, Unpack
+from typing import Unpack
 
 import numpy as np
 
@@ -18,12 +18,12 @@ from splash_sim.core.progress import Progress
 from splash_sim.geometry.arrays import Ints
 from splash_sim.hands.hand import PRESETS, HandSource, load_hand
 from splash_sim.judge.judge import Judge, check_placement
+from splash_sim.odds.effort import Effort, estimate
 from splash_sim.odds.names import Stack, label, read_piece, read_stack, split_hands
 from splash_sim.odds.results import AimOdds, HandOdds, Odds, PairOdds, StackOdds
-from splash_sim.odds.sampling import MAX_SAMPLES, counter, estimate, run_by_statics
+from splash_sim.odds.sampling import MAX_SAMPLES, counter, run_by_statics
 from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_CENTRE, AT_ORIGIN, STOP
 from splash_sim.odds.stacking import Stacking
-from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, checked_engine
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.safe_region import outlook
@@ -35,16 +35,6 @@ from splash_sim.pieces.piece_set import PieceSet
 PiecesSource = PathLike | PieceSet | None
 
 _AIMS = {"balance": AT_BALANCE, "centre": AT_CENTRE}
-_MOST_POSES = 60
-
-
-class Effort(TypedDict, total=False):
-    samples: int  # for each chance
-    seed: int
-    engine: str
-    engine_samples: int  # the most undecided samples that one call simulates
-    workers: int | None  # threads; all cores by default
-    progress: Progress | None
 
 
 def stack_odds(
@@ -65,7 +55,8 @@ def stack_odds(
         pieces: The set that names refer to. The boxed pieces by default.
         aim: Aim each piece at the tower's "balance" point, or the "centre" of the piece below.
         **effort: `samples` for each chance (100,000), `engine_samples` in all (100), `seed` (0),
-            `workers` (all cores), and `progress`, which is called with the work done and the work in all.
+            `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
+            interval through), `workers` (all cores), and `progress`, called with the work done and in all.
 
     Raises:
         InputError: A name is unknown, or a number is out of range.
@@ -77,7 +68,7 @@ def stack_odds(
     """
     piece_set = load_pieces(pieces)
     stacking = _stacking(stack, hand, piece_set, aim)
-    (by_height,) = _estimate([stacking], effort, samples=100_000)
+    (by_height,) = estimate([stacking], effort, samples=100_000, by_level=True)
     heights = accumulate(step.resting_pose.height_mm for step in stacking.placements)
     rows = tuple(
         {"height": level, "piece": label(step, piece_set), "height_mm": height, **odds.to_dict()}
@@ -85,7 +76,7 @@ def stack_odds(
             zip(stacking.placements, heights, by_height, strict=True), 1
         )
     )
-    return StackOdds(**by_height[-1].to_dict(), hand=stacking.hand, rows=rows)
+    return StackOdds(**asdict(by_height[-1]), hand=stacking.hand, rows=rows)
 
 
 def hand_odds(
@@ -104,7 +95,8 @@ def hand_odds(
         pieces: The set that names refer to. The boxed pieces by default.
         aim: Aim each piece at the tower's "balance" point, or the "centre" of the piece below.
         **effort: `samples` for each chance (20,000), `engine_samples` in all (100), `seed` (0),
-            `workers` (all cores), and `progress`, which is called with the work done and the work in all.
+            `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
+            interval through), `workers` (all cores), and `progress`, called with the work done and in all.
 
     Raises:
         InputError: A name is unknown, or a number is out of range.
@@ -124,8 +116,8 @@ def hand_odds(
     first = _stacking(stack, sources[0], piece_set, aim)
     stackings = [replace(first, hand=load_hand(source)) for source in sources]
     rows = tuple(
-        {"hand": stacking.hand.name, "aim_sd_mm": stacking.hand.aim_sd_mm, **odds[-1].to_dict()}
-        for stacking, odds in zip(stackings, _estimate(stackings, effort, samples=20_000), strict=True)
+        {"hand": stacking.hand.name, "aim_sd_mm": stacking.hand.spread_mm(0.0), **odds[-1].to_dict()}
+        for stacking, odds in zip(stackings, estimate(stackings, effort, samples=20_000), strict=True)
     )
     return HandOdds(rows, tuple(label(step, piece_set) for step in first.placements))
 
@@ -146,7 +138,8 @@ def placement_odds(
         hand: A preset, a hand file, a table or a `Hand`.
         pieces: The set that names refer to. The boxed pieces by default.
         **effort: `samples` for each chance (100,000), `engine_samples` in all (100), `seed` (0),
-            `workers` (all cores), and `progress`, which is called with the work done and the work in all.
+            `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
+            interval through), `workers` (all cores), and `progress`, called with the work done and in all.
 
     Raises:
         InputError: The tower falls by itself, a name is unknown, or a number is out of range.
@@ -158,7 +151,7 @@ def placement_odds(
         0.0
     """
     stacking = Stacking(tower, (_next_placement(tower, placement, pieces),), load_hand(hand), AT_ORIGIN)
-    return _estimate([stacking], effort, samples=100_000)[0][0]
+    return estimate([stacking], effort, samples=100_000)[0][0]
 
 
 def aim_odds(
@@ -179,7 +172,8 @@ def aim_odds(
         pieces: The set that names refer to. The boxed pieces by default.
         points: The grid's width, from 2 to 101.
         **effort: `samples` for each chance (2,000), `engine_samples` in all (100), `seed` (0),
-            `workers` (all cores), and `progress`, which is called with the work done and the work in all.
+            `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
+            interval through), `workers` (all cores), and `progress`, called with the work done and in all.
 
     Raises:
         InputError: The tower is empty or falls by itself, a name is unknown, or a number is out of range.
@@ -202,7 +196,7 @@ def aim_odds(
     ]
     rows = tuple(
         {"x_mm": stacking.placements[0].x_mm, "y_mm": stacking.placements[0].y_mm, **odds[0].to_dict()}
-        for stacking, odds in zip(stackings, _estimate(stackings, effort, samples=2_000), strict=True)
+        for stacking, odds in zip(stackings, estimate(stackings, effort, samples=2_000), strict=True)
     )
     return AimOdds(rows, steady, tower, label(step, load_pieces(pieces)), outlook(tower, step.piece).region)
 
@@ -210,16 +204,17 @@ def aim_odds(
 def pair_odds(
     pieces: PiecesSource = None, *, hand: HandSource = "adult", **effort: Unpack[Effort]
 ) -> PairOdds:
-    """The odds of a two-piece stack, for every piece and resting pose on every other.
+    """The odds of a two-piece stack, for every piece and playable pose on every other.
 
     Args:
         pieces: The set that names refer to. The boxed pieces by default.
         hand: A preset, a hand file, a table or a `Hand`.
         **effort: `samples` for each chance (20,000), `engine_samples` in all (500), `seed` (0),
-            `workers` (all cores), and `progress`, which is called with the work done and the work in all.
+            `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
+            interval through), `workers` (all cores), and `progress`, called with the work done and in all.
 
     Raises:
-        InputError: The set has more than 60 resting poses, or a number is out of range.
+        InputError: The set cannot be read, or a number is out of range.
 
     Example:
         >>> from splash_sim import pair_odds
@@ -228,16 +223,15 @@ def pair_odds(
     """
     piece_set, steady = load_pieces(pieces), load_hand(hand)
     kinds = [piece_set.piece(name) for name in piece_set.names]
-    steps = [Placement(piece, pose) for piece in kinds for pose in range(len(piece.shape.poses))]
-    if len(steps) > _MOST_POSES:
-        raise InputError(f"pieces: have {len(steps)} resting poses, and the matrix takes {_MOST_POSES}")
-    stackings = [Stacking(Tower(), pair, steady, AT_BALANCE) for pair in product(steps, steps)]
-    found = _estimate(stackings, effort, samples=20_000, engine_samples=500)
+    steps = [Placement(piece, pose) for piece in kinds for pose in piece.playable]
+    table = _bare_table(piece_set)
+    stackings = [Stacking(table, pair, steady, AT_BALANCE) for pair in product(steps, steps)]
+    found = estimate(stackings, effort, samples=20_000, engine_samples=500)
     rows = tuple(
         {
             "lower": label(stacking.placements[0], piece_set),
             "upper": label(stacking.placements[1], piece_set),
-            **odds[1].to_dict(),
+            **odds[0].to_dict(),
         }
         for stacking, odds in zip(stackings, found, strict=True)
     )
@@ -289,20 +283,17 @@ def stack_heights(
             )
     stacking = replace(stacking, placements=tuple(islice(cycle(stacking.placements), limit)))
     chunks = run_by_statics(stacking, samples, seed, workers, counter(progress, samples))
-    return np.concatenate([ends[:, STOP] for _, ends in chunks])
-
-
-def _estimate(
-    stackings: list[Stacking], effort: Effort, samples: int, engine_samples: int = 100
-) -> list[list[Odds]]:
-    defaults: Effort = {"samples": samples, "seed": 0, "engine_samples": engine_samples}
-    engine = checked_engine(effort.pop("engine", DEFAULT_ENGINE))
-    stackings = [replace(stacking, engine=engine) for stacking in stackings]
-    return estimate(stackings, **(defaults | effort))  # type: ignore[misc]
+    return np.concatenate([builds.ends[:, STOP] for builds in chunks])
 
 
 def _stacking(stack: Stack, hand: HandSource, pieces: PieceSet, aim: str) -> Stacking:
-    return Stacking(Tower(), read_stack(stack, pieces), load_hand(hand), _AIMS[match_name("aim", aim, _AIMS)])
+    aiming = _AIMS[match_name("aim", aim, _AIMS)]
+    return Stacking(_bare_table(pieces), read_stack(stack, pieces), load_hand(hand), aiming)
+
+
+def _bare_table(pieces: PieceSet) -> Tower:
+    table = pieces.table
+    return Tower((), table.friction, "", table.restitution, table.rolling_resistance_mm)
 
 
 def _next_placement(tower: Tower, wanted: Placement | Piece | str, pieces: PiecesSource) -> Placement:

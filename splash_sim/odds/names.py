@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import islice
 
-from splash_sim.core.errors import InputError, located, match_name, plain_name
+from splash_sim.core.errors import InputError, located, plain_name
 from splash_sim.hands.hand import PRESETS, hand_file
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.tolerances import MAX_TOWER_PIECES
@@ -32,14 +32,17 @@ def read_stack(stack: Stack, pieces: PieceSet) -> tuple[Placement, ...]:
 def read_piece(entry: str | Piece, pieces: PieceSet, place: str = "piece") -> Placement:
     """A piece as "name", or as "name:pose". A piece's own name wins over any other reading."""
     if isinstance(entry, Piece):
-        return Placement(entry)
+        return Placement(entry, entry.playable[0])
     with located(place):
         if not isinstance(entry, str):
             raise InputError(f"should be a piece or its name (got {entry!r:.60})")
         name, pose = _name_and_pose(entry, set(map(plain_name, pieces.names)))
         piece = pieces.piece(name)
-        poses = [known.name for known in piece.shape.poses]
-        return Placement(piece, poses.index(match_name("pose", pose, poses)) if pose else 0)
+        numbers = piece.shape.pose_named(pose) if pose else piece.playable
+        if not (playable := [number for number in numbers if number in piece.playable]):
+            allowed = ", ".join(piece.shape.poses[number].name for number in piece.playable)
+            raise InputError(f"{name!r} may not be played as {pose!r}; its poses are {allowed}")
+        return Placement(piece, playable[0])
 
 
 def label(step: Placement, pieces: PieceSet) -> str:
@@ -71,7 +74,7 @@ def split_hands(text: str) -> list[str]:
 
     def is_hand(entry: str) -> bool:
         name = unquoted(entry)
-        return os.path.isfile(name) if hand_file(name) else plain_name(name) in PRESETS  # noqa: PTH113
+        return os.path.isfile(file) if (file := hand_file(name)) else plain_name(name) in PRESETS  # noqa: PTH113
 
     return [unquoted(entry) for entry in _split(text, is_hand, _MOST_COMMAS_IN_A_PATH)]
 

@@ -18,8 +18,10 @@ _scatter = lru_cache(maxsize=256)(ErrorModel.scatter)  # a turn asks about one h
 
 def quick_risk(tower: Tower, placement: Placement, hand: Hand) -> float:
     """The chance that the hand's miss takes the piece out of the safe region. It ignores the release."""
-    region, model = safe_region(tower, placement.piece), hand.model_at(tower.height_mm)
+    region, model = safe_region(tower, placement.piece), hand.model
     x, y = float(placement.x_mm), float(placement.y_mm)
+    if hand.has_own_release:
+        return 1.0 - _share_inside(region, x, y, hand.misses(placement, tower))
     if model.round_normal is None:
         return 1.0 - _share_inside(region, x, y, _scatter(model, tower.height_mm))
     return 1.0 - normal_mass(region, len(region), x, y, model.round_normal.at(tower.height_mm))

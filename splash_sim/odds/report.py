@@ -8,9 +8,10 @@ from splash_sim.core.files import PathLike
 from splash_sim.core.progress import Progress
 from splash_sim.hands.hand import PRESETS, Hand, HandSource, load_hand
 from splash_sim.odds import estimators
+from splash_sim.odds.effort import Effort
 from splash_sim.odds.names import split_hands
-from splash_sim.odds.results import Odds, OddsTable, StackOdds, rows_text
-from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
+from splash_sim.odds.results import Odds, OddsTable, Row, StackOdds, rows_text
+from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, checked_engine
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.tower_files import load_towers
 
@@ -21,17 +22,18 @@ class OddsReport:
     hands: tuple[Hand, ...]
     seed: int
     assumed: tuple[str, ...]
+    engine: str = DEFAULT_ENGINE
+    notes: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         by_height = {"by_height": list(self.result.rows)} if isinstance(self.result, StackOdds) else {}
         hands = [hand.model_dump() for hand in self.hands]
-        about = {"hands": hands, "seed": self.seed, "assumed": list(self.assumed)}
-        return {**self.result.to_dict(), **by_height, **about}
+        about = {"hands": hands, "seed": self.seed, "engine": self.engine, "assumed": list(self.assumed)}
+        return {**self.result.to_dict(), **by_height, **about, "notes": list(self.notes)}
 
     def __str__(self) -> str:
-        result = self.result
-        table = rows_text(result.rows if isinstance(result, StackOdds | OddsTable) else (result.to_dict(),))
-        return f"{table}\nAssumed: {'; '.join(self.assumed)}." if self.assumed else table
+        assumed = [f"Assumed: {'; '.join(self.assumed)}."] if self.assumed else []
+        return "\n".join([rows_text(_rows(self.result)), *assumed, *(f"note: {note}" for note in self.notes)])
 
 
 def odds_report(
@@ -47,6 +49,9 @@ def odds_report(
     pieces: estimators.PiecesSource = None,
     samples: int | None = None,
     engine_samples: int | None = None,
+    precision: float | None = None,
+    hand_uncertainty: bool = False,
+    workers: int | None = None,
     seed: int = 0,
     engine: str = DEFAULT_ENGINE,
     progress: Progress | None = None,
@@ -58,7 +63,14 @@ def odds_report(
         raise InputError("--tower and --piece go together, and --map needs both")
     if stack is None and (hands is not None or aim != "balance"):
         raise InputError("--hands and --aim go with --stack")
-    effort: estimators.Effort = {"seed": seed, "engine": engine, "progress": progress}
+    effort: Effort = {
+        "precision": precision,
+        "hand_uncertainty": hand_uncertainty,
+        "seed": seed,
+        "engine": engine,
+        "workers": workers,
+        "progress": progress,
+    }
     if engine_samples is not None:
         effort["engine_samples"] = engine_samples
     if samples is not None:
@@ -78,7 +90,28 @@ def odds_report(
     assumed = [f"the hand {one.name!r}" for one in used if one == PRESETS.get(one.name)]
     if pieces is None:
         assumed.append("the sizes of the stick, plate and prism")
-    return OddsReport(result, used, seed, tuple(assumed))
+    notes = _shortfalls(_rows(result), precision, hand_uncertainty)
+    if not hand_uncertainty and any(one.scale_interval for one in used):
+        notes.append("the intervals leave out the calibration's uncertainty; --hand-uncertainty adds it")
+    return OddsReport(result, used, seed, tuple(assumed), checked_engine(engine), tuple(notes))
+
+
+def _rows(result: Odds | OddsTable) -> tuple[Row, ...]:
+    return result.rows if isinstance(result, StackOdds | OddsTable) else (result.to_dict(),)
+
+
+def _shortfalls(rows: tuple[Row, ...], precision: float | None, hand_uncertainty: bool) -> list[str]:
+    notes, of_all = [], f"of {len(rows):,} chances"
+    if unrun := sum(row["undecided"] > 0 == row["engine_runs"] for row in rows):
+        notes.append(
+            f"{unrun:,} {of_all} had no engine run, so they are predicted or blank; try --precision 0.05"
+        )
+    if precision and (wide := sum(row["ci_high"] - row["ci_low"] > 2.000001 * precision for row in rows)):
+        cause = (
+            "the hand's uncertainty is added to it" if hand_uncertainty else "a limit on the work was reached"
+        )
+        notes.append(f"{wide:,} {of_all} miss the precision: {cause}")
+    return notes
 
 
 def _one_tower(path: PathLike) -> Tower:

@@ -1,6 +1,7 @@
 """What the odds functions give back."""
 
-from dataclasses import dataclass, fields
+import math
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 from splash_sim.core.drawable import Drawable
@@ -14,12 +15,21 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
+_COUNTS = ("samples", "undecided", "engine_runs", "effective_samples")
+
 
 @dataclass(frozen=True, repr=False)
 class Odds(Drawable):
     """A chance of collapse with its 95% interval.
 
-    Of the `samples`, statics left `undecided` open, and the engine ran `simulated` of those.
+    Attributes:
+        p_collapse: NaN, and None in `to_dict`, if most samples are undecided and none was simulated.
+        ci_low, ci_high: The interval.
+        samples: How many were screened by statics.
+        undecided: How many of those it left open.
+        simulated: How many of the open ones the engine ran.
+        engine_runs: The samples that went to the engine, for this chance and for the heights beside it.
+        effective_samples: How many plain samples, each judged in full, would give as narrow an interval.
     """
 
     p_collapse: float
@@ -28,16 +38,22 @@ class Odds(Drawable):
     samples: int
     undecided: int
     simulated: int
+    engine_runs: int = field(default=0, kw_only=True)
+    effective_samples: int = field(default=0, kw_only=True)
 
     def to_dict(self) -> Row:
-        return {field.name: getattr(self, field.name) for field in fields(Odds)}
+        row = {one.name: getattr(self, one.name) for one in fields(Odds)}
+        return row | {"p_collapse": None} if math.isnan(self.p_collapse) else row
 
     def to_frame(self) -> "pd.DataFrame":
         return _frame((self.to_dict(),))
 
     def __repr__(self) -> str:
-        interval = f"95% interval {self.ci_low:.2%} to {self.ci_high:.2%}"
-        return f"{type(self).__name__}({self.p_collapse:.2%}, {interval}, {self.samples:,} samples)"
+        chance, interval = percentages(self.to_dict())
+        worth = (
+            f"{self.samples:,} samples and {self.engine_runs:,} engine runs, worth {self.effective_samples:,}"
+        )
+        return f"{type(self).__name__}({chance or 'no estimate'}, 95% interval {interval}, {worth})"
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,7 +101,7 @@ class PairOdds(OddsTable):
 
     def to_matrix(self) -> "pd.DataFrame":
         """`p_collapse`, with a row for each lower piece and a column for each upper one."""
-        return self.to_frame().pivot_table("p_collapse", "lower", "upper", sort=False)
+        return self.to_frame().pivot_table("p_collapse", "lower", "upper", sort=False, dropna=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,23 +114,30 @@ class AimOdds(OddsTable):
     region: Floats  # (k, 2): where the piece's centre keeps the balance
 
 
+def percentages(row: Row) -> tuple[str, str]:
+    """A chance, or "" if it is blank, and its interval: with the decimals that tell the two ends apart."""
+    chance, low, high = row["p_collapse"], row["ci_low"], row["ci_high"]
+    finest = min(size for size in (high - low, chance, chance and 1 - chance, 1.0) if size)
+    decimals = min(max(-1 - math.floor(math.log10(finest)), 2), 10)
+    return "" if chance is None else f"{chance:.{decimals}%}", f"{low:.{decimals}%} to {high:.{decimals}%}"
+
+
 def rows_text(rows: tuple[Row, ...]) -> str:
     """Rows of labels and odds, as a table."""
     labels = list(rows[0])[: list(rows[0]).index("p_collapse")]
     cells = [
         [
             *(f"{row[label]:.4g}" if isinstance(row[label], float) else str(row[label]) for label in labels),
-            f"{row['p_collapse']:.2%}",
-            f"{row['ci_low']:.2%} to {row['ci_high']:.2%}",
-            *(f"{row[count]:,}" for count in ("samples", "undecided", "simulated")),
+            *percentages(row),
+            *(f"{row[count]:,}" for count in _COUNTS),
         ]
         for row in rows
     ]
-    headings = [*labels, "collapse", "95% interval", "samples", "undecided", "simulated"]
+    headings = [*labels, "collapse", "95% interval", *(count.replace("_", " ") for count in _COUNTS)]
     return text_table([headings, *cells], right_from=0)
 
 
 def _frame(rows: tuple[Row, ...]) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.DataFrame(list(rows))
+    return pd.DataFrame(list(rows)).astype({"p_collapse": float})

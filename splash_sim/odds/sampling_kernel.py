@@ -9,16 +9,23 @@ from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import area_and_centre, buffers, copy_turned
 from splash_sim.hands.deviation import DROP_MM, SPEED_X, SPEED_Y, TILT_X, TILT_Y, X_MM, Y_MM, YAW_DEG
-from splash_sim.physics.model.column import LOAD_FIELDS, MASS, X, Y, seat
-from splash_sim.physics.statics.column import cut_to_balance
-from splash_sim.physics.statics.skip_rule import FALLS, UNDECIDED, outcome_of_release
+from splash_sim.physics.model.column import FLOOR, LOAD_FIELDS, MASS, X, Y, Z, seat
+from splash_sim.physics.statics.column import cut_to_balance, survey
+from splash_sim.physics.statics.skip_rule import FALLS, UNDECIDED, outcome_of_release, surviving_share
 from splash_sim.physics.tolerances import GRAVITY_MM_S2
 
 # Where each piece is aimed: at the origin, the safe region's centroid, or the centre of the piece below.
 AT_ORIGIN, AT_BALANCE, AT_CENTRE = range(3)
 
 # The columns of what `build_columns` gives. Levels count from 0, and equal the count of pieces for "never".
-STOP, DOUBT, CERTAIN = range(3)
+# RISK is the predicted chance that a doubtful release brings a collapse, in parts of RISK_UNIT.
+STOP, DOUBT, CERTAIN, RISK = range(4)
+RISK_UNIT, UNRATED = 1_000_000, -1
+
+# A logistic fit to 3,000 simulated releases of the boxed pieces.
+_LOG_ODDS_AT_THE_EDGE, _STEEPNESS = 2.35, 6.3
+_LEAN, _LEAST_DROP_SHARE, _SWING_SHARE = 2.0, 0.04, 0.05
+_RISK_OFF_BALANCE = 0.97
 
 
 class Levels(NamedTuple):
@@ -41,11 +48,29 @@ class Levels(NamedTuple):
 
 
 @compiled
+def predicted_risk(
+    loads: Floats, contacts: Floats, corners: Ints, size: int, deviation: Floats, speed: float, swing: float
+) -> float:
+    """The chance that the release of the top piece fells a column that balances, from energy and barrier."""
+    top = size - 1
+    share = max(surviving_share(loads, contacts, corners, size), _LEAST_DROP_SHARE)
+    fall = speed * speed / (2 * GRAVITY_MM_S2) + share * deviation[DROP_MM] + _SWING_SHARE * swing
+    # A tilted piece lands on its low edge, and swings away from it.
+    x, y, lever = loads[top, X], loads[top, Y], _LEAN * (loads[top, Z] - loads[top, FLOOR])
+    loads[top, X] -= lever * math.radians(deviation[TILT_Y])
+    loads[top, Y] += lever * math.radians(deviation[TILT_X])
+    barrier = survey(loads, contacts, corners, size, 0.0, 0.0)[2]
+    loads[top, X], loads[top, Y] = x, y
+    safety = math.sqrt(barrier / max(loads[top, MASS] * fall, 1e-300))
+    return 1 / (1 + math.exp(min(_STEEPNESS * safety - _LOG_ODDS_AT_THE_EDGE, 50.0)))
+
+
+@compiled
 def build_columns(
     base_loads: Floats, base_contacts: Floats, base_corners: Ints, base: int, levels: Levels,
     deviations: Floats, aiming: int,
 ) -> Ints:  # fmt: skip
-    """For each sample: where statics ends it, where it first cannot tell, and whether the end is a fall.
+    """For each sample: where statics ends it, where it first cannot tell, if the end is a fall, its risk.
 
     A column that balances but may not survive a release is built on as if it had.
     """
@@ -59,10 +84,11 @@ def build_columns(
             corners[row] = copy_turned(base_contacts[row], 0, base_corners[row], 0.0, 0.0, 0.0, contacts[row])
     work, tops = buffers(3), np.empty(levels.tops.shape)
     region, spare = work[2], work[1]
-    ends = np.empty((len(deviations), 3), np.int64)
+    ends = np.empty((len(deviations), 4), np.int64)
     for sample in range(len(deviations)):
         stop, doubt, certain = count, count, 0
         x = y = yaw = 0.0
+        survival, rated = 1.0, True
         for level in range(count):
             row = base + level
             starts = levels.top_starts[levels.top_firsts[level] : levels.top_firsts[level + 1] + 1]
@@ -92,10 +118,18 @@ def build_columns(
                 )
                 swing = tilt * levels.swing_mm_deg[level]
                 outcome, margin = outcome_of_release(loads, contacts, corners, row + 1, drop, speed, swing)
+                if outcome == UNDECIDED and margin > 0:
+                    own = deviations[sample, level]
+                    survival *= 1 - predicted_risk(loads, contacts, corners, row + 1, own, speed, swing)
+                elif outcome == UNDECIDED:
+                    survival *= 1 - _RISK_OFF_BALANCE
+            elif outcome == UNDECIDED:
+                rated = False
             if outcome == UNDECIDED:
                 doubt = min(doubt, level)
             if margin <= 0:
                 stop, certain = level, int(outcome == FALLS)
                 break
         ends[sample, STOP], ends[sample, DOUBT], ends[sample, CERTAIN] = stop, doubt, certain
+        ends[sample, RISK] = int(RISK_UNIT * (1 - survival)) if rated else UNRATED
     return ends

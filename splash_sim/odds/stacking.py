@@ -1,5 +1,6 @@
 """Pieces placed in order on a tower by one hand. It runs in bulk, or singly on the judge."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,15 +10,16 @@ import numpy as np
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.hands.deviation import COLUMNS, X_MM, Y_MM, YAW_DEG
-from splash_sim.hands.hand import Hand, deviated
+from splash_sim.hands.hand import Hand, deviated, deviation_between
 from splash_sim.hands.model import LEAST_DRAWS
 from splash_sim.judge.judge import Judge
-from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_ORIGIN, Levels, build_columns
+from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_ORIGIN, UNRATED, Levels, build_columns
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.model.column import Column, Patches, load_row, profile_of
-from splash_sim.physics.model.placement import Placement, swing_mm
+from splash_sim.physics.model.placement import Placement, is_over_top, stacked, swing_mm
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.safe_region import outlook
+from splash_sim.physics.statics.skip_rule import FALLS, outcome_of_release
 
 _NUMBERS_A_CHUNK = 400_000
 
@@ -34,21 +36,38 @@ class Stacking:
 
     @property
     def chunk_size(self) -> int:
-        return max(_NUMBERS_A_CHUNK // (LEAST_DRAWS * len(self.placements)), 1)
+        numbers = _NUMBERS_A_CHUNK // (100 if self.hand.has_own_release else 1)
+        return max(numbers // (LEAST_DRAWS * len(self.placements)), 1)
 
-    def deviations(self, seed: int, chunk: int, samples: int) -> Floats:
-        """(samples, pieces, COLUMNS). They depend on the seed and the chunk alone, never on the thread."""
-        shape = samples, len(self.placements), self.hand.model.draws
-        normals = np.random.default_rng([seed, chunk]).standard_normal(shape)
-        heights = np.cumsum(
-            [self.tower.height_mm, *(step.resting_pose.height_mm for step in self.placements)]
-        )
-        return self.hand.deviations(normals, heights[:-1])
+    @cached_property
+    def floors_mm(self) -> Floats:
+        """The tower's height before each piece."""
+        heights = [step.resting_pose.height_mm for step in self.placements[:-1]]
+        return np.cumsum([self.tower.height_mm, *heights])
+
+    def deviations(self, normals: Floats) -> Floats:
+        """(samples, pieces, COLUMNS), from standard normal numbers."""
+        return self.hand.deviations(normals, self.floors_mm)
+
+    def released(self, rng: np.random.Generator, samples: int) -> Floats:
+        """As `deviations`, by asking the hand's `release` about each piece over the tower built so far."""
+        deviations = np.zeros((samples, len(self.placements), COLUMNS))
+        for build in deviations:
+            tower, below = self.tower, None
+            for level in range(len(build)):
+                intended = self._intended(level, tower, below)
+                real = self.hand.release(intended, tower, rng)
+                build[level], below = deviation_between(intended, real), real.landed()
+                if level + 1 == len(build) or not is_over_top(tower, below):
+                    break
+                if _surely_falls(tower := stacked(tower, below), real):
+                    break
+        return deviations
 
     def by_statics(self, deviations: Floats) -> Ints:
         """See `build_columns`. Off a column, everything is in doubt from the start."""
         if (column := self.tower.column) is None:
-            return np.zeros((len(deviations), 3), np.int64)
+            return np.tile(np.array([0, 0, 0, UNRATED], np.int64), (len(deviations), 1))
         if self.aiming == AT_ORIGIN:
             (step,) = self.placements
             aim = np.zeros(COLUMNS)
@@ -58,22 +77,28 @@ class Stacking:
 
     def by_judge(self, deviations: Floats) -> int:
         """How many pieces stand before one brings a collapse, judged as in a game."""
-        judge, tower = Judge(engine=self.engine), self.tower
-        below = self.placements[0]
-        for level, (step, deviation) in enumerate(zip(self.placements, deviations, strict=False)):
-            step = replace(step, piece=replace(step.piece, id=f"{step.piece.id} (new, {level})"))
-            if level:
-                aim = (
-                    outlook(tower, step.piece).aim_mm
-                    if self.aiming == AT_BALANCE
-                    else (below.x_mm, below.y_mm)
-                )
-                step = replace(step, x_mm=aim[0], y_mm=aim[1], yaw_deg=below.yaw_deg)
-            real = deviated(step, deviation.tolist())
+        judge, tower, below = Judge(engine=self.engine), self.tower, None
+        for level, deviation in enumerate(deviations):
+            real = deviated(self._intended(level, tower, below), deviation.tolist())
             if (taller := judge.survivor(tower, real)) is None:
                 return level
             tower, below = taller, real.landed()
         return len(self.placements)
+
+    def _intended(self, level: int, tower: Tower, below: Placement | None) -> Placement:
+        step = self._steps[level]
+        if below is None:
+            return step
+        x, y = outlook(tower, step.piece).aim_mm if self.aiming == AT_BALANCE else (below.x_mm, below.y_mm)
+        return Placement(step.piece, step.pose, x, y, below.yaw_deg)
+
+    @cached_property
+    def _steps(self) -> list[Placement]:
+        """The placements, with an id of its own for each piece."""
+        return [
+            replace(step, piece=replace(step.piece, id=f"{step.piece.id} (new, {level})"))
+            for level, step in enumerate(self.placements)
+        ]
 
     @cached_property
     def _levels(self) -> Levels:
@@ -101,6 +126,14 @@ class Stacking:
             np.array([swing_mm(pose, 1.0) for pose in poses]),
             np.array(sheer, np.int64),
         )
+
+
+def _surely_falls(tower: Tower, last: Placement) -> bool:
+    if tower.column is None:
+        return False
+    swing = swing_mm(last.resting_pose, math.hypot(*last.tilt_deg))
+    release = float(last.drop_mm), math.hypot(*last.velocity_mm_s), float(swing)
+    return outcome_of_release(*tower.column.arrays, *release)[0] == FALLS
 
 
 def _unpacked(column: Column) -> list[Floats]:

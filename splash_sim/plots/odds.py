@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.hand import PRESETS, Hand
-from splash_sim.odds.results import HandOdds, Odds, Row, StackOdds
+from splash_sim.odds.results import HandOdds, Odds, Row, StackOdds, percentages
 from splash_sim.plots import style
 from splash_sim.plots.captions import headline
 from splash_sim.plots.registry import figure
@@ -36,12 +36,15 @@ def plot_odds(odds: Odds, ax: Axes | None = None) -> Axes:
     ax = style.axes(ax, size=(6.4, 1.6))
     chance, reach = _percentages([odds.to_dict()])
     ax.barh(0, 100, height=0.5, color=style.LIGHT_GREY)
-    ax.barh(0, chance, height=0.5, color=style.SKY)
+    ax.barh(0, np.nan_to_num(chance), height=0.5, color=style.SKY)
     ax.errorbar(chance, 0, xerr=reach, color=style.BLACK, marker="o", markersize=4, capsize=5, clip_on=False)
     ax.set(xlabel=CHANCE, xlim=(0, 100), yticks=[])
     ax.spines["left"].set_visible(False)
-    interval = f"95% interval {odds.ci_low:.2%} to {odds.ci_high:.2%}; {odds.samples:,} samples"
-    headline(ax, f"{odds.p_collapse:.2%} chance of collapse", interval)
+    percent, interval = percentages(odds.to_dict())
+    title = f"{percent} chance of collapse" if percent else "No estimate: nothing was simulated"
+    headline(
+        ax, title, f"95% interval {interval}; {odds.samples:,} samples, worth {odds.effective_samples:,}"
+    )
     return ax
 
 
@@ -74,7 +77,7 @@ def plot_stack_odds(odds: StackOdds, ax: Axes | None = None, *, label: str | Non
     ax.set_xlabel("Height (pieces)")
     ax.margins(x=0.07)
     ax.legend(frameon=False, fontsize="small", loc="best")
-    total = f": {odds.p_collapse:.1%} in all" if first else ""
+    total = f": {percent} in all" if first and (percent := percentages(odds.to_dict())[0]) else ""
     headline(ax, f"Chance that the stack has fallen by each height{total}", sample_note(rows))
     return ax
 
@@ -123,7 +126,7 @@ def hand_note(hand: Hand) -> str:
 
 
 def sample_note(rows: Sequence[Row]) -> str:
-    return f"95% intervals; {rows[0]['samples']:,} samples"
+    return f"95% intervals; {rows[-1]['samples']:,} samples, worth {rows[-1]['effective_samples']:,}"
 
 
 def _curve(
@@ -144,7 +147,7 @@ def _curve(
         label=style.plain(label, 80),
     )
     # The room above the highest interval is for the legend.
-    ax.set(ylabel=CHANCE, ylim=(0, min(max(1.25 * ax.dataLim.y1, 0.01), 102)))
+    ax.set(ylabel=CHANCE, ylim=(0, min(max(0.001, 1.25 * ax.dataLim.y1), 102)))
     ax.grid(axis="y", color=style.LIGHT_GREY)
     ax.set_axisbelow(True)
 
@@ -152,7 +155,7 @@ def _curve(
 def _percentages(rows: Sequence[Row]) -> tuple[Floats, Floats]:
     """Each chance, and how far its interval reaches below and above."""
     chance, low, high = 100 * np.array(
-        [[row[key] for row in rows] for key in ("p_collapse", "ci_low", "ci_high")]
+        [[row[key] for row in rows] for key in ("p_collapse", "ci_low", "ci_high")], float
     )
     return chance, np.maximum([chance - low, high - chance], 0)
 

@@ -10,7 +10,7 @@ from matplotlib.patches import Polygon
 from matplotlib.patheffects import withStroke
 
 from splash_sim.geometry import polygons
-from splash_sim.odds.results import AimOdds, PairOdds, Row
+from splash_sim.odds.results import AimOdds, PairOdds, Row, percentages
 from splash_sim.plots import style
 from splash_sim.plots.captions import headline
 from splash_sim.plots.odds import CHANCE, hand_note
@@ -36,10 +36,12 @@ def plot_pair_odds(odds: PairOdds, ax: Axes | None = None) -> Axes:
     names = [style.plain(row["upper"].replace(":", ": "), 28) for row in odds.rows[:side]]
     inches = max(3.0, side * (0.42 if side <= _MOST_NUMBERED else 0.16))
     ax = style.axes(ax, size=(inches + 3.6, inches + 2.3))
-    top = max(float(chances.max()), 1.0)
+    top = max(float(np.nan_to_num(chances).max()), 1.0)
     _key(ax, ax.imshow(chances, cmap=style.SEQUENTIAL, vmin=0, vmax=top))
     if side <= _MOST_NUMBERED:
         for (row, column), chance in np.ndenumerate(chances):
+            if math.isnan(chance):
+                continue
             number = "0" if chance == 0 else "<0.1" if chance < 0.05 else f"{chance:.{int(chance < 9.95)}f}"
             ink = "white" if chance < 0.55 * top else "black"
             ax.text(column, row, number, ha="center", va="center", fontsize=8, color=ink)
@@ -81,8 +83,8 @@ def plot_aim_odds(odds: AimOdds, ax: Axes | None = None) -> Axes:
         ax.add_patch(safe)
     else:
         ax.plot([], [], linestyle="none", label="no safe region")
-    if (best := _safest(odds.rows))["p_collapse"] < 1:
-        chance = f"{best['p_collapse']:.1%} ({best['ci_low']:.1%} to {best['ci_high']:.1%})"
+    if (known := _known(odds.rows)) and (best := _safest(known))["p_collapse"] < 1:
+        chance = "{} ({})".format(*percentages(best))
         ax.plot(best["x_mm"], best["y_mm"], "*", ms=13, mfc="white", mec="black", label=f"safest: {chance}")
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.11), ncols=3, frameon=False, fontsize="small")
     title = f"Where to aim {style.plain(odds.piece, 30)}"
@@ -91,7 +93,11 @@ def plot_aim_odds(odds: AimOdds, ax: Axes | None = None) -> Axes:
 
 
 def _square(rows: Sequence[Row]) -> np.ndarray:
-    return np.reshape([100 * row["p_collapse"] for row in rows], (math.isqrt(len(rows)), -1))
+    return np.reshape(100 * np.array([row["p_collapse"] for row in rows], float), (math.isqrt(len(rows)), -1))
+
+
+def _known(rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if row["p_collapse"] is not None]
 
 
 def _safest(rows: Sequence[Row]) -> Row:
@@ -103,9 +109,12 @@ def _safest(rows: Sequence[Row]) -> Row:
 
 
 def _precision(rows: Sequence[Row]) -> str:
-    reach = max(max(row["ci_high"] - row["p_collapse"], row["p_collapse"] - row["ci_low"]) for row in rows)
+    if not (known := _known(rows)):
+        return "blank: nothing was simulated"
+    blank = "; blank: not simulated" if len(known) < len(rows) else ""
+    reach = max(max(row["ci_high"] - row["p_collapse"], row["p_collapse"] - row["ci_low"]) for row in known)
     points = math.ceil(1000 * reach) / 10
-    return f"{rows[0]['samples']:,} samples a cell; 95% intervals within ±{points:g} points"
+    return f"{rows[0]['samples']:,} samples a cell; 95% intervals within ±{points:g} points{blank}"
 
 
 def _key(ax: Axes, colours: ScalarMappable) -> None:

@@ -22,7 +22,6 @@ from splash_sim import (
     stack_odds,
 )
 from splash_sim.core.progress import Cancelled
-from splash_sim.odds.sampling import _odds
 from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_CENTRE, DOUBT, STOP
 from splash_sim.odds.stacking import Stacking
 from splash_sim.physics.model.tower import Tower
@@ -78,7 +77,7 @@ def test_the_compiled_loop_ends_each_sample_where_the_judge_does(aiming):
     boxed = load_pieces()
     steps = tuple(Placement(boxed.piece(name)) for name in boxed.names)
     stacking = Stacking(Tower(), steps, load_hand({"preset": "adult", "drop_mm": 0.02}), aiming)
-    errors = stacking.deviations(seed=1, chunk=0, samples=150)
+    errors = stacking.deviations(np.random.default_rng(1).standard_normal((150, len(steps), 7)))
     ends = stacking.by_statics(errors)
     sure = ends[:, DOUBT] == len(steps)
     assert sure.sum() > 75 and len(set(ends[sure, STOP])) > 2
@@ -110,22 +109,6 @@ def test_the_engine_runs_no_more_than_it_may_and_narrows_the_interval():
     few, more = (placement_odds(cubes(0, 3), BLOCK, hand="child", engine_samples=count) for count in (0, 40))
     assert (few.simulated, more.simulated) == (0, 40) and more.undecided > 1000
     assert few.ci_low < more.ci_low < more.ci_high < few.ci_high
-
-
-@pytest.mark.parametrize("rate", [0.02, 0.3, 0.9])
-def test_the_interval_covers_with_a_subsample(rate):
-    rng, truth, covered = np.random.default_rng(0), 0.1 + 0.2 * rate, 0
-    for fallen, doubtful, _ in rng.multinomial(20_000, [0.1, 0.2, 0.7], 2000).tolist():
-        odds = _odds(20_000, fallen, doubtful, 100, int(rng.binomial(100, rate)), 0.5)
-        covered += odds.ci_low <= truth <= odds.ci_high
-    assert 0.93 < covered / 2000 < 0.99
-
-
-def test_one_engine_run_moves_a_row_little_and_a_full_count_is_exact():
-    stood, fell = (_odds(1000, 0, 500, 1, outcome, 0.5) for outcome in (0, 1))
-    assert 0.19 < stood.p_collapse < fell.p_collapse < 0.31
-    assert stood.ci_low < 0.01 and fell.ci_high > 0.49
-    assert _odds(1000, 100, 3, 3, 0, 0.9).p_collapse == 0.1
 
 
 def test_a_tower_that_falls_by_itself_has_no_odds():

@@ -22,7 +22,15 @@ from splash_sim.core.files import PathLike, file_stems
 from splash_sim.core.progress import Progress
 from splash_sim.core.writing import check_not_input
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.hands.hand import Hand, HandSource, check_hand_replaceable, hand_file, load_hand, save_hand
+from splash_sim.hands.hand import (
+    MOST_SCALE,
+    Hand,
+    HandSource,
+    check_hand_replaceable,
+    hand_file,
+    load_hand,
+    save_hand,
+)
 from splash_sim.odds.estimators import PiecesSource
 from splash_sim.odds.names import label, read_stack, split_stack
 from splash_sim.odds.sampling import MAX_ENGINE_SAMPLES, counter
@@ -244,6 +252,10 @@ def calibrate(
         else:
             players.append(fit)
     notes += _warnings(overall, players)
+    if type(base) is not Hand:
+        notes.append(
+            f"a hand file holds keys, not the code of {type(base).__name__}; give the class these keys"
+        )
     read = tuple(Path(file).absolute() for file in (heights, pieces) if isinstance(file, str | os.PathLike))
     base_file = file.absolute() if (file := hand_file(hand)) else None
     return Calibration(overall, tuple(players), order, base, samples, seed, tuple(notes), read, base_file)
@@ -281,7 +293,8 @@ def usual_stack(pieces: PieceSet) -> tuple[str, ...]:
     """One of each kind, standing as tall as it safely can, so that towers fall soon and pieces suffice."""
     order = []
     for kind in pieces.kinds:
-        level = [pose for pose in kind.shape.poses if pose.feet and pose.tops]
+        playable = [kind.shape.poses[number] for number in kind.playable]
+        level = [pose for pose in playable if pose.feet and pose.tops]
         steady = [pose for pose in level if pose.tipping_deg >= _LEAST_TIPPING_DEG] or level[:1]
         if kind.count and steady:
             tallest = max(steady, key=lambda pose: round(pose.height_mm, 3))
@@ -309,9 +322,11 @@ def _fit(
         return "the towers are too low to fit any hand; check the counts, or use an easier --stack"
     if (misfit_p := model.misfit_p(counts, found.estimate)) < _MISFIT_P:
         found = model.fit(counts, own_spread=True)
-    factor = model.release_factor(found.estimate, engine_samples, progress)
-    hand = scaled_hand(base, found.estimate / factor, "calibrated" if player == EVERYONE else player)
-    low, high = (float(f"{end / factor:.4g}") for end in (found.low, found.high))
+    corrected = found.divided_by(model.release_factor(found.estimate, engine_samples, progress))
+    hand = scaled_hand(base, corrected.estimate, "calibrated" if player == EVERYONE else player)
+    low, high = (float(f"{end:.4g}") for end in (corrected.low, corrected.high))
+    scales = tuple(min(float(f"{end / hand.aim_sd_mm:.4g}"), MOST_SCALE) for end in (low, high))
+    hand = hand.model_copy(update={"scale_interval": scales})
     open_ended = found.low == AIM_RANGE_MM[0] or found.high == AIM_RANGE_MM[1]
     return Fit(player, counts, hand, low, high, model.chances(found.estimate), open_ended, misfit_p)
 

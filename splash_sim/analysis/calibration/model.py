@@ -13,6 +13,7 @@ from statistics import NormalDist
 import numpy as np
 
 from splash_sim.core.errors import InputError
+from splash_sim.core.intervals import wilson
 from splash_sim.core.progress import Progress
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.hands.hand import Hand
@@ -32,16 +33,24 @@ def scaled_hand(base: Hand, aim_sd_mm: float, name: str = "calibrated") -> Hand:
     """`base` with every error in proportion to a new `aim_sd_mm`, as far as a hand's limits allow."""
     if not base.aim_sd_mm:
         raise InputError(f"hand: {base.name!r} has no aim error to scale; start from another, such as adult")
-    return base.scaled(aim_sd_mm / base.aim_sd_mm, name)
+    unscaled = base.model_copy(update={"scale": 1.0, "scale_interval": None})
+    return unscaled.scaled(aim_sd_mm / base.aim_sd_mm, name)
 
 
 @dataclass(frozen=True)
 class Interval:
-    """An `aim_sd_mm`. An end equal to an end of AIM_RANGE_MM is no bound: the heights allow more."""
+    """An estimate and its ends. For an `aim_sd_mm`, an end of AIM_RANGE_MM is no bound: more is allowed."""
 
     estimate: float
     low: float
     high: float
+
+    def divided_by(self, other: "Interval") -> "Interval":
+        """The two err independently, so the logarithms of their reaches add in quadrature."""
+        estimate = self.estimate / other.estimate
+        below = math.hypot(math.log(self.estimate / self.low), math.log(other.high / other.estimate))
+        above = math.hypot(math.log(self.high / self.estimate), math.log(other.estimate / other.low))
+        return Interval(estimate, estimate / math.exp(below), estimate * math.exp(above))
 
 
 class HeightModel:
@@ -79,11 +88,11 @@ class HeightModel:
         mean = float(counts.mean())
         return Interval(*(self._crossing(mean, len(counts), z, least_variance) for z in (0.0, -_Z, _Z)))
 
-    def release_factor(self, aim_sd_mm: float, engine_samples: int, progress: Progress) -> float:
+    def release_factor(self, aim_sd_mm: float, engine_samples: int, progress: Progress) -> Interval:
         """How much shakier statics takes a hand to be, because its release also fells towers that balance."""
         index = _RELEASE_EVERY * round(_position(aim_sd_mm) / _RELEASE_EVERY)
         if not engine_samples:
-            return 1.0
+            return Interval(1.0, 1.0, 1.0)
         if (index, engine_samples) not in self._factors:
             true_mm = math.exp(_GRID[index])
             odds = stack_odds(
@@ -97,9 +106,17 @@ class HeightModel:
                 progress=progress,
             )
             mean = sum(1 - row["p_collapse"] for row in odds.rows)
+            # Summing over heights is on the safe side. The sampling's own error is in the fit already.
+            error = 0.0
+            for row in odds.rows:
+                low, high = wilson(row["p_collapse"] * self.samples, self.samples)
+                error += math.sqrt(max((row["ci_high"] - row["ci_low"]) ** 2 - (high - low) ** 2, 0.0)) / 2
             # Where nearly every tower reaches the limit, the mean says nothing about the hand.
-            apparent_mm = self._crossing(mean, 1, 0.0, 0.0) if odds.p_collapse > 0.02 else true_mm
-            self._factors[index, engine_samples] = max(apparent_mm / true_mm, 1.0)
+            apparent_mm = [
+                self._crossing(height, 1, 0.0, 0.0) if odds.p_collapse > 0.02 else true_mm
+                for height in (mean, mean + error, mean - error)
+            ]
+            self._factors[index, engine_samples] = Interval(*(max(mm / true_mm, 1.0) for mm in apparent_mm))
         return self._factors[index, engine_samples]
 
     def misfit_p(self, counts: Ints, aim_sd_mm: float) -> float:
@@ -164,6 +181,6 @@ def _position(aim_sd_mm: float) -> float:
 
 
 @lru_cache(maxsize=8)
-def _remembered(*_model: object) -> tuple[dict[int, Floats], dict[tuple[int, int], float]]:
+def _remembered(*_model: object) -> tuple[dict[int, Floats], dict[tuple[int, int], Interval]]:
     """What has been simulated for a model so far, which later fits share."""
     return {}, {}

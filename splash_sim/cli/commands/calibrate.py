@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from splash_sim.cli.common import JsonFlag, PiecesOption, PlotOption, SeedOption, print_json, save_plot
+from splash_sim.cli.common import (
+    EngineOption,
+    JsonFlag,
+    PiecesOption,
+    PlotOption,
+    SeedOption,
+    print_json,
+    save_plot,
+)
 
 
 def calibrate(
@@ -33,7 +41,7 @@ def calibrate(
     engine_samples: Annotated[
         int, typer.Option(help="Doubtful releases to simulate. 0: statics alone.")
     ] = 100,
-    engine: Annotated[str, typer.Option(help="pybullet or mujoco.")] = "pybullet",
+    engine: EngineOption = "pybullet",
     seed: SeedOption = 0,
     plot: PlotOption = None,
     as_json: JsonFlag = False,

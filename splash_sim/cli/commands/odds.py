@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from splash_sim.cli.common import (
+    EngineOption,
     HandOption,
     JsonFlag,
     PiecesOption,
@@ -40,9 +41,16 @@ def odds(
     pieces: PiecesOption = None,
     samples: Annotated[int | None, typer.Option(help="For each chance. 100,000 for a stack.")] = None,
     engine_samples: Annotated[
-        int | None, typer.Option(help="The most undecided samples to simulate. 100 for a stack.")
+        int | None, typer.Option(help="Undecided samples to simulate, in all. 100 for a stack.")
     ] = None,
-    engine: Annotated[str, typer.Option(help="pybullet or mujoco.")] = "pybullet",
+    precision: Annotated[
+        float | None, typer.Option(help="Run until each interval's half-width is this: 0.01 is one point.")
+    ] = None,
+    hand_uncertainty: Annotated[
+        bool, typer.Option("--hand-uncertainty", help="Widen the intervals by a calibrated hand's own.")
+    ] = False,
+    workers: Annotated[int | None, typer.Option(help="All cores by default.")] = None,
+    engine: EngineOption = "pybullet",
     seed: SeedOption = 0,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
@@ -64,6 +72,9 @@ def odds(
             pieces=pieces,
             samples=samples,
             engine_samples=engine_samples,
+            precision=precision,
+            hand_uncertainty=hand_uncertainty,
+            workers=workers,
             engine=engine,
             seed=seed,
             progress=progress,

@@ -11,6 +11,8 @@ from splash_sim.physics.tolerances import GRAVITY_MM_S2, LEAST_MARGIN_MM, LEAST_
 
 STANDS, FALLS, UNDECIDED = range(3)
 
+LEAST_TILTED_SHARE = 0.2  # assumed: a tilted piece lands twice, and keeps more of its energy than a level one
+
 
 @compiled
 def surviving_share(loads: Floats, contacts: Floats, corners: Ints, size: int) -> float:
@@ -49,9 +51,12 @@ def outcome_of_release(
     if margin < 0:
         rescue = swing + (sideways / (mass * friction) if sideways else 0.0) + energy * hops / mass
         return (FALLS if margin < -rescue - LEAST_MARGIN_MM else UNDECIDED), margin
-    if margin > LEAST_MARGIN_MM and swing == 0:
-        share = max(surviving_share(loads, contacts, corners, size), LEAST_SURVIVING_SHARE)
-        energy = sideways + mass * drop * (share + (1 - share) * bounce * bounce)
-        if SKIP_SAFETY * energy < survey(loads, contacts, corners, size, energy, energy * hops)[2]:
+    if margin > LEAST_MARGIN_MM:
+        least = LEAST_TILTED_SHARE if swing else LEAST_SURVIVING_SHARE
+        share = max(surviving_share(loads, contacts, corners, size), least)
+        # The swing is that of a point across the whole piece. Its centre moves half as far.
+        energy = sideways + mass * (drop + swing / 2) * (share + (1 - share) * bounce * bounce)
+        work = energy + shift / 2
+        if SKIP_SAFETY * energy < survey(loads, contacts, corners, size, work, energy * hops)[2]:
             return STANDS, margin
     return UNDECIDED, margin
