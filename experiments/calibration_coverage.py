@@ -26,7 +26,7 @@ CASES = {
 def game_heights(hand, count, engine_samples):
     """Heights drawn from the odds of a collapse by each level, on a seed that no fit uses."""
     odds = stack_odds(STACK * 6, hand=hand, samples=100_000, seed=1001, engine_samples=engine_samples)
-    fallen_by = np.maximum.accumulate([row["p_collapse"] for row in odds.rows])
+    fallen_by = [row["p_collapse"] for row in odds.rows]
     return np.searchsorted(fallen_by, np.random.default_rng(1002).random(count), side="right")
 
 

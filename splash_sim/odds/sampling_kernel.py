@@ -23,8 +23,8 @@ STOP, DOUBT, CERTAIN, RISK = range(4)
 RISK_UNIT, UNRATED = 1_000_000, -1
 
 # A logistic fit to 3,000 simulated releases of the boxed pieces.
-_LOG_ODDS_AT_THE_EDGE, _STEEPNESS = 2.35, 6.3
-_LEAN, _LEAST_DROP_SHARE, _SWING_SHARE = 2.0, 0.04, 0.05
+_LOG_ODDS_AT_THE_EDGE, _STEEPNESS = 2.7, 6.66
+_SWING_LEAN, _LEAST_DROP_SHARE, _SWING_SHARE = 0.25, 0.04, 0.05
 _RISK_OFF_BALANCE = 0.97
 
 
@@ -56,7 +56,8 @@ def predicted_risk(
     share = max(surviving_share(loads, contacts, corners, size), _LEAST_DROP_SHARE)
     fall = speed * speed / (2 * GRAVITY_MM_S2) + share * deviation[DROP_MM] + _SWING_SHARE * swing
     # A tilted piece lands on its low edge, and swings away from it.
-    x, y, lever = loads[top, X], loads[top, Y], _LEAN * (loads[top, Z] - loads[top, FLOOR])
+    tilt = max(math.radians(math.hypot(deviation[TILT_X], deviation[TILT_Y])), 1e-12)
+    x, y, lever = loads[top, X], loads[top, Y], loads[top, Z] - loads[top, FLOOR] + _SWING_LEAN * swing / tilt
     loads[top, X] -= lever * math.radians(deviation[TILT_Y])
     loads[top, Y] += lever * math.radians(deviation[TILT_X])
     barrier = survey(loads, contacts, corners, size, 0.0, 0.0)[2]

@@ -61,7 +61,7 @@ def test_the_fit_allows_for_towers_that_the_release_fells():
     odds = stack_odds(STACK * 4, hand=hand, samples=10_000, seed=77, engine_samples=60)
     fallen_by = np.maximum.accumulate([row["p_collapse"] for row in odds.rows])
     heights = np.searchsorted(fallen_by, np.linspace(0.001, 0.999, 500))
-    assert calibrate(heights, hand=hand).aim_sd_mm > 1.08 * hand.aim_sd_mm
+    assert calibrate(heights, hand=hand).ci_low > hand.aim_sd_mm
     assert fitting.calibrate(heights, hand=hand).aim_sd_mm == pytest.approx(hand.aim_sd_mm, rel=0.07)
 
 
@@ -239,3 +239,11 @@ def test_a_tally_in_a_workbook(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "towers.xlsx")
     assert read_heights(tmp_path / "towers.xlsx").counts.tolist() == [3, 3, 3, 3, 5, 5]
+
+
+def test_the_hand_keeps_its_interval_which_holds_the_corrections_error():
+    heights = {3: 200, 4: 300, 5: 250, 6: 150, 8: 100}
+    by_statics, found = (fitting.calibrate(heights, samples=1000, engine_samples=runs) for runs in (0, 6))
+    ends = [found.aim_sd_mm * scale for scale in found.hand.scale_interval]
+    assert ends == pytest.approx([found.ci_low, found.ci_high], rel=1e-3)
+    assert found.ci_high / found.ci_low > 1.01 * by_statics.ci_high / by_statics.ci_low
