@@ -21,7 +21,9 @@ from splash_sim.physics.statics.skip_rule import STANDS, outcome_of_release
 def close_calls(rng):
     boxed = load_pieces()
     pieces = [boxed.piece(name) for name in boxed.names]
-    steps = [(one, at) for one in pieces for at, pose in enumerate(one.shape.poses) if pose.feet and pose.tops]
+    steps = [
+        (one, at) for one in pieces for at, pose in enumerate(one.shape.poses) if pose.feet and pose.tops
+    ]
     while True:
         hand = load_hand({"preset": rng.choice(["child", "adult"]), "tilt_sd_deg": rng.choice([0.3, 1, 3])})
         tower, friction = Tower(), rng.uniform(0.15, 0.6)

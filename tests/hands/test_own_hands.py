@@ -57,7 +57,11 @@ def test_a_class_is_named_by_its_file(tmp_path, cli):
     flags = "--stack", "small_cube,small_cube", "--samples", 50, "--json"
     rows = json.loads(cli("odds", "--hands", f"{file}:Left,perfect", *flags)[1])["rows"]
     assert [(row["hand"], row["p_collapse"]) for row in rows] == [("Left", 1), ("perfect", 0)]
-    for name, cause in ((f"{file}:Lef", "'Left'"), (file, "name the class"), (f"{file}:splash_sim", "subclass")):
+    for name, cause in (
+        (f"{file}:Lef", "'Left'"),
+        (file, "name the class"),
+        (f"{file}:splash_sim", "subclass"),
+    ):
         with pytest.raises(InputError, match=cause):
             load_hand(name)
 

@@ -24,7 +24,9 @@ SAFE_MM = 4.8  # of the 5 mm to the edge. The skip rule leaves all beyond it in 
 @pytest.fixture
 def by_rule(monkeypatch):
     def standing(self, deviations):
-        return next((at for at, row in enumerate(deviations) if abs(row[:2]).max() > SAFE_MM), len(deviations))
+        return next(
+            (at for at, row in enumerate(deviations) if abs(row[:2]).max() > SAFE_MM), len(deviations)
+        )
 
     monkeypatch.setattr(Stacking, "by_judge", standing)
 
