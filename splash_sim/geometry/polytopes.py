@@ -11,6 +11,7 @@ from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.convex import ConvexPart
 
 VERTEX, FACE, EDGE = range(3)  # the columns of `Polytopes.starts`
+POINT, GAP, NORMAL, APART, PARTS = slice(0, 3), 3, slice(4, 7), 7, slice(8, 10)  # those of `meetings`
 _PARALLEL = 1e-9  # the sine of an angle that is rounding
 _INSIDE_MM = 1e-7
 
@@ -26,7 +27,7 @@ class Polytopes(NamedTuple):
 
     @classmethod
     def of(cls, parts: Sequence[ConvexPart]) -> "Polytopes":
-        edges = [_edges(part) for part in parts]
+        edges = [edges_of(part) for part in parts]
         sizes = [
             (len(part.vertices), len(part.normals), len(own)) for part, own in zip(parts, edges, strict=True)
         ]
@@ -51,7 +52,8 @@ class Polytopes(NamedTuple):
         return Polytopes(vertices, planes, self.edges, self.starts, bounds)
 
 
-def _edges(part: ConvexPart) -> Ints:
+def edges_of(part: ConvexPart) -> Ints:
+    """(e, 4): the two vertices and the two faces of each edge."""
     beside: dict[tuple[int, int], list[int]] = {}
     for face, ring in enumerate(part.faces):
         corners = ring.tolist()

@@ -13,11 +13,14 @@ from splash_sim.physics.dynamics.run import Method
 from splash_sim.physics.dynamics.short_cuts import NO_SHORT_CUTS, ShortCuts
 from splash_sim.physics.dynamics.simulation import simulate
 from splash_sim.physics.dynamics.trajectory import Recorder, Trajectory, still_frame
+from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.model.placement import Placement, on_column, swing_mm
+from splash_sim.physics.model.supports import supports_of
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.analysis import analyse, stands
+from splash_sim.physics.statics.analysis import analyse, is_stability_known, is_unstable, mechanism, stands
+from splash_sim.physics.statics.landing import sure_rest
 from splash_sim.physics.statics.skip_rule import FALLS, STANDS, UNDECIDED, outcome_of_release
-from splash_sim.physics.tolerances import MAX_TOWER_PIECES, WEDGED_GRIPS
+from splash_sim.physics.tolerances import MAX_TOWER_PIECES, MECHANISM_SHARE, WEDGED_GRIPS
 
 __all__ = ["Judge", "Verdict"]
 
@@ -103,13 +106,22 @@ class Judge:
 
     def _lasting(self, verdict: Verdict) -> Verdict:
         """`verdict`, less any piece that falls when what it leaves is judged again."""
-        while verdict.decided_by != "statics" and not stands(verdict.tower):
+        if verdict.decided_by == "statics":
+            return verdict
+        while not stands(verdict.tower):
             again = self._settle(verdict.tower, None)
-            if not again.collapsed:
-                return replace(verdict, reruns=verdict.reruns + again.reruns)
-            fallen, reruns = verdict.fallen + again.fallen, verdict.reruns + again.reruns
-            verdict = replace(verdict, collapsed=True, fallen=fallen, tower=again.tower, reruns=reruns)
-        return verdict
+            lost, left = again.fallen, again.tower
+            verdict = replace(verdict, reruns=verdict.reruns + again.reruns)
+            if not lost and is_unstable(left):
+                lost, left = _rolled_off(left)
+            if not lost:
+                verdict = replace(verdict, tower=left) if stands(left) else verdict
+                break
+            verdict = replace(verdict, collapsed=True, fallen=verdict.fallen + lost, tower=left)
+        if not verdict.collapsed and (verdict.tower.column is None or (verdict.margin_mm or 0) <= 0):
+            margin = analyse(verdict.tower).margin_mm
+            verdict = replace(verdict, margin_mm=None if margin is None or margin < 0 else margin)
+        return verdict if is_stability_known(verdict.tower) else replace(verdict, stability_known=False)
 
     def _settle(self, tower: Tower, recorder: Recorder | None) -> Verdict:
         if not tower.bodies:
@@ -143,10 +155,11 @@ class Judge:
         if taller is None:
             falls = SplashFalls.of_placement(tower, placement, top_only=top_only)
             if not falls.fouls:
-                statics = analyse(falls.scenario.tower)
-                gentle = not (placement.drop_mm or any(placement.velocity_mm_s) or any(placement.tilt_deg))
-                margin, taller = statics.margin_mm, falls.scenario.tower
-                outcome = STANDS if statics.stands and gentle and not top_only else UNDECIDED
+                lowered = falls.scenario.tower
+                if self.physics == "auto":
+                    taller = sure_rest(tower, placement, lowered, top_only=top_only)
+                outcome = UNDECIDED if taller is None else STANDS
+                margin = None if first_fall and taller is None else analyse(taller or lowered).margin_mm
         if self.physics == "auto" and outcome == STANDS and taller is not None:
             return Verdict(False, (), taller, margin, "statics", self._audited(tower, placement))
         falls = falls or SplashFalls.of_placement(tower, placement, top_only=top_only)
@@ -176,6 +189,19 @@ class Judge:
         if int.from_bytes(hashlib.blake2b(key, digest_size=8).digest()) >= self.audit * 2**64:
             return None
         return Judge("bullet", engine=self.audit_engine).survivor(tower, placement) is not None
+
+
+def _rolled_off(tower: Tower) -> tuple[tuple[str, ...], Tower]:
+    """What falls from an unstable balance that symmetry or a facet holds in an engine, and what is left."""
+    motion = mechanism(tower)
+    assert motion is not None
+    paces, supports = [math.hypot(*twist) for twist in motion], supports_of(tower)
+    moving = {at for at, pace in enumerate(paces) if pace > MECHANISM_SHARE * max(paces)}
+    # A piece that only rolls along the table, from under another, has not fallen.
+    rollers = {at for at in moving if TABLE in supports.under[at] and tower.bodies[at].rolls}
+    gone = supports.with_dependants(moving - rollers or moving)
+    left = tower.with_bodies(body for at, body in enumerate(tower.bodies) if at not in gone)
+    return tuple(tower.ids[at] for at in sorted(gone)), left
 
 
 def _by_column(tower: Tower, placement: Placement) -> tuple[int, float | None, Tower | None]:

@@ -26,6 +26,27 @@ FARTHEST_SHIFT_MM = 1e4  # keeps the programme of shifts bounded
 MOST_PROBES = 40  # programmes spent on the polygon of shifts; its nearest edge is found first
 WEDGED_GRIPS = (1.0, 0.7, 0.4, 0.1)  # an engine may hold a wedged tower, so friction is scaled down in turn
 
+# Curves
+FLAT_RADIUS_MM = 1e9  # stands for the radius of a straight line
+STRAIGHT_RADIUS_MM = 2e3  # a gentler curve leaves a plane by under TOUCH_MM across 10 mm, so it is flat
+SHORTEST_LINE_MM = 0.1  # a shorter line of contact is a point, and a smaller radius is a sharp edge
+SQUARE_SINE = 2e-3  # directions this near to square or parallel are so: TOUCH_MM over 5 mm
+FACET_RAD = math.radians(32)  # the facets of one curve meet at less than this
+SAME_CURVE_COSINE = 0.999  # contacts side by side with normals this alike are on one curve
+CURVE_DOUBT = 0.2  # assumed: the share by which a radius read from facets may be wrong
+FREE_SHARE = 2e-4  # a motion that slips its contacts by less than this share of itself is a roll
+NEUTRAL_SHARE = 1e-3  # a centre of mass this near its centre of rolling, by the piece's length, is at it
+RESTING_ROLL_RAD = math.radians(1)  # a piece this near the bottom of its roll is at rest
+MOST_LOWERINGS = 60  # Newton's steps in lowering a round piece; only a graze takes more than a few
+
+# Seats
+SEATED_MM = 1e-3  # a piece is seated this exactly: well within LEVEL_MM, so that a level seat is a column
+SEATING_RAD = math.radians(12)  # a piece that turns further to its seat gathers speed, and needs an engine
+NESTLING_RAD = math.radians(2.5)  # the most that a piece is turned from where an engine left it
+PIVOT_RAD = math.radians(2)  # a turn is tried in steps of this, too small to pass through a corner
+MOST_PIVOTS = 20  # the steps of SEATING_RAD, and several changes of hinge
+MOST_PIVOT_TRIALS = 8  # Newton's steps to the next touch
+
 # The skip rule
 SKIP_SAFETY = 2.0  # assumed: the barrier is divided by this, as several contacts can open at once
 LEAST_SURVIVING_SHARE = 0.02  # assumed: no landing is quite flat, or quite without a bounce

@@ -111,13 +111,13 @@ def test_wall_friction_is_not_trusted_to_hold_a_block():
 
 
 @pytest.mark.parametrize(("lean_deg", "stands"), [(20, True), (60, False)])
-def test_a_ladder_is_left_to_the_engine(lean_deg, stands):
+def test_a_ladder_stands_by_the_friction_at_its_foot(lean_deg, stands):
     turn = tilt_matrix(0, math.radians(lean_deg))
     reach = np.abs(turn) @ (1, 5, 15)
     ladder = Body(piece("ladder", (2, 10, 30)), np.array([-reach[0], 0, reach[2]]), turn)
     tower = Tower([block("wall", (30, 30, 40), (15, 0, 20), mass_g=10), ladder])
     verdict = Judge().settle(tower)
-    assert (verdict.collapsed, verdict.decided_by) == (not stands, "bullet")
+    assert (verdict.collapsed, verdict.decided_by) == (not stands, "statics" if stands else "bullet")
 
 
 def test_touching_corner_to_corner_is_no_support():

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,14 +12,20 @@ from splash_sim.physics.dynamics.collider import collider_of
 from splash_sim.physics.dynamics.engine import body_at
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.scenario import Scenario
+from splash_sim.physics.model.seating import in_true_contact
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.tolerances import CREEP_MM, CREEP_RAD, LEVEL_RAD, NEAR_MM
+from splash_sim.physics.statics.analysis import is_unstable, stands
+from splash_sim.physics.tolerances import CREEP_MM, CREEP_RAD, LEVEL_RAD, NEAR_MM, REACH_MM
 
 
 def lean_rad(before: Body, after: Body) -> float:
-    """How far a body has tilted. A cylinder's rolling does not count."""
-    if before.rolls:
-        return abs(math.asin(min(abs(after.rotation[2, 2]), 1)) - math.asin(abs(before.rotation[2, 2])))
+    """How far a body has tilted. A turn about the axis of a round one does not count, nor any of a ball."""
+    if before.rolls and len(curves := before.piece.shape.curves()) == 1:
+        (curve,) = curves
+        if curve.kind == "sphere" and curve.span[0] <= -curve.radius:
+            return 0.0
+        was, now = (math.asin(min(max(body.rotation[2] @ curve.axis, -1), 1)) for body in (before, after))
+        return abs(now - was)
     return math.acos(min(max(float(after.rotation[2] @ before.rotation[2]), -1), 1))
 
 
@@ -48,8 +55,19 @@ def what_stands(
         else:
             tidy[index] = _slip(before, after, scenario.scale)
     if len(tidy) == len(tower) and all(tidy[index] is body for index, body in enumerate(tower.bodies)):
+        return _seated(tower, scenario)
+    return _seated((scenario.spine or tower).remnant(tidy[index] for index in sorted(tidy)), scenario)
+
+
+@lru_cache(maxsize=4)
+def _seated(tower: Tower, scenario: Scenario) -> Tower:
+    """`tower` in exact contact, if that lets statics judge it."""
+    if tower.column is not None or (
+        stands(tower) and all(one.depth_mm <= REACH_MM for one in tower.contacts)
+    ):
         return tower
-    return (scenario.spine or tower).remnant(tidy[index] for index in sorted(tidy))
+    exact = in_true_contact(tower, scenario.before.bodies if scenario.before else (), scenario.scale)
+    return exact if stands(exact) is not False or is_unstable(exact) else tower
 
 
 def _carried(body: Body, start: Body, end: Body) -> Body:

@@ -11,6 +11,7 @@ from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.convex import mapped
 from splash_sim.geometry.polytopes import Polytopes
+from splash_sim.physics.model.rounding import Core
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import ConvexPart, Shape
 
@@ -92,7 +93,15 @@ class Body:
     @cached_property
     def bounds(self) -> Floats:
         """(2, 3): the least and the greatest x, y and z."""
-        return np.array([self.corners.min(axis=0), self.corners.max(axis=0)])
+        points = self.corners
+        if (core := self.core) is not None:
+            points = np.concatenate([points, *(core.farthest(way) for way in (*np.eye(3), *-np.eye(3)))])
+        return np.array([points.min(axis=0), points.max(axis=0)])
+
+    @cached_property
+    def core(self) -> Core | None:
+        """Its true surface, if it is a ball, a half-ball or a log."""
+        return Core.of(self.piece.shape, self.rotation, self.position)
 
     @property
     def is_moving(self) -> bool:

@@ -86,20 +86,14 @@ def _least_inertia_mm2(shape: Shape) -> float:
 def load_row(
     piece: Piece, profile: Profile, x: float, y: float, floor: float, friction_below: float
 ) -> Floats:
-    inertia = piece.mass_g * _least_inertia_mm2(piece.shape)
-    friction = math.sqrt(piece.friction * friction_below)
-    return np.array(
-        [
-            piece.mass_g,
-            x,
-            y,
-            floor + profile.centre_height_mm,
-            floor,
-            inertia,
-            friction,
-            math.sqrt(piece.restitution),
-        ]
+    return load_at(
+        piece, x, y, floor + profile.centre_height_mm, floor, math.sqrt(piece.friction * friction_below)
     )
+
+
+def load_at(piece: Piece, x: float, y: float, z: float, floor: float, friction: float) -> Floats:
+    inertia = piece.mass_g * _least_inertia_mm2(piece.shape)
+    return np.array([piece.mass_g, x, y, z, floor, inertia, friction, math.sqrt(piece.restitution)])
 
 
 TABLE_TOP = Patches.of([1e6 * np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])])
@@ -181,8 +175,9 @@ def _level_faces(body: Body, level: float, up: int) -> list[Floats]:
     faces = []
     for part in body.piece.shape.parts:
         corners = part.vertices @ body.rotation.T + body.position
-        face = part.faces[int(np.argmax(up * (part.normals @ body.rotation[2])))]
-        if np.abs(corners[face, 2] - level).max() <= LEVEL_MM:
+        number = int(np.argmax(up * (part.normals @ body.rotation[2])))
+        face = part.faces[number]
+        if not part.curved[number] and np.abs(corners[face, 2] - level).max() <= LEVEL_MM:
             patch = corners[face[::up], :2] - body.centre_mm[:2]
             faces.append(patch if len(patch) <= polygons.MAX_CORNERS else polygons.hull(patch))
     return faces

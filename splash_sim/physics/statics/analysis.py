@@ -1,6 +1,6 @@
 """Whether a tower at rest stays at rest: in closed form for a column, and by linear programme otherwise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,9 +10,11 @@ from splash_sim.geometry.clipping import nearest_edge
 from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.model.column import FLOOR, MASS, X, Y, Z
 from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.chain import chain_of
 from splash_sim.physics.statics.column import survey
 from splash_sim.physics.statics.programme import Equilibrium, Pushes
-from splash_sim.physics.tolerances import KNIFE_EDGE_MM, SURE_MARGIN_MM
+from splash_sim.physics.statics.stability import Stability, rolls_freely, stability_of
+from splash_sim.physics.tolerances import KNIFE_EDGE_MM, LEVEL_SLOPE, SURE_MARGIN_MM
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +33,15 @@ class Statics:
 
     `margin_mm` is how far all centres of mass could shift, together and in the worst direction, before the
     tower tips. It is negative for a tower past its edge, and None where no shift would balance it.
+
+    `stability_known` is False if it rests on a curve, and statics cannot tell whether it would stay there.
     """
 
     stands: bool | None
     margin_mm: float | None = None
     weakest: WeakestContact | None = None
     wedged: bool = False
+    stability_known: bool = True
 
 
 def analyse(tower: Tower) -> Statics:
@@ -60,42 +65,99 @@ def analyse(tower: Tower) -> Statics:
     """
     if not tower.bodies:
         return Statics(True)
-    if (column := tower.column) is not None:
-        margin, row, _ = survey(*column.arrays, 0.0, 0.0)
-        outline = column.contacts[row, : column.corners[row]]
-        upper = tower.bodies[tower.upwards[row]]
-        points = np.column_stack([outline, np.full(len(outline), upper.bounds[0, 2])])
-        weakest = _named(tower, tower.upwards[row - 1] if row else TABLE, tower.upwards[row], points)
-        return Statics(None if abs(margin) <= KNIFE_EDGE_MM else margin > 0, margin, weakest)
-    return analyse_by_programme(tower)
+    if (column := tower.column) is None:
+        return _analyse_off_column(tower)
+    margin, row, _ = survey(*column.arrays, 0.0, 0.0)
+    outline = column.contacts[row, : column.corners[row]]
+    upper = tower.bodies[tower.upwards[row]]
+    points = np.column_stack([outline, np.full(len(outline), upper.bounds[0, 2])])
+    weakest = _named(tower, tower.upwards[row - 1] if row else TABLE, tower.upwards[row], points)
+    return Statics(None if abs(margin) <= KNIFE_EDGE_MM else margin > 0, margin, weakest)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def stands(tower: Tower) -> bool | None:
     """`analyse(tower).stands`, without the cost of the margin. Within a hair of the edge it gives None."""
     if tower.column is not None or not tower.bodies:
         return analyse(tower).stands
-    if any(body.rolls for body in tower.bodies):
-        return None
-    if Equilibrium(tower, Pushes.SURE).holds(SURE_MARGIN_MM):
+    if (curved := _stability(tower)) is not None and not curved.stable:
+        return curved.stable
+    if curved is not None or not rolls_freely(tower):
+        chain = chain_of(tower)
+        if chain is not None and survey(*chain.arrays, 0.0, 0.0)[0] > SURE_MARGIN_MM:
+            return True
+        if any(Equilibrium(tower, pushes).holds(SURE_MARGIN_MM) for pushes in _trusted(tower)):
+            return True
+    if _rests_on_true_curve(tower):
         return True
     return None if mechanism(tower) is None else False
 
 
+def is_unstable(tower: Tower) -> bool:
+    """Whether it balances on a curve from which the least touch would roll it."""
+    return (curved := _stability(tower)) is not None and curved.stable is False
+
+
+def is_stability_known(tower: Tower) -> bool:
+    """False if the tower rests on a curve, and statics cannot tell whether it would stay there."""
+    return tower.column is not None or not rolls_freely(tower) or stands(tower) is not None
+
+
+@lru_cache(maxsize=16)
+def _analyse_off_column(tower: Tower) -> Statics:
+    if is_unstable(tower):
+        return Statics(False)
+    statics = _by_chain(tower) or analyse_by_programme(tower)
+    if not rolls_freely(tower):
+        return statics
+    verdict = stands(tower)
+    if verdict and _rests_on_true_curve(tower):
+        return Statics(True, 0.0, statics.weakest)  # any shift rolls it
+    return replace(statics, stands=verdict, stability_known=verdict is not None)
+
+
+def _by_chain(tower: Tower) -> Statics | None:
+    if (chain := chain_of(tower)) is None or not chain.is_whole:
+        return None
+    margin, row, _ = survey(*chain.arrays, 0.0, 0.0)
+    weakest = _named(tower, chain.order[row - 1] if row else TABLE, chain.order[row], chain.points[row])
+    return Statics(True, margin, weakest) if margin > SURE_MARGIN_MM else None
+
+
 def analyse_by_programme(tower: Tower) -> Statics:
-    """As `analyse`, without the short cut for columns."""
-    if any(body.rolls for body in tower.bodies):
-        return Statics(None)  # the facets that stand in for a curve would lend it a base that it lacks
+    """Whether the forces can balance, without the short cuts for columns, and without regard to stability."""
     margin = weakest = None
-    if found := Equilibrium(tower, Pushes.SURE).margin():
-        margin, contact = found
-        weakest = _named(tower, contact.lower, contact.upper, contact.points)
-    if margin is not None and margin > KNIFE_EDGE_MM:
-        return Statics(True, margin, weakest)
+    for pushes in _trusted(tower):
+        if (found := Equilibrium(tower, pushes).margin()) and (margin is None or found[0] > KNIFE_EDGE_MM):
+            margin, contact = found
+            weakest = _named(tower, contact.lower, contact.upper, contact.points)
+            if margin > KNIFE_EDGE_MM:
+                return Statics(True, margin, weakest)
     if _mechanism_by_programme(tower) is None:
         return Statics(None, margin, weakest)
-    wedged = Equilibrium(tower, Pushes.WEDGING).mechanism() is None
-    return Statics(False, margin, weakest, wedged)
+    return Statics(False, margin, weakest, Equilibrium(tower, Pushes.WEDGING).mechanism() is None)
+
+
+def _trusted(tower: Tower) -> list[Pushes]:
+    """The forces that prove a balance. Level faces need no friction, so there it is not relied on."""
+    sloped = any(
+        contact.slope > LEVEL_SLOPE and not (contact.is_flat and not contact.supports)
+        for contact in tower.contacts
+    )
+    return [Pushes.SURE, Pushes.BEARING] if sloped else [Pushes.SURE]
+
+
+def _stability(tower: Tower) -> Stability | None:
+    return stability_of(tower) if tower.column is None and rolls_freely(tower) else None
+
+
+def _rests_on_true_curve(tower: Tower) -> bool:
+    """Whether it is at rest and stable, on a curve so exact that it leaves no margin."""
+    curved = _stability(tower)
+    exact = any(contact.rolling is not None and not contact.faceted for contact in tower.contacts)
+    if curved is None or not (exact and curved.stable and curved.at_rest):
+        return False
+    return curved.grips or Equilibrium(tower, Pushes.BEARING).mechanism() is None
 
 
 @lru_cache(maxsize=8)
@@ -106,7 +168,8 @@ def _mechanism_by_programme(tower: Tower) -> Floats | None:
 def mechanism(tower: Tower) -> Floats | None:
     """A way for a tower that cannot stand to start falling: (n, 6) velocities and spins, at any scale."""
     if (column := tower.column) is None:
-        return _mechanism_by_programme(tower)
+        curved = _stability(tower)
+        return _mechanism_by_programme(tower) if curved is None or curved.falls is None else curved.falls
     margin, row, _ = survey(*column.arrays, 0.0, 0.0)
     if margin >= 0:
         return None

@@ -21,6 +21,7 @@ from splash_sim.physics.tolerances import (
     LEVEL_SLOPE,
     MOST_PROBES,
     SUPPORTING_NORMAL_Z,
+    TOUCH_MM,
 )
 
 _TURNS = 2 * np.pi * np.arange(FRICTION_CONE_SIDES) / FRICTION_CONE_SIDES
@@ -45,29 +46,34 @@ class Equilibrium:
     """Six equations a piece. The unknowns are the strengths of pushes at the corners of the contacts, a
     sideways shift of the masses, and what is left unbalanced.
 
-    `added` is a further mass at each piece's centre. If it is given, it alone shifts.
+    `added` is a further mass at each piece's centre. If it is given, it alone shifts. A contact on a true
+    curve may bear its load as far off as rolling by `roll_rad` would take it.
     """
 
-    def __init__(self, tower: Tower, pushes: Pushes, added: Floats | None = None) -> None:
+    def __init__(
+        self, tower: Tower, pushes: Pushes, added: Floats | None = None, roll_rad: float = 0.0
+    ) -> None:
         self._contacts: Sequence[Contact] = tower.contacts
         masses = np.array([body.piece.mass_g for body in tower.bodies]) + (0.0 if added is None else added)
         weights, size = masses / masses.mean(), len(tower)
         moving = weights if added is None else added / masses.mean()
         allowed = [_pushes(tower, contact, pushes) for contact in self._contacts]
-        pairs = list(zip(self._contacts, allowed, strict=True))
-        counts = np.array([len(contact.points) * len(own) for contact, own in pairs], int)
-        self.owners = np.arange(len(pairs)).repeat(counts)
+        pairs = [
+            (_places(contact, roll_rad), own) for contact, own in zip(self._contacts, allowed, strict=True)
+        ]
+        counts = np.array([len(places) * len(own) for places, own in pairs], int)
+        self._owners = np.arange(len(pairs)).repeat(counts)
         none = np.empty((0, 3))
-        self.directions = np.concatenate([none, *(np.tile(own, (len(c.points), 1)) for c, own in pairs)])
-        self.points = np.concatenate([none, *(c.points.repeat(len(own), axis=0) for c, own in pairs)])
-        count = len(self.owners)
+        self._directions = np.concatenate([none, *(np.tile(own, (len(places), 1)) for places, own in pairs)])
+        points = np.concatenate([none, *(places.repeat(len(own), axis=0) for places, own in pairs)])
+        count = len(self._owners)
         self._shift, self._slack = slice(count, count + 2), slice(count + 2, None)
         columns = np.zeros((count + 2, size + 1, 6))  # the table is the last, and is left out
         centres = np.array([*(body.centre_mm for body in tower.bodies), UP])
         ends = np.array([(contact.upper, contact.lower) for contact in self._contacts], int).reshape(-1, 2)
-        for bodies, sign in zip(ends[self.owners].T, (1, -1), strict=True):
-            torques = np.cross(self.points - centres[bodies], self.directions)
-            columns[np.arange(count), bodies] = sign * np.hstack([self.directions, torques])
+        for bodies, sign in zip(ends[self._owners].T, (1, -1), strict=True):
+            torques = np.cross(points - centres[bodies], self._directions)
+            columns[np.arange(count), bodies] = sign * np.hstack([self._directions, torques])
         columns[count, :size, 4], columns[count + 1, :size, 3] = moving, -moving
         # Each piece's shortfall is measured against its own weight, so that a light one is not overlooked.
         slack = np.diag(weights.repeat(6))
@@ -80,9 +86,13 @@ class Equilibrium:
         best = self._nearest_balance(np.zeros(2))
         return None if best.value < BALANCED_SHARE else -best.prices.reshape(-1, 6)
 
-    def strengths(self) -> Floats:
-        """Of each push in one balance, in mean weights of a piece."""
-        return self._nearest_balance(np.zeros(2)).x[: len(self.owners)]
+    def forces(self) -> list[Floats]:
+        """For each contact, the force at each of its points in one balance, in mean weights of a piece."""
+        every = self._nearest_balance(np.zeros(2)).x[: len(self._owners), None] * self._directions
+        return [
+            every[self._owners == at].reshape(len(contact.points), -1, 3).sum(axis=1)
+            for at, contact in enumerate(self._contacts)
+        ]
 
     def holds(self, margin_mm: float) -> bool:
         """Whether it balances with the masses shifted to each corner of a triangle round that margin."""
@@ -125,7 +135,7 @@ class Equilibrium:
         if best is None:
             return None
         spins = np.vstack([best.prices.reshape(-1, 6)[:, 3:5], np.zeros(2)])
-        borne = np.bincount(self.owners, best.x[: len(self.owners)], len(self._contacts))
+        borne = np.bincount(self._owners, best.x[: len(self._owners)], len(self._contacts))
         opening = [math.dist(spins[contact.upper], spins[contact.lower]) for contact in self._contacts]
         return margin, self._contacts[int(np.argmax(borne * np.array(opening)))]
 
@@ -155,6 +165,15 @@ class Equilibrium:
 def _outward(start: Floats, end: Floats) -> Floats:
     (dx, dy), length = end - start, math.dist(start, end)
     return np.array([dy / length, -dx / length])
+
+
+def _places(contact: Contact, roll_rad: float) -> Floats:
+    """Where a contact may push. On a true curve, that is a little to each side of each point."""
+    if contact.rolling is None or (contact.faceted and len(contact.points) > 2):
+        return contact.points
+    roots = np.linalg.norm(contact.rolling, axis=1, keepdims=True)
+    steps = contact.rolling * (TOUCH_MM / roots + roots * roll_rad * (not contact.faceted))
+    return (contact.points[:, None] + np.vstack([steps, -steps])).reshape(-1, 3)
 
 
 def _pushes(tower: Tower, contact: Contact, kind: Pushes) -> Floats:

@@ -1,0 +1,77 @@
+"""How sharply surfaces curve where they touch. Radii are (3, 3): along a unit vector t, `t @ radii @ t`."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.convex import ConvexPart
+from splash_sim.geometry.polytopes import edges_of
+from splash_sim.geometry.surface import frame
+from splash_sim.physics.model.body import Body
+from splash_sim.physics.tolerances import (
+    FACET_RAD,
+    FLAT_RADIUS_MM,
+    SHORTEST_LINE_MM,
+    STRAIGHT_RADIUS_MM,
+    TOUCH_MM,
+)
+
+FLAT: Floats = FLAT_RADIUS_MM * np.eye(3)
+
+
+def facet_radii(body: Body, part: int, normal: Floats) -> Floats | None:
+    """Those of the curve that a part's facets stand for, where it faces that way. None if it is no curve."""
+    own = body.piece.shape.parts[part]
+    if not own.curved.any():
+        return None
+    facing = own.normals @ (normal @ body.rotation)
+    face = int(facing.argmax())
+    if not own.curved[face] or facing[face] < math.cos(FACET_RAD / 2):
+        return None
+    radii: Floats = body.rotation @ _radii_by_face(own)[face] @ body.rotation.T
+    return radii
+
+
+def corner_radii(body: Body, part: int, normal: Floats) -> Floats:
+    """Those of the face, the edge or the corner with which a part faces that way."""
+    corners = body.piece.shape.parts[part].vertices @ body.rotation.T
+    heights = corners @ normal
+    outmost = corners[heights >= heights.max() - TOUCH_MM]
+    _, spans, ways = np.linalg.svd(outmost - outmost[0], full_matrices=False)
+    straight = ways[spans > SHORTEST_LINE_MM]
+    return FLAT_RADIUS_MM * straight.T @ straight
+
+
+def rolling_radii(one: Floats, other: Floats, normal: Floats) -> Floats | None:
+    """(k, 3): each way in which two surfaces can roll, times the root of the radius of that rolling.
+
+    Their curvatures add. None where they meet flat, or at a sharp edge or point.
+    """
+    plane, blunt = frame(normal)[:2], TOUCH_MM / 10 * np.eye(2)
+    curvature = sum(np.linalg.inv(plane @ radii @ plane.T + blunt) for radii in (one, other))
+    sharpness, ways = np.linalg.eigh(curvature)
+    rolls = (sharpness > 1 / STRAIGHT_RADIUS_MM) & (sharpness < 1 / SHORTEST_LINE_MM)
+    return (ways[:, rolls] / np.sqrt(sharpness[rolls])).T @ plane if rolls.any() else None
+
+
+@lru_cache(maxsize=1024)
+def _radii_by_face(part: ConvexPart) -> Floats:
+    """Each gentle edge gives half its angle to the face on either side, spread over that face's area."""
+    bends, counts = np.zeros((len(part.faces), 3, 3)), np.zeros(len(part.faces))
+    areas = np.zeros(len(part.faces))
+    for face, ring in enumerate(part.faces):
+        around = part.vertices[ring] - part.vertices[ring[0]]
+        areas[face] = np.cross(around[:-1], around[1:]).sum(axis=0) @ part.normals[face] / 2
+    for start, end, *faces in edges_of(part).tolist():
+        angle = math.acos(min(float(part.normals[faces[0]] @ part.normals[faces[1]]), 1.0))
+        if angle < FACET_RAD:
+            edge = part.vertices[end] - part.vertices[start]
+            for face in faces:
+                across = np.cross(edge, part.normals[face])
+                bends[face] += angle / 2 / math.hypot(*edge) * np.outer(across, across)
+                counts[face] += 1
+    # Where a part ends, the curve goes on beyond it.
+    bends *= (np.where(counts == 1, 2, 1) / areas)[:, None, None]
+    return np.linalg.inv(bends + np.eye(3) / FLAT_RADIUS_MM).astype(np.float64)

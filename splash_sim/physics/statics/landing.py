@@ -1,0 +1,96 @@
+"""The skip rule off a column: whether a release provably ends on its seat. See docs/statics.md."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from splash_sim.physics.model.body import TABLE, Body
+from splash_sim.physics.model.placement import Placement, set_down
+from splash_sim.physics.model.seating import find_seat
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.analysis import analyse, stands
+from splash_sim.physics.statics.chain import chain_of
+from splash_sim.physics.statics.skip_rule import STANDS, outcome_of_release
+from splash_sim.physics.tolerances import GRAVITY_MM_S2, SEATED_MM, SEATING_RAD, SKIP_SAFETY, TIPPED_RAD
+
+
+def sure_rest(tower: Tower, placement: Placement, lowered: Tower, *, top_only: bool) -> Tower | None:
+    """The tower as the release leaves it, if that is sure without an engine.
+
+    `lowered` has the piece level and touching, where its flight ends.
+    """
+    level, tilted = lowered.bodies[-1], any(placement.tilt_deg)
+    if not tower.bodies and _rolls_level(level):
+        return lowered  # wherever it rolls to, it lies on the table as it did
+    landed = placement.landed()
+    start = set_down(tower, replace(landed, tilt_deg=placement.tilt_deg)) if tilted else level
+    friction = math.sqrt(
+        level.piece.friction * (tower.top.piece.friction if tower.top else tower.table_friction)
+    )
+    seat = find_seat(start, tower.bodies, SEATING_RAD)
+    if seat is None or (seat.turn_rad and seat.steepest >= friction):
+        return None
+    seated = lowered if seat.body is level else tower.with_bodies((*tower.bodies, seat.body))
+    touched, top = _touched(seated), TABLE if tower.top is None else tower.bodies.index(tower.top)
+    if top not in touched or (touched != {top} and (top_only or TABLE in touched)):
+        return None
+    lean = math.acos(min(float(seat.body.rotation[2] @ level.rotation[2]), 1.0))
+    if not touched >= _touched(lowered) or (lean > TIPPED_RAD and _lies_flat(lowered)):
+        return None
+    shift = start.centre_mm - seat.body.centre_mm
+    drop, speed = placement.drop_mm + max(float(shift[2]), 0.0), math.hypot(*placement.velocity_mm_s)
+    if drop or speed or seat.turn_rad:
+        sway = max(math.hypot(*shift[:2]), SEATED_MM) if seat.turn_rad else 0.0
+        if not _outlasts(seated, drop, speed, sway):
+            return None
+    return seated if stands(seated) else None
+
+
+def _outlasts(seated: Tower, drop_mm: float, speed_mm_s: float, sway_mm: float) -> bool:
+    """Whether the energy of the release is too little to tip any part of the tower, or to slide it off."""
+    chain = chain_of(seated)
+    if chain is not None and chain.order[-1] == len(seated) - 1:
+        return outcome_of_release(*chain.arrays, float(drop_mm), speed_mm_s, sway_mm)[0] == STANDS
+    # Any load may be the one that tips, so take the lightest piece at the greatest height.
+    pieces = [body.piece for body in seated.bodies]
+    lift = (
+        pieces[-1].mass_g
+        / min(piece.mass_g for piece in pieces)
+        * (drop_mm + sway_mm + speed_mm_s**2 / (2 * GRAVITY_MM_S2))
+    )
+    spare = min(
+        (
+            math.atan(seated.friction_at(one)) - math.atan(one.slope)
+            for one in seated.contacts
+            if one.supports
+        ),
+        default=0.0,
+    )
+    bounce = math.sqrt(max(piece.restitution for piece in pieces))
+    if spare <= 0 or bounce >= 1 or not stands(seated):
+        return False
+    left = (
+        (analyse(seated).margin_mm or 0.0)
+        - sway_mm
+        - lift * (1 / math.tan(spare) + 4 * bounce / (1 - bounce))
+    )
+    height = max(float(body.centre_mm[2]) for body in seated.bodies)
+    return left > 0 and SKIP_SAFETY * lift < math.hypot(left, height) - height
+
+
+def _rolls_level(body: Body) -> bool:
+    """Whether it is a ball or a log, whose centre of mass keeps its height as it rolls."""
+    core = body.core
+    return core is not None and bool(np.allclose(core.points.mean(axis=0), body.centre_mm))
+
+
+def _touched(tower: Tower) -> set[int]:
+    last = len(tower) - 1
+    return {
+        end for contact in tower.contacts if last in contact[:2] for end in (contact.lower, contact.upper)
+    } - {last}
+
+
+def _lies_flat(tower: Tower) -> bool:
+    return any(one.upper == len(tower) - 1 and one.supports and one.is_flat for one in tower.contacts)

@@ -1,0 +1,167 @@
+"""Whether a balance on curves is stable: whether every way of rolling without slipping lifts the weight."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from splash_sim.geometry.arrays import Floats
+from splash_sim.physics.model.body import TABLE
+from splash_sim.physics.model.contacts import Contact
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.programme import Equilibrium, Pushes
+from splash_sim.physics.tolerances import (
+    CURVE_DOUBT,
+    FACET_RAD,
+    FREE_SHARE,
+    NEUTRAL_SHARE,
+    RESTING_ROLL_RAD,
+    SAME_CURVE_COSINE,
+    TOUCH_MM,
+)
+
+
+class Stability(NamedTuple):
+    """`stable` is None if the estimate of a radius would decide. If it is False, `falls` is a mechanism."""
+
+    stable: bool | None
+    falls: Floats | None = None
+    at_rest: bool = False  # whether it is at the bottom of its roll, and not only near it
+    grips: bool = False  # whether friction was seen to be enough there
+
+
+def rolls_freely(tower: Tower) -> bool:
+    """Whether some piece could roll on a curve, with no contact slipping or opening."""
+    return _rolls_freely(tower) if any(contact.rolling is not None for contact in tower.contacts) else False
+
+
+@lru_cache(maxsize=32)
+def _rolls_freely(tower: Tower) -> bool:
+    bearing = [contact for contact in tower.contacts if contact.supports]
+    shares = [np.ones(len(contact.points)) for contact in bearing]
+    return bool(bearing) and bool(_Rolling(tower, _on_true_curves(bearing, shares)).modes.size)
+
+
+@lru_cache(maxsize=32)
+def stability_of(tower: Tower) -> Stability | None:
+    """None if no balance is found, even with each curve rolled a little."""
+    balances = (
+        Equilibrium(tower, pushes, roll_rad=RESTING_ROLL_RAD) for pushes in (Pushes.SURE, Pushes.BEARING)
+    )
+    if (balance := next((one for one in balances if one.mechanism() is None), None)) is None:
+        return None
+    every = zip(tower.contacts, balance.forces(), strict=True)
+    bearing = [(contact, own) for contact, own in every if contact.supports or own.any()]
+    shares = [own @ contact.normal for contact, own in bearing]
+    contacts = _on_true_curves([contact for contact, _ in bearing], shares)
+    rolling = _Rolling(tower, contacts)
+    if not rolling.modes.size:
+        return Stability(True, at_rest=True)
+    masses = np.array([body.piece.mass_g for body in tower.bodies])
+    weight = np.outer(masses / masses.mean(), [0, 0, -1, 0, 0, 0]).ravel()
+    forces = rolling.balanced(np.concatenate([own for _, own in bearing]), weight)
+    slope = rolling.modes.T @ weight
+    # Against each mode's own inertia, stiffness is alike for light pieces and heavy ones.
+    lightest = NEUTRAL_SHARE / rolling.length_mm * masses.min() / masses.mean()
+    stiffness, ways = np.linalg.eigh(rolling.stiffness(forces, 1 + CURVE_DOUBT))
+    if stiffness[0] < -lightest:
+        way = rolling.modes @ ways[:, 0]
+        # Either way will do if it is balanced exactly; the choice must not hang on the solver's sign.
+        way *= math.copysign(
+            1, slope @ ways[:, 0] if abs(slope @ ways[:, 0]) > 1e-12 else way[np.abs(way).argmax()]
+        )
+        return Stability(False, way.reshape(-1, 6) / np.repeat([1, rolling.length_mm], 3))
+    stiffness, ways = np.linalg.eigh(rolling.stiffness(forces, 1 - CURVE_DOUBT))
+    if stiffness[0] < -lightest:
+        return Stability(None)
+    # Within the reach of a contact, a level roll counts as balanced.
+    slack = TOUCH_MM / rolling.length_mm * masses.min() / masses.mean()
+    at_rest = np.abs(slope @ ways) <= np.maximum(stiffness, 0) * RESTING_ROLL_RAD * rolling.length_mm + slack
+    totals = [own.sum(axis=0) for own in rolling.by_contact(forces)]
+    grips = all(
+        math.hypot(*np.cross(total, contact.normal))
+        <= tower.friction_at(contact) * (total @ contact.normal) + 1e-9
+        for contact, total in zip(contacts, totals, strict=True)
+    )
+    return Stability(True, None, bool(at_rest.all()), grips)
+
+
+def _on_true_curves(contacts: list[Contact], shares: list[Floats]) -> list[Contact]:
+    """With each patch of facets drawn together, across its curve, to where it bears its load."""
+    narrowed = list(contacts)
+    for at, contact in enumerate(contacts):
+        if contact.rolling is None or not contact.faceted:
+            continue
+        roots = np.linalg.norm(contact.rolling, axis=1)
+        ways, middle = contact.rolling / roots[:, None], contact.points.mean(axis=0)
+        # One curve may touch with the facets of several convex parts.
+        alike = [
+            number
+            for number, other in enumerate(contacts)
+            if other[:2] == contact[:2]
+            and other.faceted
+            and other.normal @ contact.normal > SAME_CURVE_COSINE
+            and (np.abs(ways @ (other.points.mean(axis=0) - middle)) < roots**2 * FACET_RAD / 2).all()
+        ]
+        points = np.concatenate([contacts[number].points for number in alike])
+        borne = np.maximum(np.concatenate([shares[number] for number in alike]), 0) + 1e-12
+        off = contact.points - borne @ points / borne.sum()
+        narrowed[at] = contact._replace(points=contact.points - off @ ways.T @ ways)
+    return narrowed
+
+
+class _Rolling:
+    """Motions are six numbers a piece: a shift, and a turn times `length_mm`. `modes` slip at no contact."""
+
+    def __init__(self, tower: Tower, contacts: list[Contact]) -> None:
+        self._contacts, self._size = contacts, len(tower)
+        self.length_mm = max(float(body.piece.shape.extent_mm.max()) for body in tower.bodies)
+        counts = [len(contact.points) for contact in contacts]
+        self._cuts = np.cumsum(counts)[:-1]
+        points = np.concatenate([contact.points for contact in contacts])
+        centres = np.array([*(body.centre_mm for body in tower.bodies), np.zeros(3)])
+        self._ends = np.repeat([(contact.upper, contact.lower) for contact in contacts], counts, axis=0).T
+        self._arms = points - centres[self._ends]
+        slips = np.zeros((len(points), self._size + 1, 3, 6))
+        for bodies, arms, sign in zip(self._ends, self._arms, (1, -1), strict=True):
+            slips[np.arange(len(points)), bodies, :, :3] = sign * np.eye(3)
+            slips[np.arange(len(points)), bodies, :, 3:] = (
+                sign * np.cross(arms[:, None], np.eye(3)) / self.length_mm
+            )
+        self._slips = slips[:, :TABLE].transpose(0, 2, 1, 3).reshape(3 * len(points), -1)
+        firmness, ways = np.linalg.eigh(self._slips.T @ self._slips)
+        free = firmness < FREE_SHARE**2
+        self.modes, self._held = ways[:, free], ways[:, ~free] / np.sqrt(firmness[~free])
+
+    def by_contact(self, forces: Floats) -> list[Floats]:
+        return np.split(forces, self._cuts)
+
+    def balanced(self, forces: Floats, weight: Floats) -> Floats:
+        """The nearest forces that bear the weight at the true points of contact."""
+        left = weight + self._slips.T @ forces.ravel()
+        nearest: Floats = forces - (self._slips @ (self._held @ (self._held.T @ left))).reshape(-1, 3)
+        return nearest
+
+    def stiffness(self, forces: Floats, facet_factor: float) -> Floats:
+        """The second derivatives of the energy along the modes, with estimated radii times that factor."""
+        turns = np.zeros((self._size + 1, 3, self.modes.shape[1]))
+        turns[:TABLE] = self.modes.reshape(self._size, 6, -1)[:, 3:] / self.length_mm
+        # A piece that turns swings each of its points of contact in towards its centre.
+        swings = np.zeros((self._size + 1, 3, 3))
+        for bodies, arms, sign in zip(self._ends, self._arms, (1, -1), strict=True):
+            outer = forces[:, :, None] * arms[:, None, :]
+            inward = (forces * arms).sum(axis=1)[:, None, None] * np.eye(3) - (
+                outer + outer.swapaxes(1, 2)
+            ) / 2
+            np.add.at(swings, bodies, sign * inward)
+        total: Floats = (turns.swapaxes(1, 2) @ swings @ turns).sum(axis=0)
+        # And on a curve the contact moves on, which lifts the point that touched.
+        for contact, own in zip(self._contacts, self.by_contact(forces), strict=True):
+            if contact.rolling is not None:
+                rolled = np.cross(contact.normal, contact.rolling) @ (
+                    turns[contact.upper] - turns[contact.lower]
+                )
+                load = float(own.sum(axis=0) @ contact.normal)
+                total += load * (facet_factor if contact.faceted else 1) * rolled.T @ rolled
+        return total
