@@ -14,7 +14,6 @@ LEAST_AREA_MM2 = 1e-9  # a smaller overlap of two faces is rounding, and bears n
 SUPPORTING_NORMAL_Z = 0.1  # a contact steeper than this (84 degrees) is a wall, and no support
 SAME_FACE_COSINE = 0.9  # parts that meet across faces further apart than this meet corner to corner
 LEVEL_SLOPE = 1e-7  # a contact that slopes less is level, but for rounding
-SAME_HEIGHT_MM = 1e-3  # faces that reach this near the top of a piece make up its top
 
 # Statics
 KNIFE_EDGE_MM = 1e-6  # within this of the edge, the solver's own precision would decide
@@ -45,6 +44,8 @@ SEATING_RAD = math.radians(12)  # a piece that turns further to its seat gathers
 NESTLING_RAD = math.radians(2.5)  # the most that a piece is turned from where an engine left it
 PIVOT_RAD = math.radians(2)  # a turn is tried in steps of this, too small to pass through a corner
 MOST_PIVOTS = 20  # the steps of SEATING_RAD, and several changes of hinge
+MOST_HOLLOWS = 2  # of a top piece, that a piece is tried in when nothing else would hold it
+SOLID_SOLE_SHARE = 0.5  # of their hull, that a piece's feet must cover to be laid across a hollow
 MOST_PIVOT_TRIALS = 8  # Newton's steps to the next touch
 
 # The skip rule

@@ -5,11 +5,12 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, StrictFloat, model_validator
+from pydantic import Field, PlainValidator, StrictFloat, StrictInt, model_validator
 
 from splash_sim.core.errors import InputError, plain_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, check_version, read_text
@@ -17,11 +18,14 @@ from splash_sim.core.settings import Settings
 from splash_sim.geometry.rotations import matrix_of, yaw_matrix
 from splash_sim.geometry.surface import digest_of
 from splash_sim.physics.model.body import TABLE, Body
+from splash_sim.physics.model.placement import Placement, set_down
 from splash_sim.physics.model.surface import Surface
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.tolerances import KNIFE_EDGE_MM, MAX_TOWER_PIECES, TOUCH_MM
+from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.pieces.io.spec import ShapeSpec
 from splash_sim.pieces.piece import BEECH_KG_M3, ROLLING_RESISTANCE_MM, WOOD_FRICTION, Piece
+from splash_sim.pieces.piece_set import PieceSet
 
 _Coordinate = Annotated[StrictFloat, Field(ge=-10_000, le=10_000)]
 _Three = Annotated[
@@ -55,45 +59,72 @@ class _BodySpec(ShapeSpec):
         return self
 
 
+class _NamedSpec(Settings):
+    """A piece of a set, lowered until it touches. `x_mm` and `y_mm` are of its centre of mass."""
+
+    piece: str
+    id: str | int | None = None
+    pose: StrictInt | str | None = None
+    x_mm: _Coordinate = 0.0
+    y_mm: _Coordinate = 0.0
+    yaw_deg: float = 0.0
+    velocity_mm_s: _Three = (0.0, 0.0, 0.0)
+    spin_deg_s: _Three = (0.0, 0.0, 0.0)
+
+
+def _by_name_or_shape(data: Any) -> _NamedSpec | _BodySpec:
+    by_name = isinstance(data, Mapping) and any(plain_name(str(key)) == "piece" for key in data)
+    return (_NamedSpec if by_name else _BodySpec).model_validate(data)
+
+
 class _TowerSpec(Settings):
     name: str | int | None = None
     friction: float = Field(default=WOOD_FRICTION, ge=0, le=10)
     restitution: float = Field(default=0.0, ge=0, le=1)
     rolling_resistance_mm: float = Field(default=ROLLING_RESISTANCE_MM, ge=0, le=100)
-    pieces: list[_BodySpec] = Field(min_length=1)
+    pieces: list[Annotated[Any, PlainValidator(_by_name_or_shape)]] = Field(min_length=1)
     expected: Any = None
     format_version: Any = FORMAT_VERSION
 
 
-def load_towers(path: PathLike) -> list[Tower]:
+def load_towers(path: PathLike, pieces: PieceSet | PathLike | None = None) -> list[Tower]:
     """Every tower in a file, each checked.
 
-        Args:
-            path: A JSON or JSON Lines file. Mesh paths are relative to it.
+    Args:
+        path: A JSON or JSON Lines file. Mesh paths are relative to it.
+        pieces: The set in which a `piece` is looked up by name. The boxed set by default.
 
-        Raises:
-            InputError: If the file cannot be read, has an unknown key, or holds pieces that overlap.
+    Raises:
+        InputError: If the file cannot be read, has an unknown key or name, or holds pieces that overlap.
 
-        Example:
-            >>> from dataclasses import replace
-    from pathlib import Path
-            >>> from splash_sim import load_towers
-            >>> die = '{"shape": "box", "size": [8, 8, 8], "position": [0, 0, 4]}'
-            >>> _ = Path("die.json").write_text('{"pieces": [' + die + "]}")
-            >>> load_towers("die.json")
-            [Tower(1 pieces, 8.0 mm)]
+    Example:
+        >>> from pathlib import Path
+        >>> from splash_sim import load_towers
+        >>> die = '{"shape": "box", "size": [8, 8, 8], "position": [0, 0, 4]}'
+        >>> _ = Path("die.json").write_text('{"pieces": [' + die + ', {"piece": "plate", "x_mm": 2}]}')
+        >>> load_towers("die.json")
+        [Tower(2 pieces, 12.0 mm)]
     """
+    named = None if pieces is None else load_pieces(pieces)
     path = Path(path)
     entries = list(_entries(read_text(path), path))
     if not entries:
         raise InputError(f"{path}: holds no tower")
     return [
-        parse_tower(data, f"{path}: {place}" if len(entries) > 1 else path, path.parent, f"tower {number}")
+        parse_tower(
+            data, f"{path}: {place}" if len(entries) > 1 else path, path.parent, f"tower {number}", named
+        )
         for number, (place, data) in enumerate(entries, 1)
     ]
 
 
-def parse_tower(data: object, source: object = "tower", folder: Path = Path(), name: str = "") -> Tower:
+def parse_tower(
+    data: object,
+    source: object = "tower",
+    folder: Path = Path(),
+    name: str = "",
+    pieces: PieceSet | None = None,
+) -> Tower:
     """A tower from the plain data that a tower file holds."""
     if not isinstance(data, Mapping):
         raise InputError(f'{source}: a tower should be an object with "pieces" (got {data!r:.40})')
@@ -102,18 +133,39 @@ def parse_tower(data: object, source: object = "tower", folder: Path = Path(), n
     if isinstance(listed := loose.get("pieces"), list) and len(listed) > MAX_TOWER_PIECES:
         raise InputError(f"{source}: has {len(listed)} pieces, and the limit is {MAX_TOWER_PIECES}")
     spec = _TowerSpec.parse(data, source)
-    table, bodies = Surface(spec.friction, spec.restitution, spec.rolling_resistance_mm), []
+    pieces = (pieces or load_pieces()) if any(isinstance(one, _NamedSpec) for one in spec.pieces) else None
+    stated = {key: getattr(spec, key) for key in Surface._fields if key in spec.model_fields_set}
+    table = Surface(*(getattr(spec if pieces is None else pieces.table, key) for key in Surface._fields))
+    table = table._replace(**stated)
+    surface = Surface(spec.friction, spec.restitution, spec.rolling_resistance_mm)
+    tower = Tower((), table.friction, name if spec.name is None else str(spec.name), *table[1:])
     for number, entry in enumerate(spec.pieces, 1):
         try:
-            bodies.append(_body(entry, number, table, folder))
+            if isinstance(entry, _BodySpec):
+                body = _body(entry, number, surface, folder)
+            else:
+                assert pieces is not None
+                body = _lowered(entry, tower, pieces, stated)
         except InputError as error:
             raise InputError(f"{source}: pieces #{number}: {error}") from None
-    tower = Tower(tuple(bodies), spec.friction, name if spec.name is None else str(spec.name), *table[1:])
+        tower = tower.with_bodies((*tower.bodies, body))
     label, times = Counter(tower.ids).most_common(1)[0]
     if times > 1:
         raise InputError(f"{source}: duplicate id {label!r}")
     _check_overlaps(tower, source)
     return tower
+
+
+def _lowered(spec: _NamedSpec, tower: Tower, pieces: PieceSet, stated: dict[str, Any]) -> Body:
+    piece = pieces.piece(spec.piece)
+    copies = (piece.id if copy == 1 else f"{piece.id} {copy}" for copy in count(1))
+    label = next(one for one in copies if one not in tower.ids) if spec.id is None else str(spec.id)
+    poses = piece.shape.pose_named(spec.pose) if isinstance(spec.pose, str) else piece.playable
+    pose = spec.pose if isinstance(spec.pose, int) else poses[0]
+    body = set_down(
+        tower, Placement(replace(piece, id=label, **stated), pose, spec.x_mm, spec.y_mm, spec.yaw_deg)
+    )
+    return replace(body, velocity_mm_s=spec.velocity_mm_s, spin_deg_s=spec.spin_deg_s)
 
 
 def _body(spec: _BodySpec, number: int, table: Surface, folder: Path) -> Body:

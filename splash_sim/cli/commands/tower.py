@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from splash_sim.cli.common import EngineOption, JsonFlag, PhysicsOption, PlotOption, save_plot
+from splash_sim.cli.common import EngineOption, JsonFlag, PhysicsOption, PiecesOption, PlotOption, save_plot
 
 
 def register(app: typer.Typer) -> None:
@@ -14,6 +14,7 @@ def register(app: typer.Typer) -> None:
 
 def tower(
     file: Annotated[Path, typer.Argument(help="A tower as JSON, or many as JSON Lines.")],
+    pieces: PiecesOption = None,
     physics: PhysicsOption = "auto",
     engine: EngineOption = "pybullet",
     name: Annotated[str | None, typer.Option(help="Judge only the tower with this name.")] = None,
@@ -27,7 +28,7 @@ def tower(
     from splash_sim.physics.tower_files import load_towers
 
     judge = Judge(physics, engine=engine)
-    towers = chosen_towers(file, load_towers(file), name, (plot, gif))
+    towers = chosen_towers(file, load_towers(file, pieces), name, (plot, gif))
     verdict = print_each(file, towers, judge.settle, lambda one, result: f"{one.name}: {result}", as_json)
     save_plot(towers[0], plot, fallen=verdict.fallen)
     if gif is not None:

@@ -41,7 +41,8 @@ def corner_radii(body: Body, part: int, normal: Floats) -> Floats:
     outmost = corners[heights >= heights.max() - TOUCH_MM]
     _, spans, ways = np.linalg.svd(outmost - outmost[0], full_matrices=False)
     straight = ways[spans > SHORTEST_LINE_MM]
-    return FLAT_RADIUS_MM * straight.T @ straight
+    radii: Floats = FLAT_RADIUS_MM * straight.T @ straight
+    return radii
 
 
 def rolling_radii(one: Floats, other: Floats, normal: Floats) -> Floats | None:

@@ -55,7 +55,8 @@ def find_seat(body: Body, obstacles: Sequence[Body], most_rad: float) -> Seat | 
 
 def in_true_contact(tower: Tower, settled: Sequence[Body], scale: float) -> Tower:
     """With each piece that is nearly on its seat put there. The `settled` stay, unless one below moves."""
-    bodies, below, moved = list(tower.bodies), [], False
+    bodies, moved = list(tower.bodies), False
+    below: list[Body] = []
     for index in tower.upwards:
         body = bodies[index]
         if moved or body not in settled:

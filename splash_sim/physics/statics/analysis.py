@@ -86,7 +86,7 @@ def stands(tower: Tower) -> bool | None:
         chain = chain_of(tower)
         if chain is not None and survey(*chain.arrays, 0.0, 0.0)[0] > SURE_MARGIN_MM:
             return True
-        if any(Equilibrium(tower, pushes).holds(SURE_MARGIN_MM) for pushes in _trusted(tower)):
+        if any(Equilibrium(tower, pushes).holds(SURE_MARGIN_MM) for pushes in trusted_pushes(tower)):
             return True
     if _rests_on_true_curve(tower):
         return True
@@ -127,7 +127,7 @@ def _by_chain(tower: Tower) -> Statics | None:
 def analyse_by_programme(tower: Tower) -> Statics:
     """Whether the forces can balance, without the short cuts for columns, and without regard to stability."""
     margin = weakest = None
-    for pushes in _trusted(tower):
+    for pushes in trusted_pushes(tower):
         if (found := Equilibrium(tower, pushes).margin()) and (margin is None or found[0] > KNIFE_EDGE_MM):
             margin, contact = found
             weakest = _named(tower, contact.lower, contact.upper, contact.points)
@@ -138,7 +138,7 @@ def analyse_by_programme(tower: Tower) -> Statics:
     return Statics(False, margin, weakest, Equilibrium(tower, Pushes.WEDGING).mechanism() is None)
 
 
-def _trusted(tower: Tower) -> list[Pushes]:
+def trusted_pushes(tower: Tower) -> list[Pushes]:
     """The forces that prove a balance. Level faces need no friction, so there it is not relied on."""
     sloped = any(
         contact.slope > LEVEL_SLOPE and not (contact.is_flat and not contact.supports)

@@ -48,8 +48,9 @@ def chain_of(tower: Tower) -> Chain | None:
         points = np.concatenate([contact.points for contact in own])
         points = points[polygons.chief_corners(points[:, :2], 1e-9, polygons.MAX_CORNERS)]
         spare = math.atan(tower.friction_at(own[0])) - math.atan(max(contact.slope for contact in own))
-        floor = min(float(points[:, 2].min()), float(body.centre_mm[2]))
-        loads[row] = load_at(body.piece, *body.centre_mm.tolist(), floor, math.tan(spare))
+        x, y, z = body.centre_mm.tolist()
+        floor = min(float(points[:, 2].min()), z)
+        loads[row] = load_at(body.piece, x, y, z, floor, math.tan(spare))
         outlines[row, : len(points)], corners[row] = points[:, :2], len(points)
         feet.append(points)
         used += len(own)

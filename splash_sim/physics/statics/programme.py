@@ -173,7 +173,8 @@ def _places(contact: Contact, roll_rad: float) -> Floats:
         return contact.points
     roots = np.linalg.norm(contact.rolling, axis=1, keepdims=True)
     steps = contact.rolling * (TOUCH_MM / roots + roots * roll_rad * (not contact.faceted))
-    return (contact.points[:, None] + np.vstack([steps, -steps])).reshape(-1, 3)
+    places: Floats = contact.points[:, None] + np.vstack([steps, -steps])
+    return places.reshape(-1, 3)
 
 
 def _pushes(tower: Tower, contact: Contact, kind: Pushes) -> Floats:

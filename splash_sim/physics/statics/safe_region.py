@@ -9,34 +9,58 @@ import numpy as np
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import area_and_centre, buffers, clip, nearest_edge
-from splash_sim.physics.model.body import Body
+from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.physics.model.column import profile_of
+from splash_sim.physics.model.decks import Deck, decks_of, hollows_of
+from splash_sim.physics.model.placement import Placement, set_down
+from splash_sim.physics.model.seating import find_seat
 from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.analysis import stands, trusted_pushes
+from splash_sim.physics.statics.chain import chain_of
 from splash_sim.physics.statics.column import cut_to_balance, survey
-from splash_sim.physics.statics.programme import Equilibrium, Pushes
-from splash_sim.physics.tolerances import SAME_HEIGHT_MM
+from splash_sim.physics.statics.programme import Equilibrium
+from splash_sim.physics.tolerances import (
+    LEVEL_RAD,
+    MOST_HOLLOWS,
+    NEAR_MM,
+    REACH_MM,
+    SEATING_RAD,
+    SOLID_SOLE_SHARE,
+)
 from splash_sim.pieces.piece import Piece
+from splash_sim.pieces.shapes.shape import RestingPose
 
 NOWHERE_MM = -1.0  # the clearance and margin where no aim is known to be safe
+_WIDE_MM = 1e4
 _TABLE_MM: Floats = 100.0 * np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
 
 
 class Outlook(NamedTuple):
     aim_mm: tuple[float, float]  # the centroid of the region
     clearance_mm: float  # how far the aim may be off
-    margin_mm: float  # of the tower with the piece at the aim; off a column, the clearance stands in for it
+    margin_mm: float  # of the tower with the piece at the aim; off a column's level top, an estimate
     region: Floats  # (k, 2): where the piece's centre of mass may be; empty if nowhere
 
 
-def safe_region(tower: Tower, piece: Piece) -> Floats:
-    """The polygon over which the centre of mass of `piece`, lying on the top piece, keeps the balance."""
+class _Seat(NamedTuple):
+    region: Floats
+    steadiness_mm: float  # the clearance, or the piece's own margin on that slope if it is less
+    yaw_deg: float | None = None
+
+
+_NO_SEAT = _Seat(np.empty((0, 2)), NOWHERE_MM)
+
+
+def safe_region(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float | None = None) -> Floats:
+    """The polygon over which the centre of mass of `piece`, lying on the top piece, keeps the balance.
+
+    On a top that is not level it is that of the best seat for the pose, at that turn or else the best.
+    """
     if tower.top is None:
         return _TABLE_MM.copy()
-    if (column := tower.column) is None:
-        return _region_by_programme(tower, piece.mass_g, piece.friction)
-    deck, work = column.deck if len(column.deck) else _slope(tower.top, piece.friction), buffers(2)
-    work[0, : len(deck)] = deck
-    return work[0, : cut_to_balance(*column.arrays, piece.mass_g, work[0], len(deck), work[1])]
+    if tower.column is not None and _has_level_top(tower):
+        return _balancing(tower, piece.mass_g, tower.column.deck)
+    return _best_seat(tower, piece, pose, yaw_deg).region
 
 
 def outlook(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0) -> Outlook:
@@ -58,7 +82,8 @@ def outlook(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0) -> 
         >>> outlook(tower, pieces.piece("plate")).clearance_mm
         3.5
     """
-    region = safe_region(tower, piece)
+    seat = None if tower.top is None or _has_level_top(tower) else _best_seat(tower, piece, pose, yaw_deg)
+    region = safe_region(tower, piece) if seat is None else seat.region
     area, x, y = area_and_centre(region, len(region))
     if tower.top is not None and area <= 0:
         x, y = tower.top.centre_mm[:2].tolist()
@@ -67,7 +92,9 @@ def outlook(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0) -> 
     profile = profile_of(piece.shape.poses[pose])
     if not len(profile.feet.points):
         margin = 0.0  # it rolls
-    elif tower.column is not None and len(tower.column.deck):
+    elif seat is not None:
+        margin = seat.steadiness_mm
+    elif tower.column is not None:
         column = tower.column.extended(piece, profile, x, y, math.radians(yaw_deg))
         if column is None:
             return Outlook((x, y), NOWHERE_MM, NOWHERE_MM, region[:0])
@@ -77,32 +104,125 @@ def outlook(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0) -> 
     return Outlook((x, y), clearance, margin, region)
 
 
-def _slope(top: Body, friction: float) -> Floats:
-    """The shadow of the highest face that is gentle enough to hold a piece."""
-    least_up = math.cos(math.atan(math.sqrt(friction * top.piece.friction)))
-    faces = [
-        part.vertices[face]
-        for part in top.parts
-        for face, normal in zip(part.faces, part.normals, strict=True)
-        if normal[2] > least_up
-    ]
-    if top.rolls or not faces:
-        return np.empty((0, 2))
-    highest = max(face[:, 2].max() for face in faces)
-    return polygons.hull(
-        np.vstack([face[:, :2] for face in faces if face[:, 2].max() > highest - SAME_HEIGHT_MM])
+def seat_yaw_deg(tower: Tower, piece: Piece, pose: int = 0) -> float | None:
+    """The turn that the piece needs for its best seat, as across a hollow. None if any will do."""
+    return (
+        None if tower.top is None or _has_level_top(tower) else _best_seat(tower, piece, pose, None).yaw_deg
     )
 
 
-@lru_cache(maxsize=64)
-def _region_by_programme(tower: Tower, mass_g: float, friction: float) -> Floats:
-    top = tower.top
-    if top is None or not len(deck := _slope(top, friction)):
-        return np.empty((0, 2))
-    added = np.array([mass_g * (body is top) for body in tower.bodies])
-    shifts = Equilibrium(tower, Pushes.SURE, added).shifts()
-    if len(shifts) < 3:
-        return np.empty((0, 2))
+def _has_level_top(tower: Tower) -> bool:
+    return tower.column is not None and len(tower.column.deck) > 0
+
+
+def _best_seat(tower: Tower, piece: Piece, pose: int, yaw_deg: float | None) -> _Seat:
+    assert tower.top is not None
+    friction = math.sqrt(piece.friction * tower.top.piece.friction)
+    seats = [_seat_on(deck, tower, piece, pose, yaw_deg) for deck in decks_of(tower.top, friction)]
+    best = max(seats, key=lambda seat: round(seat.steadiness_mm, 6), default=_NO_SEAT)
+    return best if best.steadiness_mm > 0 else _seat_in_hollow(tower, piece, pose, friction)
+
+
+def _seat_on(deck: Deck, tower: Tower, piece: Piece, number: int, yaw_deg: float | None) -> _Seat:
+    pose, region, needed = piece.shape.poses[number], deck.shadow, None
+    height, lean = pose.centre_height_mm, math.acos(min(float(deck.normal[2]), 1.0))
+    if not pose.feet and (deck.gap is not None or deck.rolling is not None or lean > LEVEL_RAD):
+        return _NO_SEAT
+    if deck.rolling is not None:
+        # Set down beside the crown, a piece rolls further out before it stops, and a tall one never stops.
+        radii = np.square(deck.rolling).sum(axis=1)
+        if height >= radii.min():
+            return _NO_SEAT
+        ways = deck.rolling[:, :2]
+        region = region - (region - deck.crown) @ ways.T * (height / radii**2) @ ways
+    if deck.gap is not None:
+        foot = _sole(pose)
+        (dx, dy), length = deck.gap[1] - deck.gap[0], math.dist(*deck.gap)
+        if foot is None:
+            return _NO_SEAT
+        needed = math.degrees(math.atan2(dy, dx)) - foot.heading_deg
+        along = np.array([dx, dy]) / length
+        reach = foot.outline @ (
+            along @ yaw_matrix(math.radians(needed if yaw_deg is None else yaw_deg))[:2, :2]
+        )
+        low, high = length - reach.max(), -reach.min()
+        if low >= high:
+            return _NO_SEAT
+        strip = np.array([[low, -_WIDE_MM], [high, -_WIDE_MM], [high, _WIDE_MM], [low, _WIDE_MM]])
+        region = _common(region, deck.gap[0] + strip @ np.array([along, (-along[1], along[0])]))
+    # In turning to a slope, its centre of mass moves downhill.
+    region = _balancing(tower, piece.mass_g, region) - height * deck.normal[:2]
+    tipping = height * math.tan(math.radians(pose.tipping_deg) - lean) if pose.feet else math.inf
+    return _Seat(region, min(_clearance(region), tipping), needed)
+
+
+@lru_cache(maxsize=256)
+def _seat_in_hollow(tower: Tower, piece: Piece, pose: int, friction: float) -> _Seat:
+    """Whether a piece fits cannot be told from a shadow, so it is set down there."""
+    assert tower.top is not None
+    for shadow in hollows_of(tower.top, friction)[:MOST_HOLLOWS]:
+        _, x, y = area_and_centre(shadow, len(shadow))
+        seat = find_seat(set_down(tower, Placement(piece, pose, x, y)), tower.bodies, SEATING_RAD)
+        if seat is None or seat.body.bounds[0, 2] <= REACH_MM:
+            continue
+        if stands(taller := tower.with_bodies((*tower.bodies, seat.body))):
+            feet = np.vstack(
+                [contact.points[:, :2] for contact in taller.contacts if contact.upper == len(tower)]
+            )
+            # Two lines or points of contact may enclose nothing, and a hollow takes in what lands near.
+            around = (feet[:, None] + _TABLE_MM * NEAR_MM / _TABLE_MM.max()).reshape(-1, 2)
+            region = _balancing(tower, piece.mass_g, _common(shadow, polygons.hull(around)))
+            if (clearance := _clearance(region)) > 0:
+                return _Seat(region, clearance, 0.0)
+    return _NO_SEAT
+
+
+class _Sole(NamedTuple):
+    outline: Floats
+    heading_deg: float  # of its greatest length
+
+
+@lru_cache(maxsize=1024)
+def _sole(pose: RestingPose) -> _Sole | None:
+    """What it stands on. None if that is mostly gaps, as between legs, which would miss a bridge's ends."""
+    outline = polygons.hull(np.vstack(pose.feet))
+    if sum(map(polygons.area, pose.feet)) < SOLID_SOLE_SHARE * polygons.area(outline):
+        return None
+    ways = polygons.edge_directions(outline)
+    x, y = ways[np.ptp(outline @ ways.T, axis=0).round(6).argmax()]
+    return _Sole(outline, math.degrees(math.atan2(y, x)))
+
+
+def _clearance(region: Floats) -> float:
+    area, x, y = area_and_centre(region, len(region))
+    return nearest_edge(region, len(region), x, y)[0] if area > 0 else NOWHERE_MM
+
+
+def _common(polygon: Floats, window: Floats) -> Floats:
     work = buffers(2)
-    work[0, : len(deck)] = deck
-    return work[0, : clip(work[0], len(deck), shifts, 1.0, top.centre_mm[0], top.centre_mm[1], work[1])]
+    work[0, : len(polygon)] = polygon
+    return work[0, : clip(work[0], len(polygon), window, 1.0, 0.0, 0.0, work[1]) if len(window) > 2 else 0]
+
+
+def _balancing(tower: Tower, mass_g: float, region: Floats) -> Floats:
+    """The part of `region` over which the top piece can bear that mass."""
+    if (column := tower.column) is not None:
+        arrays = column.arrays
+    elif (chain := chain_of(tower)) and chain.is_whole and tower.bodies[chain.order[-1]] is tower.top:
+        arrays = chain.arrays
+    else:
+        return _common(region, _balance_by_programme(tower, mass_g))
+    work = buffers(2)
+    work[0, : len(region)] = region
+    return work[0, : cut_to_balance(*arrays, mass_g, work[0], len(region), work[1])]
+
+
+@lru_cache(maxsize=64)
+def _balance_by_programme(tower: Tower, mass_g: float) -> Floats:
+    assert tower.top is not None
+    added = np.array([mass_g * (body is tower.top) for body in tower.bodies])
+    for pushes in trusted_pushes(tower):
+        if len(shifts := Equilibrium(tower, pushes, added).shifts()) > 2:
+            break
+    places: Floats = shifts + tower.top.centre_mm[:2]
+    return places
