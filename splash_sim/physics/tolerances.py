@@ -68,8 +68,9 @@ MAX_MOTION_POSES = 1_000_000  # frames times pieces: bounds its memory
 BOUNCE_FLOOR_MM_S = 10.0  # a slower impact does not bounce, or resting would chatter: a drop of 5 microns
 BOUNCY_HZ = 8000  # with restitution, the least rate at which a drop of 0.1 mm rebounds to within 0.05
 OVERLAP_RECOVERY_S = 0.03  # overlaps part over this time, which gives back under 3% of an impact at 1 kHz
-SLIPPING_MM_S = 100.0  # a piece this fast can slide a millimetre, so the shape of the friction limit counts
-STUCK_MM_S = 25.0  # and one this slow cannot slide CREEP_MM
+SPINNING_MM_S = 100.0  # a piece this fast can slide a millimetre, so the shape of the friction limit counts
+SPINNING_SHARE = 0.1  # of that speed, that must come from spin: in a straight slide a square limit is exact
+STEADY_MM_S = 25.0  # and one this slow is stopped by friction within CREEP_MM
 
 # Energy
 ENERGY_SLACK_MM = 0.02  # energy that would lift all that moves by less is the solver's own error
@@ -87,6 +88,7 @@ RECOVERING_TICKS = 3  # a column must be seen to be falling back this long, so t
 RECOVERING_KEPT_SHARE = 0.3  # of its margin, that a load must keep at the end of its swing
 RECOVERING_CARRY = 1.3  # a load swings as far as its speed carries it in this many times sqrt(height / g)
 RECOVERING_SWING_MM = 0.5  # a swing this small is safe to predict, however small the margin
+TOPPLING_MM = 0.5  # a load that its speed will carry this far past its edge is going over
 NEAR_MM = 0.1  # pieces that the engine leaves this near each other rest on each other
 CREEP_MM = 0.1  # a smaller slip is the engine's error, and is undone
 CREEP_RAD = math.radians(1)  # likewise a smaller turn

@@ -112,3 +112,16 @@ def test_choosing_the_step_takes_fewer_steps_through_a_fall(metered):
     (plain, fine), (quick, coarse) = metered(cubes(0, 7)), metered(cubes(0, 7), step_choice=True)
     assert plain.fallen == quick.fallen == ("c1",)
     assert coarse.steps < fine.steps / 2
+
+
+def test_pinning_leaves_only_the_neighbours_of_a_loose_brick_free(metered):
+    wall = [
+        block(f"b{row}.{at}", (20, 10, 6), (20 * at + 10 * (row % 2), 0, 3 + 6 * row))
+        for row in range(4)
+        for at in range(6 - row % 2)
+    ]
+    verdict, meter = metered(
+        Tower([*wall, block("loose", (20, 10, 6), (30, 7, 27))]), pinning=True, step_choice=True
+    )
+    assert verdict.fallen == ("loose",)
+    assert len(meter.fixed) > 15 and meter.body_steps < 8 * meter.steps

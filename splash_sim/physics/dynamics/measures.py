@@ -14,6 +14,7 @@ from splash_sim.physics.tolerances import (
     RECOVERING_CARRY,
     RECOVERING_KEPT_SHARE,
     RECOVERING_SWING_MM,
+    TOPPLING_MM,
 )
 
 Flags = NDArray[np.bool_]
@@ -27,8 +28,11 @@ def turned(state: Floats, sense: float, a: float, b: float, c: float) -> tuple[f
     return a + w * p + y * r - z * q, b + w * q + z * p - x * r, c + w * r + x * q - y * p
 
 
+RECOVERING, UNSURE, TOPPLING = range(3)
+
+
 @compiled
-def is_recovering(
+def fate_of_column(
     loads: Floats,
     contacts: Floats,
     corners: Ints,
@@ -37,8 +41,9 @@ def is_recovering(
     last: Floats,
     tick_s: float,
     scale: float,
-) -> bool:
-    """Whether each load of a column, carried on by its speed, still keeps well inside its contact."""
+) -> int:
+    """RECOVERING if each load, carried on by its speed, keeps well inside its contact. TOPPLING if one is past."""
+    fate = RECOVERING
     mass = x = y = z = vx = vy = rest_x = rest_y = 0.0
     for row in range(len(order) - 1, -1, -1):
         body, weight = order[row], loads[row, MASS]
@@ -59,13 +64,15 @@ def is_recovering(
         at_rest = nearest_edge(contacts[row], corners[row], rest_x / mass, rest_y / mass)[0]
         ahead = nearest_edge(contacts[row], corners[row], ahead_x, ahead_y)[0]
         swing = carry * math.hypot(vx, vy) / mass
+        if ahead < -TOPPLING_MM * scale:
+            return TOPPLING
         if (
             at_rest <= 0
             or ahead < RECOVERING_KEPT_SHARE * at_rest
             or swing > max(at_rest, RECOVERING_SWING_MM * scale)
         ):
-            return False
-    return True
+            fate = UNSURE
+    return fate
 
 
 @compiled

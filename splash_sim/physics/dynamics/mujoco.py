@@ -23,10 +23,23 @@ from splash_sim.physics.dynamics.engine import (
     Stepping,
 )
 from splash_sim.physics.dynamics.measures import turned
-from splash_sim.physics.dynamics.mujoco_models import SKIN, UNIT, Slot, model_for, sizes_of
+from splash_sim.physics.dynamics.mujoco_models import (
+    BOUND,
+    MESH,
+    PLACE,
+    SIZE,
+    SKIN,
+    TURN,
+    TYPE,
+    UNIT,
+    geom_of,
+    model_for,
+)
 from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.tolerances import BOUNCE_FLOOR_MM_S, GRAVITY_MM_S2, OVERLAP_RECOVERY_S
 
+_FIXED_BATCH = 4
+_PARKED = (0.0, 0.0, -1000.0)  # far under the table, which a fixed geom does not touch
 _LOCK = threading.RLock()  # models are shared
 
 
@@ -48,8 +61,9 @@ def open_engine(stage: Stage) -> Iterator["MuJoCo"]:
 
 class _Entry(NamedTuple):
     body: Body
-    slot: Slot
-    sizes: list[float] | None
+    fixed: bool
+    geom: Floats | None  # None for a shape that collides as hulls
+    parts: int
     state: Floats  # as of the last change of model
 
 
@@ -73,8 +87,8 @@ class MuJoCo:
         self._put_away()
         shape = body.piece.shape
         solid = shape.exact_solid(body.rotation)
-        slot = Slot(fixed, solid.kind) if solid else Slot(fixed, "mesh", shape, self._unit)
-        self._entries[number] = _Entry(body, slot, solid and sizes_of(solid, self._unit), state.copy())
+        geom, parts = (geom_of(solid, self._unit), 1) if solid else (None, len(shape.parts))
+        self._entries[number] = _Entry(body, fixed, geom, parts, state.copy())
 
     def remove(self, number: int) -> None:
         self._put_away()
@@ -143,37 +157,46 @@ class MuJoCo:
         if self._model is not None:
             return
         stage, unit = self._stage, self._unit
-        numbers, entries = zip(
-            *sorted(self._entries.items(), key=lambda item: item[1].slot.order), strict=True
+        order = sorted(self._entries.items(), key=lambda item: (item[1].fixed, item[1].parts))
+        numbers, entries = zip(*order, strict=True)
+        pieces, parts = [entry.body.piece for entry in entries], [entry.parts for entry in entries]
+        free = sum(not entry.fixed for entry in entries)
+        shapes = sorted(
+            {e.body.piece.shape for e in entries if e.geom is None}, key=lambda shape: shape.digest
         )
-        model, data, geoms = model_for(tuple([entry.slot for entry in entries]))
-        free = sum(not entry.slot.fixed for entry in entries)
-        owners, surfaces = np.full(model.ngeom, TABLE), np.empty((model.ngeom, 2))
-        surfaces[0] = stage.table[:2]
-        sizes, bounds, masses, inertias = (
-            model.geom_size,
-            model.geom_rbound,
-            model.body_mass,
-            model.body_inertia,
+        # Spare fixed geoms let one model serve towers of several heights.
+        fixed = sum(parts[free:])
+        model, data, hulls = model_for(
+            tuple(parts[:free]), fixed + -fixed % _FIXED_BATCH, tuple(shapes), unit
         )
-        for row, (number, (body, _, size, _), own) in enumerate(zip(numbers, entries, geoms, strict=True), 1):
-            piece, collider = body.piece, collider_of(body.piece.shape)
-            owners[own], surfaces[own] = number, (piece.friction, piece.restitution)
-            if size:
-                sizes[own], bounds[own] = size, collider.radius_mm * unit
-            masses[row] = mass = piece.mass_g / stage.mass_g
-            inertias[row] = [mass * moment * unit**2 for moment in collider.moments_mm2]
+        geoms = np.concatenate([hulls[e.body.piece.shape] if e.geom is None else e.geom for e in entries])
+        own = slice(1, 1 + len(geoms))
+        model.geom_type[own], model.geom_dataid[own] = geoms[:, TYPE], geoms[:, MESH]
+        model.geom_size[own], model.geom_rbound[own] = geoms[:, SIZE], geoms[:, BOUND]
+        model.geom_pos[own], model.geom_quat[own] = geoms[:, PLACE], geoms[:, TURN]
+        model.geom_aabb[own, 3:] = geoms[:, BOUND, None]
+        surfaces = np.repeat(
+            [stage.table[:2], *[(p.friction, p.restitution) for p in pieces]], [1, *parts], axis=0
+        )
         surfaces[:, 0] *= stage.grip
-        model.geom_aabb[1:, 3:] = bounds[1:, None]
-        model.geom_friction[:, 0] = surfaces[:, 0]
+        model.geom_friction[: own.stop, 0] = surfaces[:, 0]
+        if free:
+            masses = np.array([piece.mass_g / stage.mass_g for piece in pieces[:free]])
+            moments = np.array([collider_of(piece.shape).moments_mm2 for piece in pieces[:free]])
+            model.body_mass[1 : 1 + free], model.body_inertia[1 : 1 + free] = (
+                masses,
+                moments * masses[:, None] * unit**2,
+            )
         model.opt.gravity[2] = -GRAVITY_MM_S2 * unit
         self._mujoco.mj_setConst(model, data)
         self._mujoco.mj_resetData(model, data)
         states = np.array([entry.state for entry in entries])
         _write(states[:free], unit, data.qpos, data.qvel)
-        data.mocap_pos[:], data.mocap_quat[:] = states[free:, :3] * unit, states[free:, 3:7]
+        places = states[free:, :7].repeat(parts[free:], axis=0)
+        data.mocap_pos[:fixed], data.mocap_quat[:fixed] = places[:, :3] * unit, places[:, 3:]
+        data.mocap_pos[fixed:] = _PARKED
         self._alike = bool((surfaces == surfaces[0]).all())
-        self._model, self._data, self._owners = model, data, owners
+        self._model, self._data, self._owners = model, data, np.repeat([TABLE, *numbers], [1, *parts])
         self._free, self._surfaces = (
             np.array(numbers[:free], np.int64),
             surfaces[:1] if self._alike else surfaces,

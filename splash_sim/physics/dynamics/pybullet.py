@@ -2,7 +2,7 @@
 
 Bullet has two solvers. The one for maximal coordinates is warm-started and parts overlaps without adding
 speed, so it holds loads; but its friction limit is a square, which resists a slip that changes direction.
-The one for multibodies has a true cone and no warm start. Each body gets the one that suits its pace.
+The one for multibodies has a true cone and no warm start. A body is a multibody while it spins.
 """
 
 import math
@@ -29,8 +29,9 @@ from splash_sim.physics.tolerances import (
     BOUNCE_FLOOR_MM_S,
     GRAVITY_MM_S2,
     OVERLAP_RECOVERY_S,
-    SLIPPING_MM_S,
-    STUCK_MM_S,
+    SPINNING_MM_S,
+    SPINNING_SHARE,
+    STEADY_MM_S,
 )
 
 _UNIT = 0.1  # engine lengths per mm, at the boxed set's size: Bullet's tolerances suit bodies about 1 long
@@ -69,8 +70,8 @@ def open_engine(stage: Stage) -> Iterator["PyBullet"]:
 @dataclass
 class _Free:
     body: Body
-    radius: float
-    slipping: bool
+    radius_mm: float
+    spinning: bool
 
 
 class PyBullet:
@@ -118,32 +119,31 @@ class PyBullet:
     def add(self, number: int, body: Body, state: Floats, *, fixed: bool = False) -> None:
         bullet, client, unit, collider = self._bullet, self._client, self._unit, collider_of(body.piece.shape)
         px, py, pz, w, x, y, z, vx, vy, vz, *spin = state.tolist()
-        pace = math.hypot(vx, vy) + math.hypot(*spin) * collider.radius_mm
-        slipping = not fixed and pace * unit > SLIPPING_MM_S * self._speed
+        spinning = not fixed and self._is_spinning(vx, vy, math.hypot(*spin) * collider.radius_mm, False)
         mass = 0.0 if fixed else body.piece.mass_g / self._stage.mass_g
         self._handles[number] = handle = bullet.createMultiBody(
             mass,
             self._shape(body),
             basePosition=(px * unit, py * unit, pz * unit),
             baseOrientation=(x, y, z, w),
-            useMaximalCoordinates=not slipping,
+            useMaximalCoordinates=not spinning,
             physicsClientId=client,
         )
         options: dict[str, Any] = self._contact(Surface.of(body.piece))
         if not fixed:
-            self._free[number] = _Free(body, collider.radius_mm * unit, slipping)
+            self._free[number] = _Free(body, collider.radius_mm, spinning)
             options |= {
                 "mass": mass,  # without it, setting the inertia zeroes the mass
                 "localInertiaDiagonal": [mass * moment * unit**2 for moment in collider.moments_mm2],
                 "linearDamping": 0,
                 "angularDamping": 0,
             }
-        if slipping:
+        if spinning:
             recovery_s = OVERLAP_RECOVERY_S * math.sqrt(self._stage.scale)
             options |= {"contactStiffness": _RIGID, "contactDamping": _RIGID * recovery_s}
             options["maxJointVelocity"] = 1e9  # it caps a base's speed too
         bullet.changeDynamics(handle, -1, **options, physicsClientId=client)
-        if not fixed and (pace or vz):
+        if not fixed and (vx or vy or vz or any(spin)):
             bullet.resetBaseVelocity(handle, (vx * unit, vy * unit, vz * unit), spin, client)
 
     def remove(self, number: int) -> None:
@@ -174,9 +174,11 @@ class PyBullet:
     def loads(self, number: int) -> dict[int, float]:
         numbers = {handle: other for other, handle in self._handles.items()}
         found: dict[int, float] = {}
+        # Bullet divides the impulse of one step by the length of the whole batch.
+        size = self._stage.mass_g / self._unit * self._stage.batch_s / self._step_s
         for point in self._bullet.getContactPoints(self._handles[number], physicsClientId=self._client):
             other = numbers[point[2]]
-            found[other] = found.get(other, 0.0) + point[9] * self._stage.mass_g / self._unit
+            found[other] = found.get(other, 0.0) + point[9] * size
         return found
 
     def _state(self, number: int) -> tuple[float, ...]:
@@ -188,11 +190,16 @@ class PyBullet:
     def _choose_solvers(self) -> None:
         for number, free in list(self._free.items()):
             (vx, vy, _), spin = self._bullet.getBaseVelocity(self._handles[number], self._client)
-            pace = (math.hypot(vx, vy) + math.hypot(*spin) * free.radius) / self._speed
-            if pace < STUCK_MM_S if free.slipping else pace > SLIPPING_MM_S:
+            rim = math.hypot(*spin) * free.radius_mm
+            if self._is_spinning(vx / self._unit, vy / self._unit, rim, free.spinning) != free.spinning:
                 state = np.array(self._state(number))
                 self.remove(number)
                 self.add(number, free.body, state)
+
+    def _is_spinning(self, vx: float, vy: float, rim: float, was: bool) -> bool:
+        """Whether a body slips fast, in a direction that its spin keeps turning. Speeds are mm/s."""
+        least = math.sqrt(self._stage.scale) * (STEADY_MM_S if was else SPINNING_MM_S)
+        return math.hypot(vx, vy) + rim > least and rim > least * SPINNING_SHARE
 
     def _contact(self, surface: Surface) -> dict[str, float]:
         """Bullet multiplies the two bodies' values."""

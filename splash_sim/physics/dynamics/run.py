@@ -9,7 +9,7 @@ import numpy as np
 from splash_sim.geometry.arrays import Floats
 from splash_sim.physics.dynamics.collider import collider_of
 from splash_sim.physics.dynamics.energy import EnergyWatch
-from splash_sim.physics.dynamics.engine import SPIN, VELOCITY, EngineSpec, Stepping
+from splash_sim.physics.dynamics.engine import CENTRE, SPIN, VELOCITY, EngineSpec, Stepping
 from splash_sim.physics.dynamics.fall_rule import FallRule
 from splash_sim.physics.dynamics.measures import measure
 from splash_sim.physics.dynamics.scene import Scene
@@ -22,6 +22,7 @@ from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.tolerances import (
     BATCHES_A_TICK,
     ENERGY_SLACK_MM,
+    GRAVITY_MM_S2,
     LANDING_TICKS,
     RETIRING_MM_S,
     SLOW_TO_SETTLE_TICKS,
@@ -71,8 +72,8 @@ class Run:
         if method.short_cuts.pinning:
             self._pinning = pinning_for(scenario, doomed, (masses, moments, self.radii), self.tick_s)
         self.pinned = self._pinning.pinned if self._pinning else []
-        self.flight_ticks = math.ceil(scenario.flight_s / self.tick_s)
-        self.first = self.last = self.states = scene.starts
+        self.flight_ticks = math.ceil(round((scenario.flight_s - scenario.free_fall_s) / self.tick_s, 6))
+        self.first = self.last = self.states = _after_free_fall(scene.starts, scenario.free_fall_s)
         self.leans = self.moves = np.zeros(len(bodies))
         self._history = History(
             Moment(self.states, self.live, self.down), rewinding=method.short_cuts.rewinding
@@ -81,8 +82,12 @@ class Run:
         self._take_stock()
         scene.add(self.pinned, self.states, fixed=True)
         scene.add(self.moving, self.states)
+        # The film shows the free fall too.
+        self._skipped = math.ceil(scenario.free_fall_s / scene.stage.batch_s)
         if watch:
-            watch(0, self.states, self.live)
+            for frame in range(self._skipped + 1):
+                seconds = scenario.free_fall_s * frame / max(self._skipped, 1)
+                watch(frame, _after_free_fall(scene.starts, seconds), self.live)
 
     @property
     def ticks(self) -> int:
@@ -95,7 +100,7 @@ class Run:
             for batch in range(BATCHES_A_TICK):
                 self.scene.advance()
                 self.scene.read(self.states)
-                self._watch((tick - 1) * BATCHES_A_TICK + batch + 1, self.states, self.live)
+                self._watch(self._skipped + (tick - 1) * BATCHES_A_TICK + batch + 1, self.states, self.live)
         else:
             self.scene.advance(BATCHES_A_TICK)
             self.scene.read(self.states)
@@ -131,6 +136,11 @@ class Run:
             self.live, self.down = [index for index in self.live if index not in gone], self.down | gone
             self.pinned = [index for index in self.pinned if index not in gone]
             self._take_stock()
+
+    def doom(self) -> None:
+        """A fall has begun, so only what falls is still in question."""
+        self.doomed = True
+        self._take_stock()
 
     def unpin(self) -> None:
         """Free every pinned piece, from now on."""
@@ -174,3 +184,12 @@ class Run:
         if stepping != self._stepping:
             self._stepping = stepping
             self.scene.engine.set_stepping(stepping)
+
+
+def _after_free_fall(starts: Floats, seconds: float) -> Floats:
+    """The last body's flight in closed form, so that the speed of its landing does not depend on the step."""
+    states = starts.copy()
+    states[-1, CENTRE] += starts[-1, VELOCITY] * seconds
+    states[-1, 2] -= GRAVITY_MM_S2 * seconds**2 / 2
+    states[-1, 9] -= GRAVITY_MM_S2 * seconds
+    return states

@@ -4,7 +4,7 @@ import numpy as np
 
 from splash_sim.physics.dynamics.engine import VELOCITY
 from splash_sim.physics.dynamics.fall_rule import Rest
-from splash_sim.physics.dynamics.measures import Flags, is_recovering
+from splash_sim.physics.dynamics.measures import RECOVERING, TOPPLING, UNSURE, Flags, fate_of_column
 from splash_sim.physics.dynamics.resting import what_stands
 from splash_sim.physics.dynamics.run import Run
 from splash_sim.physics.dynamics.short_cuts.pushing import push_for
@@ -57,8 +57,10 @@ class Ending:
         restless = [index for index in watched if moves[index] >= calm_mm]
         self._calm_ticks = 0 if restless else self._calm_ticks + 1
         if run.down or not (self._reference or run.doomed):
-            recovering = run.down.isdisjoint(restless) and self._is_recovering()
-            self._recovering_ticks = self._recovering_ticks + 1 if recovering else 0
+            fate = self._fate() if run.down.isdisjoint(restless) else UNSURE
+            if fate == TOPPLING and not run.down:
+                run.doom()
+            self._recovering_ticks = self._recovering_ticks + 1 if fate == RECOVERING else 0
             if self._recovering_ticks >= RECOVERING_TICKS:
                 standing = what_stands(self._scenario, run.states, run.down, run.pinned)
                 if stands(standing):
@@ -89,19 +91,22 @@ class Ending:
             run.push(run.moving, -run.states[run.moving, VELOCITY.start :])
             self._kinetic = 0.0, 0.0
 
-    def _is_recovering(self) -> bool:
-        """Whether all that is left is a column, nearly upright and falling back into place."""
+    def _fate(self) -> int:
+        """Of what is left, if that is a column. To be recovering, it must be nearly upright."""
         run, spine = self._run, self._scenario.spine
         if spine is None or spine.column is None or self._scenario.is_bouncy:
-            return False
+            return UNSURE
         order, leans = [index for index in spine.upwards if index not in run.down], run.leans.tolist()
-        if len(order) + len(run.down) < len(leans) or any(leans[index] > LEVEL_RAD for index in order):
-            return False
-        return self._falls_back(spine.column, order)
+        if len(order) + len(run.down) < len(leans):
+            return UNSURE
+        fate = self._fate_of(spine.column, order)
+        return UNSURE if fate == RECOVERING and any(leans[index] > LEVEL_RAD for index in order) else fate
 
-    def _falls_back(self, column: Column, order: list[int]) -> bool:
+    def _fate_of(self, column: Column, order: list[int]) -> int:
         run, rows = self._run, np.array(order, np.int64)
-        return is_recovering(*column.arrays[:3], rows, run.states, run.last, run.tick_s, self._scenario.scale)
+        return fate_of_column(
+            *column.arrays[:3], rows, run.states, run.last, run.tick_s, self._scenario.scale
+        )
 
     def _is_still(self, watched: list[int], slack: float) -> bool:
         run, (states, leans, since) = self._run, self._anchor
@@ -126,7 +131,11 @@ class Ending:
         if balanced:
             # A calm column may yet be creeping over the top of its swing.
             column, order = standing.column, [upright[at] for at in standing.upwards]
-            return (fallen, standing) if still or (column and self._falls_back(column, order)) else None
+            return (
+                (fallen, standing)
+                if still or (column and self._fate_of(column, order) == RECOVERING)
+                else None
+            )
         if propping := [index for index in run.live if index in fallen]:
             run.remove(propping)  # fallen pieces are cleared away, so the rest must stand without them
         elif balanced is False and run.pinned and standing.column is None:

@@ -40,6 +40,17 @@ class Scenario:
         return flight_s(max(0.0, *self.drops_mm)) + 2 * max(rising, 0.0) / GRAVITY_MM_S2
 
     @cached_property
+    def free_fall_s(self) -> float:
+        """How long the last body surely falls clear of all the others, if they are at rest."""
+        *others, last = self.starts
+        if any(last.spin_deg_s) or last.velocity_mm_s[2] or max(self.drops_mm[:-1], default=0) > 0:
+            return 0.0
+        if any(body.is_moving for body in others):
+            return 0.0
+        floor = self.before.height_mm if self.before else max((b.bounds[1, 2] for b in others), default=0.0)
+        return flight_s(max(float(last.bounds[0, 2] - floor), 0.0))
+
+    @cached_property
     def scale(self) -> float:
         """How many times the boxed set's size the pieces are, to the nearest power of 2.
 

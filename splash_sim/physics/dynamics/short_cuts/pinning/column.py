@@ -25,14 +25,15 @@ class ColumnPinning:
     ) -> None:
         self._upwards, self._column, self._bodies, self._tick_s = spine.upwards, column, bodies, tick_s
         self._table_blow = TABLE_BLOW_MM_S * math.sqrt(scale)
-        shaky = np.flatnonzero(margins(*column.arrays) < SHAKY_MM * scale)
+        self._margins = np.maximum(margins(*column.arrays), SHAKY_MM * scale)
+        shaky = np.flatnonzero(self._margins <= SHAKY_MM * scale)
         self.pinned = self._upwards[: min([most, *shaky.tolist()])]
         self._rocking = np.zeros((*column.contacts.shape[:2], 3))
 
     def let_go(self, before: Floats, after: Floats, moving: Ints, tick: int) -> int | None:
         count, tick_s = len(self.pinned), self._tick_s
         given = blows(before, after, moving, *self._bodies, tick_s, self._table_blow)
-        row, since = _rock(*self._column.arrays[:3], count, self._rocking, given, tick, tick_s)
+        row, since = _rock(*self._column.arrays[:3], count, self._margins, self._rocking, given, tick, tick_s)
         if row == count:
             return None
         self.pinned = self._upwards[:row]
@@ -42,17 +43,20 @@ class ColumnPinning:
 
 @compiled
 def _rock(
-    loads: Floats, contacts: Floats, corners: Ints, count: int, rocking: Floats, given: Floats, tick: int,
-    tick_s: float,
+    loads: Floats, contacts: Floats, corners: Ints, count: int, held: Floats, rocking: Floats, given: Floats,
+    tick: int, tick_s: float,
 ) -> tuple[int, int]:  # fmt: skip
     """Advance the model. Gives the lowest row in alarm, or `count`, and the tick when its rocking began."""
     alarmed, since = count, tick
     mass = x = y = z = zz = own = 0.0
+    riding, riding_z = loads[count:, MASS].sum(), (loads[count:, MASS] * loads[count:, Z]).sum()
     for row in range(count - 1, -1, -1):
         weight, floor = loads[row, MASS], loads[row, FLOOR]
         mass, x, y = mass + weight, x + weight * loads[row, X], y + weight * loads[row, Y]
         z, zz, own = z + weight * loads[row, Z], zz + weight * loads[row, Z] ** 2, own + loads[row, INERTIA]
         height, inertia = z / mass - floor, own + zz - 2 * z * floor + mass * floor * floor
+        # The free pieces would tilt with the pinned ones, and it is their joint margin that runs out.
+        joint_height = (z + riding_z) / (mass + riding) - floor
         px = py = pz = tx = ty = 0.0
         for blow in given:
             if blow[5] > floor:
@@ -72,9 +76,8 @@ def _rock(
             angle += rate * tick_s
             if angle <= 0:
                 angle, rate, rocking[row, edge, _SINCE] = 0.0, 0.0, tick
-            elif (
-                height * (angle + rate * math.sqrt(about_edge / (mass * GRAVITY_MM_S2 * height)))
-                > ALARM_SHARE * inside
+            elif (swing := angle + rate * math.sqrt(about_edge / (mass * GRAVITY_MM_S2 * height))) and (
+                height * swing > ALARM_SHARE * inside or joint_height * swing > ALARM_SHARE * held[row]
             ):
                 alarmed, since = row, min(since, int(rocking[row, edge, _SINCE]))
             rocking[row, edge, _ANGLE], rocking[row, edge, _RATE] = angle, rate

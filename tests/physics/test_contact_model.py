@@ -1,0 +1,163 @@
+"""Friction, restitution and rolling resistance act as stated, in both engines and at any size."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from splash_sim import Body, Judge, Placement, Tower, motion
+from splash_sim.geometry.rotations import tilt_matrix
+from splash_sim.physics.tolerances import GRAVITY_MM_S2 as G
+from splash_sim.pieces.shapes.primitives import box, cylinder, prism
+from tests.physics.builders import block, piece
+
+pytestmark = pytest.mark.parametrize("engine", ["pybullet", "mujoco"])
+
+
+def made_of(body, **surface):
+    return replace(body, piece=replace(body.piece, **surface))
+
+
+@pytest.mark.parametrize("restitution", [0, 0.3, 0.6])
+@pytest.mark.parametrize(
+    ("shape", "mass_g"), [(box((15, 15, 15)), 2.4), (prism(6, 12, 5), 900.0)], ids=["cube", "prism"]
+)
+@pytest.mark.parametrize("drop_mm", [0.1, 0.23, 4, 50])
+def test_a_dropped_piece_rebounds_with_its_restitution(engine, restitution, shape, mass_g, drop_mm):
+    rest_mm, fall_s = shape.extent_mm[2] / 2, math.sqrt(2 * drop_mm / G)
+    dropped = made_of(block("a", shape, (0, 0, rest_mm + drop_mm), mass_g=mass_g), restitution=restitution)
+    path = motion(Tower([dropped], table_restitution=restitution), 2.2 * fall_s, 25 / fall_s, engine=engine)
+    rebound_mm = path.positions[27:, 0, 2].max() - rest_mm
+    assert math.sqrt(max(rebound_mm, 0) / drop_mm) == pytest.approx(restitution, abs=0.05)
+
+
+def test_a_pair_takes_the_geometric_mean(engine):
+    puck = made_of(block("a", (15, 15, 4), (0, 0, 2), friction=0.9), restitution=0.9)
+    table = {"table_friction": 0.1, "table_restitution": 0.1}
+    slid = motion(Tower([replace(puck, velocity_mm_s=(200, 0, 0))], **table), 0.1, engine=engine)
+    assert slid.positions[-1, 0, 0] == pytest.approx(200**2 / (2 * 0.3 * G), rel=0.03)
+    dropped = motion(Tower([replace(puck, position=(0, 0, 12))], **table), 0.07, 2000, engine=engine)
+    assert dropped.positions[92:, 0, 2].max() - 2 == pytest.approx(0.3**2 * 10, rel=0.1)
+
+
+@pytest.mark.parametrize(("size", "mass_g"), [(0.2, 0.001), (1, 50), (20, 5000)])
+def test_friction_is_the_same_at_any_size_mass_and_heading(engine, size, mass_g):
+    speed = 300 * math.sqrt(size)
+    plate = block("a", (15 * size, 15 * size, 4 * size), (900, 0, 2 * size), 20, mass_g=mass_g)
+    path = motion(
+        Tower([replace(plate, velocity_mm_s=(0.6 * speed, 0.8 * speed, 0))]),
+        0.1 * math.sqrt(size),
+        engine=engine,
+        rate=100 / math.sqrt(size),
+    )
+    slide = speed**2 / (2 * 0.4 * G)
+    assert path.positions[-1, 0] - plate.position == pytest.approx(
+        [0.6 * slide, 0.8 * slide, 0], abs=0.02 * slide
+    )
+    assert np.ptp(path.positions[:, 0, 2]) < 0.02 * size  # it does not hop
+
+
+def test_a_spinning_puck_slides_further(engine):
+    """Each corner's friction opposes its own slip, as it would not with a square friction limit."""
+    half, dt, (x, speed, yaw, spin) = 10.0, 1e-5, (0.0, 300.0, 0.0, 40.0)
+    while speed > 1:
+        angles = yaw + np.pi / 4 + np.pi / 2 * np.arange(4)
+        arms = half * math.sqrt(2) * np.exp(1j * angles)
+        slips = speed + 1j * spin * arms
+        pulls = -0.4 * G / 4 * slips / np.abs(slips)
+        x, yaw = x + speed * dt, yaw + spin * dt
+        speed, spin = (
+            speed + pulls.real.sum() * dt,
+            spin + (arms.conj() * pulls).imag.sum() * dt / (2 * half**2 / 3),
+        )
+    puck = replace(
+        block("a", (20, 20, 0.5), (0, 0, 0.25)),
+        velocity_mm_s=(300, 0, 0),
+        spin_deg_s=(0, 0, math.degrees(40)),
+    )
+    assert x > 1.2 * 300**2 / (2 * 0.4 * G)
+    assert motion(Tower([puck]), 0.2, engine=engine).positions[-1, 0, 0] == pytest.approx(x, rel=0.04)
+
+
+@pytest.mark.parametrize(("radius", "mass_g", "arm_mm"), [(3, 0.01, 0.1), (6, 2, 0.3), (50, 4000, 1.0)])
+def test_rolling_resistance_slows_a_cylinder_as_stated(engine, radius, mass_g, arm_mm):
+    speed, seconds = 50 * math.sqrt(radius), 0.08 * math.sqrt(radius)
+    log = replace(piece("a", cylinder(2 * radius, 3 * radius), mass_g), rolling_resistance_mm=arm_mm)
+    rolling = Body(
+        log, (0, 0, radius), tilt_matrix(math.pi / 2, 0), (speed, 0, 0), (0, math.degrees(speed / radius), 0)
+    )
+    path = motion(Tower([rolling], table_rolling_resistance_mm=arm_mm), seconds, 10 / seconds, engine=engine)
+    slowing = -2 * np.polyfit(path.time_s, path.positions[:, 0, 0], 2)[0]
+    assert slowing == pytest.approx(2 / 3 * G * arm_mm / radius, rel=0.05)
+
+
+def test_housners_block_loses_its_share_at_each_impact(engine):
+    tipping = math.atan2(10, 40)
+    turn = tilt_matrix(0, tipping / 2)
+    tilted = Body(piece("a", (10, 20, 40), friction=1.0), turn @ (-5, 0, 20), turn)
+    path = motion(Tower([tilted], 1.0), 0.3, 1000, engine=engine)
+    lifts = np.array([frame[0].centre_mm[2] - 20 for frame in path.frames])
+    sides = np.sign([frame[0].rotation[0, 2] for frame in path.frames])
+    peaks = [swing.max() for swing in np.split(lifts, np.flatnonzero(np.diff(sides)) + 1)[:3]]
+    assert np.sqrt(np.divide(peaks[1:], peaks[:-1])) == pytest.approx(
+        [1 - 1.5 * math.sin(tipping) ** 2] * 2, abs=0.015
+    )
+
+
+def energy_of(path):
+    """From the poses alone, by differences: nothing that the engine or the watch reports is used."""
+    total = 0
+    for bodies in zip(*path.frames, strict=True):
+        own, centres = bodies[0].piece, np.array([body.centre_mm for body in bodies])
+        turns = Rotation.from_matrix(np.array([body.rotation for body in bodies]))
+        spins, speeds = (
+            (turns[:-1].inv() * turns[1:]).as_rotvec() / path.step_s,
+            np.diff(centres, axis=0) / path.step_s,
+        )
+        kinetic = (speeds**2).sum(axis=1) + ((spins @ own.shape.inertia_mm2) * spins).sum(axis=1)
+        total += own.mass_g * (kinetic / 2 + G * (centres[1:, 2] + centres[:-1, 2]) / 2)
+    return total
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_energy_never_grows(engine, seed):
+    rng, bodies, floor = np.random.default_rng(seed), [], 0.0
+    size, restitution = 10 ** rng.uniform(-0.5, 1.3), (0, 0, 0.5)[seed % 3]
+    for at, mass_g in enumerate(rng.permutation([1, 10 ** rng.uniform(0, 3), 1000 if seed % 2 else 5])):
+        a, b, c = (size * rng.uniform(6, 20, 3)).tolist()
+        shape = (box((a, b, c)), prism(int(rng.integers(3, 9)), a, b), cylinder(a, b))[rng.integers(3)]
+        turn = Rotation.random(rng=rng).as_matrix() if at == 2 else np.eye(3)
+        own = replace(piece(f"p{at}", shape, mass_g), restitution=restitution)
+        low, high = Body(own, np.zeros(3), turn).bounds[:, 2]
+        floor += size * at * rng.uniform(0, 1)
+        spin = rng.normal(0, 300 * (at == 2), 3) / math.sqrt(size)
+        bodies.append(Body(own, (*rng.normal(0, 2 * size, 2), floor - low), turn, spin_deg_s=tuple(spin)))
+        floor += high - low
+    seconds = 0.2 * math.sqrt(size)
+    energy = energy_of(
+        motion(Tower(bodies, table_restitution=restitution), seconds, 100 / seconds, engine=engine)
+    )
+    slack = sum(body.piece.mass_g for body in bodies) * G * 0.05 * size
+    assert energy.max() <= energy[0] + slack
+    assert energy[-1] < energy[0] - slack
+
+
+@pytest.mark.parametrize("restitution", [0.3, 0.7])
+def test_what_the_skip_rule_passes_stands_with_restitution(engine, restitution):
+    rng, skipped = np.random.default_rng(3), 0
+    base = Tower(
+        [made_of(block("base", (12, 12, 8), (0, 0, 4)), restitution=restitution)],
+        table_restitution=restitution,
+    )
+    new = replace(piece("new", (8, 8, 16)), restitution=restitution)
+    for x_mm in (0, 3, 5):
+        speed = rng.normal(size=2) * 60
+        for share in 0.5 ** np.arange(12):
+            rough = Placement(new, 1, x_mm, 0, 0, 4 * share, tuple(speed * share))
+            if Judge().place(base, rough).decided_by == "statics":
+                assert not Judge("bullet", engine=engine).place(base, rough).collapsed
+                skipped += 1
+                break
+    assert skipped == 3
