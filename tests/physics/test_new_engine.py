@@ -57,7 +57,7 @@ class Lifts:
 
 def test_a_registered_engine_judges_films_and_plays(monkeypatch):
     monkeypatch.setitem(
-        ENGINES, "lifts", EngineSpec(lambda stage: nullcontext(Lifts()), *[Precision(0, 200, 200, 1)] * 4)
+        ENGINES, "lifts", EngineSpec(lambda stage: nullcontext(Lifts()), *[Precision(0, 200, 200, 1)] * 5)
     )
 
     judge, cube = Judge("bullet", engine="lifts"), piece("new", (10, 10, 10))

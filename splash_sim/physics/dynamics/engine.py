@@ -86,7 +86,8 @@ class EngineSpec(NamedTuple):
     fine: Precision  # with no short cut
     landing: Precision  # while a piece lands on a tower that statics cannot call
     doubtful: Precision  # after it has landed
-    falling: Precision  # where only what falls is in question
+    toppling: Precision  # where only what falls is in question
+    falling: Precision  # once a piece is down
 
 
 def body_at(body: Body, state: Floats) -> Body:

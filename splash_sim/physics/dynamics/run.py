@@ -175,8 +175,10 @@ class Run:
         self.energy.restart(self.states, self._numbers)
         if not self.method.short_cuts.step_choice or ticks >= SLOW_TO_SETTLE_TICKS:
             precision = engine.fine
-        elif self.doomed or self.down:
+        elif self.down:
             precision = engine.falling
+        elif self.doomed:
+            precision = engine.toppling
         else:
             precision = engine.landing if ticks < self.flight_ticks + LANDING_TICKS else engine.doubtful
         free = [tower.bodies[at] for at in tower.upwards if at not in pinned and at not in self.down]

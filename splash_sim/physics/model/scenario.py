@@ -78,10 +78,11 @@ class Scenario:
             return cls(tower, starts, supports)
         bodies = list(tower.bodies)
         for count, index in enumerate(tower.upwards):
-            body, floor, under = bodies[index], bodies[index].bounds[1, 2], supports.under[index]
+            body, under = bodies[index], supports.under[index]
             if not under or any(bodies[at] is not tower.bodies[at] for at in under - {TABLE}):
-                below = [bodies[at] for at in tower.upwards[:count] if bodies[at].bounds[1, 2] < floor]
-                lift = min(lift_to_clear(body, below, graze_mm=TOUCH_MM), 0.0)
+                # What the piece would meet if it came from above is not in its way down.
+                lifts = [lift_to_clear(body, [bodies[at]], graze_mm=TOUCH_MM) for at in tower.upwards[:count]]
+                lift = min(max([-body.bounds[0, 2], *(up for up in lifts if up <= TOUCH_MM)]), 0.0)
                 bodies[index] = replace(body, position=body.position + UP * lift)
         lowered = tower.with_bodies(bodies)
         return cls(lowered, starts, supports_of(lowered))

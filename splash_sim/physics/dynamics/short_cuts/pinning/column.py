@@ -74,11 +74,10 @@ def _rock(
             angle, rate = rocking[row, edge, _ANGLE], rocking[row, edge, _RATE]
             rate += (tipping + mass * GRAVITY_MM_S2 * (height * angle - inside) * tick_s) / about_edge
             angle += rate * tick_s
+            swing = angle + rate * math.sqrt(about_edge / (mass * GRAVITY_MM_S2 * height))
             if angle <= 0:
                 angle, rate, rocking[row, edge, _SINCE] = 0.0, 0.0, tick
-            elif (swing := angle + rate * math.sqrt(about_edge / (mass * GRAVITY_MM_S2 * height))) and (
-                height * swing > ALARM_SHARE * inside or joint_height * swing > ALARM_SHARE * held[row]
-            ):
+            elif height * swing > ALARM_SHARE * inside or joint_height * swing > ALARM_SHARE * held[row]:
                 alarmed, since = row, min(since, int(rocking[row, edge, _SINCE]))
             rocking[row, edge, _ANGLE], rocking[row, edge, _RATE] = angle, rate
     return alarmed, since
