@@ -32,7 +32,10 @@ def falls(job):
         piece = box.pop([piece.name for piece in box].index(name))
         under, tower = tower, splash_sim.stacked(tower, Placement(piece))
     hand = splash_sim.load_hand({"preset": hand_name, "tilt_sd_deg": tilt_deg})
-    judges, rng = [Judge(engine=engine, refinement=times) for engine, times in RUNS], np.random.default_rng(seed)
+    judges, rng = (
+        [Judge(engine=engine, refinement=times) for engine, times in RUNS],
+        np.random.default_rng(seed),
+    )
     let_go = [hand.release(Placement(piece), under, rng) for _ in range(releases)]
     return np.array([[judge.survivor(under, one) is None for judge in judges] for one in let_go], float)
 
@@ -52,11 +55,19 @@ def main():
     cases = list(product(STACKS, HANDS, TILTS_DEG))
     jobs = [(*case, options.releases, options.seed + number) for number, case in enumerate(cases)]
     found = in_parallel(falls, jobs, options.workers)
-    pairs = {"Half step, PyBullet": (1, 0, 0.5), "Half step, MuJoCo": (3, 2, 0.5), "MuJoCo less PyBullet": (2, 0, 1.0)}
+    pairs = {
+        "Half step, PyBullet": (1, 0, 0.5),
+        "Half step, MuJoCo": (3, 2, 0.5),
+        "MuJoCo less PyBullet": (2, 0, 1.0),
+    }
     labels = [*cases, *[("All", "", tilt) for tilt in TILTS_DEG]]
     pooled = [np.vstack(found[at :: len(TILTS_DEG)]) for at in range(len(TILTS_DEG))]
     rows = [
-        [*label, f"{fell[:, 0].mean():.1%}", *(difference(fell[:, a], fell[:, b]) for a, b, _ in pairs.values())]
+        [
+            *label,
+            f"{fell[:, 0].mean():.1%}",
+            *(difference(fell[:, a], fell[:, b]) for a, b, _ in pairs.values()),
+        ]
         for label, fell in zip(labels, [*found, *pooled], strict=True)
     ]
     print_table(["Stack", "Hand", "Tilt", "PyBullet", *pairs], rows)

@@ -69,8 +69,10 @@ BOUNCE_FLOOR_MM_S = 10.0  # a slower impact does not bounce, or resting would ch
 BOUNCY_HZ = 8000  # with restitution, the least rate at which a drop of 0.1 mm rebounds to within 0.05
 OVERLAP_RECOVERY_S = 0.03  # overlaps part over this time, which gives back under 3% of an impact at 1 kHz
 SPINNING_MM_S = 100.0  # a piece this fast can slide a millimetre, so the shape of the friction limit counts
-SPINNING_SHARE = 0.1  # of that speed, that must come from spin: in a straight slide a square limit is exact
 STEADY_MM_S = 25.0  # and one this slow is stopped by friction within CREEP_MM
+SPINNING_SHARE = 0.1  # of either speed, that must come from spin: in a straight slide a square limit is exact
+START_ITERATIONS_FACTOR = 50  # a flat landing of 10 times the mass below takes PyBullet 1,000 iterations
+SEED_RAD = 2e-3  # a tilt that brings out a contact's corner, and leaves the others within PyBullet's reach
 
 # Energy
 ENERGY_SLACK_MM = 0.02  # energy that would lift all that moves by less is the solver's own error

@@ -6,6 +6,7 @@ the two halves of each step, the reference acceleration of every contact is set 
 
 import math
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ from splash_sim.physics.dynamics.engine import (
     SimulationError,
     Stage,
     Stepping,
+    body_at,
 )
 from splash_sim.physics.dynamics.measures import turned
 from splash_sim.physics.dynamics.mujoco_models import (
@@ -36,9 +38,11 @@ from splash_sim.physics.dynamics.mujoco_models import (
     model_for,
 )
 from splash_sim.physics.model.body import TABLE, Body
+from splash_sim.physics.model.contacts import find_contacts
 from splash_sim.physics.tolerances import BOUNCE_FLOOR_MM_S, GRAVITY_MM_S2, OVERLAP_RECOVERY_S
 
 _FIXED_BATCH = 4
+_KEPT_CORNERS = 3  # or more, of a contact that may have others
 _PARKED = (0.0, 0.0, -1000.0)  # far under the table, which a fixed geom does not touch
 _LOCK = threading.RLock()  # models are shared
 
@@ -78,6 +82,7 @@ class MuJoCo:
         self._data: Any = None
         self._free = self._owners = np.empty(0, np.int64)  # the numbers of the free bodies, and by geom
         self._surfaces = np.empty((0, 2))  # by geom: friction and restitution
+        self._fresh = False  # whether bodies have come since the last step
         self._alike = True  # then one row of surfaces stands for all
 
     def set_stepping(self, stepping: Stepping) -> None:
@@ -85,6 +90,7 @@ class MuJoCo:
 
     def add(self, number: int, body: Body, state: Floats, *, fixed: bool = False) -> None:
         self._put_away()
+        self._fresh = True
         shape = body.piece.shape
         solid = shape.exact_solid(body.rotation)
         geom, parts = (geom_of(solid, self._unit), 1) if solid else (None, len(shape.parts))
@@ -112,6 +118,8 @@ class MuJoCo:
         first_half, second_half, alike = self._mujoco.mj_step1, self._mujoco.mj_step2, self._alike
         for _ in range(batches * self._stepping.steps):
             first_half(model, data)
+            if self._fresh:
+                self._complete_patches()
             pairs = surfaces if alike else np.sqrt(surfaces[data.contact.geom[data.efc_id[::3]]].prod(axis=1))
             _make_rigid(data.efc_aref, data.efc_vel, data.efc_pos, pairs, law)
             second_half(model, data)
@@ -143,6 +151,27 @@ class MuJoCo:
                 if number in (one, other):
                     found[one + other - number] = found.get(one + other - number, 0.0) + force * size
         return found
+
+    def _complete_patches(self) -> None:
+        """MuJoCo keeps four corners of a hull's contact, and a flat landing outside those would tip it."""
+        self._fresh, model, data, mujoco = False, self._model, self._data, self._mujoco
+        geoms, count = data.contact.geom.copy(), data.ncon
+        hulls = np.flatnonzero((model.geom_dataid[geoms] >= 0).any(axis=1))
+        pairs = Counter(map(tuple, self._owners[geoms[hulls]].tolist()))
+        firsts = dict(zip(map(tuple, self._owners[geoms[hulls]].tolist()), hulls.tolist(), strict=True))
+        for pair in [pair for pair, points in pairs.items() if points >= _KEPT_CORNERS]:
+            entries = [self._entries[number] for number in pair if number != TABLE]
+            if any(entry.parts > 1 for entry in entries):
+                continue  # each part brings its own corners
+            for patch in find_contacts([body_at(entry.body, entry.state) for entry in entries]):
+                if (patch.lower == TABLE) == (TABLE in pair) and len(patch.points) > pairs[pair]:
+                    for point in patch.points * self._unit:
+                        mujoco.mj_addContact(model, data, data.contact[firsts[pair]])
+                        data.contact.pos[-1] = point
+        if data.ncon > count:
+            mujoco.mj_makeConstraint(model, data)
+            mujoco.mj_projectConstraint(model, data)
+            mujoco.mj_referenceConstraint(model, data)
 
     def _put_away(self) -> None:
         """Take the states out of a model that is about to change."""

@@ -29,14 +29,19 @@ from splash_sim.physics.tolerances import (
     BOUNCE_FLOOR_MM_S,
     GRAVITY_MM_S2,
     OVERLAP_RECOVERY_S,
+    SEED_RAD,
     SPINNING_MM_S,
     SPINNING_SHARE,
+    START_ITERATIONS_FACTOR,
     STEADY_MM_S,
 )
 
 _UNIT = 0.1  # engine lengths per mm, at the boxed set's size: Bullet's tolerances suit bodies about 1 long
 _MARGIN = 0.001  # Bullet pads every hull by this
 _RIGID = 1e12  # a stiffness that leaves a contact no give, so that only its ratio to the damping counts
+# About x and y. The tower leans along x, and an octagon's corners are 22 degrees to either side. The last
+# stays: between quite parallel faces Bullet finds a point in the middle, which would displace a corner.
+_SEED_TILTS = ((0.4, 1), (0.4, -1), (-0.4, -1), (-0.4, 1), (0.002, 0.005))
 _LOCK = threading.RLock()
 _VERTEX_LISTS: dict[int, list[list[float]]] = {}  # by their length
 
@@ -81,7 +86,8 @@ class PyBullet:
         self._speed = self._unit * math.sqrt(stage.scale)  # engine speed per mm/s at the boxed set's size
         self._shapes: dict[tuple[str, bool], int] = {}
         self._free: dict[int, _Free] = {}
-        self._batches, self._step_s = 0, 0.0
+        self._batches, self._step_s, self._stepping = 0, 0.0, Stepping(1, 1)
+        self._fresh = False  # whether bodies have come that have no contacts yet
         bullet.resetSimulation(bullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, client)
         bullet.setGravity(0, 0, -GRAVITY_MM_S2 * self._unit, client)
         bullet.setPhysicsEngineParameter(
@@ -106,17 +112,53 @@ class PyBullet:
 
     def set_stepping(self, stepping: Stepping) -> None:
         # Bullet drops a step if the batch divided by the step rounds down, so the step is kept short in bits.
-        self._step_s = float(np.float32(self._stage.batch_s / stepping.steps))
+        self._stepping, self._step_s = stepping, float(np.float32(self._stage.batch_s / stepping.steps))
         floor = max(BOUNCE_FLOOR_MM_S * self._speed, 2 * GRAVITY_MM_S2 * self._unit * self._step_s)
-        self._bullet.setPhysicsEngineParameter(
-            fixedTimeStep=self._step_s * stepping.steps,
-            numSubSteps=stepping.steps,
-            numSolverIterations=stepping.iterations,
-            restitutionVelocityThreshold=floor,
-            physicsClientId=self._client,
-        )
+        self._set_steps(*stepping, restitutionVelocityThreshold=floor)
 
     def add(self, number: int, body: Body, state: Floats, *, fixed: bool = False) -> None:
+        self._fresh = True
+        self._create(number, body, state, fixed)
+
+    def remove(self, number: int) -> None:
+        self._free.pop(number, None)
+        self._bullet.removeBody(self._handles.pop(number), self._client)
+
+    def set_motion(self, number: int, velocity_mm_s: Floats, spin_rad_s: Floats) -> None:
+        velocity, spin = (velocity_mm_s * self._unit).tolist(), spin_rad_s.tolist()
+        self._bullet.resetBaseVelocity(self._handles[number], velocity, spin, self._client)
+
+    def advance(self, batches: int = 1) -> None:
+        for _ in range(batches):
+            if self._batches % BATCHES_A_TICK == 0:
+                self._choose_solvers()
+            if self._fresh:
+                self._start()
+            else:
+                self._bullet.stepSimulation(self._client)
+            self._batches += 1
+
+    def read(self, numbers: Iterable[int], states: Floats) -> None:
+        for number in numbers:
+            states[number] = self._state(number)
+
+    def touches(self, number: int, other: int, reach_mm: float) -> list[float]:
+        points = self._bullet.getClosestPoints(
+            self._handles[number], self._handles[other], reach_mm * self._unit, physicsClientId=self._client
+        )
+        return [point[7][2] for point in points]
+
+    def loads(self, number: int) -> dict[int, float]:
+        numbers = {handle: other for other, handle in self._handles.items()}
+        found: dict[int, float] = {}
+        # Bullet divides the impulse of one step by the length of the whole batch.
+        size = self._stage.mass_g / self._unit * self._stage.batch_s / self._step_s
+        for point in self._bullet.getContactPoints(self._handles[number], physicsClientId=self._client):
+            other = numbers[point[2]]
+            found[other] = found.get(other, 0.0) + point[9] * size
+        return found
+
+    def _create(self, number: int, body: Body, state: Floats, fixed: bool) -> None:
         bullet, client, unit, collider = self._bullet, self._client, self._unit, collider_of(body.piece.shape)
         px, py, pz, w, x, y, z, vx, vy, vz, *spin = state.tolist()
         spinning = not fixed and self._is_spinning(vx, vy, math.hypot(*spin) * collider.radius_mm, False)
@@ -146,40 +188,45 @@ class PyBullet:
         if not fixed and (vx or vy or vz or any(spin)):
             bullet.resetBaseVelocity(handle, (vx * unit, vy * unit, vz * unit), spin, client)
 
-    def remove(self, number: int) -> None:
-        self._free.pop(number, None)
-        self._bullet.removeBody(self._handles.pop(number), self._client)
-
-    def set_motion(self, number: int, velocity_mm_s: Floats, spin_rad_s: Floats) -> None:
-        velocity, spin = (velocity_mm_s * self._unit).tolist(), spin_rad_s.tolist()
-        self._bullet.resetBaseVelocity(self._handles[number], velocity, spin, self._client)
-
-    def advance(self, batches: int = 1) -> None:
-        for _ in range(batches):
-            if self._batches % BATCHES_A_TICK == 0:
-                self._choose_solvers()
-            self._bullet.stepSimulation(self._client)
-            self._batches += 1
-
-    def read(self, numbers: Iterable[int], states: Floats) -> None:
-        for number in numbers:
-            states[number] = self._state(number)
-
-    def touches(self, number: int, other: int, reach_mm: float) -> list[float]:
-        points = self._bullet.getClosestPoints(
-            self._handles[number], self._handles[other], reach_mm * self._unit, physicsClientId=self._client
+    def _set_steps(self, steps: int, iterations: int, **options: float) -> None:
+        self._bullet.setPhysicsEngineParameter(
+            fixedTimeStep=self._step_s * steps,
+            numSubSteps=steps,
+            numSolverIterations=iterations,
+            **options,
+            physicsClientId=self._client,
         )
-        return [point[7][2] for point in points]
 
-    def loads(self, number: int) -> dict[int, float]:
-        numbers = {handle: other for other, handle in self._handles.items()}
-        found: dict[int, float] = {}
-        # Bullet divides the impulse of one step by the length of the whole batch.
-        size = self._stage.mass_g / self._unit * self._stage.batch_s / self._step_s
-        for point in self._bullet.getContactPoints(self._handles[number], physicsClientId=self._client):
-            other = numbers[point[2]]
-            found[other] = found.get(other, 0.0) + point[9] * size
-        return found
+    def _start(self) -> None:
+        """A batch whose first two steps are solved to the end: one for a landing, and one for the loads.
+
+        Cut short, either would kick a piece that should stay still.
+        """
+        self._fresh, (steps, iterations) = False, self._stepping
+        self._seed_contacts()
+        first = min(steps, 2)
+        self._set_steps(first, iterations * START_ITERATIONS_FACTOR, warmStartingFactor=0.0)
+        self._bullet.stepSimulation(self._client)
+        if steps > first:
+            self._set_steps(steps - first, iterations, warmStartingFactor=1.0)
+            self._bullet.stepSimulation(self._client)
+        self._set_steps(steps, iterations, warmStartingFactor=1.0)
+
+    def _seed_contacts(self) -> None:
+        """Bullet finds one point of a hull's contact a step, and keeps it. Rocking each body finds four."""
+        bullet, client = self._bullet, self._client
+        handles = [self._handles[number] for number in self._free]
+        poses = [bullet.getBasePositionAndOrientation(handle, client) for handle in handles]
+        motions = [bullet.getBaseVelocity(handle, client) for handle in handles]
+        for about_x, about_y in _SEED_TILTS:
+            for at, (handle, (place, (x, y, z, w))) in enumerate(zip(handles, poses, strict=True)):
+                a, b = (part * SEED_RAD / 2 * (-1) ** at for part in (about_x, about_y))
+                turn = x + a * w + b * z, y + b * w - a * z, z + a * y - b * x, w - a * x - b * y
+                bullet.resetBasePositionAndOrientation(handle, place, turn, client)
+            if abs(about_y) == 1:
+                bullet.performCollisionDetection(client)
+        for handle, motion in zip(handles, motions, strict=True):
+            bullet.resetBaseVelocity(handle, *motion, client)
 
     def _state(self, number: int) -> tuple[float, ...]:
         handle, mm = self._handles[number], 1 / self._unit
@@ -194,7 +241,7 @@ class PyBullet:
             if self._is_spinning(vx / self._unit, vy / self._unit, rim, free.spinning) != free.spinning:
                 state = np.array(self._state(number))
                 self.remove(number)
-                self.add(number, free.body, state)
+                self._create(number, free.body, state, False)
 
     def _is_spinning(self, vx: float, vy: float, rim: float, was: bool) -> bool:
         """Whether a body slips fast, in a direction that its spin keeps turning. Speeds are mm/s."""
