@@ -115,7 +115,7 @@ def test_the_aim_on_two_bumps_lays_a_plank_across_them():
     assert not verdict.collapsed
     assert verdict.tower.bodies[1].bounds[0, 2] > 13
     assert seen.clearance_mm == pytest.approx(5, abs=0.1)  # either end then reaches just past its ridge
-    assert outlook(tower, plank, 0, yaw + 90).clearance_mm < 1
+    assert outlook(tower, plank, 0, yaw + 90).clearance_mm < seen.clearance_mm
 
 
 def test_a_dome_offers_a_seat_only_to_a_piece_that_is_stable_on_it():

@@ -49,7 +49,7 @@ def test_a_cube_dropped_into_a_cup_rests_on_its_floor(model, physics):
 @pytest.mark.parametrize("model", [square_cup, round_cup])
 def test_a_cube_dropped_from_above_the_rim_ends_inside_the_cup(model):
     cup = alone(piece_of(made(model)), "rim_up")
-    _, motion = Judge().film(cup, Placement(CUBE, x_mm=1, yaw_deg=20, drop_mm=18))
+    _, motion = Judge("bullet").film(cup, Placement(CUBE, x_mm=1, yaw_deg=20, drop_mm=18))
     assert motion.frames[0][1].bounds[0, 2] > cup.height_mm
     vessel, cube = motion.frames[-1]
     assert cube.bounds[0, 2] == pytest.approx(2, abs=0.05)

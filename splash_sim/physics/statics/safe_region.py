@@ -120,7 +120,7 @@ def _best_seat(tower: Tower, piece: Piece, pose: int, yaw_deg: float | None) -> 
     friction = math.sqrt(piece.friction * tower.top.piece.friction)
     seats = [_seat_on(deck, tower, piece, pose, yaw_deg) for deck in decks_of(tower.top, friction)]
     best = max(seats, key=lambda seat: round(seat.steadiness_mm, 6), default=_NO_SEAT)
-    return best if best.steadiness_mm > 0 else _seat_in_hollow(tower, piece, pose, friction)
+    return best if best.steadiness_mm > 0 else _seat_in_hollow(tower, piece, pose, yaw_deg or 0.0, friction)
 
 
 def _seat_on(deck: Deck, tower: Tower, piece: Piece, number: int, yaw_deg: float | None) -> _Seat:
@@ -157,12 +157,12 @@ def _seat_on(deck: Deck, tower: Tower, piece: Piece, number: int, yaw_deg: float
 
 
 @lru_cache(maxsize=256)
-def _seat_in_hollow(tower: Tower, piece: Piece, pose: int, friction: float) -> _Seat:
+def _seat_in_hollow(tower: Tower, piece: Piece, pose: int, yaw_deg: float, friction: float) -> _Seat:
     """Whether a piece fits cannot be told from a shadow, so it is set down there."""
     assert tower.top is not None
     for shadow in hollows_of(tower.top, friction)[:MOST_HOLLOWS]:
         _, x, y = area_and_centre(shadow, len(shadow))
-        seat = find_seat(set_down(tower, Placement(piece, pose, x, y)), tower.bodies, SEATING_RAD)
+        seat = find_seat(set_down(tower, Placement(piece, pose, x, y, yaw_deg)), tower.bodies, SEATING_RAD)
         if seat is None or seat.body.bounds[0, 2] <= REACH_MM:
             continue
         if stands(taller := tower.with_bodies((*tower.bodies, seat.body))):
@@ -173,7 +173,7 @@ def _seat_in_hollow(tower: Tower, piece: Piece, pose: int, friction: float) -> _
             around = (feet[:, None] + _TABLE_MM * NEAR_MM / _TABLE_MM.max()).reshape(-1, 2)
             region = _balancing(tower, piece.mass_g, _common(shadow, polygons.hull(around)))
             if (clearance := _clearance(region)) > 0:
-                return _Seat(region, clearance, 0.0)
+                return _Seat(region, clearance, yaw_deg)
     return _NO_SEAT
 
 
