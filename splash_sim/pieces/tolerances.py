@@ -45,8 +45,19 @@ FILLET_DEG = 31  # narrow faces stand for a curve up to this angle, as small rad
 FILLET_WIDTH_SHARE = 0.05  # of the piece's length; how narrow they must be
 UNEVEN_MM = 0.03  # a face this near to flat, or to round, was meant to be: no saw cuts finer
 UNEVEN_SHARE = 2e-3  # of the piece's length; bounds that for tiny pieces
+UNEVEN_FACES = (
+    (20, 0.002),
+    (2, 0.04),
+)  # degrees of the creases that bound a face, and its least share of area
+UNEVEN_PARALLEL_DEG = 2  # faces this near to parallel may have been meant to be
+UNEVEN_MARGIN = 1.5  # times the unevenness found; lengths within that count as equal
 
 # Reading a mesh.
+QUIET_LOAD_S = 2.0  # a load that takes longer says that it is still going
+MAX_3MF_OBJECTS = 10_000  # objects and their copies; components can multiply without end
+STEP_CHORD_MM = 0.01  # how far a facet may lie from a STEP file's true surface
+STEP_FACET_RAD = 0.25  # and the angle that it may span, which gives a circle over 24 sides
+STEP_TIME_LIMIT_S = 600  # longer is taken for a hang
 MAX_FACES = 500_000  # triangles; more take minutes to repair
 MAX_MESH_BYTES = 200_000_000  # room for that many faces as text
 MAX_COORDINATE = 1e15  # in the file's unit; beyond it a double cannot hold a whole unit
@@ -69,6 +80,8 @@ MAX_PARTS = 48  # parts of a mesh; every one slows the physics
 FEW_PARTS = 32  # parts; tried first, and enough for most hollows
 MAX_PART_VERTICES = 256  # vertices; contacts grow with their square
 COACD_ABOVE_ERROR = 0.05  # of the volume; plane cuts that miss by more are worth CoACD's time
+ENGRAVING_SHARE = 0.03  # of the hull's volume; a smaller hollow may be filled where plane cuts miss
+ENGRAVING_WIDTH_SHARE = 0.15  # of the piece's length; but only if it is narrower than this
 COACD_TRIANGLES = 3000  # triangles; CoACD only places the cuts, so a coarse copy serves
 COACD_GROWTH = 1.01  # a ratio of lengths; takes in what that coarse copy left out
 COACD_TIME_LIMIT_S = 600  # longer is taken for a hang

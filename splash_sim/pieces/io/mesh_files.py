@@ -10,6 +10,7 @@ from splash_sim.core.errors import InputError, located
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.pieces.io.mesh_formats import read_triangles
 from splash_sim.pieces.io.units import UNIT_MM, check_plausible
+from splash_sim.pieces.io.waiting import waiting_for
 from splash_sim.pieces.mesh.repair import as_tidy
 from splash_sim.pieces.shapes.from_mesh import shape_from_mesh
 from splash_sim.pieces.shapes.shape import Shape
@@ -26,7 +27,7 @@ def load_mesh(
     path: Path, *, unit: str | None = None, up: str = "z", body: int | None = None, keep_axes: bool = True
 ) -> Shape:
     """The shape in a file. `unit` overrides the file's own; `body` picks one of several, counting from 1."""
-    with located(path):
+    with located(path), waiting_for(f"reading {path.name}"):
         try:
             status = path.stat()
         except (OSError, ValueError):
@@ -44,7 +45,7 @@ def _load(
     length = float(np.ptp(vertices, axis=0).max())
     if unit is None:
         unit = stated or "mm"
-        if not (stated == "mm" and path.suffix.lower() == ".stl"):
+        if not (stated == "mm" and path.suffix.lower() in (".stl", ".step", ".stp")):
             check_plausible(length, unit, "the format's unit" if stated else "no unit is declared")
         notes += [] if stated else ["no unit is declared, so it is read in mm"]
     elif stated not in (None, unit):

@@ -1,15 +1,31 @@
-"""Binary STL, read and written directly so that the shipped pieces load without importing trimesh."""
+"""STL. Text and binary are read, and binary is written."""
 
 import hashlib
+import re
 
 import numpy as np
 
 from splash_sim.core.files import FORMAT_VERSION
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.surface import area_vectors
+from splash_sim.pieces.io.mesh_reading import check_faces, plain_text
 
 _HEADER_BYTES = 84
 _RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+
+
+def read(data: bytes) -> tuple[Floats, str | None]:
+    """The (t, 3, 3) corners, and the unit if the file was written here."""
+    if (count := binary_count(data)) is not None:
+        check_faces(count)
+        return decode(data, count), stated_unit(data)
+    # Only what stands in a loop is read, since a solid's name may hold any word.
+    text = plain_text(data)
+    check_faces(text.count(b"endloop"))
+    loops = re.findall(rb"outer\s+loop" + rb"\s+vertex\s+(\S+)\s+(\S+)\s+(\S+)" * 3 + rb"\s+endloop", text)
+    if len(loops) < len(re.findall(rb"outer\s+loop\s+vertex\s", text)):
+        raise ValueError("a facet does not have three whole corners")
+    return np.array(loops, dtype=np.float64).reshape(-1, 3, 3), None
 
 
 def binary_count(data: bytes) -> int | None:

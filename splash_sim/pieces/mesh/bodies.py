@@ -23,13 +23,7 @@ def one_body(corners: Floats, tolerance: float, body: int | None) -> tuple[Float
 
     Shells that touch or overlap are one body. A shell wound inward inside another is a cavity.
     """
-    vertices, shells, notes = closed_shells(corners, tolerance)
-    shells = [shell for shell in shells if _has_volume(vertices[shell.triangles])]
-    if not shells:
-        raise InputError("the surface is flat, so it has no volume")
-    if len(shells) > MAX_SHELLS:
-        raise InputError(f"it holds {len(shells)} separate shells, over the limit of {MAX_SHELLS}")
-    shells = [Shell(unfolded(vertices, s.triangles, tolerance), s.was_inward) for s in shells]
+    vertices, shells, notes = _solid_shells(corners, tolerance)
     if len(shells) == 1 and body in (None, 1):
         used, triangles = np.unique(shells[0].triangles, return_inverse=True)
         return vertices[used], triangles.reshape(-1, 3), notes
@@ -51,6 +45,22 @@ def one_body(corners: Floats, tolerance: float, body: int | None) -> tuple[Float
     if len(groups[chosen]) > 1:
         notes.append(f"{len(groups[chosen])} shells that touch or hold each other are taken as one body")
     return (*arrays_of(wholes[chosen]), notes)
+
+
+def every_body(corners: Floats, tolerance: float) -> Manifold:
+    """All that (t, 3, 3) triangles enclose, whether or not it hangs together."""
+    vertices, shells, _ = _solid_shells(corners, tolerance)
+    return _joined([solid_of(vertices, s.triangles) for s in shells], [s.was_inward for s in shells])
+
+
+def _solid_shells(corners: Floats, tolerance: float) -> tuple[Floats, list[Shell], list[str]]:
+    vertices, shells, notes = closed_shells(corners, tolerance)
+    shells = [shell for shell in shells if _has_volume(vertices[shell.triangles])]
+    if not shells:
+        raise InputError("the surface is flat, so it has no volume")
+    if len(shells) > MAX_SHELLS:
+        raise InputError(f"it holds {len(shells)} separate shells, over the limit of {MAX_SHELLS}")
+    return vertices, [Shell(unfolded(vertices, s.triangles, tolerance), s.was_inward) for s in shells], notes
 
 
 def _has_volume(corners: Floats) -> bool:

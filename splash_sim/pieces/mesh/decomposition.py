@@ -19,20 +19,24 @@ from splash_sim.geometry.flats import flat_planes
 from splash_sim.geometry.surface import digest_of, frame
 from splash_sim.pieces.mesh.coacd_job import run_coacd
 from splash_sim.pieces.mesh.repair import components, paired_edges
-from splash_sim.pieces.mesh.solids import arrays_of, coarse, corners_of, solid_of, union
+from splash_sim.pieces.mesh.solids import arrays_of, coarse, corners_of, extent_of, solid_of, union
 from splash_sim.pieces.mesh.splitting import Splitter
 from splash_sim.pieces.tolerances import (
     CACHED_FROM_TRIANGLES,
     COACD_ABOVE_ERROR,
     COACD_GROWTH,
     COACD_TRIANGLES,
+    ENGRAVING_SHARE,
+    ENGRAVING_WIDTH_SHARE,
     FEW_PARTS,
+    GOOD_ERROR,
     KEPT_FACE_SHARE,
     MAX_PART_VERTICES,
     MAX_PARTS,
 )
 
-_METHOD_VERSION = 2  # raise it whenever the parts of a mesh would change, so that old entries go unused
+ENGRAVING_FILLED = "plane cuts, with its engraving filled"
+_METHOD_VERSION = 3  # raise it whenever the parts of a mesh would change, so that old entries go unused
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +84,10 @@ def _compute(vertices: Floats, triangles: Ints, tolerance: float) -> Decompositi
         cut = _finished(solid, splitter.split([solid], parts), tolerance, "plane cuts")
         if cut.error <= COACD_ABOVE_ERROR:
             return cut
+        if parts == FEW_PARTS and (plain := _without_engraving(solid)) is not None:
+            clouds = Splitter(plain, tolerance).split([plain], parts)
+            if _finished(plain, clouds, tolerance, "").error <= COACD_ABOVE_ERROR:
+                return _finished(solid, clouds, tolerance, ENGRAVING_FILLED)
     guided = by_coacd(solid, tolerance)
     return guided if guided.error < cut.error and len(guided.clouds) <= MAX_PARTS else cut
 
@@ -100,6 +108,20 @@ def _filled(vertices: Floats, triangles: Ints) -> Manifold:
     labels = components(len(triangles), first, second)
     volumes = np.bincount(labels, np.linalg.det(vertices[triangles]))
     return solid_of(vertices, triangles[volumes[labels] > 0])
+
+
+def _without_engraving(solid: Manifold) -> Manifold | None:
+    """The solid with its small, narrow hollows filled, if it has any. A piece would bridge them."""
+    hull, widest = solid.hull(), ENGRAVING_WIDTH_SHARE * float(extent_of(solid).max())
+    hollows = (hull - solid).decompose()
+    # Four times the volume over the area is the width of a groove that is as deep as it is wide.
+    kept = [
+        hollow
+        for hollow in hollows
+        if hollow.volume() > min(ENGRAVING_SHARE * hull.volume(), widest * hollow.surface_area() / 4)
+    ]
+    plain = hull - union(kept)
+    return plain if plain.volume() > (1 + GOOD_ERROR) * solid.volume() else None
 
 
 def _grown(cloud: Floats) -> Manifold:

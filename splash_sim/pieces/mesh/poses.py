@@ -66,7 +66,7 @@ def pose_at(
         tipping = math.degrees(math.atan2(polygons.edge_distances(support).min(), -low[2]))
     extent = [top - bottom for top, bottom in zip(high, low, strict=True)]
     return RestingPose(
-        name=name or ("rolling" if rolls else _name(extent, feet, tops)),
+        name=name or ("rolling" if rolls else _name(extent, feet, tops, tolerance)),
         rotation=rotation,
         height_mm=extent[2],
         centre_height_mm=-low[2],
@@ -126,9 +126,9 @@ def _thin_feet(contacts: list[Floats], feet: list[Floats], support: Floats) -> l
     return thin
 
 
-def _name(extent: list[float], feet: list[Floats], tops: list[Floats]) -> str:
+def _name(extent: list[float], feet: list[Floats], tops: list[Floats], tolerance: float) -> str:
     (width, length), height = sorted(extent[:2]), extent[2]
-    slack = SAME_SIDE_RATIO
+    slack = max(SAME_SIDE_RATIO, 1 + tolerance / height)
     if len(feet) > 1 and not _are_joined(feet):
         return "on_feet"
     if not tops:

@@ -41,8 +41,8 @@ class Box(Primitive):
         size = np.sort(np.ptp(surface.vertices @ found.rotation.T, axis=0))
         as_saved = np.ptp(surface.vertices, axis=0)
         if np.allclose(size, np.sort(as_saved), rtol=0, atol=surface.tolerance):
-            return cls.of(*map(surface.tidy, as_saved))
-        return None if surface.keep_axes else cls.of(*map(surface.tidy, size[::-1]))
+            return cls.of(*surface.tidy_sides(as_saved))
+        return None if surface.keep_axes else cls.of(*surface.tidy_sides(size[::-1]))
 
     def exact_solid(self, rotation: Floats) -> ExactSolid:
         return ExactSolid("box", self.box_mm)

@@ -92,7 +92,7 @@ class EasedBox(Primitive):
         low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
         # How far each point lies under the three nearest faces of the sharp box, the nearest first.
         under = np.sort((high - low) / 2 - np.abs(samples(corners) - (low + high) / 2), axis=2)
-        size = [surface.tidy(length) for length in (high - low if as_saved else np.sort(high - low)[::-1])]
+        size = surface.tidy_sides(high - low if as_saved else np.sort(high - low)[::-1])
         limits = (3 * slack, (min(size) - MIN_LENGTH_MM) / 2 - surface.tolerance)
         if limits[0] < (chamfer := _chamfer_of(under, slack)) <= limits[1]:
             return cls.of(*size, 0.0, surface.tidy(chamfer))

@@ -29,13 +29,14 @@ class Mesh(Shape):
     def of(cls, vertices: Floats, triangles: Ints, tolerance: float) -> Self:
         """The solid inside a closed, outward and centred mesh, whose coordinates are good to `tolerance`."""
         # Imported here, as it loads Manifold, which primitives do without.
-        from splash_sim.pieces.mesh.decomposition import decompose
+        from splash_sim.pieces.mesh.decomposition import ENGRAVING_FILLED, decompose
         from splash_sim.pieces.mesh.facets import with_curves_marked
 
         found = decompose(vertices, triangles, tolerance)
         hulls = [convex_part(cloud, tolerance) for cloud in found.clouds]
         parts = with_curves_marked(hulls, vertices, triangles, tolerance)
         volume, centre, inertia = mass_properties(vertices[triangles])
+        note = f"concave: {len(parts)} convex part{'s' * (len(parts) > 1)}, by {found.method}"
         shape = cls(
             digest=digest_of(cls.form, vertices, triangles, *found.clouds),
             vertices=vertices,
@@ -47,7 +48,7 @@ class Mesh(Shape):
             poses=(),
             parts_error=found.error,
             level_mm=tolerance,
-            notes=(f"concave: {len(parts)} convex parts, by {found.method}",) if len(parts) > 1 else (),
+            notes=(note,) if len(parts) > 1 or found.method == ENGRAVING_FILLED else (),
         )
         return replace(shape, poses=find_poses(shape))
 

@@ -65,6 +65,10 @@ class Surface:
         found = extrusions(self.vertices, self.triangles, self.volume, self.tolerance)
         return next((one for one in found if one.is_rectangular or one.regular_diameter), None)
 
+    def tidy_sides(self, lengths: Floats) -> list[float]:
+        """Tidy lengths, of which those that differ only by rounding are equal."""
+        return [self.tidy(lengths[np.abs(lengths - length) <= self.tolerance].min()) for length in lengths]
+
     def tidy(self, length: float) -> float:
         """The shortest decimal that the file's rounding could have turned into `length`."""
         rounded = (round(float(length), digits) for digits in range(7))

@@ -1,0 +1,57 @@
+"""What the readers of mesh files share: limits, text as people save it, and placing triangles."""
+
+import codecs
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from splash_sim.core.errors import InputError
+from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.pieces.tolerances import MAX_FACES, MAX_MESH_BYTES
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_MESH_BYTES:
+        raise InputError(f"larger than the limit of {MAX_MESH_BYTES // 1_000_000} MB; export a coarser mesh")
+
+
+def check_faces(count: int) -> None:
+    if count > MAX_FACES:
+        raise InputError(f"it has {count:,} faces, over the limit of {MAX_FACES:,}; export a coarser mesh")
+
+
+def plain_text(data: bytes) -> bytes:
+    """Lower-case ASCII with Unix line ends, spaces for tabs, and points for decimal commas."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16").encode()
+    if b"\0" in data[:1000]:
+        raise ValueError("it is neither text nor whole")
+    # Names may be in any encoding, and some exporters write the decimal commas of their locale.
+    text = data.translate(bytes.maketrans(b",\t", b". "), bytes(range(128, 256)))
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n").lower()
+
+
+def fanned(faces: Iterable[Sequence[int]]) -> Ints:
+    """(t, 3) triangles for polygons. The repair of the mesh mends the fan of a concave one."""
+    triangles = [(face[0], face[at], face[at + 1]) for face in faces for at in range(1, len(face) - 1)]
+    return np.array(triangles, dtype=np.int64).reshape(-1, 3)
+
+
+def corners_at(vertices: Floats, triangles: Ints) -> Floats:
+    check_faces(len(triangles))
+    if triangles.size and not 0 <= triangles.min() <= triangles.max() < len(vertices):
+        raise ValueError("a face names a vertex that is not there")
+    return vertices.reshape(-1, 3)[triangles]
+
+
+def placed(corners: Floats, matrix: Floats) -> Floats:
+    """(t, 3, 3) triangles under a 4 x 4 matrix, still facing outward if it mirrors."""
+    moved: Floats = corners @ matrix[:3, :3].T + matrix[:3, 3]
+    return moved if np.linalg.det(matrix[:3, :3]) > 0 else moved[:, ::-1]
+
+
+def in_name_order(bodies: Iterable[tuple[str, Floats]]) -> Floats:
+    """The triangles of named bodies, with "part2" before "part10". `body` counts in this order."""
+    ordered = sorted(bodies, key=lambda body: re.sub(r"\d+", lambda digits: digits[0].zfill(9), body[0]))
+    return np.concatenate([np.empty((0, 3, 3)), *(corners for _, corners in ordered)])

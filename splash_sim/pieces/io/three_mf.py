@@ -1,0 +1,167 @@
+"""3MF, with what slicers add to it. Negative parts are cut away; modifiers and supports are no material."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import numpy as np
+
+from splash_sim.core.errors import InputError
+from splash_sim.geometry.arrays import Floats
+from splash_sim.pieces.io.mesh_reading import check_bytes, check_faces, corners_at, in_name_order, placed
+from splash_sim.pieces.io.units import UNIT_MM, unit_named
+from splash_sim.pieces.tolerances import LEVEL_SHARE, MAX_3MF_OBJECTS
+
+_Role = Literal["material", "negative", "none"]
+
+# What PrusaSlicer, and Bambu Studio and OrcaSlicer, call the parts of an object. Any other is no material.
+_ROLES: dict[str, _Role] = {
+    "ModelPart": "material",
+    "normal_part": "material",
+    "NegativeVolume": "negative",
+    "negative_part": "negative",
+}
+_CURA_HELPERS = ("support_mesh", "anti_overhang_mesh", "infill_mesh", "cutting_mesh")
+_MAX_DEPTH = 50
+
+
+class _Volume(NamedTuple):
+    name: str
+    role: _Role
+    corners: Floats
+
+
+def read(data: bytes) -> tuple[Floats, str]:
+    """The triangles of what would be printed, and their unit."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        package = _Package(archive)
+        bodies = []
+        for item in package.xml(package.main).iterfind("{*}build/{*}item"):
+            volumes = list(package.volumes(item, package.main, np.eye(4)))
+            material = [(volume.name, volume.corners) for volume in volumes if volume.role == "material"]
+            negative = [volume.corners for volume in volumes if volume.role == "negative"]
+            if material and negative:
+                material = [(material[0][0], _cut([corners for _, corners in material], negative))]
+            bodies += material
+        if not bodies and any(name.endswith(".gcode") for name in package.names):
+            raise InputError("it holds sliced G-code and no mesh; save the project, or export the model")
+        return in_name_order(bodies), package.unit(package.main)
+
+
+class _Package:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self.names = {_plain(name): name for name in archive.namelist()}
+        used = {
+            name: self.names[name] for name in self.names if name.endswith((".model", ".config", ".rels"))
+        }
+        check_bytes(sum(archive.getinfo(name).file_size for name in used.values()))
+        check_faces(sum(archive.read(name).count(b"v1=") for name in used.values()))
+        self._trees: dict[str, ElementTree.Element] = {}
+        self._objects: dict[str, dict[str | None, ElementTree.Element]] = {}
+        self._faces = self._visits = 0
+        links = (link for link in self.xml("_rels/.rels") if link.get("Type", "").endswith("/3dmodel"))
+        self.main = next((_plain(link.attrib["Target"]) for link in links), "3d/3dmodel.model")
+
+    def xml(self, name: str) -> ElementTree.Element:
+        """The root of a file in the package. One that is not there is empty."""
+        if name not in self._trees:
+            text = self._archive.read(self.names[name]) if name in self.names else b"<none/>"
+            self._trees[name] = ElementTree.fromstring(text)
+        return self._trees[name]
+
+    def unit(self, model: str) -> str:
+        return unit_named(self.xml(model).get("unit", "millimeter"))
+
+    def volumes(
+        self, link: ElementTree.Element, model: str, outer: Floats, role: _Role | None = None, depth: int = 0
+    ) -> Iterator[_Volume]:
+        """Everything under a build item or a component in the file `model`, in its place."""
+        self._visits += 1
+        if depth > _MAX_DEPTH or self._visits > MAX_3MF_OBJECTS:
+            raise InputError(f"its objects hold each other, or number over {MAX_3MF_OBJECTS:,}")
+        home = next((_plain(path) for key, path in link.attrib.items() if key.endswith("}path")), model)
+        scale = UNIT_MM[self.unit(home)] / UNIT_MM[self.unit(model)]
+        matrix = outer @ _matrix(link.get("transform")) @ np.diag([scale, scale, scale, 1])
+        number = link.attrib["objectid"]
+        found = self._object(home, number)
+        if role is None and _is_no_material(found):
+            return
+        parts = self._settings("metadata/model_settings.config", home, number, "part")
+        roles = {part.get("id"): _ROLES.get(part.get("subtype", "normal_part"), "none") for part in parts}
+        for component in found.iterfind("{*}components/{*}component"):
+            inner = roles.get(component.get("objectid"), role) if role in (None, "material") else role
+            yield from self.volumes(component, home, matrix, inner, depth + 1)
+        if (mesh := found.find("{*}mesh")) is None:
+            return
+        corners = placed(_corners(mesh), matrix)
+        self._faces += len(corners)
+        check_faces(self._faces)
+        name = found.get("name", number)
+        ranges = self._settings("metadata/slic3r_pe_model.config", home, number, "volume")
+        for volume in ranges:
+            first, last = int(volume.attrib["firstid"]), int(volume.attrib["lastid"])
+            yield _Volume(name, _role_in_prusa(volume), corners[first : last + 1])
+        if not ranges:
+            yield _Volume(name, role or "material", corners)
+
+    def _object(self, model: str, number: str) -> ElementTree.Element:
+        if model not in self._objects:
+            objects = self.xml(model).iterfind("{*}resources/{*}object")
+            self._objects[model] = {found.get("id"): found for found in objects}
+        if number not in self._objects[model]:
+            raise ValueError(f"object {number} is not in {model}")
+        return self._objects[model][number]
+
+    def _settings(self, config: str, model: str, number: str, tag: str) -> list[ElementTree.Element]:
+        """What a slicer says of the parts of an object of the main model."""
+        objects = self.xml(config).iterfind("object") if model == self.main else ()
+        return [part for found in objects if found.get("id") == number for part in found.iterfind(tag)]
+
+
+def _plain(path: str) -> str:
+    return unquote(path).replace("\\", "/").lstrip("/").lower()
+
+
+def _matrix(transform: str | None) -> Floats:
+    matrix = np.eye(4)
+    if transform:
+        matrix[:3] = np.array(transform.split(), dtype=np.float64).reshape(4, 3).T
+    return matrix
+
+
+def _corners(mesh: ElementTree.Element) -> Floats:
+    def table(path: str, keys: tuple[str, ...], kind: Any) -> Any:
+        rows = [[row.attrib[key].replace(",", ".") for key in keys] for row in mesh.iterfind(path)]
+        return np.array(rows, dtype=kind).reshape(-1, 3)
+
+    vertices = table("{*}vertices/{*}vertex", ("x", "y", "z"), np.float64)
+    return corners_at(vertices, table("{*}triangles/{*}triangle", ("v1", "v2", "v3"), np.int64))
+
+
+def _is_no_material(found: ElementTree.Element) -> bool:
+    settings = found.iterfind("{*}metadatagroup/{*}metadata")
+    switched_on = (key.get("name", "") for key in settings if (key.text or "").strip().lower() == "true")
+    return found.get("type", "model") != "model" or any(name.endswith(_CURA_HELPERS) for name in switched_on)
+
+
+def _role_in_prusa(volume: ElementTree.Element) -> _Role:
+    settings = {entry.get("key"): entry.get("value", "") for entry in volume.iterfind("metadata")}
+    if "volume_type" in settings:
+        return _ROLES.get(settings["volume_type"], "none")
+    return "none" if settings.get("modifier") == "1" else "material"
+
+
+def _cut(material: list[Floats], negative: list[Floats]) -> Floats:
+    # Imported here, as they load SciPy and Manifold.
+    from splash_sim.pieces.mesh.bodies import every_body
+    from splash_sim.pieces.mesh.solids import corners_of, union
+
+    tolerance = LEVEL_SHARE * float(np.ptp(np.concatenate(material), axis=(0, 1)).max())
+    kept, removed = (union(every_body(one, tolerance) for one in group) for group in (material, negative))
+    if (left := kept - removed).is_empty():
+        raise InputError("its negative parts cut away the whole of an object")
+    return corners_of(left)
