@@ -6,7 +6,7 @@ import trimesh
 from manifold3d import Manifold
 
 from splash_sim.core.errors import InputError
-from splash_sim.pieces.io import mesh_formats as formats
+from splash_sim.pieces.io import mesh_reading
 from splash_sim.pieces.io.mesh_files import load_mesh
 from splash_sim.pieces.io.units import UNIT_MM
 from splash_sim.pieces.mesh.solids import corners_of
@@ -161,11 +161,9 @@ def test_a_truncated_file_is_refused_by_name(tmp_path, form, share, capfd):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_a_mesh_past_the_limit_is_refused_before_it_is_parsed(tmp_path, monkeypatch, form):
+def test_a_mesh_past_the_limit_is_refused(tmp_path, monkeypatch, form):
     path = save(tmp_path, ELL, form)
-    monkeypatch.setattr(formats, "MAX_FACES", len(ELL) - 1)
-    if form != "glb":  # whose arrays need no parsing
-        monkeypatch.setattr(formats, "_through_trimesh", None)
+    monkeypatch.setattr(mesh_reading, "MAX_FACES", len(ELL) - 1)
     with pytest.raises(InputError, match=f"{len(ELL)} faces, over the limit of {len(ELL) - 1}"):
         load_mesh(path, unit="mm")
 

@@ -16,6 +16,8 @@ from splash_sim.pieces.shapes.from_mesh import shape_from_mesh
 from splash_sim.pieces.shapes.shape import Shape
 from splash_sim.pieces.tolerances import COARSE_SHARE, LEVEL_SHARE
 
+Y_UP_NOTE = 'GLB is Y-up, but its axes are kept as saved; add up = "y" to stand it on z, or up = "z"'
+
 _UP_TO_Z = {
     "z": np.eye(3),
     "y": np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]),
@@ -24,7 +26,12 @@ _UP_TO_Z = {
 
 
 def load_mesh(
-    path: Path, *, unit: str | None = None, up: str = "z", body: int | None = None, keep_axes: bool = True
+    path: Path,
+    *,
+    unit: str | None = None,
+    up: str | None = None,
+    body: int | None = None,
+    keep_axes: bool = True,
 ) -> Shape:
     """The shape in a file. `unit` overrides the file's own; `body` picks one of several, counting from 1."""
     with located(path), waiting_for(f"reading {path.name}"):
@@ -37,7 +44,7 @@ def load_mesh(
 
 @lru_cache(maxsize=32)
 def _load(
-    path: Path, version: tuple[int, int], unit: str | None, up: str, body: int | None, keep_axes: bool
+    path: Path, version: tuple[int, int], unit: str | None, up: str | None, body: int | None, keep_axes: bool
 ) -> Shape:
     """Remembered until the file changes, as a tower may name one mesh many times."""
     corners, stated = read_triangles(path)
@@ -56,7 +63,11 @@ def _load(
             f"so far from the origin, lengths may be off by {rounding * scale:.2g} mm; export it nearer"
         )
     tolerance = _tolerance(length, rounding) * scale
-    shape = shape_from_mesh(vertices @ _UP_TO_Z[up].T * scale, triangles, tolerance, keep_axes=keep_axes)
+    # A GLB file is not turned unasked, since towers and changes of size that name it rely on its saved axes.
+    y_up = up is None and path.suffix.lower() == ".glb"
+    notes += [Y_UP_NOTE] * y_up
+    vertices = vertices @ _UP_TO_Z[up or "z"].T * scale
+    shape = shape_from_mesh(vertices, triangles, tolerance, keep_axes=keep_axes, up_axis=1 if y_up else 2)
     return replace(shape, notes=(*notes, *shape.notes))
 
 

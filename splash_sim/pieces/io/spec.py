@@ -33,7 +33,7 @@ class _Source:
     def path(self, file: str) -> Path:
         return self.folder / file.replace("\\", "/")
 
-    def mesh(self, file: str, up: str, body: int | None) -> Shape:
+    def mesh(self, file: str, up: str | None, body: int | None) -> Shape:
         return load_mesh(self.path(file), unit=self.unit, up=up, body=body, keep_axes=self.keep_axes)
 
     def outline(

@@ -9,13 +9,12 @@ from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.convex import ConvexPart, convex_part
 from splash_sim.geometry.surface import frame
-from splash_sim.pieces.mesh.poses import RestingPose, pose_at, renamed, steadiest_first
+from splash_sim.pieces.mesh.poses import RestingPose, name_unless_rim, pose_at, renamed, steadiest_first
 from splash_sim.pieces.solid import Solid
 from splash_sim.pieces.tolerances import (
     MAX_POSES,
     MIN_TIPPING_DEG,
     NEARBY_FACET_DEG,
-    ON_END_COSINE,
     SAME_POSE_SHARE,
     SAME_YAW_SHARE,
     SMOOTH_DEG,
@@ -64,18 +63,7 @@ def find_poses(shape: Solid) -> tuple[RestingPose, ...]:
     if rolling:
         poses.append(_pose(shape, hull, [min(rolling, key=lambda found: found[1])[2]], rolls=True))
     ordered = steadiest_first(poses)
-    return renamed(ordered, [_name_as_saved(pose, [group for _, group in alike]) for pose in ordered])
-
-
-def _name_as_saved(pose: RestingPose, groups: list[list[Floats]]) -> str:
-    """For a pose that only lacks a level top, a name from how it lies in its file, or ""."""
-    if not pose.name.startswith("sloped"):
-        return ""
-    downs = next(group for group in groups if min(np.abs(group + pose.rotation[2]).max(axis=1)) < 1e-9)
-    heights = [down[2] for down in downs]
-    if min(heights) < -_NEARBY_COSINE:
-        return "right_way_up"
-    return "upside_down" if max(heights) > ON_END_COSINE else ""
+    return renamed(ordered, [name_unless_rim(pose, 2 * tolerance) for pose in ordered])
 
 
 def _is_curved(shape: Solid, hull: ConvexPart, normal: Floats, offset: float, tipping_deg: float) -> bool:

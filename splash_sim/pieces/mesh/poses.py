@@ -99,6 +99,17 @@ def renamed(poses: Sequence[RestingPose], names: Sequence[str]) -> tuple[Resting
     return tuple(named)
 
 
+def name_unless_rim(pose: RestingPose, tolerance: float) -> str:
+    """A better name for a pose that is named after a rim which is none, such as a cross. Otherwise ""."""
+    if not pose.name.startswith(("on_rim", "rim_up")):
+        return ""
+    patches = pose.feet if pose.name.startswith("on_rim") else pose.tops
+    middle = np.vstack(patches).mean(axis=0)
+    if all(polygons.edge_distances(patch - middle).min() < -tolerance for patch in patches):
+        return ""
+    return _by_proportions([*np.ptp(pose.outline, axis=0).tolist(), pose.height_mm], tolerance)
+
+
 def _is_facet(part: ConvexPart, outward: Floats) -> bool:
     """Whether the face that looks most nearly that way stands for a curve."""
     return bool(part.curved[(part.normals @ outward).argmax()])
@@ -127,14 +138,18 @@ def _thin_feet(contacts: list[Floats], feet: list[Floats], support: Floats) -> l
 
 
 def _name(extent: list[float], feet: list[Floats], tops: list[Floats], tolerance: float) -> str:
-    (width, length), height = sorted(extent[:2]), extent[2]
-    slack = max(SAME_SIDE_RATIO, 1 + tolerance / height)
     if len(feet) > 1 and not _are_joined(feet):
         return "on_feet"
     if not tops:
         return "sloped"
     if _is_hollow(feet) != _is_hollow(tops) and _are_joined(tops):
         return "on_rim" if _is_hollow(feet) else "rim_up"
+    return _by_proportions(extent, tolerance)
+
+
+def _by_proportions(extent: list[float], tolerance: float) -> str:
+    (width, length), height = sorted(extent[:2]), extent[2]
+    slack = max(SAME_SIDE_RATIO, 1 + tolerance / height)
     if height > length * slack:
         return "upright"
     if height > width * slack:

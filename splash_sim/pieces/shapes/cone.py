@@ -13,6 +13,7 @@ from splash_sim.geometry import revolved
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.surface import frame
 from splash_sim.pieces.shapes.curves import Curve
+from splash_sim.pieces.shapes.cylinder import Cylinder
 from splash_sim.pieces.shapes.keys import Length, LengthOrZero, checked_length
 from splash_sim.pieces.shapes.primitive import INVERTED, UPRIGHT, Primitive, Surface
 from splash_sim.pieces.shapes.round_fit import outer_sphere, samples, sides_around
@@ -94,6 +95,9 @@ class Cone(Primitive):
             if not (top and surface.is_along(turn[2], -UPRIGHT[2])):
                 return None
             base, top = top, base
+        if abs(base - top) <= slack:  # too uneven to pass for a regular prism
+            cylinder = Cylinder.of(surface.tidy(base + top), surface.tidy(height))
+            return cylinder.as_meshed(sides, surface.volume, "a round cylinder")
         shape = cls.of(*map(surface.tidy, (2 * base, height, 2 * top)))
         return shape.as_meshed(sides, surface.volume, "a round cone")
 

@@ -21,7 +21,7 @@ def _primitive(surface: Surface) -> Shape | None:
 
 
 def shape_from_mesh(
-    vertices: Floats, triangles: Ints, tolerance: float = 1e-3, *, keep_axes: bool = False
+    vertices: Floats, triangles: Ints, tolerance: float = 1e-3, *, keep_axes: bool = False, up_axis: int = 2
 ) -> Shape:
     """The shape inside a closed, outward mesh in mm, whose coordinates are good to `tolerance`.
 
@@ -37,4 +37,5 @@ def shape_from_mesh(
         tolerance = uneven
         if (shape := _primitive(replace(surface, tolerance=tolerance))) is not None:
             return shape
-    return sawn_mesh(vertices, triangles, tolerance) or Mesh.of(vertices, triangles, tolerance)
+    mesh = sawn_mesh(vertices, triangles, tolerance) or Mesh.of(vertices, triangles, tolerance)
+    return mesh.drawn_with_up(up_axis)

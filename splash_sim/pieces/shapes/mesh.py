@@ -7,12 +7,14 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field
 
+from splash_sim.core.checks import whole_number
 from splash_sim.core.settings import Settings
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.convex import convex_part
 from splash_sim.geometry.surface import digest_of, mass_properties
 from splash_sim.pieces.mesh.packing import packed, unpacked
 from splash_sim.pieces.mesh.pose_search import find_poses
+from splash_sim.pieces.mesh.poses import renamed
 from splash_sim.pieces.shapes.keys import checked_length
 from splash_sim.pieces.shapes.shape import Shape, Source
 
@@ -54,19 +56,37 @@ class Mesh(Shape):
 
     @classmethod
     def from_keys(cls, keys: Keys, source: Source) -> Shape:
-        return source.mesh(keys.file, keys.up, keys.body)
+        return source.mesh(keys.file, keys.up if "up" in keys.model_fields_set else None, keys.body)
 
     def file_keys(self, mesh_file: str) -> dict[str, Any]:
-        return {"shape": self.form, "file": mesh_file, "unit": "mm"}
+        return {"shape": self.form, "file": mesh_file, "unit": "mm"} | (
+            {"up": "y"} if self.up_axis == 1 else {}
+        )
 
     def to_data(self) -> dict[str, Any]:
-        return {"shape": self.form, **packed(self.digest, self, self.poses)}
+        turned = {"up_axis": self.up_axis} if self.up_axis != 2 else {}
+        return {"shape": self.form, **packed(self.digest, self, self.poses)} | turned
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
-        return cls(**unpacked(data))
+        rest = dict(data)
+        up_axis = whole_number("up_axis", rest.pop("up_axis", 2), 0, 2)
+        return cls(**unpacked(rest), up_axis=up_axis)
 
     def with_dimensions(self, dimensions: Mapping[str, float]) -> Self:
         extent = np.array([checked_length("size", length) for length in dimensions.values()])
         shape = replace(self, poses=()).stretched(extent / self.extent_mm)
-        return replace(shape, poses=find_poses(shape), cut=None)
+        return replace(shape, poses=find_poses(shape), cut=None).drawn_with_up(self.up_axis)
+
+    def drawn_with_up(self, axis: int) -> Self:
+        """Knowing which axis was upward. The pose that stands so is not called sloped for want of a top."""
+        shape = replace(self, up_axis=axis)
+        drawn = shape.pose_groups()["as_drawn"]
+        if axis == 2 and drawn and self.poses[drawn[0]].name == "flat":
+            # A figure drawn in the plane and given a thickness lies flat in its file, with its head along y.
+            drawn = replace(self, up_axis=1).pose_groups()["as_drawn"]
+        names = [
+            "right_way_up" if number in drawn and pose.name.startswith("sloped") else ""
+            for number, pose in enumerate(self.poses)
+        ]
+        return replace(shape, poses=renamed(self.poses, names))

@@ -67,7 +67,8 @@ class Surface:
 
     def tidy_sides(self, lengths: Floats) -> list[float]:
         """Tidy lengths, of which those that differ only by rounding are equal."""
-        return [self.tidy(lengths[np.abs(lengths - length) <= self.tolerance].min()) for length in lengths]
+        slack = min(4 * self.tolerance, self.unevenness)
+        return [self.tidy(lengths[np.abs(lengths - length) <= slack].min()) for length in lengths]
 
     def tidy(self, length: float) -> float:
         """The shortest decimal that the file's rounding could have turned into `length`."""

@@ -40,7 +40,7 @@ class Source(Protocol):
     def mm(self, length: float) -> float:
         """A length as typed there, in mm."""
 
-    def mesh(self, file: str, up: str, body: int | None) -> "Shape":
+    def mesh(self, file: str, up: str | None, body: int | None) -> "Shape":
         """The shape in a mesh file that it names."""
 
     def outline(
@@ -62,6 +62,7 @@ class Shape(Solid, ABC):
     poses: tuple[RestingPose, ...] = field(repr=False)  # the steadiest first
     notes: tuple[str, ...] = field(default=(), repr=False)  # what was repaired or approximated
     cut: Cut | None = field(default=None, repr=False)
+    up_axis: int = field(default=2, repr=False)  # which of its axes was upward as it was drawn
 
     def __eq__(self, other: object) -> bool:
         return self.digest == other.digest if isinstance(other, Shape) else NotImplemented
@@ -115,10 +116,10 @@ class Shape(Solid, ABC):
         return names[match_name("pose", str(name), names)]
 
     def pose_groups(self) -> dict[str, list[int]]:
-        """`flat` is as low as it can lie, `standing` is any higher pose, and `as_drawn` has z upwards."""
+        """`flat` is as low as it can lie, `standing` is any higher pose, and `as_drawn` has `up_axis` up."""
         lowest = min(pose.height_mm for pose in self.poses) * SAME_SIDE_RATIO
         flat = [number for number, pose in enumerate(self.poses) if pose.height_mm <= lowest]
-        upwards = [pose.rotation[2, 2] for pose in self.poses]
+        upwards = [pose.rotation[2, self.up_axis] for pose in self.poses]
         drawn = [int(np.argmax(upwards))] if max(upwards) > AS_DRAWN_COSINE else []
         return {
             "flat": flat,
@@ -127,9 +128,9 @@ class Shape(Solid, ABC):
         }
 
     def _like_upright(self) -> list[int]:
-        """The pose that a symmetry makes the same as the one with z upwards, and that is listed for it."""
+        """The pose that a symmetry makes the same as the one as drawn, and that is listed for it."""
         level = 2 * self.level_mm
-        upright = pose_at(self.parts, self.centre_mm, np.eye(3), tolerance=level)
+        upright = pose_at(self.parts, self.centre_mm, frame(np.eye(3)[self.up_axis]), tolerance=level)
 
         def measures(pose: RestingPose) -> list[float]:
             return [pose.height_mm, pose.centre_height_mm, pose.tipping_deg]
