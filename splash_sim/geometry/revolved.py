@@ -8,6 +8,7 @@ import numpy as np
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.convex import ConvexPart, convex_part
 from splash_sim.geometry.extrusions import ring
+from splash_sim.geometry.surface import area_vectors
 
 _ROUNDING = 1e-9
 
@@ -37,6 +38,17 @@ def octant(steps: int) -> Floats:
     points = np.sin(np.array(shares) * math.pi / 2 / steps)
     on_sphere: Floats = points / np.linalg.norm(points, axis=1)[:, None]
     return on_sphere
+
+
+def triangulated(points: Floats) -> ConvexPart:
+    """The hull of points on a curve with a face for each triangle, which is quick and serves for drawing."""
+    from scipy.spatial import ConvexHull
+
+    hull = ConvexHull(points)
+    normals, triangles = hull.equations[:, :3], hull.simplices.astype(np.int64)
+    inward = (area_vectors(points[triangles]) * normals).sum(axis=1) < 0
+    triangles[inward] = triangles[inward, ::-1]
+    return ConvexPart(points, normals, -hull.equations[:, 3], tuple(triangles))
 
 
 def faceted(points: Floats, flats: Floats) -> ConvexPart:

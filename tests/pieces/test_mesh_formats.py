@@ -158,8 +158,8 @@ CORNER = BRICK / 2 + (0, 0, 4)  # 125 mm3, of which 50 lie in the brick
 )
 def test_a_slicers_parts_add_cut_or_do_nothing(tmp_path, prusa, bambu, volume):
     volumes = "".join(
-        f'<volume firstid="{first}" lastid="{first + 11}"><metadata key="volume_type" value="{kind}"/></volume>'
-        for first, kind in ((0, "ModelPart"), (12, prusa))
+        f'<volume firstid="{at}" lastid="{at + 11}"><metadata key="volume_type" value="{kind}"/></volume>'
+        for at, kind in ((0, "ModelPart"), (12, prusa))
     )
     config = {"Metadata/Slic3r_PE_model.config": f'<config><object id="1">{volumes}</object></config>'}
     data = zipped(object_xml(1, BRICK, CORNER), others=config)

@@ -152,6 +152,8 @@ class EasedBox(Primitive):
 def _unit_box(steps: int) -> ConvexPart:
     """A cube of side 4 eased by 1. Every eased box has its faces and its normals."""
     points = (_CORNERS[:, None] * (1 + revolved.octant(steps))).reshape(-1, 3)
+    if steps == DRAWN_EDGE_STEPS:
+        return revolved.triangulated(points)
     flats = np.vstack([UPRIGHT, -UPRIGHT])
     return convex_part(points, 1e-9) if steps == 1 else revolved.faceted(points, flats)
 

@@ -37,7 +37,7 @@ class Sphere(Primitive):
     @lru_cache(maxsize=1024)
     def of(cls, *measures: float) -> "Sphere":
         radius = checked_length("diameter", measures[0]) / 2
-        part, drawn = (mapped(_unit_ball(*mesh), radius * UPRIGHT) for mesh in (BALL_MESH, DRAWN_BALL_MESH))
+        part, drawn = (mapped(unit, radius * UPRIGHT) for unit in _unit_ball())
         return cls.convex(
             {"diameter": 2 * radius},
             part,
@@ -78,10 +78,7 @@ class Hemisphere(Primitive):
     @lru_cache(maxsize=1024)
     def of(cls, *measures: float) -> "Hemisphere":
         radius = checked_length("diameter", measures[0]) / 2
-        part, drawn = (
-            mapped(_unit_dome(*mesh), radius * UPRIGHT, -radius / 2 * UPRIGHT[2])
-            for mesh in (DOME_MESH, DRAWN_BALL_MESH)
-        )
+        part, drawn = (mapped(unit, radius * UPRIGHT, -radius / 2 * UPRIGHT[2]) for unit in _unit_dome())
         shape = cls.convex(
             {"diameter": 2 * radius},
             part,
@@ -119,13 +116,16 @@ class Hemisphere(Primitive):
 
 
 @cache
-def _unit_ball(sides: int, rings: int) -> ConvexPart:
-    return revolved.faceted(revolved.ball(sides, rings), np.empty((0, 3)))
+def _unit_ball() -> tuple[ConvexPart, ConvexPart]:
+    """The part, and the surface for drawing."""
+    part = revolved.faceted(revolved.ball(*BALL_MESH), np.empty((0, 3)))
+    return part, revolved.triangulated(revolved.ball(*DRAWN_BALL_MESH))
 
 
 @cache
-def _unit_dome(sides: int, rings: int) -> ConvexPart:
-    return revolved.faceted(revolved.dome(sides, rings), -UPRIGHT[2:])
+def _unit_dome() -> tuple[ConvexPart, ConvexPart]:
+    part = revolved.faceted(revolved.dome(*DOME_MESH), -UPRIGHT[2:])
+    return part, revolved.triangulated(revolved.dome(*DRAWN_BALL_MESH))
 
 
 def _ball_of(
