@@ -63,7 +63,8 @@ def pose_at(
         support = contacts[0] if len(contacts) == 1 else polygons.hull(np.vstack(contacts), tolerance)
         if len(contacts) > 1:
             feet += _thin_feet(contacts, feet, support)
-        tipping = math.degrees(math.atan2(polygons.edge_distances(support).min(), -low[2]))
+        if len(support) > 1:
+            tipping = math.degrees(math.atan2(polygons.edge_distances(support).min(), -low[2]))
     extent = [top - bottom for top, bottom in zip(high, low, strict=True)]
     return RestingPose(
         name=name or ("rolling" if rolls else _name(extent, feet, tops, tolerance)),
