@@ -39,6 +39,7 @@ BALL_FROM_SIDES = 9  # sides of a circle with as deep facets; the roundest polyh
 ROUND_EDGE_FROM_SIDES = 10  # likewise for a box's edge: three facets across it, but not two
 UNEVEN_FACETS_RATIO = 4  # a facet this many times deeper than most is a flat or a dent
 COPLANAR_DEG = 0.1  # triangles that meet at less than this are one face
+CREASE_DEG = 5  # and up to this, if all that are so joined lie in one plane
 FACET_WIDTH_SHARE = 0.2  # of the piece's length; a wider face is a true flat
 FACET_WIDTH_RATIO = 3  # and so is one that is this many times wider than its neighbours
 FILLET_DEG = 31  # narrow faces stand for a curve up to this angle, as small radii are exported coarsely

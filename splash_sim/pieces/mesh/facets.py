@@ -12,6 +12,7 @@ from splash_sim.geometry.surface import area_vectors
 from splash_sim.pieces.mesh.repair import components, paired_edges
 from splash_sim.pieces.tolerances import (
     COPLANAR_DEG,
+    CREASE_DEG,
     FACET_WIDTH_RATIO,
     FACET_WIDTH_SHARE,
     FILLET_DEG,
@@ -26,7 +27,7 @@ def with_curves_marked(
     parts: Sequence[ConvexPart], vertices: Floats, triangles: Ints, tolerance: float
 ) -> tuple[ConvexPart, ...]:
     """The convex parts of a closed mesh, with `curved` set. A cut between two parts is no curve."""
-    planes, curved = _faces(vertices, triangles)
+    planes, curved = _faces(vertices, triangles, tolerance)
     if not curved.any():
         return tuple(parts)
     flats, facets = planes[~curved], planes[curved, :3]
@@ -44,14 +45,11 @@ def with_curves_marked(
     return tuple(marked)
 
 
-def _faces(vertices: Floats, triangles: Ints) -> tuple[Floats, Bools]:
+def _faces(vertices: Floats, triangles: Ints, tolerance: float) -> tuple[Floats, Bools]:
     """The (f, 4) planes of a mesh's faces, however they are triangulated, and which are facets of a curve."""
     areas = area_vectors(vertices[triangles])
     edges = paired_edges(triangles)
-    first, second = edges.T // 3
-    same = _angles(areas[first], areas[second]) < COPLANAR_DEG
-    same &= areas[first].any(axis=1) & areas[second].any(axis=1)
-    labels = components(len(triangles), first[same], second[same])
+    labels = _face_labels(vertices[triangles], edges // 3, tolerance)
     count = int(labels.max()) + 1
     summed, points = np.zeros((count, 3)), np.zeros((count, 3))
     np.add.at(summed, labels, areas)
@@ -76,6 +74,26 @@ def _faces(vertices: Floats, triangles: Ints) -> tuple[Floats, Bools]:
     for _ in range(2):
         curved[pairs[gentle & curved[pairs[:, ::-1]]]] = True
     return np.column_stack([normals, (normals * points).sum(axis=1)])[sizes > 0], curved[sizes > 0]
+
+
+def _face_labels(corners: Floats, pairs: Ints, tolerance: float) -> Ints:
+    """A number for each triangle, shared by those of one face. `pairs` lists the neighbours."""
+    areas = area_vectors(corners)
+    first, second = pairs[areas.any(axis=1)[pairs].all(axis=1)].T
+    angles = _angles(areas[first], areas[second])
+    # Unevenness creases a face. Triangles joined by such creases are one face if they are flat as a whole.
+    slight = angles < CREASE_DEG
+    patches = components(len(corners), first[slight], second[slight])
+    normals = np.zeros((patches.max() + 1, 3))
+    np.add.at(normals, patches, areas)
+    sizes = np.linalg.norm(normals, axis=1)
+    heights = np.einsum("tki,ti->tk", corners, (normals / np.maximum(sizes, 1e-300)[:, None])[patches])
+    low, high = np.full(len(sizes), np.inf), np.full(len(sizes), -np.inf)
+    np.minimum.at(low, patches, heights.min(axis=1))
+    np.maximum.at(high, patches, heights.max(axis=1))
+    is_flat = (high - low <= 2 * tolerance) & (sizes > 0)
+    same = (angles < COPLANAR_DEG) | (slight & is_flat[patches[first]])
+    return components(len(corners), first[same], second[same])
 
 
 def _angles(first: Floats, second: Floats) -> Floats:
