@@ -11,7 +11,7 @@ from matplotlib import pyplot
 from tests.docs.pages import PAGES, blocks_of, command_flags, commands_of, name_of, text_of
 
 # The tutorials play enough games for a finding. Here they need only run.
-SMALL = {"games": 20, "confirm_games": 20, "trials": 2, "finalists": 1}
+SMALL = {"games": 20, "confirm_games": 20, "trials": 2, "finalists": 1, "draws": 2}
 
 
 def shrunk(study):

@@ -12,6 +12,7 @@ import lighthouse
 from lighthouse.outcomes import is_compiled
 from lighthouse.state import ENDINGS
 from splash_sim.core.errors import InputError, plain_name
+from splash_sim.hands.class_files import class_in_file
 from splash_sim.study.games.conditions import Batch, Conditions, Played, join_seats, name_or_path, with_key
 
 _MAX_PLAYERS = 4
@@ -39,7 +40,7 @@ class LighthouseConditions(Conditions):
             source, typed = naming.parse_call(source)
             parameters = typed | dict(parameters)
             if ".py" in source.lower():
-                source = naming.class_in_file(source, folder, lighthouse.Strategy)
+                source = class_in_file(source, folder, lighthouse.Strategy)
         strategy = lighthouse.make_strategy(source, **parameters)
         typed_out = ",".join(f"{key}={value!r}" for key, value in parameters.items() if key != "rob")
         return strategy, f"{strategy.name}({typed_out})" if typed_out else strategy.name

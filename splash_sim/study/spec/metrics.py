@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from splash_sim.core.errors import InputError, RunError, located, match_name
+from splash_sim.hands.class_files import _run_file
 from splash_sim.study.tables import SCHEMAS
 
 Metric = Callable[[Any], Any]  # from a game's record to a number, or None
@@ -33,10 +34,7 @@ def _function_in_file(source: Any, folder: Path) -> Metric:
     file, _, name = str(source).rpartition(":")
     if not isinstance(source, str) or not file.lower().endswith(".py"):
         raise InputError(f'should be a function, or "file.py:function" (got {source!r:.60})')
-    # Imported here, so that a Lighthouse study loads no physics.
-    from splash_sim.game.strategies.naming import _run_file
-
-    members = vars(_run_file(folder / file))
+    members = vars(_run_file(folder / file, "metric"))
     with located(folder / file):
         metric: Metric = members[
             match_name("function", name, [key for key in members if callable(members[key])])

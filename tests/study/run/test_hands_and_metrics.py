@@ -92,6 +92,19 @@ def test_an_own_hand_and_metric_reach_workers_and_replays_and_are_never_mixed(tm
         splash_sim.sweep(study | {"games": 6, "metrics": {"events": lambda record: 0}}, out, workers=1)
 
 
+def test_a_hand_in_a_file_beside_the_study_is_stored_with_it(tmp_path):
+    (tmp_path / "mine.py").write_text(OWN_FILE)
+    study = load_study(QUICK | {"games": 1, "hand": ["mine.py:Leaning", "perfect"]}, folder=tmp_path)
+    assert splash_sim.sweep(study, tmp_path / "out", workers=1).games["hands"][0] == "Leaning|perfect"
+    (tmp_path / "mine.py").write_text(OWN_FILE.replace("+=", "-="))
+    with pytest.raises(InputError, match="the hand of seat 0 has changed"):
+        splash_sim.sweep(study, tmp_path / "out", workers=1)
+    (tmp_path / "mine.py").unlink()
+    first = splash_sim.replay(tmp_path / "out", game=0, trust=True).events
+    placed = next(event for event in first if event["type"] == "place")
+    assert placed["placement"]["x_mm"] - placed["intended"]["x_mm"] == pytest.approx(0.25)
+
+
 def test_a_metric_sees_each_game_of_lighthouse_and_alters_none(dice):
     dice |= {"games": 20}
     metrics = {"long": lambda record: record.turns if record.turns % 2 else None}
