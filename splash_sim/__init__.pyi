@@ -2,6 +2,7 @@ from . import plots
 from .analysis.calibration.fit import Calibration, calibrate
 from .analysis.exploitability import exploitability
 from .analysis.statistics.balance import Balance, balance
+from .analysis.tuning.handicap import Handicap, find_handicap
 from .analysis.tuning.outcome import Tuning
 from .analysis.tuning.search import tune
 from .core.errors import InputError, RunError
@@ -41,6 +42,7 @@ __all__ = [
     "Careful",
     "GameRecord",
     "Hand",
+    "Handicap",
     "InputError",
     "Judge",
     "Piece",
@@ -61,6 +63,7 @@ __all__ = [
     "calibrate",
     "dry_run",
     "exploitability",
+    "find_handicap",
     "hand_odds",
     "load",
     "load_hand",

@@ -16,10 +16,15 @@ _ENDINGS = {
 _INDENT = " " * 6
 
 
-def account_of(events: Sequence[Event], rules: Rules, seats: Sequence[str], seed: int) -> str:
+def account_of(
+    events: Sequence[Event], rules: Rules, seats: Sequence[str], seed: int, timed: bool = True
+) -> str:
     """The rules, each seat and its draft, a line a turn, and the outcome."""
     usual = Rules(preset=rules.preset)
-    changes = "".join(f", {name} = {value}" for name, value in rules if value != getattr(usual, name))
+    changed = rules.model_dump(
+        mode="json", exclude={name for name, value in usual if value == getattr(rules, name)}
+    )
+    changes = "".join(f", {name} = {value}" for name, value in changed.items())
     lines = [f"Splash, {rules.preset} rules{changes}; seed {seed}", ""]
     for seat, player in enumerate(seats):
         held = Counter(
@@ -27,14 +32,15 @@ def account_of(events: Sequence[Event], rules: Rules, seats: Sequence[str], seed
         )
         pieces = ", ".join(f"{count} {shape}" for shape, count in held.items())
         lines.append(f"Seat {seat} ({player}) {'drafts' if rules.draft == 'choose' else 'is dealt'} {pieces}")
-    return "\n".join([*lines, "", *_turns(events, rules), "", outcome_of(events) + "."])
+    minutes = rules.minutes(events[-1]["turn"], _collapses(events))
+    length = [f"About {minutes:.1f} minutes, at an assumed {rules.timing}."] * timed
+    return "\n".join([*lines, "", *_turns(events, rules), "", *length, outcome_of(events) + "."])
 
 
 def outcome_of(events: Sequence[Event]) -> str:
     """Who won and how, in one sentence."""
     end = events[-1]
-    collapses = sum(event["type"] == "drop" for event in events)
-    length = f"after {_count(end['turn'], 'turn')} and {_count(collapses, 'collapse')}"
+    length = f"after {_count(end['turn'], 'turn')} and {_count(_collapses(events), 'collapse')}"
     if not end["winners"]:
         return f"Unfinished {length}: nobody wins"
     seats = " and ".join(map(str, end["winners"]))
@@ -55,6 +61,10 @@ def table_of(state: GameState) -> str:
     return "\n".join([*lines, f"Seat {seat} to {kind}: {', '.join(piece.id for piece in options)}"])
 
 
+def _collapses(events: Sequence[Event]) -> int:
+    return sum(event["type"] == "drop" for event in events)
+
+
 def _turns(events: Sequence[Event], rules: Rules) -> Iterator[str]:
     numbered = 0
     for event in events:
@@ -72,7 +82,7 @@ def _sentence(event: Event, rules: Rules) -> str | None:
         case "retry":
             return f"{who} gets it back, with no drop"
         case "drop":
-            return f"{who} gets a Water Drop ({event['drops']} of {rules.drops_to_end})"
+            return f"{who} gets a Water Drop ({event['drops']} of {rules.drop_limit(event['seat'])})"
         case "out":
             return f"{who} is out"
         case "take":

@@ -22,12 +22,12 @@ def new_game(rules: Rules, players: int, pieces: Iterable[Piece], table: Table |
     """The state before the first pick of the draft."""
     rules.check_players(players)
     pool, table = tuple(pieces), table or Table()
-    if len(pool) < players:
-        raise InputError(f"pieces: {players} players need at least {players} pieces, not {len(pool)}")
+    shares = rules.shares(players, len(pool))
     if len({piece.id for piece in pool}) < len(pool):
         raise InputError("pieces: two pieces have the same id")
     return GameState(
         rules=rules,
+        shares=shares,
         pool=pool,
         reserves=((),) * players,
         tower=Tower(
@@ -78,9 +78,10 @@ def drop_taker(state: GameState) -> int:
 
 def _draft(state: GameState, piece: Piece) -> GameState:
     kind, seat = state.decision[:2]
-    pool, following = _without(state.pool, piece), state.left_of(seat)
-    state = _add(state, seat, (piece,))
-    if following == 0 and len(pool) < state.players:
+    pool, state = _without(state.pool, piece), _add(state, seat, (piece,))
+    in_turn = ((seat + offset) % state.players for offset in range(1, state.players + 1))
+    following = next((one for one in in_turn if len(state.reserves[one]) < state.shares[one]), None)
+    if following is None:
         return state.with_changes(pool=(), discarded=pool, decision=Decision("place", 0, state.reserves[0]))
     return state.with_changes(pool=pool, decision=Decision(kind, following, pool))
 
@@ -124,7 +125,7 @@ def _collapse(state: GameState) -> GameState:
     rules, builder, previous = state.rules, state.builder, state.previous
     wet = drop_taker(state)
     state = state.with_changes(drops=tuple(count + (seat == wet) for seat, count in enumerate(state.drops)))
-    if state.drops[wet] >= rules.drops_to_end:
+    if state.drops[wet] >= rules.drop_limit(wet):
         if rules.drops_result == "win":
             if rules.boxed and previous is not None and previous != wet and not state.reserves[previous]:
                 return _win(state, previous, "last_piece")

@@ -46,7 +46,7 @@ class Features:
         self._add_tower(rows, state)
         by_seat = [
             (
-                state.drops[seat] / state.rules.drops_to_end,
+                state.drops[seat] / state.rules.drop_limit(seat),
                 seat == 0,
                 seat == state.decision.seat,
                 seat == state.previous,

@@ -53,6 +53,7 @@ class GameRecord(Drawable):
         steps: Each placement, with the tower it was made on and its verdict.
         final: The table at the end.
         physics_identity: The physics model, engine and platform that it was played under.
+        timed: Whether its log and account give its minutes. Those of the first release do not.
 
     Raises:
         InputError: If `seating`, `hands` and `final` differ in their number of seats.
@@ -74,6 +75,7 @@ class GameRecord(Drawable):
     steps: tuple[Step, ...]
     final: GameState
     physics_identity: Mapping[str, Any] = field(default_factory=lambda: dict(present_identity()))
+    timed: bool = True
 
     def __post_init__(self) -> None:
         if not len(self.seating) == len(self.hands) == self.final.players:
@@ -105,6 +107,11 @@ class GameRecord(Drawable):
         return self.final.collapses
 
     @property
+    def minutes(self) -> float:
+        """The game's length, from the rules' assumed times."""
+        return self.rules.minutes(self.turns, self.collapses)
+
+    @property
     def approximate_turns(self) -> tuple[int, ...]:
         """The turns after which the poses are a guess, because the log was of version 1 and held none."""
         return tuple(step.turn for step in self.steps if is_approximate(step.after.tower))
@@ -130,7 +137,7 @@ class GameRecord(Drawable):
     def account(self) -> str:
         """The game in words, a line a turn."""
         seats = [f"{label}, {hand.name} hand" for label, hand in zip(self.seating, self.hands, strict=True)]
-        return account_of(self.events, self.rules, seats, self.seed)
+        return account_of(self.events, self.rules, seats, self.seed, self.timed)
 
     def to_dict(self) -> dict[str, Any]:
         """The event log as plain data: what `save` writes and `replay_game` reads."""
@@ -141,11 +148,12 @@ class GameRecord(Drawable):
             "ended_by": self.ended_by,
             "turns": self.turns,
             "collapses": self.collapses,
+            **({"minutes": self.minutes} if self.timed else {}),
             "seed": self.seed,
             "players": len(self.seating),
             "seating": list(self.seating),
             "hands": [hand.model_dump() for hand in self.hands],
-            "rules": self.rules.model_dump(),
+            "rules": self.rules.model_dump(mode="json"),
             "physics": self.physics,
             "physics_identity": dict(self.physics_identity),
             "pieces": {

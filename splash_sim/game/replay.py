@@ -60,6 +60,7 @@ class _Log(Settings):
     ended_by: str
     turns: int
     collapses: int
+    minutes: float | None = None
     seed: int = Field(ge=0)
     players: int
     seating: tuple[str, ...]
@@ -169,6 +170,7 @@ def replay_game(
             events=game.events if referee else copy.deepcopy(saved.events),
             steps=tuple(game.steps),
             final=game.state,
+            timed=saved.minutes is not None,
         )
         outcome = {key: getattr(record, key) for key in ("ended_by", "turns", "collapses")}
         _compare(dict(saved), {"winners": list(record.winners), **outcome})

@@ -5,13 +5,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, TypeAdapter, ValidationError, ValidationInfo, field_validator, model_validator
 
 from splash_sim.core.errors import InputError, match_name, plain_name
 from splash_sim.core.files import PathLike, read_toml
 from splash_sim.core.settings import Settings
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 6
+MAX_COUNT = 1000  # of drops or of pieces, for one seat
+
+BySeat = int | tuple[int, ...]
+_WHOLE = TypeAdapter(int)
 
 # Where each preset differs from the fields' defaults.
 PRESETS: dict[str, dict[str, str]] = {
@@ -27,7 +31,7 @@ class Rules(Settings):
         preset: "leaflet" or "boxed".
         draft: Players "choose" their pieces, or get them at "random".
         max_take: The most fallen pieces that a builder takes.
-        drops_to_end: The Water Drops that end a player's game.
+        drops_to_end: The Water Drops that end a player's game: a number, or a list by seat.
         take: The builder takes the "full" number allowed, or "any" number.
         lone_fall: A new piece that falls alone is a "collapse", or goes back for a "retry".
         give_last: A player whose gift would be their last piece may "keep" it, or gives it and "wins".
@@ -36,6 +40,10 @@ class Rules(Settings):
         matching: "none", or each piece must match the top piece in "colour_or_shape".
         teams: Whether players who sit opposite win together.
         max_turns: A game that gets this far is unfinished.
+        pieces_per_seat: The pieces that a player drafts: a number, or a list by seat. By default, an
+            equal share.
+        seconds_per_turn: The time that a placement takes. The default is assumed.
+        seconds_per_collapse: The further time that a collapse takes. The default is assumed.
 
     Raises:
         InputError: If an option is unknown or out of range.
@@ -49,7 +57,7 @@ class Rules(Settings):
     preset: Literal["leaflet", "boxed"] = "leaflet"
     draft: Literal["choose", "random"] = "choose"
     max_take: int = Field(default=3, ge=0, le=200)
-    drops_to_end: int = Field(default=3, ge=1, le=1000)
+    drops_to_end: BySeat = 3
     take: Literal["full", "any"] = "full"
     lone_fall: Literal["collapse", "retry"] = "collapse"
     give_last: Literal["keep", "wins"] = "keep"
@@ -58,6 +66,20 @@ class Rules(Settings):
     matching: Literal["none", "colour_or_shape"] = "none"
     teams: bool = False
     max_turns: int = Field(default=500, ge=1, le=100_000)
+    pieces_per_seat: BySeat | None = None
+    seconds_per_turn: float = Field(default=12.0, ge=0, le=3600)
+    seconds_per_collapse: float = Field(default=20.0, ge=0, le=3600)
+
+    @field_validator("drops_to_end", "pieces_per_seat", mode="before")
+    @classmethod
+    def _counts(cls, value: Any, info: ValidationInfo) -> BySeat | None:
+        if value is None and info.field_name == "pieces_per_seat":
+            return None
+        if not isinstance(value, list | tuple):
+            return _count(value, value)
+        if not MIN_PLAYERS <= len(value) <= MAX_PLAYERS:
+            raise InputError(f"should list {MIN_PLAYERS} to {MAX_PLAYERS} seats (got {value!r:.60})")
+        return tuple(_count(item, value) for item in value)
 
     @model_validator(mode="before")
     @classmethod
@@ -84,6 +106,32 @@ class Rules(Settings):
             raise InputError(f"players: Splash is for {MIN_PLAYERS} to {MAX_PLAYERS}, not {players}")
         if self.teams and players not in (4, 6):
             raise InputError(f"players: teams need 4 or 6, not {players}")
+        for name in ("drops_to_end", "pieces_per_seat"):
+            if isinstance(counts := getattr(self, name), tuple) and len(counts) != players:
+                raise InputError(f"{name}: lists {len(counts)} seats, but there are {players} players")
+
+    def drop_limit(self, seat: int) -> int:
+        """The Water Drops that end the game of `seat`."""
+        return self.drops_to_end if isinstance(self.drops_to_end, int) else self.drops_to_end[seat]
+
+    def shares(self, players: int, pieces: int) -> tuple[int, ...]:
+        """How many of so many `pieces` each seat drafts. Raises InputError if they are too few."""
+        each = self.pieces_per_seat or max(pieces // players, 1)
+        shares = (each,) * players if isinstance(each, int) else each
+        if sum(shares) <= pieces:
+            return shares
+        if self.pieces_per_seat is None:
+            raise InputError(f"pieces: {players} players need at least {players} pieces, not {pieces}")
+        raise InputError(f"pieces_per_seat: needs {sum(shares)} pieces in all, but the set has {pieces}")
+
+    def minutes(self, turns: float, collapses: float) -> float:
+        """The length of a game, not counting the draft."""
+        return (turns * self.seconds_per_turn + collapses * self.seconds_per_collapse) / 60
+
+    @property
+    def timing(self) -> str:
+        """The times behind `minutes`, in words."""
+        return f"{self.seconds_per_turn:g} s a turn and {self.seconds_per_collapse:g} s more a collapse"
 
     def assumptions(self) -> list[str]:
         """What a result under these rules takes for granted, as sentences for a report."""
@@ -95,7 +143,19 @@ class Rules(Settings):
             notes.append("Matching under the leaflet is assumed to bind the builder as it binds a giver.")
         if self.teams:
             notes.append("Team mates are assumed to keep their own pieces and drops, and to win together.")
-        return notes
+        return [*notes, f"Minutes are worked out from assumed times: {self.timing}."]
+
+
+def _count(item: Any, given: Any) -> int:
+    try:
+        count = _WHOLE.validate_python(item)
+    except ValidationError:
+        count = 0
+    if isinstance(item, bool) or not 1 <= count <= MAX_COUNT:
+        raise InputError(
+            f"should be a whole number from 1 to {MAX_COUNT:,}, or a list of them by seat (got {given!r:.60})"
+        )
+    return count
 
 
 RulesSource = Rules | Mapping[str, Any] | PathLike

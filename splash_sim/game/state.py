@@ -51,6 +51,7 @@ class GameState(Drawable):
     discarded: Pieces = ()
 
     rules: Rules
+    shares: tuple[int, ...] = ()  # how many pieces each seat drafts
     decision: Decision
     drops: tuple[int, ...]
     out: tuple[int, ...] = ()  # seats that have lost by their drops

@@ -31,6 +31,7 @@ SPLASH = {
             ("comeback", pa.bool_()),  # the winner was behind the leader at half time
             ("random_deal", pa.bool_()),
             ("hands", _TEXT),  # names by seat, joined by "|"
+            ("minutes", pa.float64()),  # from the rules' assumed times
         ]
     ),
     "placements": pa.schema(

@@ -1,6 +1,6 @@
 """Games with no physics in them: referees that fell what they are told to, and a table to script."""
 
-from typing import get_args
+from typing import Literal, get_args, get_origin
 
 from hypothesis import strategies as st
 
@@ -131,15 +131,24 @@ class Table:
 @st.composite
 def set_ups(draw):
     """Any rules, a number of players that they allow, and some of the boxed pieces."""
-    choices = {name: get_args(field.annotation) for name, field in Rules.model_fields.items()}
-    options = {name: draw(st.sampled_from(values)) for name, values in choices.items() if values}
+    choices = {
+        name: get_args(field.annotation)
+        for name, field in Rules.model_fields.items()
+        if get_origin(field.annotation) is Literal
+    }
+    options = {name: draw(st.sampled_from(values)) for name, values in choices.items()}
     players = draw(st.integers(2, 6))
+    count = draw(st.sampled_from([30, 19, 13, players]))
+
+    def by_seat(most):
+        return st.integers(1, most) | st.lists(st.integers(1, most), min_size=players, max_size=players)
+
     rules = Rules(
         **options,
         teams=players in (4, 6) and draw(st.booleans()),
         max_take=draw(st.integers(0, 4)),
-        drops_to_end=draw(st.integers(1, 4)),
+        drops_to_end=draw(by_seat(4)),
+        pieces_per_seat=draw(st.none() | by_seat(count // players)),
         max_turns=draw(st.sampled_from([60, 5])),
     )
-    count = draw(st.sampled_from([30, 19, 13, players]))
     return rules, players, draw(st.permutations(list(BOXED.values())))[:count]

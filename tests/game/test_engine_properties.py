@@ -43,7 +43,7 @@ def test_pieces_are_conserved_and_every_game_ends_for_a_true_reason(set_up, seed
         "last_piece": any(not state.reserves[seat] and seat not in state.out for seat in winners),
         "last_gift": rules.give_last == "wins" and any(not state.reserves[seat] for seat in winners),
         "drops": rules.drops_result == "win"
-        and rules.drops_to_end in [state.drops[seat] for seat in winners],
+        and any(state.drops[seat] == np.broadcast_to(rules.drops_to_end, players)[seat] for seat in winners),
         "last_standing": all(seat in winners or seat in state.out for seat in range(players)),
         "unfinished": not winners and state.turns == rules.max_turns,
     }[state.ended_by]

@@ -10,6 +10,7 @@ from splash_sim.analysis.statistics.estimates import ALPHA, Measure, mean, propo
 MEANS = {
     "turns": "turns",
     "collapses": "collapses",
+    "minutes": "minutes",
     "max_height_mm": "tallest tower (mm)",
     "max_tower_size": "tallest tower (pieces)",
     "lead_changes": "lead changes",

@@ -29,10 +29,11 @@ MEANINGS = {
     "no_degenerate_strategy": "extra win rate of a strategy that knocks towers down",
     "turns": "distance of the mean number of turns from the target",
     "collapses": "distance of the mean number of collapses from the target",
+    "minutes": "distance of the mean length in minutes, from assumed times, from the target",
     "win_chance": "distance of the win chance from the target",
     FINISHED: "share of games that nobody wins",
 }
-_COUNTS = ("turns", "collapses")
+_COUNTS = ("turns", "collapses", "minutes")
 
 
 def _band(value: Any) -> Any:
@@ -56,6 +57,7 @@ class Targets(Settings):
     no_degenerate_strategy: bool = False
     turns: Band | None = None
     collapses: Band | None = None
+    minutes: Band | None = None
     win_chance: Band | None = None
     weights: dict[str, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
 
@@ -100,6 +102,7 @@ class Targets(Settings):
                 'Splash with several strategies, such as "careful" and "saboteur"',
             ),
             "collapses": (splash, "Splash"),
+            "minutes": (splash, "Splash"),
             "win_chance": (cooperative, "co-operative Lighthouse Ambush"),
         }
         for name, (met, need) in needs.items():

@@ -12,6 +12,23 @@ def register(app: typer.Typer) -> None:
     app.command()(tune)
 
 
+def _even_two_hands(
+    file: Path, out: Path, workers: int | None, engine: str | None, plot: Path | None, as_json: bool
+) -> None:
+    from splash_sim.analysis.tuning.handicap import find_handicap
+    from splash_sim.cli.study_text import asides
+    from splash_sim.core.errors import InputError
+
+    if plot is not None:
+        raise InputError("--plot draws a tuning's trials, and --handicap has none")
+    with asides("Finished games are kept; run the same command to resume."):
+        found = find_handicap(file, out, workers=workers, engine=engine)
+    if as_json:
+        print_json(found.to_dict())
+    else:
+        print(found)
+
+
 def tune(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A study file with a [tune] table.")],
     out: Annotated[Path, typer.Option(help="The folder to work in. The same command resumes there.")],
@@ -22,10 +39,16 @@ def tune(
     engine: Annotated[
         str | None, typer.Option(help="pybullet or mujoco, in place of the file's own.")
     ] = None,
+    handicap: Annotated[
+        bool,
+        typer.Option("--handicap", help="FILE is a study of two hands: find the handicap that evens them."),
+    ] = False,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Tune piece sizes, counts or rules towards targets, and confirm the gain on fresh seeds."""
+    if handicap:
+        return _even_two_hands(file, out, workers, engine, plot, as_json)
     from splash_sim.analysis.tuning.search import tune as search
     from splash_sim.cli.study_text import asides
 

@@ -82,6 +82,7 @@ class SplashConditions(Conditions):
         players = count_players(chosen, players, seatable, len(loaded["hand"]))
         if len(loaded["pieces"]) < players:
             raise InputError(f"pieces: {len(loaded['pieces'])} are too few for {players} players")
+        chosen.shares(players, len(loaded["pieces"]))
         return cls(
             rules=chosen,
             hands=round_the_table(loaded["hand"], players, "hand"),
@@ -126,7 +127,7 @@ class SplashConditions(Conditions):
         }
 
     def options(self) -> dict[str, Any]:
-        return self.rules.model_dump()
+        return self.rules.model_dump(mode="json")
 
     def describe(self) -> dict[str, Any]:
         return {

@@ -1,6 +1,8 @@
 """The rows that a study keeps of each game of Splash, read from its event log."""
 
+import math
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
@@ -43,6 +45,7 @@ def game_row(record: GameRecord) -> Row:
         "lead_changes": lead_changes(rounds),
         "comeback": is_comeback(rounds[: record.turns // 2 // len(record.seating)], record.winners),
         "random_deal": record.rules.draft == "random",
+        "minutes": round(record.minutes, _DECIMALS),
     }
 
 
@@ -92,20 +95,27 @@ def _holding_rows(record: GameRecord) -> Iterator[Row]:
 def _progress_by_round(record: GameRecord) -> list[list[float]]:
     """How far each seat's side is towards winning, after each full round of turns.
 
-    It is the share of its pieces gone or, where drops win, of the drops needed if that is more. Within a
-    round the lead would only follow whoever played last.
+    It is the share of its pieces gone. Where drops win, the share of the drops needed counts if that is more,
+    and where they lose, that share is taken off.
+    Within a round the lead would only follow whoever played last.
     """
     players, rules = len(record.seating), record.rules
-    dealt = len(_of_type(record, "draft")) // players
     rounds = []
     for score in _of_type(record, "score"):
         if score["turn"] % players == 0:
-            own = [1 - held / dealt for held in score["reserves"]]
+            own = [
+                1 - Fraction(held, dealt)
+                for held, dealt in zip(score["reserves"], record.final.shares, strict=True)
+            ]
+            wet = [Fraction(drops, rules.drop_limit(seat)) for seat, drops in enumerate(score["drops"])]
             if rules.drops_result == "win":
-                wet = [drops / rules.drops_to_end for drops in score["drops"]]
                 own = [max(gone, part) if part else gone for gone, part in zip(own, wet, strict=True)]
-            own = [-float("inf") if seat in score["out"] else part for seat, part in enumerate(own)]
-            rounds.append([max(own[mate] for mate in record.final.side_of(seat)) for seat in range(players)])
+            else:
+                own = [gone - part for gone, part in zip(own, wet, strict=True)]
+            parts = [-math.inf if seat in score["out"] else float(part) for seat, part in enumerate(own)]
+            rounds.append(
+                [max(parts[mate] for mate in record.final.side_of(seat)) for seat in range(players)]
+            )
     return rounds
 
 

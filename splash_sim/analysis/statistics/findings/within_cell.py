@@ -53,6 +53,8 @@ def _course(cell: CellTables, rows: Rows) -> Iterator[Finding]:
         yield _level(row, "difficulty", headline, f"The players win {quote(row, after=' of games')}.")
     row = course["turns"]
     text = f"The average game lasts {quote(row, 'number', ' turns')}."
+    if "minutes" in course:
+        text += f" At the assumed pace, that is {quote(course['minutes'], 'number', ' minutes')}."
     if not cell.games["finished"].all():
         text += " Some were stopped at the limit on turns, so played out they would last longer."
     yield _level(row, "length", f"A game lasts about {counted(round(row.estimate), 'turn')}", text)

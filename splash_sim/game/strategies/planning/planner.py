@@ -144,7 +144,8 @@ def _usual(view: View, knocks: Sequence[Plan]) -> Plan:
     if rules.traps_pay or not isinstance(choice, Placement) or view.tower.top is None:
         return Plan(choice)
     pieces_left = len(state.reserves[view.seat]) + (state.held is not None)
-    if rules.drops_to_end - state.drops[drop_taker(state)] > pieces_left:
+    wet = drop_taker(state)
+    if rules.drop_limit(wet) - state.drops[wet] > pieces_left:
         return Plan(choice)
     if rules.lone_fall == "retry":
         return knocks[0] if knocks else Plan(choice)

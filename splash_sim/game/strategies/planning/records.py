@@ -20,13 +20,15 @@ NOBODY = -1
 FIRST_ENDS = 32  # how many trials of the next placement a game can hold
 
 _RULES = "boxed matching teams take_all retry last_gift_wins drop_to_previous drops_win"
-_LIMITS = "planner players pieces max_take drops_to_end max_turns"
+_LIMITS = "planner players pieces max_take max_turns"
 _PROGRESS = "phase seat builder previous owner held height turns winner logged draws seed"
 
 # What never changes in a game.
 TABLE = np.dtype(
     [
         *((name, np.int64) for name in f"{_RULES} {_LIMITS}".split()),
+        ("drops_to_end", np.int64, MAX_PLAYERS),
+        ("shares", np.int64, MAX_PLAYERS),  # how many pieces each seat drafts
         ("traps", np.int64),  # 1 if players build in the narrowest pose
         ("wrecks", np.int64),  # 1 if a collapse is good for its builder
         # By seat, the chance of knocking a piece over as the base, in its steadiest and its frailest pose.

@@ -79,9 +79,7 @@ def play_on(table: Table, scatters: Floats, game: Game, log: Ints) -> int:
         _note(game, log, phase, piece)
         if phase == DRAFT:
             _move(game, piece, seat)
-            game.seat = (seat + 1) % table.players
-            if game.seat == 0 and (game.counts[0] + 1) * table.players > table.pieces:
-                game.phase = OFFER
+            _pass_the_draft(table, game)
         elif phase == OFFER:
             game.phase, game.held, game.owner = LAND, piece, game.where[piece]
             _move(game, piece, AWAY)
@@ -94,6 +92,15 @@ def play_on(table: Table, scatters: Floats, game: Game, log: Ints) -> int:
             else:
                 _close_turn(table, game)
     return int(game.winner)
+
+
+@compiled
+def _pass_the_draft(table: Table, game: Game) -> None:
+    for _ in range(table.players):
+        game.seat = (game.seat + 1) % table.players
+        if game.counts[game.seat] < table.shares[game.seat]:
+            return
+    game.phase, game.seat = OFFER, 0
 
 
 @compiled
@@ -176,14 +183,15 @@ def _means_to_wreck(table: Table, game: Game) -> bool:
     """Whether collapses pay, and would end the game no later than running out of pieces."""
     if not table.wrecks or (table.retry and game.base_frailty[game.builder] == 0):
         return False
-    return bool(table.drops_to_end - game.drops[_drop_taker(table, game)] <= game.counts[game.builder] + 1)
+    return bool(_drops_left(table, game, _drop_taker(table, game)) <= game.counts[game.builder] + 1)
 
 
 @compiled
 def _trails(table: Table, game: Game, seat: int) -> bool:
     """Whether a seat that lays a firm base loses the race for drops, in which it then goes last."""
     for other in range(table.players):
-        if not _same_side(table, other, seat) and game.drops[other] >= game.drops[seat]:
+        level_or_ahead = _drops_left(table, game, other) <= _drops_left(table, game, seat)
+        if level_or_ahead and not _same_side(table, other, seat):
             return True
     return False
 
@@ -193,9 +201,11 @@ def _worth_of_a_collapse(table: Table, game: Game) -> float:
     """Roughly how it would move the planner's chance in the race for drops. Any guess keeps luck's mean 0."""
     wet, ours, total = _drop_taker(table, game), 0.0, 0.0
     for seat in range(table.players):
-        weight = _ODDS_A_DROP ** min(max(game.drops[seat] - game.drops[wet], -9), 9)
+        weight = _ODDS_A_DROP ** min(
+            max(_drops_left(table, game, wet) - _drops_left(table, game, seat), -9), 9
+        )
         ours, total = ours + weight * _same_side(table, seat, table.planner), total + weight
-    gain = 1e9 if game.drops[wet] + 1 == table.drops_to_end else _ODDS_A_DROP - 1
+    gain = 1e9 if _drops_left(table, game, wet) == 1 else _ODDS_A_DROP - 1
     return (ours + gain * _same_side(table, wet, table.planner)) / (total + gain) - ours / total
 
 
@@ -219,7 +229,7 @@ def _resolve(table: Table, game: Game, standing: int, log: Ints) -> None:
         return _close_turn(table, game)
     wet = _drop_taker(table, game)
     game.drops[wet] += 1
-    if game.drops[wet] >= table.drops_to_end:
+    if _is_out(table, game, wet):
         if table.drops_win:
             giver_is_done = table.boxed and previous != NOBODY and game.counts[previous] == 0
             game.phase, game.winner = OVER, previous if giver_is_done else wet
@@ -276,7 +286,12 @@ def _move(game: Game, piece: int, place: int) -> None:
 
 @compiled
 def _is_out(table: Table, game: Game, seat: int) -> bool:
-    return bool(game.drops[seat] >= table.drops_to_end)
+    return _drops_left(table, game, seat) <= 0
+
+
+@compiled
+def _drops_left(table: Table, game: Game, seat: int) -> int:
+    return int(table.drops_to_end[seat] - game.drops[seat])
 
 
 @compiled

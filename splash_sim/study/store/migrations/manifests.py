@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from splash_sim.game.rules import Rules
+
 
 def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
     if manifest["format_version"] > 1:
@@ -23,4 +25,10 @@ def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
 
 
 def _splash_settings(settings: dict[str, Any]) -> dict[str, Any]:
-    return settings | {"engine": "pybullet", "audit_engine": "pybullet", "rotate_hands": False}
+    rules = Rules().model_dump(mode="json") | settings["rules"]
+    return settings | {
+        "rules": rules,
+        "engine": "pybullet",
+        "audit_engine": "pybullet",
+        "rotate_hands": False,
+    }

@@ -5,6 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from splash_sim.game.rules import Rules
 from splash_sim.study.games.seated_hands import hand_names
 from splash_sim.study.tables import SCHEMAS
 
@@ -23,7 +24,12 @@ def upgraded_table(stored: pa.Table | None, name: str, manifest: Mapping[str, An
         return schema.empty_table()
     hands = manifest["cells"][cell]["settings"].get("hands", [])
     known = {"hands": "|".join(hand_names(hands, [hand["name"] for hand in hands])), "reruns": 0}
+    columns = {name: [value] * len(stored) for name, value in known.items()}
+    if "minutes" in schema.names:
+        rules, counts = Rules(), (stored[column].to_pylist() for column in ("turns", "collapses"))
+        columns["minutes"] = [round(rules.minutes(*game), 3) for game in zip(*counts, strict=True)]
     for field in schema:
         if field.name not in stored.column_names:
-            stored = stored.append_column(field, pa.array([known.get(field.name)] * len(stored), field.type))
+            values = columns.get(field.name, [None] * len(stored))
+            stored = stored.append_column(field, pa.array(values, field.type))
     return stored
