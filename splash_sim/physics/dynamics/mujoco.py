@@ -6,7 +6,6 @@ the two halves of each step, the reference acceleration of every contact is set 
 
 import math
 import threading
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -25,6 +24,7 @@ from splash_sim.physics.dynamics.engine import (
     body_at,
 )
 from splash_sim.physics.dynamics.measures import turned
+from splash_sim.physics.dynamics.mujoco_feet import feet_for
 from splash_sim.physics.dynamics.mujoco_models import (
     BOUND,
     MESH,
@@ -38,11 +38,9 @@ from splash_sim.physics.dynamics.mujoco_models import (
     model_for,
 )
 from splash_sim.physics.model.body import TABLE, Body
-from splash_sim.physics.model.contacts import find_contacts
 from splash_sim.physics.tolerances import BOUNCE_FLOOR_MM_S, GRAVITY_MM_S2, OVERLAP_RECOVERY_S
 
 _FIXED_BATCH = 4
-_KEPT_CORNERS = 3  # or more, of a contact that may have others
 _PARKED = (0.0, 0.0, -1000.0)  # far under the table, which a fixed geom does not touch
 _LOCK = threading.RLock()  # models are shared
 
@@ -82,7 +80,7 @@ class MuJoCo:
         self._data: Any = None
         self._free = self._owners = np.empty(0, np.int64)  # the numbers of the free bodies, and by geom
         self._surfaces = np.empty((0, 2))  # by geom: friction and restitution
-        self._fresh = False  # whether bodies have come since the last step
+        self._feet: dict[int, Floats] | None = None  # worked out again whenever a body comes
         self._alike = True  # then one row of surfaces stands for all
 
     def set_stepping(self, stepping: Stepping) -> None:
@@ -90,7 +88,7 @@ class MuJoCo:
 
     def add(self, number: int, body: Body, state: Floats, *, fixed: bool = False) -> None:
         self._put_away()
-        self._fresh = True
+        self._feet = None
         shape = body.piece.shape
         solid = shape.exact_solid(body.rotation)
         geom, parts = (geom_of(solid, self._unit), 1) if solid else (None, len(shape.parts))
@@ -118,8 +116,6 @@ class MuJoCo:
         first_half, second_half, alike = self._mujoco.mj_step1, self._mujoco.mj_step2, self._alike
         for _ in range(batches * self._stepping.steps):
             first_half(model, data)
-            if self._fresh:
-                self._complete_patches()
             pairs = surfaces if alike else np.sqrt(surfaces[data.contact.geom[data.efc_id[::3]]].prod(axis=1))
             _make_rigid(data.efc_aref, data.efc_vel, data.efc_pos, pairs, law)
             second_half(model, data)
@@ -152,26 +148,17 @@ class MuJoCo:
                     found[one + other - number] = found.get(one + other - number, 0.0) + force * size
         return found
 
-    def _complete_patches(self) -> None:
-        """MuJoCo keeps four corners of a hull's contact, and a flat landing outside those would tip it."""
-        self._fresh, model, data, mujoco = False, self._model, self._data, self._mujoco
-        geoms, count = data.contact.geom.copy(), data.ncon
-        hulls = np.flatnonzero((model.geom_dataid[geoms] >= 0).any(axis=1))
-        pairs = Counter(map(tuple, self._owners[geoms[hulls]].tolist()))
-        firsts = dict(zip(map(tuple, self._owners[geoms[hulls]].tolist()), hulls.tolist(), strict=True))
-        for pair in [pair for pair, points in pairs.items() if points >= _KEPT_CORNERS]:
-            entries = [self._entries[number] for number in pair if number != TABLE]
-            if any(entry.parts > 1 for entry in entries):
-                continue  # each part brings its own corners
-            for patch in find_contacts([body_at(entry.body, entry.state) for entry in entries]):
-                if (patch.lower == TABLE) == (TABLE in pair) and len(patch.points) > pairs[pair]:
-                    for point in patch.points * self._unit:
-                        mujoco.mj_addContact(model, data, data.contact[firsts[pair]])
-                        data.contact.pos[-1] = point
-        if data.ncon > count:
-            mujoco.mj_makeConstraint(model, data)
-            mujoco.mj_projectConstraint(model, data)
-            mujoco.mj_referenceConstraint(model, data)
+    def _find_feet(self) -> dict[int, Floats]:
+        entries = self._entries
+        free = {number for number, entry in entries.items() if not entry.fixed}
+        lowest = min((entries[number].state[2] for number in free), default=0.0)
+        # Of the fixed bodies under all the free ones, only the highest can bear them.
+        floor = max((e.state[2] for e in entries.values() if e.fixed and e.state[2] < lowest), default=0.0)
+        near = {number: entry for number, entry in entries.items() if entry.state[2] >= floor}
+        if hulls := {number for number, entry in near.items() if entry.geom is None}:
+            bodies = {number: body_at(entry.body, entry.state) for number, entry in near.items()}
+            return feet_for(bodies, hulls, free, self._unit)
+        return {}
 
     def _put_away(self) -> None:
         """Take the states out of a model that is about to change."""
@@ -186,9 +173,11 @@ class MuJoCo:
         if self._model is not None:
             return
         stage, unit = self._stage, self._unit
-        order = sorted(self._entries.items(), key=lambda item: (item[1].fixed, item[1].parts))
+        feet = self._feet = self._find_feet() if self._feet is None else self._feet
+        counts = {number: entry.parts + len(feet.get(number, ())) for number, entry in self._entries.items()}
+        order = sorted(self._entries.items(), key=lambda item: (item[1].fixed, counts[item[0]]))
         numbers, entries = zip(*order, strict=True)
-        pieces, parts = [entry.body.piece for entry in entries], [entry.parts for entry in entries]
+        pieces, parts = [entry.body.piece for entry in entries], [counts[number] for number in numbers]
         free = sum(not entry.fixed for entry in entries)
         shapes = sorted(
             {e.body.piece.shape for e in entries if e.geom is None}, key=lambda shape: shape.digest
@@ -198,7 +187,12 @@ class MuJoCo:
         model, data, hulls = model_for(
             tuple(parts[:free]), fixed + -fixed % _FIXED_BATCH, tuple(shapes), unit
         )
-        geoms = np.concatenate([hulls[e.body.piece.shape] if e.geom is None else e.geom for e in entries])
+        tables = []
+        for number, entry in order:
+            tables.append(hulls[entry.body.piece.shape] if entry.geom is None else entry.geom)
+            if number in feet:
+                tables.append(feet[number])
+        geoms = np.concatenate(tables)
         own = slice(1, 1 + len(geoms))
         model.geom_type[own], model.geom_dataid[own] = geoms[:, TYPE], geoms[:, MESH]
         model.geom_size[own], model.geom_rbound[own] = geoms[:, SIZE], geoms[:, BOUND]
