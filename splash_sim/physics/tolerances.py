@@ -51,6 +51,7 @@ MOST_PIVOT_TRIALS = 8  # Newton's steps to the next touch
 # The skip rule
 SKIP_SAFETY = 2.0  # assumed: the barrier is divided by this, as several contacts can open at once
 LEAST_SURVIVING_SHARE = 0.02  # assumed: no landing is quite flat, or quite without a bounce
+LEAST_TILTED_SHARE = 0.2  # assumed: a tilted piece lands twice, and keeps more of its energy than a level one
 
 # Lengths, times and speeds from here on are for pieces of the boxed set's size. For pieces `scale` times as
 # large, lengths are multiplied by `scale`, and times and speeds by its root.
@@ -73,6 +74,8 @@ STEADY_MM_S = 25.0  # and one this slow is stopped by friction within CREEP_MM
 SPINNING_SHARE = 0.1  # of either speed, that must come from spin: in a straight slide a square limit is exact
 START_ITERATIONS_FACTOR = 50  # a flat landing of 10 times the mass below takes PyBullet 1,000 iterations
 SEED_RAD = 2e-3  # a tilt that brings out a contact's corner, and leaves the others within PyBullet's reach
+SEED_DEPTH_MM = 1e-3  # and how far that corner is pressed in, since boxes that only touch give no point
+CENTRAL_SHARE = 0.6  # a load this far in from the edge is inside any four corners that MuJoCo keeps
 
 # Energy
 ENERGY_SLACK_MM = 0.02  # energy that would lift all that moves by less is the solver's own error

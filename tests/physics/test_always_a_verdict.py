@@ -167,7 +167,8 @@ def test_a_tower_file_gives_velocity_spin_and_inertia(engine, tmp_path):
     end = motion(tower, 0.36, 50, engine=engine).frames[-1][0]
     # With equal moments the spin keeps its axis, and by now has made half a turn.
     half_turn = 2 * np.outer((0.6, 0, 0.8), (0.6, 0, 0.8)) - np.eye(3)
-    assert end.position == pytest.approx([36, 0, 900 - 9810 * 0.36**2 / 2], abs=0.6)
+    lag_mm = 9810 * 0.36 / 2 / 2000  # of Euler's method, at 2 kHz
+    assert end.position == pytest.approx([36, 0, 900 - 9810 * 0.36**2 / 2], abs=lag_mm)
     assert end.rotation == pytest.approx(half_turn @ yaw_matrix(math.pi / 2), abs=0.01)
 
 

@@ -11,7 +11,7 @@ from splash_sim import Body, Judge, Placement, Tower, motion
 from splash_sim.geometry.rotations import tilt_matrix
 from splash_sim.physics.tolerances import GRAVITY_MM_S2 as G
 from splash_sim.pieces.shapes.primitives import box, cylinder, prism
-from tests.physics.builders import block, piece
+from tests.physics.builders import block, on_slope, piece
 
 pytestmark = pytest.mark.parametrize("engine", ["pybullet", "mujoco"])
 
@@ -59,26 +59,35 @@ def test_friction_is_the_same_at_any_size_mass_and_heading(engine, size, mass_g)
     assert np.ptp(path.positions[:, 0, 2]) < 0.02 * size  # it does not hop
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_block_just_past_the_angle_of_friction_slides_as_coulomb_says(engine, seed):
+    rng = np.random.default_rng(seed)
+    friction, size = rng.uniform(0.15, 0.6), (*rng.uniform(8, 14, 2), 4)
+    angle = math.atan(friction) + math.radians(1)
+    start, end = motion(on_slope(size, math.degrees(angle), friction), 0.1, 10, engine=engine).positions[:, 1]
+    acting = math.tan(angle) - 2 * math.dist(start, end) / (G * 0.1**2 * math.cos(angle))
+    assert acting == pytest.approx(friction, rel=0.01)
+
+
 def test_a_spinning_puck_slides_further(engine):
     """Each corner's friction opposes its own slip, as it would not with a square friction limit."""
-    half, dt, (x, speed, yaw, spin) = 10.0, 1e-5, (0.0, 300.0, 0.0, 40.0)
-    while speed > 1:
-        angles = yaw + np.pi / 4 + np.pi / 2 * np.arange(4)
-        arms = half * math.sqrt(2) * np.exp(1j * angles)
+    # Three corners, since the loads on four are not determined.
+    shape, dt, (x, speed, yaw, spin) = prism(3, 20, 0.3), 1e-5, (0.0, 300.0, 0.0, 40.0)
+    puck = block("a", shape, (0, 0, 0.15))
+    feet = (puck.corners - puck.centre_mm)[puck.corners[:, 2] < 0.1]
+    feet, side = feet[:, 0] + 1j * feet[:, 1], np.linalg.norm(feet[0] - feet[1])
+    while speed.real > 1:
+        arms = feet * np.exp(1j * yaw)
         slips = speed + 1j * spin * arms
-        pulls = -0.4 * G / 4 * slips / np.abs(slips)
-        x, yaw = x + speed * dt, yaw + spin * dt
-        speed, spin = (
-            speed + pulls.real.sum() * dt,
-            spin + (arms.conj() * pulls).imag.sum() * dt / (2 * half**2 / 3),
-        )
-    puck = replace(
-        block("a", (20, 20, 0.5), (0, 0, 0.25)),
-        velocity_mm_s=(300, 0, 0),
-        spin_deg_s=(0, 0, math.degrees(40)),
-    )
+        pulls = -0.4 * G / 3 * slips / np.abs(slips)
+        x, yaw = x + speed.real * dt, yaw + spin * dt
+        speed, spin = speed + pulls.sum() * dt, spin + (arms.conj() * pulls).imag.sum() * dt / (side**2 / 12)
+    thrown = replace(puck, velocity_mm_s=(300, 0, 0), spin_deg_s=(0, 0, math.degrees(40)))
     assert x > 1.2 * 300**2 / (2 * 0.4 * G)
-    assert motion(Tower([puck]), 0.2, engine=engine).positions[-1, 0, 0] == pytest.approx(x, rel=0.04)
+    end = motion(Tower([thrown]), 0.2, engine=engine).frames[-1][0]
+    # PyBullet's cone does not turn the force quite against the slip; docs/validation.md gives the error.
+    error = {"pybullet": 0.07, "mujoco": 0.01}[engine]
+    assert end.centre_mm[0] - puck.centre_mm[0] == pytest.approx(x, rel=error)
 
 
 @pytest.mark.parametrize(("radius", "mass_g", "arm_mm"), [(3, 0.01, 0.1), (6, 2, 0.3), (50, 4000, 1.0)])
@@ -161,3 +170,13 @@ def test_what_the_skip_rule_passes_stands_with_restitution(engine, restitution):
                 skipped += 1
                 break
     assert skipped == 3
+
+
+@pytest.mark.parametrize("yaw_deg", [0, 11, 22.5, 40])
+@pytest.mark.parametrize(("inside_mm", "falls"), [(0.22, False), (-0.1, True)])
+def test_a_load_near_any_corner_of_an_octagon_is_borne(engine, yaw_deg, inside_mm, falls):
+    post = block("post", prism(8, 10, 10), (0, 0, 5), yaw_deg, mass_g=50)
+    corner = post.corners[0, :2]
+    x, y = corner * (1 - inside_mm / 5)
+    tower = Tower([post, block("slab", (22, 22, 4), (x, y, 12), 7)])
+    assert Judge("bullet", engine=engine).settle(tower).collapsed == falls

@@ -8,6 +8,7 @@ from splash_sim.core.errors import RunError
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.rotations import matrix_of
 from splash_sim.physics.dynamics.collider import collider_of
+from splash_sim.physics.dynamics.footing import Footing
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.surface import Surface
 from splash_sim.physics.model.tower import Tower
@@ -35,6 +36,7 @@ class Stage(NamedTuple):
     reach_mm: float  # the table must reach this far from the origin
     batch_s: float
     bouncy: bool  # whether any surface has restitution
+    footing: Callable[[int], Footing | None]  # by the number of a body
     grip: float = 1.0  # scales all friction
 
 

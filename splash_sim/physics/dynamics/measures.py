@@ -42,7 +42,7 @@ def fate_of_column(
     tick_s: float,
     scale: float,
 ) -> int:
-    """RECOVERING if each load, carried on by its speed, keeps well inside its contact. TOPPLING if one is past."""
+    """RECOVERING if each load, carried on by its speed, keeps well inside its contact; TOPPLING if past."""
     fate = RECOVERING
     mass = x = y = z = vx = vy = rest_x = rest_y = 0.0
     for row in range(len(order) - 1, -1, -1):

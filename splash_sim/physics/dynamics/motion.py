@@ -20,7 +20,6 @@ from splash_sim.physics.dynamics.short_cuts.step_choice import stepping_for
 from splash_sim.physics.dynamics.simulation import with_reruns
 from splash_sim.physics.dynamics.trajectory import Trajectory
 from splash_sim.physics.model.scenario import Scenario
-from splash_sim.physics.model.supports import Supports
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.tolerances import (
     BATCH_S,
@@ -141,7 +140,7 @@ def motion(
             f"{frames:,} frames of {len(tower)} pieces are past the limit of {MAX_MOTION_POSES:,} poses; "
             "lower the seconds or the rate"
         )
-    scenario, spec = Scenario(tower, tower.bodies, Supports((), {})), ENGINES[engine]
+    scenario, spec = Scenario.of_tower(tower), ENGINES[engine]
     batches = math.ceil(1 / (rate * BATCH_S * scenario.root_scale))
     everything, masses = np.arange(len(tower)), np.array([body.piece.mass_g for body in tower.bodies])
     moments = np.array([collider_of(body.piece.shape).moments_mm2 for body in tower.bodies])

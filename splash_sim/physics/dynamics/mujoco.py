@@ -21,10 +21,8 @@ from splash_sim.physics.dynamics.engine import (
     SimulationError,
     Stage,
     Stepping,
-    body_at,
 )
 from splash_sim.physics.dynamics.measures import turned
-from splash_sim.physics.dynamics.mujoco_feet import feet_for
 from splash_sim.physics.dynamics.mujoco_models import (
     BOUND,
     MESH,
@@ -34,6 +32,7 @@ from splash_sim.physics.dynamics.mujoco_models import (
     TURN,
     TYPE,
     UNIT,
+    feet_of,
     geom_of,
     model_for,
 )
@@ -65,7 +64,8 @@ class _Entry(NamedTuple):
     body: Body
     fixed: bool
     geom: Floats | None  # None for a shape that collides as hulls
-    parts: int
+    feet: Floats
+    parts: int  # its geoms, the feet among them
     state: Floats  # as of the last change of model
 
 
@@ -80,7 +80,6 @@ class MuJoCo:
         self._data: Any = None
         self._free = self._owners = np.empty(0, np.int64)  # the numbers of the free bodies, and by geom
         self._surfaces = np.empty((0, 2))  # by geom: friction and restitution
-        self._feet: dict[int, Floats] | None = None  # worked out again whenever a body comes
         self._alike = True  # then one row of surfaces stands for all
 
     def set_stepping(self, stepping: Stepping) -> None:
@@ -88,11 +87,14 @@ class MuJoCo:
 
     def add(self, number: int, body: Body, state: Floats, *, fixed: bool = False) -> None:
         self._put_away()
-        self._feet = None
         shape = body.piece.shape
         solid = shape.exact_solid(body.rotation)
         geom, parts = (geom_of(solid, self._unit), 1) if solid else (None, len(shape.parts))
-        self._entries[number] = _Entry(body, fixed, geom, parts, state.copy())
+        footing = None if fixed else self._stage.footing(number)
+        lower = footing and self._entries.get(footing.lower)
+        on_hull = geom is None or (lower is not None and lower.geom is None)
+        feet = feet_of(footing if on_hull else None, self._unit)
+        self._entries[number] = _Entry(body, fixed, geom, feet, parts + len(feet), state.copy())
 
     def remove(self, number: int) -> None:
         self._put_away()
@@ -148,18 +150,6 @@ class MuJoCo:
                     found[one + other - number] = found.get(one + other - number, 0.0) + force * size
         return found
 
-    def _find_feet(self) -> dict[int, Floats]:
-        entries = self._entries
-        free = {number for number, entry in entries.items() if not entry.fixed}
-        lowest = min((entries[number].state[2] for number in free), default=0.0)
-        # Of the fixed bodies under all the free ones, only the highest can bear them.
-        floor = max((e.state[2] for e in entries.values() if e.fixed and e.state[2] < lowest), default=0.0)
-        near = {number: entry for number, entry in entries.items() if entry.state[2] >= floor}
-        if hulls := {number for number, entry in near.items() if entry.geom is None}:
-            bodies = {number: body_at(entry.body, entry.state) for number, entry in near.items()}
-            return feet_for(bodies, hulls, free, self._unit)
-        return {}
-
     def _put_away(self) -> None:
         """Take the states out of a model that is about to change."""
         if self._model is not None:
@@ -173,11 +163,9 @@ class MuJoCo:
         if self._model is not None:
             return
         stage, unit = self._stage, self._unit
-        feet = self._feet = self._find_feet() if self._feet is None else self._feet
-        counts = {number: entry.parts + len(feet.get(number, ())) for number, entry in self._entries.items()}
-        order = sorted(self._entries.items(), key=lambda item: (item[1].fixed, counts[item[0]]))
+        order = sorted(self._entries.items(), key=lambda item: (item[1].fixed, item[1].parts))
         numbers, entries = zip(*order, strict=True)
-        pieces, parts = [entry.body.piece for entry in entries], [counts[number] for number in numbers]
+        pieces, parts = [entry.body.piece for entry in entries], [entry.parts for entry in entries]
         free = sum(not entry.fixed for entry in entries)
         shapes = sorted(
             {e.body.piece.shape for e in entries if e.geom is None}, key=lambda shape: shape.digest
@@ -187,12 +175,8 @@ class MuJoCo:
         model, data, hulls = model_for(
             tuple(parts[:free]), fixed + -fixed % _FIXED_BATCH, tuple(shapes), unit
         )
-        tables = []
-        for number, entry in order:
-            tables.append(hulls[entry.body.piece.shape] if entry.geom is None else entry.geom)
-            if number in feet:
-                tables.append(feet[number])
-        geoms = np.concatenate(tables)
+        shaped = [(hulls[e.body.piece.shape] if e.geom is None else e.geom, e.feet) for e in entries]
+        geoms = np.concatenate([table for tables in shaped for table in tables])
         own = slice(1, 1 + len(geoms))
         model.geom_type[own], model.geom_dataid[own] = geoms[:, TYPE], geoms[:, MESH]
         model.geom_size[own], model.geom_rbound[own] = geoms[:, SIZE], geoms[:, BOUND]

@@ -7,6 +7,8 @@ import numpy as np
 
 from splash_sim.geometry.arrays import Floats
 from splash_sim.physics.dynamics.collider import collider_of
+from splash_sim.physics.dynamics.footing import Footing
+from splash_sim.physics.tolerances import CENTRAL_SHARE
 from splash_sim.pieces.shapes.shape import ExactSolid, Shape
 
 UNIT = 0.1  # engine lengths per mm, at the boxed set's size
@@ -16,6 +18,7 @@ SKIN, MARGIN = 0.001, 0.005
 # The columns of a table of geoms.
 TYPE, MESH, SIZE, BOUND, PLACE, TURN = 0, 1, slice(2, 5), 5, slice(6, 9), slice(9, 13)
 _TYPES = {"sphere": 2, "cylinder": 5, "box": 6, "mesh": 7}
+_KEPT, _FEET = 4, 6  # the corners of a contact that MuJoCo keeps, and the balls that stand for the others
 _IMPEDANCE = 0.9999  # the most that MuJoCo allows
 _UNUSED = ("sensor", "actuation", "spring", "damper", "eulerdamp", "limit", "equality", "frictionloss")
 
@@ -33,6 +36,20 @@ def geom_of(solid: ExactSolid, unit: float) -> Floats:
     return np.array(
         [[_TYPES[solid.kind], -1, *[*halves, 0, 0][:3], np.linalg.norm(halves), 0, 0, 0, 1, 0, 0, 0]]
     )
+
+
+def feet_of(footing: Footing | None, unit: float) -> Floats:
+    """A table of tiny balls, one in each corner of a hull's footing and flush with its face, or none.
+
+    MuJoCo keeps four corners of such a contact, so a load near any other corner would tip over.
+    """
+    balls = geom_of(ExactSolid("sphere", (2 * SKIN / unit,)), unit)
+    if footing is None or len(footing.corners) <= _KEPT or footing.centrality > CENTRAL_SHARE:
+        return balls[:0]
+    # Always as many, so that few models are needed.
+    feet, rows = balls.repeat(_FEET, axis=0), np.arange(_FEET) % len(footing.corners)
+    feet[:, PLACE] = footing.corners[rows] * unit + (footing.up - footing.outwards[rows]) * SKIN
+    return feet
 
 
 @lru_cache(maxsize=64)
@@ -64,7 +81,8 @@ def model_for(free: tuple[int, ...], fixed: int, shapes: tuple[Shape, ...], unit
       <default><geom solimp="{_IMPEDANCE} {_IMPEDANCE} 0.001" margin="{MARGIN / 2}"/></default>
       <asset>{"".join(meshes)}</asset>
       <worldbody>
-        <geom type="plane" size="0 0 1" pos="0 0 {-SKIN / 2}"/>{"".join(bodies)}<body>{"".join(samples)}</body>
+        <geom type="plane" size="0 0 1" pos="0 0 {-SKIN / 2}"/>
+        {"".join(bodies)}<body>{"".join(samples)}</body>
       </worldbody>
     </mujoco>""")
     own = slice(model.ngeom - len(samples), None)

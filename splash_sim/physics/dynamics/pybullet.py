@@ -2,7 +2,8 @@
 
 Bullet has two solvers. The one for maximal coordinates is warm-started and parts overlaps without adding
 speed, so it holds loads; but its friction limit is a square, which resists a slip that changes direction.
-The one for multibodies has a true cone and no warm start. A body is a multibody while it spins.
+The one for multibodies has a true cone and no warm start. A body is a multibody while it spins, or if it
+starts on a slope too steep to hold it.
 """
 
 import math
@@ -21,7 +22,8 @@ import numpy as np
 
 from splash_sim.geometry.arrays import Floats
 from splash_sim.physics.dynamics.collider import collider_of
-from splash_sim.physics.dynamics.engine import EngineSpec, Precision, Stage, Stepping
+from splash_sim.physics.dynamics.engine import SPIN, EngineSpec, Precision, Stage, Stepping
+from splash_sim.physics.dynamics.pybullet_seeds import rocked
 from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.surface import Surface
 from splash_sim.physics.tolerances import (
@@ -29,19 +31,16 @@ from splash_sim.physics.tolerances import (
     BOUNCE_FLOOR_MM_S,
     GRAVITY_MM_S2,
     OVERLAP_RECOVERY_S,
-    SEED_RAD,
     SPINNING_MM_S,
     SPINNING_SHARE,
     START_ITERATIONS_FACTOR,
     STEADY_MM_S,
+    TOUCH_MM,
 )
 
 _UNIT = 0.1  # engine lengths per mm, at the boxed set's size: Bullet's tolerances suit bodies about 1 long
 _MARGIN = 0.001  # Bullet pads every hull by this
 _RIGID = 1e12  # a stiffness that leaves a contact no give, so that only its ratio to the damping counts
-# About x and y. The tower leans along x, and an octagon's corners are 22 degrees to either side. The last
-# stays: between quite parallel faces Bullet finds a point in the middle, which would displace a corner.
-_SEED_TILTS = ((0.4, 1), (0.4, -1), (-0.4, -1), (-0.4, 1), (0.002, 0.005))
 _LOCK = threading.RLock()
 _VERTEX_LISTS: dict[int, list[list[float]]] = {}  # by their length
 
@@ -76,7 +75,7 @@ def open_engine(stage: Stage) -> Iterator["PyBullet"]:
 class _Free:
     body: Body
     radius_mm: float
-    spinning: bool
+    has_cone: bool
 
 
 class PyBullet:
@@ -88,6 +87,7 @@ class PyBullet:
         self._free: dict[int, _Free] = {}
         self._batches, self._step_s, self._stepping = 0, 0.0, Stepping(1, 1)
         self._fresh = False  # whether bodies have come that have no contacts yet
+        self._dropping: dict[int, float] = {}  # bodies that fall level, and the heights at which they land
         bullet.resetSimulation(bullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, client)
         bullet.setGravity(0, 0, -GRAVITY_MM_S2 * self._unit, client)
         bullet.setPhysicsEngineParameter(
@@ -119,9 +119,13 @@ class PyBullet:
     def add(self, number: int, body: Body, state: Floats, *, fixed: bool = False) -> None:
         self._fresh = True
         self._create(number, body, state, fixed)
+        footing = None if fixed else self._stage.footing(number)
+        if footing and state[2] > footing.lands_at_mm + TOUCH_MM and not state[SPIN].any():
+            self._dropping[number] = footing.lands_at_mm
 
     def remove(self, number: int) -> None:
         self._free.pop(number, None)
+        self._dropping.pop(number, None)
         self._bullet.removeBody(self._handles.pop(number), self._client)
 
     def set_motion(self, number: int, velocity_mm_s: Floats, spin_rad_s: Floats) -> None:
@@ -132,8 +136,8 @@ class PyBullet:
         for _ in range(batches):
             if self._batches % BATCHES_A_TICK == 0:
                 self._choose_solvers()
-            if self._fresh:
-                self._start()
+            if self._fresh or self._dropping:
+                self._advance_with_care()
             else:
                 self._bullet.stepSimulation(self._client)
             self._batches += 1
@@ -161,26 +165,27 @@ class PyBullet:
     def _create(self, number: int, body: Body, state: Floats, fixed: bool) -> None:
         bullet, client, unit, collider = self._bullet, self._client, self._unit, collider_of(body.piece.shape)
         px, py, pz, w, x, y, z, vx, vy, vz, *spin = state.tolist()
-        spinning = not fixed and self._is_spinning(vx, vy, math.hypot(*spin) * collider.radius_mm, False)
+        rim = math.hypot(*spin) * collider.radius_mm
+        has_cone = not fixed and self._needs_cone(number, vx, vy, rim, False)
         mass = 0.0 if fixed else body.piece.mass_g / self._stage.mass_g
         self._handles[number] = handle = bullet.createMultiBody(
             mass,
             self._shape(body),
             basePosition=(px * unit, py * unit, pz * unit),
             baseOrientation=(x, y, z, w),
-            useMaximalCoordinates=not spinning,
+            useMaximalCoordinates=not has_cone,
             physicsClientId=client,
         )
         options: dict[str, Any] = self._contact(Surface.of(body.piece))
         if not fixed:
-            self._free[number] = _Free(body, collider.radius_mm, spinning)
+            self._free[number] = _Free(body, collider.radius_mm, has_cone)
             options |= {
                 "mass": mass,  # without it, setting the inertia zeroes the mass
                 "localInertiaDiagonal": [mass * moment * unit**2 for moment in collider.moments_mm2],
                 "linearDamping": 0,
                 "angularDamping": 0,
             }
-        if spinning:
+        if has_cone:
             recovery_s = OVERLAP_RECOVERY_S * math.sqrt(self._stage.scale)
             options |= {"contactStiffness": _RIGID, "contactDamping": _RIGID * recovery_s}
             options["maxJointVelocity"] = 1e9  # it caps a base's speed too
@@ -197,36 +202,55 @@ class PyBullet:
             physicsClientId=self._client,
         )
 
-    def _start(self) -> None:
-        """A batch whose first two steps are solved to the end: one for a landing, and one for the loads.
+    def _advance_with_care(self) -> None:
+        """A batch in which new contacts are seeded, and their first two steps are solved to the end.
 
-        Cut short, either would kick a piece that should stay still.
+        One step is for the landing, and one for the loads. Cut short, either would kick a piece.
         """
-        self._fresh, (steps, iterations) = False, self._stepping
-        self._seed_contacts()
-        first = min(steps, 2)
-        self._set_steps(first, iterations * START_ITERATIONS_FACTOR, warmStartingFactor=0.0)
-        self._bullet.stepSimulation(self._client)
-        if steps > first:
-            self._set_steps(steps - first, iterations, warmStartingFactor=1.0)
-            self._bullet.stepSimulation(self._client)
+        steps, iterations = self._stepping
+        waits = {number: self._steps_to_fall(number, height) for number, height in self._dropping.items()}
+        starts, done = [0] * self._fresh + sorted(wait for wait in waits.values() if wait < steps), 0
+        for start in starts:
+            if start >= done:
+                self._step(start - done, iterations, 1.0)
+                self._dropping = {n: height for n, height in self._dropping.items() if waits[n] > start + 1}
+                self._seed_contacts()
+                done = min(start + 2, steps)
+                self._step(done - start, iterations * START_ITERATIONS_FACTOR, 0.0)
+        self._step(steps - done, iterations, 1.0)
+        self._fresh = False
         self._set_steps(steps, iterations, warmStartingFactor=1.0)
 
+    def _steps_to_fall(self, number: int, height_mm: float) -> int:
+        """The whole steps that a body in flight takes to come down to that height."""
+        state = self._state(number)
+        drop, rising = max(state[2] - height_mm, 0.0), state[9]
+        return int((rising + math.sqrt(rising**2 + 2 * GRAVITY_MM_S2 * drop)) / GRAVITY_MM_S2 / self._step_s)
+
+    def _step(self, steps: int, iterations: int, warm_start: float) -> None:
+        if steps:
+            self._set_steps(steps, iterations, warmStartingFactor=warm_start)
+            self._bullet.stepSimulation(self._client)
+
     def _seed_contacts(self) -> None:
-        """Bullet finds one point of a hull's contact a step, and keeps it. Rocking each body finds four."""
-        bullet, client = self._bullet, self._client
-        handles = [self._handles[number] for number in self._free]
-        poses = [bullet.getBasePositionAndOrientation(handle, client) for handle in handles]
-        motions = [bullet.getBaseVelocity(handle, client) for handle in handles]
-        for about_x, about_y in _SEED_TILTS:
-            for at, (handle, (place, (x, y, z, w))) in enumerate(zip(handles, poses, strict=True)):
-                a, b = (part * SEED_RAD / 2 * (-1) ** at for part in (about_x, about_y))
-                turn = x + a * w + b * z, y + b * w - a * z, z + a * y - b * x, w - a * x - b * y
-                bullet.resetBasePositionAndOrientation(handle, place, turn, client)
-            if abs(about_y) == 1:
+        bullet, client, unit = self._bullet, self._client, self._unit
+        states = {number: self._state(number) for number in self._free if number not in self._dropping}
+        upwards = sorted(states, key=lambda number: states[number][2])
+        footings = {number: footing for number in upwards if (footing := self._stage.footing(number))}
+        if not footings:
+            return
+        *seeds, start = rocked(
+            footings, np.array([states[at] for at in footings]), self._stage.scale
+        ).tolist()
+        for poses in (*seeds, start):
+            for number, (px, py, pz, w, x, y, z) in zip(footings, poses, strict=True):
+                place = px * unit, py * unit, pz * unit
+                bullet.resetBasePositionAndOrientation(self._handles[number], place, (x, y, z, w), client)
+            if poses is not start:
                 bullet.performCollisionDetection(client)
-        for handle, motion in zip(handles, motions, strict=True):
-            bullet.resetBaseVelocity(handle, *motion, client)
+        for number in footings:
+            velocity, spin = [part * unit for part in states[number][7:10]], states[number][10:]
+            bullet.resetBaseVelocity(self._handles[number], velocity, spin, client)
 
     def _state(self, number: int) -> tuple[float, ...]:
         handle, mm = self._handles[number], 1 / self._unit
@@ -238,13 +262,18 @@ class PyBullet:
         for number, free in list(self._free.items()):
             (vx, vy, _), spin = self._bullet.getBaseVelocity(self._handles[number], self._client)
             rim = math.hypot(*spin) * free.radius_mm
-            if self._is_spinning(vx / self._unit, vy / self._unit, rim, free.spinning) != free.spinning:
+            if (
+                self._needs_cone(number, vx / self._unit, vy / self._unit, rim, free.has_cone)
+                != free.has_cone
+            ):
                 state = np.array(self._state(number))
-                self.remove(number)
+                self._bullet.removeBody(self._handles[number], self._client)
                 self._create(number, free.body, state, False)
 
-    def _is_spinning(self, vx: float, vy: float, rim: float, was: bool) -> bool:
-        """Whether a body slips fast, in a direction that its spin keeps turning. Speeds are mm/s."""
+    def _needs_cone(self, number: int, vx: float, vy: float, rim: float, was: bool) -> bool:
+        """Whether a body slides down a slope, or slips fast in a direction that its spin keeps turning."""
+        if (footing := self._stage.footing(number)) and footing.slides:
+            return True
         least = math.sqrt(self._stage.scale) * (STEADY_MM_S if was else SPINNING_MM_S)
         return math.hypot(vx, vy) + rim > least and rim > least * SPINNING_SHARE
 

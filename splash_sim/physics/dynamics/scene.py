@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.rotations import quaternion_of
 from splash_sim.physics.dynamics.collider import collider_of
 from splash_sim.physics.dynamics.engine import SPIN, VELOCITY, Engine, EngineSpec, Stage
+from splash_sim.physics.dynamics.footing import footing_of
 from splash_sim.physics.dynamics.rolling import resist_rolling
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.scenario import Scenario
@@ -34,6 +36,7 @@ def open_scene(
         spread + reach_mm + TABLE_REACH_MM * scenario.scale,
         batch_s or BATCH_S * scenario.root_scale,
         scenario.is_bouncy,
+        cache(partial(footing_of, scenario)),
         scenario.grip,
     )
     with spec.open(stage) as engine:

@@ -7,11 +7,15 @@ from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import nearest_edge
 from splash_sim.physics.model.column import FRICTION, INERTIA, MASS, RESTITUTION, X, Y
 from splash_sim.physics.statics.column import survey
-from splash_sim.physics.tolerances import GRAVITY_MM_S2, LEAST_MARGIN_MM, LEAST_SURVIVING_SHARE, SKIP_SAFETY
+from splash_sim.physics.tolerances import (
+    GRAVITY_MM_S2,
+    LEAST_MARGIN_MM,
+    LEAST_SURVIVING_SHARE,
+    LEAST_TILTED_SHARE,
+    SKIP_SAFETY,
+)
 
 STANDS, FALLS, UNDECIDED = range(3)
-
-LEAST_TILTED_SHARE = 0.2  # assumed: a tilted piece lands twice, and keeps more of its energy than a level one
 
 
 @compiled
