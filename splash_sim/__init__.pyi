@@ -27,6 +27,7 @@ from .pieces.io.piece_files import load_pieces, save_pieces
 from .pieces.piece import Piece
 from .pieces.piece_set import PieceSet
 from .plots.animation import save_gif
+from .reports.review import Review, review
 from .reports.study import report
 from .study.run.dry_run import dry_run
 from .study.run.replay import replay
@@ -49,6 +50,7 @@ __all__ = [
     "PieceSet",
     "Placement",
     "Results",
+    "Review",
     "Rules",
     "RunError",
     "Strategy",
@@ -81,6 +83,7 @@ __all__ = [
     "replay",
     "replay_game",
     "report",
+    "review",
     "save_gif",
     "save_hand",
     "save_pieces",

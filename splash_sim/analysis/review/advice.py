@@ -1,0 +1,129 @@
+"""What to try next, as a tuning file that is ready to run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from splash_sim.analysis.review.design import HONEST, Design, changed
+from splash_sim.analysis.review.findings import Findings
+from splash_sim.analysis.statistics.estimates import MIN_GAMES
+from splash_sim.analysis.statistics.wording import listed
+from splash_sim.analysis.tuning.definition import load_problem
+from splash_sim.core.errors import InputError
+from splash_sim.core.files import FORMAT_VERSION
+from splash_sim.core.writing import check_replaceable, sealed, write_file
+from splash_sim.game.rules import Rules
+from splash_sim.hands.hand import PRESETS
+from splash_sim.pieces.io.piece_files import save_pieces
+
+TUNING_FILE = "next/tuning.toml"
+_PIECES = "pieces/pieces.toml"
+_MOST_KINDS = 4  # of one flag: a small search cannot settle more
+_TRIALS, _MOST_GAMES = 10, 200
+_LARGER = {"low": 1.0, "high": 2.0, "step": 0.25}
+_RESIZED = {"low": 0.75, "high": 1.5, "step": 0.25}
+
+
+@dataclass(frozen=True)
+class Advice:
+    changes: list[str]  # what the search varies, in words
+    aims: list[str]
+    games: int  # that it plays at most
+    toml: str
+
+
+def advise(findings: Findings) -> Advice:
+    design, remedy = findings.design, findings.remedy
+    rules = changed(design.rules, remedy.change if remedy else {})
+    unfair = [table for table in findings.tables if table.fairness == "unfair"]
+    table = unfair[0] if unfair else findings.usual_table
+    uneven = findings.flagged("strong") + findings.flagged("weak")
+    if uneven:
+        rules = changed(rules, {"draft": "random"})
+    games = min(max(table.games, MIN_GAMES), _MOST_GAMES)
+    study: dict[str, Any] = {"game": "splash", "seed": design.seed, "games": games, "players": table.players}
+    hand = design.hands[0]
+    study |= {
+        "strategies": [HONEST],
+        "engine": design.engine,
+        "pieces": _PIECES,
+        "hand": hand.name
+        if hand == PRESETS.get(hand.name)
+        else hand.model_dump(mode="json", exclude_none=True),
+        "rules": stated(rules),
+    }
+    turns = [round(share * table.turns.estimate) for share in (0.8, 1.25)]
+    targets: dict[str, Any] = {"equal_seats": True, "turns": turns}
+    aims = [f"an even chance for each of {table.players} players", f"{turns[0]} to {turns[1]} turns a game"]
+    if len(design.kinds) > 1:
+        targets["equal_piece_risks"] = True
+        aims.insert(0, "pieces that are alike in risk")
+    if uneven:
+        targets["equal_piece_values"] = True
+        aims.insert(1, "pieces that are alike in worth when dealt at random")
+    ranges, changes = _ranges(findings, study | {"pieces": design.pieces}, uneven)
+    search = {"trials": _TRIALS, "finalists": 1, "confirm_games": 2 * games}
+    text = tomli_w.dumps(
+        {"format_version": FORMAT_VERSION, **study, "tune": search | {"ranges": ranges, "targets": targets}}
+    )
+    return Advice(changes, aims, (_TRIALS + 4) * games, text)
+
+
+def stated(rules: Rules) -> dict[str, Any]:
+    """The preset, and the options that differ from it."""
+    usual = Rules(preset=rules.preset).model_dump(mode="json")
+    given = rules.model_dump(mode="json", exclude_none=True)
+    return {key: value for key, value in given.items() if key == "preset" or value != usual[key]}
+
+
+def _ranges(findings: Findings, study: dict[str, Any], uneven: list[str]) -> tuple[dict[str, Any], list[str]]:
+    design, ranges, changes = findings.design, dict[str, Any](), []
+
+    def vary(paths: dict[str, tuple[str, Any]], words: str) -> None:
+        """`paths` holds, by the name to tell the reader, a path and its range."""
+        usable = {
+            name: entry
+            for name, entry in paths.items()
+            if entry[0] not in ranges and _playable(study, *entry)
+        }
+        if usable := dict(list(usable.items())[:_MOST_KINDS]):
+            ranges.update(usable.values())
+            changes.append(words.format(listed(list(usable))))
+
+    def each(names: list[str], field: str, span: dict[str, float]) -> dict[str, tuple[str, Any]]:
+        return {name: (f"pieces.{name}.{field}", span) for name in names}
+
+    counts = {name: design.pieces.kind(name).count for name in findings.flagged("dead_end")}
+    vary(
+        {name: (f"pieces.{name}.count", {"low": 0, "high": count}) for name, count in counts.items()},
+        "Fewer of {}, or none.",
+    )
+    vary(each(findings.flagged("hard"), "scale", _LARGER), "A larger {}, up to twice the size.")
+    vary(each([name for name in uneven if name not in counts], "scale", _RESIZED), "Another size of {}.")
+    if not ranges:
+        riskiest = sorted(
+            findings.cards, key=lambda card: -card.building_on.estimate if card.building_on else -1
+        )
+        vary(each([card.name for card in riskiest[:2]], "scale", _RESIZED), "Another size of {}.")
+    if not ranges or any(table.fairness == "unfair" for table in findings.tables):
+        vary({"Water Drops": ("rules.drops_to_end", {"low": 2, "high": 5})}, "From 2 to 5 {} to end a game.")
+    return ranges, changes
+
+
+def _playable(study: dict[str, Any], path: str, span: Any) -> bool:
+    try:
+        load_problem(study | {"tune": {"ranges": {path: span}, "targets": {"equal_seats": True}}})
+    except InputError:
+        return False
+    return True
+
+
+def write_advice(advice: Advice, design: Design, folder: Path, *, overwrite: bool) -> None:
+    """Write the tuning file and a copy of the pieces. Raises InputError rather than replace an edit."""
+    path = folder / TUNING_FILE
+    if not overwrite:
+        check_replaceable(path, sealed(advice.toml))
+    save_pieces(design.pieces, (path.parent / _PIECES).parent, overwrite=overwrite)
+    write_file(path, sealed(advice.toml))

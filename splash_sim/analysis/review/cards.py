@@ -1,0 +1,102 @@
+"""What is known of each kind of piece, and the flags that it earns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from splash_sim.analysis.review.design import Design
+from splash_sim.analysis.review.estimate import Estimate
+from splash_sim.analysis.review.trials import ABOVE, BELOW, Outcomes, Trials, sandwich_key, support_key
+from splash_sim.analysis.statistics.cells import CellTables
+from splash_sim.analysis.statistics.estimates import ALPHA, Measure, proportion
+from splash_sim.analysis.statistics.values import DealModel
+
+FLAGS = ("dead_end", "hard", "easy", "strong", "weak")
+# Each gap must be cleared by an interval that allows for every kind in the set.
+HARD_GAP = 0.10
+EASY_GAP = 0.02
+WORTH_GAP = 0.02
+EASY_RATIO = 0.5
+DEAD_END_SHARE = 0.85
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    name: str
+    flags: tuple[str, ...]
+    placing: Estimate | None  # trial towers that fall as it is placed
+    building_on: Estimate | None  # those of the rest that fall under the pieces after it
+    carries_nothing: Estimate | None  # an expert's tries that fall off its best pose, if it was in doubt
+    worth: Estimate | None  # the change in win chance from being dealt one more
+    collapses_on: Estimate | None  # the share of all collapses in games that came with it on top
+
+
+def piece_cards(
+    design: Design, trials: Trials, outcomes: Outcomes, dealt: CellTables | None, table: CellTables | None
+) -> list[Card]:
+    """`dealt` has games with pieces dealt at random, and `table` has ordinary ones."""
+    names = [kind.name for kind in design.kinds]
+    standing = {name: _digits(outcomes[sandwich_key(name)]) for name in names}
+    bare = {name: _carries_nothing(design, trials, outcomes, name) for name in names}
+    dead_ends = {name for name, falls in bare.items() if falls and falls.estimate >= DEAD_END_SHARE}
+    trouble = {name: _trouble(levels) for name, levels in standing.items()}
+    deals, alpha = DealModel(dealt) if dealt else None, ALPHA / len(names)
+    cards = []
+    for name, levels in standing.items():
+        others = [risk for other, risk in trouble.items() if risk and other not in {name, *dead_ends}]
+        value = deals.value(name) if deals and name in deals.shapes else None
+        flags = _risk_flags(trouble[name], others, alpha) | _worth_flags(value, alpha)
+        if name in dead_ends:
+            flags = flags - {"easy"} | {"dead_end"} | ({"hard"} if others else set())
+        cards.append(
+            Card(
+                name=name,
+                flags=tuple(flag for flag in FLAGS if flag in flags),
+                placing=Estimate.share(levels[levels >= BELOW] == BELOW),
+                building_on=Estimate.share(levels[levels > BELOW] <= BELOW + ABOVE),
+                carries_nothing=bare[name],
+                worth=Estimate.of(value) if value else None,
+                collapses_on=_collapses_on(name, table) if table else None,
+            )
+        )
+    return cards
+
+
+def _digits(text: str) -> NDArray[np.int64]:
+    return np.array(list(text), dtype=np.int64)
+
+
+def _carries_nothing(design: Design, trials: Trials, outcomes: Outcomes, name: str) -> Estimate | None:
+    poses = trials.doubtful_poses(design.pieces.piece(name))
+    falls = (Estimate.share(_digits(outcomes[support_key(name, pose)]) < 2) for pose in poses)
+    return min(filter(None, falls), default=None)
+
+
+def _trouble(levels: NDArray[np.int64]) -> Measure | None:
+    """The trial towers that fall at the piece or above it."""
+    reached = np.flatnonzero(levels >= BELOW)
+    return proportion(reached, levels[reached] <= BELOW + ABOVE) if len(reached) else None
+
+
+def _risk_flags(own: Measure | None, others: list[Measure], alpha: float) -> set[str]:
+    """Against the median of the others, which one bad piece does not move as it would their mean."""
+    if own is None or not others:
+        return set()
+    typical = sorted(others, key=lambda risk: risk.estimate)[(len(others) - 1) // 2]
+    low, high = (own - typical).interval(alpha)
+    if low > HARD_GAP:
+        return {"hard"}
+    return {"easy"} if high < -EASY_GAP and own.estimate <= EASY_RATIO * typical.estimate else set()
+
+
+def _worth_flags(value: Measure | None, alpha: float) -> set[str]:
+    if value is None:
+        return set()
+    low, high = value.interval(alpha)
+    return {"strong"} if low > WORTH_GAP else {"weak"} if high < -WORTH_GAP else set()
+
+
+def _collapses_on(name: str, table: CellTables) -> Estimate | None:
+    falls = table.placements[table.placements["collapsed"]]
+    return Estimate.of(proportion(falls["block"], falls["on_shape"] == name)) if len(falls) else None

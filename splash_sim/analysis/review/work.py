@@ -1,0 +1,140 @@
+"""A review's folder of work: playing the next round into it, and reading back the rounds that are whole."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from splash_sim.analysis.review.design import Design
+from splash_sim.analysis.review.rounds import ROUNDS, Round
+from splash_sim.analysis.review.trials import Outcomes, Trials, trials_of
+from splash_sim.analysis.tuning.handicap import find_handicap
+from splash_sim.core.errors import InputError
+from splash_sim.core.files import FORMAT_VERSION, check_version, read_json
+from splash_sim.core.writing import write_file
+from splash_sim.odds.engine_runs import EngineRuns
+from splash_sim.study.run.runner import run_study
+from splash_sim.study.run.workers import LocalWorkers
+from splash_sim.study.store.chunks import FolderStore, locked
+from splash_sim.study.store.manifest import ELSEWHERE, encode, read_manifest
+from splash_sim.study.store.results import Results, read_results
+
+STATE_FILE = "review.json"
+TABLES, DUELS = "tables", "duels"
+_DIFFERENCES = {
+    "pieces": "other pieces",
+    "rules": "other rules",
+    "hands": "other hands",
+    "seed": "another seed",
+    "physics": "another physics",
+}
+_STATE = {"design": dict, "rounds": int, "trials": dict, "handicaps": dict}
+
+
+class Work:
+    """Use `open_work`. A round that was cut short is kept for the next run, but is not read."""
+
+    def __init__(self, design: Design, folder: Path, trials: Trials, runs: EngineRuns) -> None:
+        self.design, self.folder, self.trials, self._runs = design, folder, trials, runs
+        fresh = {"design": design.identity(), "rounds": 0, "trials": {}, "handicaps": {}}
+        self._state: dict[str, Any] = _stored_state(design, folder) or fresh
+        self._save()
+
+    @property
+    def rounds(self) -> int:
+        return int(self._state["rounds"])
+
+    def play_round(self, workers: int | LocalWorkers, tick: Callable[[], object]) -> None:
+        """Play the next round. `tick` is called often, and whatever it raises stops the round."""
+        wanted = ROUNDS[self.rounds]
+
+        def progress(done: int, total: int) -> None:
+            tick()
+
+        try:
+            if wanted.search_games and str(wanted.search_games) not in self._state["handicaps"]:
+                self._search(wanted, workers, progress)
+            else:
+                self.trials.extend(self._state["trials"], wanted, self._runs, tick)
+                for name, study in (
+                    (TABLES, self.design.tables(wanted.table_games)),
+                    (DUELS, self.design.duels(wanted.duel_games)),
+                ):
+                    run_study(study, self.folder / name, workers=workers, progress=progress)
+            self._state["rounds"] += 1
+        finally:
+            self._save()
+
+    def _search(
+        self, wanted: Round, workers: int | LocalWorkers, progress: Callable[[int, int], None]
+    ) -> None:
+        games = wanted.search_games
+        study, folder = self.design.handicap_search(games), self.folder / f"handicap_{games}"
+        stored: dict[str, Any] | None
+        try:
+            found = find_handicap(
+                study, folder, check_games=wanted.check_games, workers=workers, progress=progress
+            )
+            stored = found.to_dict() | {"terms": found.terms}
+        except InputError as error:
+            if "nobody won" not in str(error):
+                raise
+            stored = None
+        self._state["handicaps"][str(games)] = stored
+
+    def _save(self) -> None:
+        write_file(self.folder / STATE_FILE, encode({**self._state, "format_version": FORMAT_VERSION}))
+
+    def outcomes(self, until: Round) -> Outcomes:
+        return {key: digits[: trials_of(key, until)] for key, digits in self._state["trials"].items()}
+
+    def handicap(self, until: Round) -> dict[str, Any] | None:
+        found: dict[str, Any] | None = self._state["handicaps"].get(str(until.search_games))
+        return found
+
+    def results(self, name: str, games: int) -> Results:
+        """The first `games` games in each cell of a study."""
+        folder = self.folder / name
+        manifest = read_manifest(folder)
+        whole = read_results(manifest, FolderStore(folder, manifest), folder)
+        frames = {
+            key: getattr(whole, key) for key in ("games", "placements", "holdings", "transfers", "failures")
+        }
+        kept = {key: frame[frame["game"] < games].reset_index(drop=True) for key, frame in frames.items()}
+        held = len(kept["games"]) + len(kept["failures"])
+        if held < games * len(manifest["cells"]):
+            raise InputError(f"{folder}: some of its games are gone; {ELSEWHERE}")
+        return replace(whole, **kept)
+
+
+@contextmanager
+def open_work(design: Design, folder: Path, workers: int) -> Iterator[Work]:
+    trials = Trials(design)
+    with locked(folder), trials.engine_runs(workers) as runs:
+        yield Work(design, folder, trials, runs)
+
+
+def check_work(design: Design, folder: Path) -> None:
+    """Refuse a design that cannot be played, or a folder that holds other work, before anything is made."""
+    _ = design.player_counts
+    _stored_state(design, folder)
+
+
+def _stored_state(design: Design, folder: Path) -> dict[str, Any] | None:
+    path = folder / STATE_FILE
+    if not path.exists():
+        return None
+    state = read_json(path)
+    if isinstance(state, dict) and "format_version" in state:
+        check_version(state["format_version"], path)
+    if not isinstance(state, dict) or not all(
+        isinstance(state.get(key), kind) for key, kind in _STATE.items()
+    ):
+        raise InputError(f"{path}: is not the record of a review; {ELSEWHERE}")
+    for key, value in design.identity().items():
+        if state["design"].get(key) != value:
+            raise InputError(
+                f"{folder}: holds a review with {_DIFFERENCES[key]}. Nothing was changed; {ELSEWHERE}"
+            )
+    return state

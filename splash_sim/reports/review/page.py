@@ -1,0 +1,64 @@
+"""Filling in the review's page."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import tomli_w
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from splash_sim.analysis.review import trials
+from splash_sim.analysis.review.advice import TUNING_FILE, Advice, stated
+from splash_sim.analysis.review.findings import Findings
+from splash_sim.analysis.review.rounds import ROUNDS
+from splash_sim.analysis.statistics.findings.finding import TOO_FEW
+from splash_sim.analysis.statistics.wording import counted, listed
+from splash_sim.core.files import FORMAT_VERSION
+from splash_sim.physics.identity import physics_identity
+from splash_sim.reports.review import words
+from splash_sim.reports.review.pictures import Pictures
+from splash_sim.study.store.versions import physics_text, versions
+
+_EARLY_GAMES = 100  # at each table
+
+
+class Side(NamedTuple):
+    findings: Findings
+    pictures: Pictures
+
+
+def render(sides: Sequence[Side], advised: Findings, advice: Advice) -> str:
+    templates = Environment(
+        loader=PackageLoader(__package__ or "", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    first = sides[0].findings
+    return templates.get_template("page.html").render(
+        format_version=FORMAT_VERSION,
+        sides=sides,
+        title=" against ".join(side.findings.design.name for side in sides),
+        early=ROUNDS[first.rounds - 1].table_games < _EARLY_GAMES,
+        advised=advised,
+        advice=advice,
+        tuning_file=TUNING_FILE,
+        assumed=list(dict.fromkeys(note for side in sides for note in side.findings.assumed)),
+        version=versions()["splash-sim"],
+        physics=physics_text(physics_identity(first.design.engine)),
+        words=words,
+        trials=trials,
+        too_few=TOO_FEW,
+        counted=counted,
+        listed=listed,
+        stated=stated,
+        as_options=_as_options,
+    )
+
+
+def _as_options(options: dict[str, object]) -> list[str]:
+    """Each as it is typed in a rules file."""
+    return [
+        " ".join(tomli_w.dumps({key: value}).split()).replace("[ ", "[").replace(", ]", "]")
+        for key, value in options.items()
+    ]

@@ -1,0 +1,154 @@
+"""The review's pictures, as data URLs. They hold no text, so a name is never drawn wrongly."""
+
+import base64
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from splash_sim.analysis.review.design import Design
+from splash_sim.analysis.review.scenes import Moment, Moments, Replays
+from splash_sim.game.footprints import steadiest_pose
+from splash_sim.geometry.arrays import Floats
+from splash_sim.physics.dynamics.trajectory import Trajectory
+from splash_sim.physics.model.placement import Placement, held_at
+from splash_sim.physics.model.tower import Body
+from splash_sim.plots import scenery
+from splash_sim.plots.motion import camera_for, frames_with_motion
+from splash_sim.plots.raster import Camera, picture, view_from
+
+MOST_POSES = 5
+_PIECE_PIXELS, _POSE_PIXELS = 280, 120
+_TOWER_PIXELS, _FILM_PIXELS = (420, 560), (420, 420)
+_OVERSAMPLING = 2
+_MOST_FRAMES, _FRAME_MS, _PAUSE_MS, _SLOW_MOTION = 60, 40, 1000, 4
+_STILLS = 3
+_VIEW = view_from(scenery.OBLIQUE_DEG, scenery.ELEVATION_DEG)
+
+
+class Pose(NamedTuple):
+    name: str
+    image: str
+    usual: bool  # the one that honest players choose
+
+
+class PiecePictures(NamedTuple):
+    image: str
+    poses: list[Pose]
+    more_poses: int
+
+
+class TowerPicture(NamedTuple):
+    image: str
+    pieces: int
+    height_mm: float
+
+
+class Film(NamedTuple):
+    image: str
+    stills: list[str]  # for paper
+    fallen: int
+    pieces: int
+
+
+@dataclass(frozen=True)
+class Pictures:
+    pieces: dict[str, PiecePictures]
+    typical: TowerPicture | None = None
+    tallest: TowerPicture | None = None
+    film: Film | None = None
+
+
+class Album:
+    """Draws a design's pictures, and keeps what the next version of its page may use again."""
+
+    def __init__(self, design: Design) -> None:
+        self._pieces = [design.pieces.piece(kind.name) for kind in design.kinds]
+        self._colours = scenery.kind_colours(self._pieces)
+        self._replays = Replays(design)
+        self._films: dict[Moment, Film] = {}
+
+    def pictures(self, moments: Moments | None) -> Pictures:
+        if moments is None:
+            return Pictures(self._piece_pictures)
+        towers = [self._replays.step(moment).tower for moment in (moments.typical, moments.tallest)]
+        scenes = [scenery.points_of(tower.bodies) for tower in towers]
+        typical, tallest = (
+            TowerPicture(_png(self._drawn(tower.bodies, camera, table=True)), len(tower), tower.height_mm)
+            for tower, camera in zip(towers, _to_one_scale(scenes, _TOWER_PIXELS, standing=True), strict=True)
+        )
+        if (fall := moments.collapse) and fall not in self._films:
+            self._films[fall] = self._film(self._replays.motion(fall))
+        return Pictures(self._piece_pictures, typical, tallest, self._films[fall] if fall else None)
+
+    @cached_property
+    def _piece_pictures(self) -> dict[str, PiecePictures]:
+        """The large pictures share one scale, and so do the poses of one piece."""
+        usual = [held_at(Placement(piece, steadiest_pose(piece)), 0.0) for piece in self._pieces]
+        cameras = _to_one_scale([body.corners for body in usual], (_PIECE_PIXELS,) * 2)
+        pictures = {}
+        for piece, body, camera in zip(self._pieces, usual, cameras, strict=True):
+            poses = list(dict.fromkeys([steadiest_pose(piece), *piece.playable]))[:MOST_POSES]
+            bodies = [held_at(Placement(piece, pose), 0.0) for pose in poses]
+            small = _to_one_scale([one.corners for one in bodies], (_POSE_PIXELS,) * 2)
+            drawn = [
+                Pose(piece.shape.poses[pose].name, _png(self._drawn([one], view)), pose == poses[0])
+                for pose, one, view in zip(poses, bodies, small, strict=True)
+            ]
+            image = _png(self._drawn([body], camera))
+            pictures[piece.name] = PiecePictures(image, drawn, len(piece.playable) - len(poses))
+        return pictures
+
+    def _drawn(
+        self, bodies: Sequence[Body], camera: Camera, *, table: bool = False, fallen: Sequence[str] = ()
+    ) -> Image.Image:
+        solids = scenery.solids_of(bodies, self._colours, fallen)
+        pixels = picture(solids, camera, camera.table() if table else None)
+        image = Image.fromarray(pixels[::-1]).reduce(_OVERSAMPLING)
+        return image.convert("RGB") if table else image
+
+    def _film(self, motion: Trajectory) -> Film:
+        camera = camera_for(motion, _oversampled(_FILM_PIXELS))
+        stride = max(round(_FRAME_MS / (_SLOW_MOTION * 1000 * motion.step_s)), 1) if len(motion) > 1 else 1
+        while len(shown := frames_with_motion(motion, stride)) > _MOST_FRAMES:
+            stride += max(stride // 2, 1)
+        frames = [self._drawn(motion.frames[at], camera, table=True, fallen=motion.fallen) for at in shown]
+        buffer, durations = io.BytesIO(), [_PAUSE_MS, *[_FRAME_MS] * (len(frames) - 2), _PAUSE_MS]
+        # One palette, so that what does not move does not flicker.
+        palette = frames[len(frames) // 2].quantize(128)
+        first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+        first.save(buffer, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+        stills = [_png(frames[round(at)]) for at in np.linspace(0, 1, _STILLS) ** 1.3 * (len(frames) - 1)]
+        return Film(_url(buffer, "gif"), stills, len(motion.fallen), len(motion.frames[0]))
+
+
+def _oversampled(size: tuple[int, int]) -> tuple[int, int]:
+    return _OVERSAMPLING * size[0], _OVERSAMPLING * size[1]
+
+
+def _to_one_scale(scenes: list[Floats], size: tuple[int, int], *, standing: bool = False) -> list[Camera]:
+    """Each scene is in the middle of its picture, or if `standing` at its foot."""
+    size = _oversampled(size)
+    pixel_mm = max(Camera.framing(points, _VIEW, size).pixel_mm for points in scenes)
+    cameras = []
+    for points in scenes:
+        seen = points @ _VIEW[:2].T
+        corner = (seen.min(axis=0) + seen.max(axis=0) - pixel_mm * np.array(size)) / 2
+        if standing:
+            corner[1] = seen[:, 1].min() - 0.05 * pixel_mm * size[1]
+        cameras.append(Camera(_VIEW, corner, pixel_mm, size))
+    return cameras
+
+
+def _png(image: Image.Image) -> str:
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG")
+    return _url(buffer, "png")
+
+
+def _url(buffer: io.BytesIO, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(buffer.getvalue()).decode('ascii')}"
