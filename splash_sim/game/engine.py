@@ -14,6 +14,7 @@ from splash_sim.game.rules import Rules
 from splash_sim.game.state import Choice, Decision, DecisionKind, Ending, GameState, Pieces
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.bases import base_of
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.table import Table
 
@@ -25,12 +26,16 @@ def new_game(rules: Rules, players: int, pieces: Iterable[Piece], table: Table |
     shares = rules.shares(players, len(pool))
     if len({piece.id for piece in pool}) < len(pool):
         raise InputError("pieces: two pieces have the same id")
+    base = () if rules.base is None else (rules.base.body(pool, table),)
+    if base and base[0].piece.id in {piece.id for piece in pool}:
+        raise InputError(f"pieces: the id {base[0].piece.id!r} is the base's")
     return GameState(
         rules=rules,
         shares=shares,
         pool=pool,
         reserves=((),) * players,
         tower=Tower(
+            base,
             table_friction=table.friction,
             table_restitution=table.restitution,
             table_rolling_resistance_mm=table.rolling_resistance_mm,
@@ -64,6 +69,11 @@ def matches(piece: Piece, top: Piece) -> bool:
     return piece.name == top.name or (piece.colour != "" and piece.colour == top.colour)
 
 
+def top_piece(tower: Tower) -> Piece | None:
+    """The highest of the players' pieces."""
+    return None if tower.top is None or tower.top is base_of(tower) else tower.top.piece
+
+
 def owner_of(state: GameState, piece: Piece) -> int:
     """The seat whose reserve holds `piece`."""
     return next(seat for seat, held in enumerate(state.reserves) for other in held if other.id == piece.id)
@@ -88,11 +98,11 @@ def _draft(state: GameState, piece: Piece) -> GameState:
 
 def _offer(state: GameState, kind: DecisionKind, seat: int) -> Decision:
     """What `seat` may put forward for the tower: its own matches, or else others', or else anything."""
-    reserve, top = state.reserves[seat], state.tower.top
+    reserve, top = state.reserves[seat], top_piece(state.tower)
     if top is not None and state.rules.matching != "none":
-        if own := tuple(piece for piece in reserve if matches(piece, top.piece)):
+        if own := tuple(piece for piece in reserve if matches(piece, top)):
             return Decision(kind, seat, own)
-        if others := tuple(piece for held in state.reserves for piece in held if matches(piece, top.piece)):
+        if others := tuple(piece for held in state.reserves for piece in held if matches(piece, top)):
             return Decision("borrow", seat, others)
     return Decision(kind, seat, reserve)
 

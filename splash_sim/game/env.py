@@ -15,14 +15,15 @@ from splash_sim.core.table_env import TableEnv
 from splash_sim.game.account import table_of
 from splash_sim.game.features import Features
 from splash_sim.game.footprints import footings, pose_index, top_heading_deg
+from splash_sim.game.legality import is_legal_aim
 from splash_sim.game.match import Match, Referee, cut_pieces
 from splash_sim.game.play import count_players, listed, round_the_table
 from splash_sim.game.rules import RulesSource, load_rules
-from splash_sim.game.strategies.aims import best_aim, over_top
+from splash_sim.game.strategies.aims import Aim, aims_anywhere, best_aim, over_top
 from splash_sim.hands.hand import HandSource, load_hand
 from splash_sim.judge.judge import Judge
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
-from splash_sim.physics.model.placement import Placement, is_over_top
+from splash_sim.physics.model.placement import Placement
 from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.piece_set import PieceSet
@@ -30,6 +31,7 @@ from splash_sim.pieces.piece_set import PieceSet
 # The outermost aims lie this many half-widths of the top from the safest one, so a collapse can be chosen.
 _REACH = 1.25
 _LEAST_HALF_WIDTH_MM = 1.0
+_SITE_FEATURES = 3  # where it is from the top piece, along and across, and its clearance
 
 
 class SplashEnv(TableEnv):
@@ -40,6 +42,8 @@ class SplashEnv(TableEnv):
 
     `yaw_steps` turns make half a circle. `aim_step_mm` gives steps a fixed length, in place of a share of the
     top piece. `observe` adds any of "margin", "safe_region" and "sizes" to the observation.
+
+    Where a piece may go anywhere, `aims` repeats for each of the `sites` roomiest safe regions.
     """
 
     def __init__(
@@ -54,6 +58,7 @@ class SplashEnv(TableEnv):
         aim_steps: int = 2,
         aim_step_mm: float | None = None,
         yaw_steps: int = 2,
+        sites: int = 4,
         observe: str | Sequence[str] = (),
         referee: Referee | None = None,
         render_mode: str | None = None,
@@ -62,6 +67,7 @@ class SplashEnv(TableEnv):
         self._step_mm = None if aim_step_mm is None else number("aim_step_mm", aim_step_mm, 0.001, 1000)
         self._yaw_steps = whole_number("yaw_steps", yaw_steps, 1, 36)
         self._rules, self._set = load_rules(rules), load_pieces(pieces)
+        self.sites = whole_number("sites", sites, 1, 32) if self._rules.anywhere else 1
         hands = [load_hand(source) for source in listed(hand)]
         players = count_players(self._rules, players, len(hands))
         self._hands = round_the_table(hands, players, "hand")
@@ -72,21 +78,25 @@ class SplashEnv(TableEnv):
         offsets = range(-self._aim_steps, self._aim_steps + 1)
         self.aims = list(product(range(poses), range(self._yaw_steps), offsets, offsets))
         self.stop_action = len(self.pieces)
-        actions = self.stop_action + 1 + len(self.aims)
+        actions = self.stop_action + 1 + self.sites * len(self.aims)
+        self._poses = poses
         super().__init__(
             "splash_v0",
             players=players,
             actions=actions,
-            features=self._encoder.size,
+            features=self._encoder.size + _SITE_FEATURES * self.sites * poses * self._rules.anywhere,
             render_mode=render_mode,
         )
 
-    def aim_action(self, pose: int = 0, quarter_turns: int = 0, along: int = 0, across: int = 0) -> int:
+    def aim_action(
+        self, pose: int = 0, quarter_turns: int = 0, along: int = 0, across: int = 0, site: int = 0
+    ) -> int:
         """The number of an aim. By default, the safest one in the steadiest pose.
 
         `quarter_turns` counts steps of yaw, which are quarter turns unless `yaw_steps` was given.
         """
-        return self.stop_action + 1 + self.aims.index((pose, quarter_turns, along, across))
+        first = self.stop_action + 1 + whole_number("site", site, 0, self.sites - 1) * len(self.aims)
+        return first + self.aims.index((pose, quarter_turns, along, across))
 
     def _start(self, seed: int) -> None:
         self._box = cut_pieces(self._set, seed)
@@ -131,31 +141,51 @@ class SplashEnv(TableEnv):
         return mask
 
     def _legal_placements(self, piece: Piece) -> dict[int, Placement]:
-        tower = self.match.state.tower
+        tower, anywhere = self.match.state.tower, self._rules.anywhere
         heading = math.radians(top_heading_deg(tower))
         cos, sin = math.cos(heading), math.sin(heading)
-        half = footings(top.piece.shape)[pose_index(top)].top_mm if (top := tower.top) else (0.0, 0.0)
-        strides = [
-            self._step_mm or max(width, _LEAST_HALF_WIDTH_MM) * _REACH / self._aim_steps for width in half
-        ]
-        centres = {pose: over_top(tower, best_aim(tower, piece, pose).placement) for pose in piece.playable}
-        legal = {}
-        for action, (pose, turns, along, across) in enumerate(self.aims, self.stop_action + 1):
-            if pose in centres:
-                centre, u, v = centres[pose], along * strides[0], across * strides[1]
+        centres = {pose: self._centres(piece, pose) for pose in piece.playable}
+        legal, choices = {}, product(range(self.sites), self.aims)
+        for action, (site, (pose, turns, along, across)) in enumerate(choices, self.stop_action + 1):
+            if site < len(centres.get(pose, ())):
+                centre, half = centres[pose][site]
+                u, v = along * self._stride_mm(half[0]), across * self._stride_mm(half[1])
                 x, y = centre.x_mm + u * cos - v * sin, centre.y_mm + u * sin + v * cos
                 placement = replace(
                     centre, x_mm=x, y_mm=y, yaw_deg=centre.yaw_deg + 180 * turns / self._yaw_steps
                 )
-                if is_over_top(tower, placement):
+                if is_legal_aim(tower, placement, anywhere):
                     legal[action] = placement
         return legal
+
+    def _stride_mm(self, half_width_mm: float) -> float:
+        return self._step_mm or max(half_width_mm, _LEAST_HALF_WIDTH_MM) * _REACH / self._aim_steps
+
+    def _centres(self, piece: Piece, pose: int) -> list[tuple[Placement, tuple[float, float]]]:
+        """The safest aim of each site, and the half-widths that steps from it are a share of."""
+        tower = self.match.state.tower
+        if aims := self._sites(piece, pose):
+            return [(over_top(tower, aim.placement, True), (aim.outlook.clearance_mm,) * 2) for aim in aims]
+        half = footings(top.piece.shape)[pose_index(top)].top_mm if (top := tower.top) else (0.0, 0.0)
+        return [(over_top(tower, best_aim(tower, piece, pose).placement), half)]
+
+    def _sites(self, piece: Piece, pose: int) -> list[Aim]:
+        return aims_anywhere(self.match.state.tower, piece, pose, self.sites) if self._rules.anywhere else []
 
     def _seat(self) -> int:
         return self.match.state.decision.seat
 
     def _features(self, seat: int) -> NDArray[Any]:
-        return self._encoder.encode(self.match.state, seat, self._picked)
+        state = self.match.state
+        features = self._encoder.encode(state, seat, self._picked)
+        if not self._rules.anywhere:
+            return features
+        rows = np.zeros((self._poses, self.sites, _SITE_FEATURES))
+        for piece in self._picked if state.decision.kind == "place" else ():
+            for pose in piece.playable:
+                for site, aim in enumerate(self._sites(piece, pose)):
+                    rows[pose, site] = self._encoder.site(state.tower, aim.outlook)
+        return np.concatenate([features, rows.ravel()])
 
     def _payoffs(self) -> Sequence[float] | None:
         state = self.match.state

@@ -10,7 +10,9 @@ from splash_sim.core.settings import Settings
 from splash_sim.game.engine import owner_of
 from splash_sim.game.footprints import pose_of
 from splash_sim.game.state import Choice, GameState, Landing
-from splash_sim.physics.model.placement import Placement
+from splash_sim.physics.model.body import Body
+from splash_sim.physics.model.contacts import lift_to_clear
+from splash_sim.physics.model.placement import Placement, held_at
 from splash_sim.pieces.piece import Piece
 
 Event = dict[str, Any]
@@ -94,7 +96,7 @@ def _draft_events(before: GameState, piece: Piece, after: GameState) -> list[Eve
 
 
 def _landing_events(before: GameState, landing: Landing, after: GameState) -> list[Event]:
-    (real, verdict), top, turn = landing, before.tower.top, after.turns
+    (real, verdict), top, turn = landing, _built_on(before, landing.placement), after.turns
     piece, pose = real.piece, int(real.pose)
     place = {
         "type": "place",
@@ -108,7 +110,7 @@ def _landing_events(before: GameState, landing: Landing, after: GameState) -> li
         "on": top.piece.id if top else None,
         "on_shape": top.piece.name if top else None,
         "on_pose": pose_of(top).name if top else None,
-        "height": len(before.tower),
+        "height": before.built,
         "height_mm": float(before.tower.height_mm),
         "intended": _aim(cast(Placement, before.intended)),
         "placement": {
@@ -123,7 +125,7 @@ def _landing_events(before: GameState, landing: Landing, after: GameState) -> li
         "decided_by": verdict.decided_by,
         "audit_agreed": None if verdict.audit_agreed is None else bool(verdict.audit_agreed),
         "reruns": int(verdict.reruns),
-        "standing": len(after.tower),
+        "standing": after.built,
         "standing_mm": float(after.tower.height_mm),
     }
     events: list[Event] = [place]
@@ -136,6 +138,15 @@ def _landing_events(before: GameState, landing: Landing, after: GameState) -> li
         left = _ids(after.discarded[len(before.discarded) :])
         events.append({"type": "out", "turn": turn, "seat": seat, "discarded": left})
     return events
+
+
+def _built_on(state: GameState, real: Placement) -> Body | None:
+    """The top piece; or, where a piece may go anywhere, the highest that it came down on."""
+    tower = state.tower
+    if not state.rules.anywhere:
+        return tower.top
+    lowered = held_at(real.landed(), 0.0)
+    return max(tower.bodies, key=lambda body: round(lift_to_clear(lowered, [body]), 6), default=None)
 
 
 def _aim(placement: Placement) -> dict[str, float]:

@@ -9,9 +9,11 @@ from splash_sim.core.errors import match_name
 from splash_sim.game.footprints import footings, heading_deg, pose_index, top_heading_deg
 from splash_sim.game.state import GameState
 from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import analyse
-from splash_sim.physics.statics.safe_region import safe_region
+from splash_sim.physics.statics.bases import loose_bodies
+from splash_sim.physics.statics.safe_region import Outlook, safe_region
 from splash_sim.pieces.piece import Piece
 
 EXTRAS = ("margin", "safe_region", "sizes")
@@ -61,6 +63,13 @@ class Features:
             [rows.ravel(), np.ravel(by_seat), decision, [state.turns / state.rules.max_turns], *extras]
         )
 
+    def site(self, tower: Tower, seen: Outlook) -> Floats:
+        """A safe region's middle as seen from the top piece, and its clearance."""
+        assert tower.top is not None
+        turn = yaw_matrix(math.radians(top_heading_deg(tower)))[:2, :2]
+        along, across = (seen.aim_mm - tower.top.centre_mm[:2]) @ turn
+        return np.asarray(np.array([along, across, seen.clearance_mm]) / self._longest_mm)
+
     def _margin(self, state: GameState) -> Floats:
         if state.tower.top is None:
             return np.ones(1)
@@ -106,7 +115,7 @@ class Features:
             return
         heading = math.radians(top_heading_deg(state.tower))
         cos, sin = math.cos(heading), math.sin(heading)
-        for body in state.tower.bodies:
+        for body in loose_bodies(state.tower):
             row = rows[self._row[body.piece.id]]
             x, y, z = body.centre_mm - top.centre_mm
             turn = math.radians(heading_deg(body)) - heading

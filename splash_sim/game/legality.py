@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 
 from splash_sim.core.errors import InputError
 from splash_sim.game.poses import is_approximate
 from splash_sim.game.state import GameState, Landing, Pieces
 from splash_sim.physics.model.placement import Placement, is_over_top
-from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.model.tower import Body, Tower
+from splash_sim.physics.statics.bases import base_of
 from splash_sim.pieces.piece import Piece
 
 TABLE_REACH_MM = 1000.0
@@ -48,7 +50,7 @@ def checked_pieces(state: GameState, choice: object) -> Pieces:
 
 
 def checked_placement(state: GameState, choice: object) -> Placement:
-    """`choice`, if it holds an offered piece still, in a playable pose, over the top piece."""
+    """`choice`, if it holds an offered piece still, in a playable pose, over what it may rest on."""
     if not isinstance(choice, Placement):
         raise refuse(state, f"needs a Placement, not {choice!r:.60}")
     piece = checked_piece(state, choice.piece)
@@ -59,9 +61,22 @@ def checked_placement(state: GameState, choice: object) -> Placement:
         raise refuse(state, f"the aim must be within {TABLE_REACH_MM:g} mm of the table's middle")
     if choice.drop_mm or any(choice.velocity_mm_s) or any(choice.tilt_deg):
         raise refuse(state, "a piece may not be dropped, thrown or tilted on purpose")
-    if not (is_over_top(state.tower, choice) or _may_be_over_top(state.tower, choice)):
-        raise refuse(state, f"the aim ({choice.x_mm:g}, {choice.y_mm:g}) mm is not over the top piece")
+    if not (is_legal_aim(state.tower, choice, state.rules.anywhere) or _may_be_over_top(state.tower, choice)):
+        target = "the tower" if state.rules.anywhere else "the top piece"
+        raise refuse(state, f"the aim ({choice.x_mm:g}, {choice.y_mm:g}) mm is not over {target}")
     return choice
+
+
+def is_legal_aim(tower: Tower, aim: Placement, anywhere: bool = False) -> bool:
+    """Whether the piece covers some of the top piece, or with `anywhere` some of any piece or the base."""
+    return is_over_top(tower, aim) or (
+        anywhere and any(is_over_top(_alone(body), aim) for body in tower.bodies)
+    )
+
+
+@lru_cache(maxsize=256)
+def _alone(body: Body) -> Tower:
+    return Tower((body,))
 
 
 def _may_be_over_top(tower: Tower, aim: Placement) -> bool:
@@ -84,6 +99,8 @@ def checked_fall(state: GameState, choice: object) -> tuple[Landing, Pieces]:
     pieces = [*(body.piece for body in state.tower.bodies), held]
     if sorted([*verdict.tower.ids, *verdict.fallen]) != sorted([piece.id for piece in pieces]):
         raise refuse(state, "the verdict must list each piece once, as standing or as fallen")
+    if (base := base_of(state.tower)) is not None and verdict.tower.ids[:1] != (base.piece.id,):
+        raise refuse(state, "the verdict must leave the base standing, and first")
     if verdict.collapsed != bool(verdict.fallen):
         raise refuse(state, "the verdict must be a collapse exactly when a piece has fallen")
     return choice, tuple(piece for piece in pieces if piece.id in verdict.fallen)

@@ -9,7 +9,7 @@ from splash_sim.game.events import Event, events_of
 from splash_sim.game.rules import Rules
 from splash_sim.game.state import Choice, GameState, Landing
 from splash_sim.hands.hand import Hand
-from splash_sim.judge.judge import Verdict
+from splash_sim.judge.judge import Judge, Verdict
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
@@ -21,6 +21,15 @@ class Referee(Protocol):
     """All that a game needs of physics. `Judge` is one."""
 
     def place(self, tower: Tower, placement: Placement, *, top_only: bool = False) -> Verdict: ...
+
+
+def judge_for(rules: Rules, judge: Judge) -> Judge:
+    return judge.under(falls_when=rules.falls_when, place_on=rules.place_on)
+
+
+def _referee_for(rules: Rules, referee: Referee) -> Referee:
+    """A `Judge` takes the game's rules. Any other referee must know them itself."""
+    return judge_for(rules, referee) if isinstance(referee, Judge) else referee
 
 
 def cut_pieces(piece_set: PieceSet, seed: int) -> tuple[Piece, ...]:
@@ -50,11 +59,11 @@ class Step(NamedTuple):
 
     @property
     def top_only(self) -> bool:
-        return self.before.rules.boxed
+        return self.before.rules.top_only
 
     def judged_again(self, referee: Referee, tower: Tower) -> Verdict:
         """What `referee` makes of the same release over `tower`."""
-        return referee.place(tower, self.placement, top_only=self.top_only)
+        return _referee_for(self.before.rules, referee).place(tower, self.placement, top_only=self.top_only)
 
 
 class Transcript:
@@ -71,7 +80,7 @@ class Transcript:
         self.state: GameState = new_game(rules, players, pieces, table)
         self.events: list[Event] = []
         self.steps: list[Step] = []
-        self._referee = referee
+        self._referee = _referee_for(rules, referee)
 
     def advance(self, choice: Choice) -> None:
         """Answer the pending decision. An illegal choice raises `IllegalChoice` and changes nothing."""
@@ -82,7 +91,7 @@ class Transcript:
 
     def land(self, real: Placement) -> None:
         """Let the piece in hand go, and have the referee say what falls."""
-        verdict = self._referee.place(self.state.tower, real, top_only=self.state.rules.boxed)
+        verdict = self._referee.place(self.state.tower, real, top_only=self.state.rules.top_only)
         self.advance(Landing(real, verdict))
 
 

@@ -10,6 +10,7 @@ from pydantic import Field, TypeAdapter, ValidationError, ValidationInfo, field_
 from splash_sim.core.errors import InputError, match_name, plain_name
 from splash_sim.core.files import PathLike, read_toml
 from splash_sim.core.settings import Settings
+from splash_sim.game.tiles import Tile
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 6
 MAX_COUNT = 1000  # of drops or of pieces, for one seat
@@ -44,6 +45,10 @@ class Rules(Settings):
             equal share.
         seconds_per_turn: The time that a placement takes. The default is assumed.
         seconds_per_collapse: The further time that a collapse takes. The default is assumed.
+        place_on: A piece must rest on the "top" piece, or may rest "anywhere" but on the table.
+        falls_when: A piece has fallen when it has "tipped" or left its support, or only when it reaches
+            the "table".
+        base: None, or the shape of a fixed tile that play starts on, as a piece set would give it.
 
     Raises:
         InputError: If an option is unknown or out of range.
@@ -69,11 +74,24 @@ class Rules(Settings):
     pieces_per_seat: BySeat | None = None
     seconds_per_turn: float = Field(default=12.0, ge=0, le=3600)
     seconds_per_collapse: float = Field(default=20.0, ge=0, le=3600)
+    place_on: Literal["top", "anywhere"] = "top"
+    falls_when: Literal["tipped", "table"] = "tipped"
+    base: Tile | None = None
+
+    @field_validator("base", mode="before")
+    @classmethod
+    def _tile(cls, value: Any) -> Any:
+        if _is_none(value):
+            return None
+        if not isinstance(value, Mapping | Tile):
+            example = '{shape = "box", size = [60, 60, 4]}'
+            raise InputError(f'should be "none", or a shape such as {example} (got {value!r:.60})')
+        return value
 
     @field_validator("drops_to_end", "pieces_per_seat", mode="before")
     @classmethod
     def _counts(cls, value: Any, info: ValidationInfo) -> BySeat | None:
-        if value is None and info.field_name == "pieces_per_seat":
+        if _is_none(value) and info.field_name == "pieces_per_seat":
             return None
         if not isinstance(value, list | tuple):
             return _count(value, value)
@@ -92,8 +110,17 @@ class Rules(Settings):
 
     @property
     def boxed(self) -> bool:
-        """Whether each piece is handed to its builder, and may touch only the top piece."""
+        """Whether each piece is handed to its builder."""
         return self.preset == "boxed"
+
+    @property
+    def anywhere(self) -> bool:
+        return self.place_on == "anywhere"
+
+    @property
+    def top_only(self) -> bool:
+        """Whether a piece may touch only the top piece."""
+        return self.boxed and not self.anywhere
 
     @property
     def traps_pay(self) -> bool:
@@ -141,9 +168,20 @@ class Rules(Settings):
             notes.append("When two players win at the same moment, the giver is assumed to win.")
         elif self.matching != "none":
             notes.append("Matching under the leaflet is assumed to bind the builder as it binds a giver.")
+        if self.anywhere:
+            notes.append("A hand is assumed to err by the tower's full height, wherever it puts the piece.")
+        if self.anywhere and self.matching != "none":
+            notes.append("The piece to match is assumed to be the highest, wherever the new one goes.")
+        if self.base is not None:
+            notes.append("The base is assumed to have the table's surface.")
         if self.teams:
             notes.append("Team mates are assumed to keep their own pieces and drops, and to win together.")
         return [*notes, f"Minutes are worked out from assumed times: {self.timing}."]
+
+
+def _is_none(value: Any) -> bool:
+    """TOML has no None, so a sweep writes it as a word."""
+    return value is None or (isinstance(value, str) and plain_name(value) == "none")
 
 
 def _count(item: Any, given: Any) -> int:

@@ -9,6 +9,7 @@ from splash_sim.game.rules import Rules
 from splash_sim.judge.judge import Verdict
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.bases import loose_bodies
 from splash_sim.pieces.piece import Piece
 
 Pieces = tuple[Piece, ...]
@@ -72,8 +73,13 @@ class GameState(Drawable):
     def pieces(self) -> Pieces:
         """Every piece of the game, wherever it is."""
         reserved = (piece for reserve in self.reserves for piece in reserve)
-        built = (body.piece for body in self.tower.bodies)
+        built = (body.piece for body in loose_bodies(self.tower))
         return *self.pool, *reserved, *filter(None, [self.held]), *built, *self.fallen, *self.discarded
+
+    @property
+    def built(self) -> int:
+        """How many pieces are in the tower. A base is not one."""
+        return len(loose_bodies(self.tower))
 
     @property
     def over(self) -> bool:
@@ -100,6 +106,6 @@ class GameState(Drawable):
     def __repr__(self) -> str:
         waiting = f"ended_by={self.ended_by!r}" if self.over else f"next={self.decision[:2]}"
         return (
-            f"GameState(turns={self.turns}, tower={len(self.tower)}, "
+            f"GameState(turns={self.turns}, tower={self.built}, "
             f"reserves={tuple(map(len, self.reserves))}, drops={self.drops}, {waiting})"
         )

@@ -1,12 +1,14 @@
-"""Splash's rule for what has fallen."""
+"""Splash's two rules for what has fallen."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from splash_sim.geometry.arrays import Floats
+from splash_sim.physics.dynamics.engine import body_at
 from splash_sim.physics.dynamics.fall_rule import Rest
 from splash_sim.physics.dynamics.resting import lean_rad
 from splash_sim.physics.model.body import TABLE
@@ -15,6 +17,7 @@ from splash_sim.physics.model.placement import Placement, held_at, is_over_top, 
 from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.model.supports import supports_of
 from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.bases import base_of
 from splash_sim.physics.tolerances import (
     BEARING_NORMAL_Z,
     HOVER_MM,
@@ -35,16 +38,21 @@ class SplashFalls:
     only_on: int | None = None  # the one body that the last may touch
 
     @classmethod
-    def of_tower(cls, tower: Tower) -> "SplashFalls":
+    def of_tower(cls, tower: Tower) -> Self:
         scenario = Scenario.of_tower(tower)
         most = HOVER_MM * max(scenario.scale, 1.0)
         return cls(scenario, frozenset(at for at, drop in enumerate(scenario.drops_mm) if drop > most))
 
     @classmethod
-    def of_placement(cls, tower: Tower, placement: Placement, *, top_only: bool = False) -> "SplashFalls":
-        """The piece must come down on the top piece, and with `top_only` touch no other."""
+    def of_placement(
+        cls, tower: Tower, placement: Placement, *, top_only: bool = False, anywhere: bool = False
+    ) -> Self:
+        """The piece must come down on the top piece, and with `top_only` touch no other.
+
+        With `anywhere`, it may come down on any pieces.
+        """
         landed, last = placement.landed(), len(tower)
-        if is_over_top(tower, landed):
+        if anywhere or is_over_top(tower, landed):
             rested = stacked(tower, landed)
             supports = supports_of(rested)
         else:
@@ -52,11 +60,12 @@ class SplashFalls:
             supports = supports_of(tower)
             supports = supports._replace(under=(*supports.under, frozenset()))
         top = TABLE if tower.top is None else tower.bodies.index(tower.top)
-        on_top = top in supports.under[last] and (top == TABLE or TABLE not in supports.under[last])
+        under = supports.under[last]
+        on_top = (anywhere or top in under) and (top == TABLE or TABLE not in under)
         # A piece that misses, or drifts off as it drops, is still let go from where it was meant to land.
-        floor = float(rested.bodies[last].bounds[0, 2]) if on_top else tower.height_mm
+        floor = float(rested.bodies[last].bounds[0, 2]) if on_top or anywhere else tower.height_mm
         start = held_at(placement, floor + placement.drop_mm)
-        if rested.column is None and on_top:
+        if rested.column is None and (on_top or anywhere):
             clear = lift_to_clear(start, tower.bodies) + placement.drop_mm
             start = held_at(placement, floor + placement.drop_mm + max(clear, 0.0))
         if any(placement.velocity_mm_s):
@@ -69,11 +78,51 @@ class SplashFalls:
         bodies, sunk = self.scenario.tower.bodies, SUNK_MM * self.scenario.scale
         return np.array([min(body.bounds[0, 2], body.centre_mm[2] - sunk) for body in bodies])
 
+    @property
+    def _may_touch_others(self) -> bool:
+        return self.scenario.tower.column is None
+
+    @cached_property
+    def _has_base(self) -> bool:
+        return base_of(self.scenario.tower) is not None
+
+    @cached_property
+    def _grounded(self) -> list[bool]:
+        """Which bodies start on the table."""
+        return [TABLE in under for under in self.scenario.supports.under]
+
+    @cached_property
+    def _low_mm(self) -> Floats:
+        """For each body, the height of its centre below which it may reach the table."""
+        near = NEAR_MM * self.scenario.scale
+        return np.array(
+            [
+                -np.inf if grounded else np.linalg.norm(body.corners - body.centre_mm, axis=1).max() + near
+                for body, grounded in zip(self.scenario.tower.bodies, self._grounded, strict=True)
+            ]
+        )
+
+    @cached_property
+    def _centres_mm(self) -> Floats:
+        return np.array([body.centre_mm for body in self.scenario.tower.bodies])
+
+    def _on_the_table(self, states: Floats, known: set[int]) -> list[int]:
+        """The bodies that have come down to the table."""
+        bodies, near = self.scenario.tower.bodies, NEAR_MM * self.scenario.scale
+        moved = np.abs(states[:, :3] - self._centres_mm).max(axis=1) > near
+        return [
+            index
+            for index in np.flatnonzero(moved & (states[:, 2] < self._low_mm)).tolist()
+            if index not in known and body_at(bodies[index], states[index]).bounds[0, 2] < near / 2
+        ]
+
     def at_start(self) -> set[int]:
         return self.scenario.supports.with_dependants(self.fouls)
 
     def in_motion(self, states: Floats, leans_rad: Floats, known: set[int]) -> set[int]:
         lost = ((states[:, 2] < self._floors_mm) | (leans_rad > OVERTURNED_RAD)).nonzero()[0].tolist()
+        if self._has_base:  # a piece may roll off a thin tile, and sink less than its own height
+            lost += self._on_the_table(states, known)
         return known if known.issuperset(lost) else self.scenario.supports.with_dependants({*known, *lost})
 
     def at_rest(self, rest: Rest, known: Collection[int] = ()) -> set[int]:
@@ -85,6 +134,11 @@ class SplashFalls:
         return fallen
 
     def _has_fallen(self, rest: Rest, index: int, fallen: set[int]) -> bool:
+        if index == 0 and self._has_base:
+            return False
+        return self._has_left_its_seat(rest, index, fallen) or self._is_out_of_bounds(rest, index, fallen)
+
+    def _has_left_its_seat(self, rest: Rest, index: int, fallen: set[int]) -> bool:
         tower, (supports, unseated) = self.scenario.tower, self.scenario.supports
         before, after, under = tower.bodies[index], rest.body(index), supports[index]
         lean, near = lean_rad(before, after), NEAR_MM * self.scenario.scale
@@ -95,13 +149,52 @@ class SplashFalls:
             and all(other not in fallen and rest.touches(index, other, near) for other in unseated[index])
         ):
             return True
-        if abs(after.centre_mm[2] - before.centre_mm[2]) > near and not any(
+        return abs(after.centre_mm[2] - before.centre_mm[2]) > near and not any(
             max(rest.touches(index, other, near), default=0) > BEARING_NORMAL_Z for other in under - fallen
-        ):
+        )
+
+    def _is_out_of_bounds(self, rest: Rest, index: int, fallen: set[int]) -> bool:
+        tower, near = self.scenario.tower, NEAR_MM * self.scenario.scale
+        if not self._grounded[index] and rest.body(index).bounds[0, 2] < near / 2:
             return True
-        if TABLE not in under and after.bounds[0, 2] < near / 2:
-            return True
-        if index == len(tower) - 1 and self.only_on is not None and tower.column is None:
+        if index == len(tower) - 1 and self.only_on is not None and self._may_touch_others:
             others = {TABLE, *range(index)} - {self.only_on} - fallen
             return any(rest.touches(index, other, near / 2) for other in others)
         return False
+
+
+class TableFalls(SplashFalls):
+    """A piece has fallen only if it has come down to the table, or has tipped over there."""
+
+    @classmethod
+    def of_tower(cls, tower: Tower) -> Self:
+        return cls(Scenario.of_tower(tower))
+
+    @classmethod
+    def of_placement(
+        cls, tower: Tower, placement: Placement, *, top_only: bool = False, anywhere: bool = False
+    ) -> Self:
+        """A piece that misses the top piece may yet come to rest on another."""
+        return super().of_placement(tower, placement, top_only=top_only, anywhere=True)
+
+    @property
+    def _may_touch_others(self) -> bool:
+        return True
+
+    def in_motion(self, states: Floats, leans_rad: Floats, known: set[int]) -> set[int]:
+        overturned = np.flatnonzero((leans_rad > OVERTURNED_RAD) & self._grounded).tolist()
+        lost = [*overturned, *self._on_the_table(states, known)]
+        return known if known.issuperset(lost) else {*known, *lost}
+
+    def at_rest(self, rest: Rest, known: Collection[int] = ()) -> set[int]:
+        fallen = {*known, *self.fouls}
+        for index in self.scenario.tower.upwards:
+            if index not in fallen and self._has_fallen(rest, index, fallen):
+                fallen.add(index)
+        return fallen
+
+    def _has_left_its_seat(self, rest: Rest, index: int, fallen: set[int]) -> bool:
+        return self._grounded[index] and super()._has_left_its_seat(rest, index, fallen)
+
+
+FALL_RULES = {"tipped": SplashFalls, "table": TableFalls}

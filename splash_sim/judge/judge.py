@@ -1,23 +1,26 @@
 """The judge: whether a tower or a placement collapses, what falls, and what still stands."""
 
+import copy
 import hashlib
 import math
 from dataclasses import replace
 
 from splash_sim.core.checks import number, whole_number
 from splash_sim.core.errors import InputError, match_name
-from splash_sim.judge.falls import SplashFalls
+from splash_sim.judge.beside import part_concerned
+from splash_sim.judge.falls import FALL_RULES, SplashFalls
 from splash_sim.judge.verdict import Verdict
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, ENGINES, checked_engine
 from splash_sim.physics.dynamics.run import Method
 from splash_sim.physics.dynamics.short_cuts import NO_SHORT_CUTS, ShortCuts
 from splash_sim.physics.dynamics.simulation import simulate
 from splash_sim.physics.dynamics.trajectory import Recorder, Trajectory, still_frame
-from splash_sim.physics.model.body import TABLE
+from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.placement import Placement, on_column, swing_mm
 from splash_sim.physics.model.supports import supports_of
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import analyse, is_stability_known, is_unstable, mechanism, stands
+from splash_sim.physics.statics.bases import base_of
 from splash_sim.physics.statics.landing import sure_rest
 from splash_sim.physics.statics.skip_rule import FALLS, STANDS, UNDECIDED, outcome_of_release
 from splash_sim.physics.tolerances import MAX_TOWER_PIECES, MECHANISM_SHARE, WEDGED_GRIPS
@@ -25,6 +28,7 @@ from splash_sim.physics.tolerances import MAX_TOWER_PIECES, MECHANISM_SHARE, WED
 __all__ = ["Judge", "Verdict"]
 
 PHYSICS_MODES = ("auto", "bullet")
+PLACES = ("top", "anywhere")
 
 
 class Judge:
@@ -37,6 +41,9 @@ class Judge:
         audit_engine: The engine of the audit. The same one by default.
         short_cuts: Which short cuts a simulation may take: all under "auto", and none under "bullet".
         refinement: Divides every step, to see whether a result depends on the step.
+        falls_when: A piece has fallen when it has "tipped" or left its support, or only when it reaches
+            the "table".
+        place_on: A piece must come down on the "top" piece, or may rest "anywhere" but on the table.
 
     Raises:
         InputError: For an unknown name, or a placement of an id that the tower already holds.
@@ -59,6 +66,8 @@ class Judge:
         audit_engine: str | None = None,
         short_cuts: ShortCuts | None = None,
         refinement: int = 1,
+        falls_when: str = "tipped",
+        place_on: str = "top",
     ) -> None:
         self.physics = match_name("physics", physics, PHYSICS_MODES)
         self.audit = number("audit", audit, 0, 1)
@@ -68,13 +77,27 @@ class Judge:
         short_cuts = short_cuts or (NO_SHORT_CUTS if reference else ShortCuts())
         refinement = whole_number("refinement", refinement, 1, 64)
         self._method = Method(ENGINES[self.engine], short_cuts, reference, refinement)
+        self._read_by(falls_when, place_on)
+
+    def _read_by(self, falls_when: str, place_on: str) -> None:
+        self.falls_when = match_name("falls_when", falls_when, FALL_RULES)
+        self.place_on = match_name("place_on", place_on, PLACES)
+        self._rule, self._anywhere = FALL_RULES[self.falls_when], self.place_on == "anywhere"
+
+    def under(self, *, falls_when: str, place_on: str) -> "Judge":
+        """The same physics, read by those rules."""
+        if (falls_when, place_on) == (self.falls_when, self.place_on):
+            return self
+        other = copy.copy(self)
+        other._read_by(falls_when, place_on)
+        return other
 
     def settle(self, tower: Tower) -> Verdict:
         """What becomes of a tower that is let go."""
         return self._lasting(self._settle(tower, None))
 
     def place(self, tower: Tower, placement: Placement, *, top_only: bool = False) -> Verdict:
-        """What becomes of a placement. A piece that misses the top piece has fallen.
+        """What becomes of a placement. By default, a piece that misses the top piece has fallen.
 
         With `top_only`, so has one that comes to rest touching any other.
         """
@@ -86,10 +109,10 @@ class Judge:
         """The same verdict as `settle` or `place`, and the motion that gave it."""
         recorder = Recorder(self._method.engine)
         if placement is None:
-            verdict, scenario = self._settle(tower, recorder), SplashFalls.of_tower(tower).scenario
+            verdict, scenario = self._settle(tower, recorder), self._rule.of_tower(tower).scenario
         else:
             verdict = self._place(tower, placement, top_only, recorder)
-            scenario = SplashFalls.of_placement(tower, placement).scenario
+            scenario = self._falls(tower, placement, top_only).scenario
         verdict = self._lasting(verdict)
         if verdict.decided_by == "statics":
             return verdict, still_frame(verdict.tower)
@@ -99,7 +122,7 @@ class Judge:
         """The tower that `place` would leave standing whole, or None for a collapse. It follows no fall."""
         if self.physics == "auto":
             outcome, _, taller = _by_column(tower, placement)
-            if outcome != UNDECIDED:
+            if outcome == STANDS or self._is_doomed(outcome == FALLS):
                 return taller if outcome == STANDS else None
         verdict = self._place(tower, placement, top_only, None, first_fall=True)
         return None if verdict.collapsed or (verdict := self._lasting(verdict)).collapsed else verdict.tower
@@ -126,7 +149,7 @@ class Judge:
     def _settle(self, tower: Tower, recorder: Recorder | None) -> Verdict:
         if not tower.bodies:
             return Verdict(False, (), tower, None, "statics")
-        falls = SplashFalls.of_tower(tower)
+        falls = self._rule.of_tower(tower)
         rested = falls.scenario.tower
         statics = analyse(rested)
         if self.physics == "auto" and statics.stands and rested is tower:
@@ -150,20 +173,48 @@ class Judge:
         check_placement(tower, placement)
         if placement.piece.id in tower.ids:
             raise InputError(f"placement of {placement.piece.id!r}: the tower already holds that id")
+        if self.physics == "auto" and (taller := self._beside(tower, placement, top_only)):
+            audit = self._audited(tower, placement)
+            return Verdict(False, (), taller, analyse(taller).margin_mm, "statics", audit)
         outcome, margin, taller = _by_column(tower, placement)
         falls = None
         if taller is None:
-            falls = SplashFalls.of_placement(tower, placement, top_only=top_only)
+            falls = self._falls(tower, placement, top_only)
             if not falls.fouls:
                 lowered = falls.scenario.tower
                 if self.physics == "auto":
-                    taller = sure_rest(tower, placement, lowered, top_only=top_only)
+                    taller = sure_rest(tower, placement, lowered, top_only=top_only, anywhere=self._is_open)
                 outcome = UNDECIDED if taller is None else STANDS
                 margin = None if first_fall and taller is None else analyse(taller or lowered).margin_mm
         if self.physics == "auto" and outcome == STANDS and taller is not None:
             return Verdict(False, (), taller, margin, "statics", self._audited(tower, placement))
-        falls = falls or SplashFalls.of_placement(tower, placement, top_only=top_only)
+        falls = falls or self._falls(tower, placement, top_only)
         return self._simulate(falls, margin, outcome == FALLS, recorder, first_fall)
+
+    @property
+    def _is_open(self) -> bool:
+        """Whether a piece that comes down on another than the top piece may stand."""
+        return self._anywhere or self.falls_when == "table"
+
+    def _is_doomed(self, topples: bool) -> bool:
+        return topples and self.falls_when == "tipped"
+
+    def _falls(self, tower: Tower, placement: Placement, top_only: bool) -> SplashFalls:
+        return self._rule.of_placement(tower, placement, top_only=top_only, anywhere=self._anywhere)
+
+    def _beside(self, tower: Tower, placement: Placement, top_only: bool) -> Tower | None:
+        """The tower with the piece, if statics proves from one part of it that all stands."""
+        if top_only or not self._is_open or (part := part_concerned(tower, placement)) is tower:
+            return None
+        outcome, _, taller = _by_column(part, placement)
+        if taller is None and not (falls := self._falls(part, placement, False)).fouls:
+            taller = sure_rest(part, placement, falls.scenario.tower, top_only=False, anywhere=True)
+        elif outcome != STANDS:
+            return None
+        if taller is None:
+            return None
+        whole = tower.with_bodies((*tower.bodies, taller.bodies[-1]))
+        return whole if stands(whole) else None
 
     def _simulate(
         self,
@@ -174,11 +225,23 @@ class Judge:
         first_fall: bool = False,
     ) -> Verdict:
         (fallen, standing), reruns = simulate(
-            falls.scenario, falls, self._method, doomed=doomed, first_fall=first_fall, watch=recorder
+            falls.scenario,
+            falls,
+            self._method,
+            doomed=self._is_doomed(doomed),
+            first_fall=first_fall,
+            watch=recorder,
         )
         ids, decided_by = falls.scenario.tower.ids, "bullet" if self.engine == "pybullet" else self.engine
         names = tuple(ids[at] for at in sorted(fallen))
-        return Verdict(bool(fallen), names, standing, margin, decided_by, reruns=reruns)
+        return Verdict(
+            bool(fallen),
+            names,
+            _with_base_home(standing, falls.scenario.tower),
+            margin,
+            decided_by,
+            reruns=reruns,
+        )
 
     def _audited(self, tower: Tower, placement: Placement) -> bool | None:
         """Placements are picked by a hash of themselves, so that an audit draws none of a game's numbers."""
@@ -188,7 +251,23 @@ class Judge:
         key = repr((placement.piece.id, tower.ids, *map(float, marks))).encode()
         if int.from_bytes(hashlib.blake2b(key, digest_size=8).digest()) >= self.audit * 2**64:
             return None
-        return Judge("bullet", engine=self.audit_engine).survivor(tower, placement) is not None
+        reference = Judge(
+            "bullet", engine=self.audit_engine, falls_when=self.falls_when, place_on=self.place_on
+        )
+        return reference.survivor(tower, placement) is not None
+
+
+def _with_base_home(standing: Tower, start: Tower) -> Tower:
+    """An engine knows a base only as a heavy piece. If it has crept, it goes back with all it carries."""
+    base, home = base_of(standing), base_of(start)
+    if base is None or home is None or base is home:
+        return standing
+    turn = home.rotation @ base.rotation.T
+    carried = (
+        Body(body.piece, home.position + turn @ (body.position - base.position), turn @ body.rotation)
+        for body in standing.bodies[1:]
+    )
+    return standing.with_bodies((home, *carried))
 
 
 def _rolled_off(tower: Tower) -> tuple[tuple[str, ...], Tower]:

@@ -11,6 +11,7 @@ from splash_sim.core.checks import number, whole_number
 from splash_sim.core.errors import InputError
 from splash_sim.core.progress import Progress
 from splash_sim.hands.deviation import COLUMNS
+from splash_sim.judge.judge import Judge
 from splash_sim.odds.chances import chances, effective_samples, odds_of
 from splash_sim.odds.engine_runs import EngineRuns
 from splash_sim.odds.results import Odds
@@ -44,9 +45,15 @@ class Effort(TypedDict, total=False):
     precision: float | None  # the half-width to reach
     hand_uncertainty: bool
     engine: str
+    falls_when: str  # as for a `Judge`
+    place_on: str
     seed: int
     workers: int | None  # all cores by default
     progress: Progress | None
+
+
+def judge_of(effort: Effort) -> Judge:
+    return Judge(falls_when=effort.get("falls_when", "tipped"), place_on=effort.get("place_on", "top"))
 
 
 def estimate(
@@ -60,7 +67,11 @@ def estimate(
     carried = effort.get("hand_uncertainty", False)
     if carried and not any(one.hand.scale_interval for one in stackings):
         raise InputError("hand_uncertainty: the hand has no scale_interval; calibrate writes one")
-    groups = [_variants(replace(one, engine=engine), carried) for one in stackings]
+    judge = judge_of(effort)
+    ruled = (
+        replace(one, engine=engine, falls_when=judge.falls_when, place_on=judge.place_on) for one in stackings
+    )
+    groups = [_variants(one, carried) for one in ruled]
     rows = [one for group in groups for one in group]
     if any(one.hand.has_own_release for one in rows):
         samples = max(samples // _OWN_RELEASE_COST, 500)

@@ -18,7 +18,7 @@ from splash_sim.core.progress import Progress
 from splash_sim.geometry.arrays import Ints
 from splash_sim.hands.hand import PRESETS, HandSource, load_hand
 from splash_sim.judge.judge import Judge, check_placement
-from splash_sim.odds.effort import Effort, estimate
+from splash_sim.odds.effort import Effort, estimate, judge_of
 from splash_sim.odds.names import Stack, label, read_piece, read_stack, split_hands
 from splash_sim.odds.results import AimOdds, HandOdds, Odds, PairOdds, StackOdds
 from splash_sim.odds.sampling import MAX_SAMPLES, counter, run_by_statics
@@ -27,6 +27,7 @@ from splash_sim.odds.stacking import Stacking
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.safe_region import outlook
+from splash_sim.physics.statics.sites import best_sites, safe_regions
 from splash_sim.physics.tolerances import MAX_TOWER_PIECES
 from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.pieces.piece import Piece
@@ -56,7 +57,8 @@ def stack_odds(
         aim: Aim each piece at the tower's "balance" point, or the "centre" of the piece below.
         **effort: `samples` for each chance (100,000), `engine_samples` in all (100), `seed` (0),
             `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
-            interval through), `workers` (all cores), and `progress`, called with the work done and in all.
+            interval through), `workers` (all cores), `falls_when` and `place_on` (as for a `Judge`), and
+            `progress`, called with the work done and in all.
 
     Raises:
         InputError: A name is unknown, or a number is out of range.
@@ -96,7 +98,8 @@ def hand_odds(
         aim: Aim each piece at the tower's "balance" point, or the "centre" of the piece below.
         **effort: `samples` for each chance (20,000), `engine_samples` in all (100), `seed` (0),
             `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
-            interval through), `workers` (all cores), and `progress`, called with the work done and in all.
+            interval through), `workers` (all cores), `falls_when` and `place_on` (as for a `Judge`), and
+            `progress`, called with the work done and in all.
 
     Raises:
         InputError: A name is unknown, or a number is out of range.
@@ -139,7 +142,8 @@ def placement_odds(
         pieces: The set that names refer to. The boxed pieces by default.
         **effort: `samples` for each chance (100,000), `engine_samples` in all (100), `seed` (0),
             `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
-            interval through), `workers` (all cores), and `progress`, called with the work done and in all.
+            interval through), `workers` (all cores), `falls_when` and `place_on` (as for a `Judge`), and
+            `progress`, called with the work done and in all.
 
     Raises:
         InputError: The tower falls by itself, a name is unknown, or a number is out of range.
@@ -150,7 +154,9 @@ def placement_odds(
         >>> placement_odds(tower, "plate", hand="perfect", samples=100).p_collapse
         0.0
     """
-    stacking = Stacking(tower, (_next_placement(tower, placement, pieces),), load_hand(hand), AT_ORIGIN)
+    stacking = Stacking(
+        tower, (_next_placement(tower, placement, pieces, judge_of(effort)),), load_hand(hand), AT_ORIGIN
+    )
     return estimate([stacking], effort, samples=100_000)[0][0]
 
 
@@ -163,7 +169,7 @@ def aim_odds(
     points: int = 21,
     **effort: Unpack[Effort],
 ) -> AimOdds:
-    """The odds of the next placement for each aim on a square grid over the top piece.
+    """The odds of the next placement for each aim on a square grid over what it may rest on.
 
     Args:
         tower: A tower that stands.
@@ -173,7 +179,8 @@ def aim_odds(
         points: The grid's width, from 2 to 101.
         **effort: `samples` for each chance (2,000), `engine_samples` in all (100), `seed` (0),
             `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
-            interval through), `workers` (all cores), and `progress`, called with the work done and in all.
+            interval through), `workers` (all cores), `falls_when` and `place_on` (as for a `Judge`), and
+            `progress`, called with the work done and in all.
 
     Raises:
         InputError: The tower is empty or falls by itself, a name is unknown, or a number is out of range.
@@ -187,8 +194,11 @@ def aim_odds(
     points = whole_number("points", points, 2, 101)
     if tower.top is None:
         raise InputError("tower: is empty, so every aim is alike")
-    step, steady = _next_placement(tower, piece, pieces), load_hand(hand)
-    low, high = tower.top.bounds[:, :2]
+    judge = judge_of(effort)
+    step, steady = _next_placement(tower, piece, pieces, judge), load_hand(hand)
+    anywhere = judge.place_on == "anywhere"
+    bounds = np.vstack([body.bounds[:, :2] for body in (tower.bodies if anywhere else [tower.top])])
+    low, high = bounds.min(axis=0), bounds.max(axis=0)
     offsets = np.linspace(-0.6, 0.6, points) * (high - low).max()
     xs, ys = ((middle + offsets).tolist() for middle in (low + high) / 2)
     stackings = [
@@ -198,7 +208,10 @@ def aim_odds(
         {"x_mm": stacking.placements[0].x_mm, "y_mm": stacking.placements[0].y_mm, **odds[0].to_dict()}
         for stacking, odds in zip(stackings, estimate(stackings, effort, samples=2_000), strict=True)
     )
-    return AimOdds(rows, steady, tower, label(step, load_pieces(pieces)), outlook(tower, step.piece).region)
+    regions = safe_regions(tower, step) if anywhere else []
+    outlines = tuple(np.array(ring.coords[:-1]) for one in regions for ring in (one.exterior, *one.interiors))
+    name = label(step, load_pieces(pieces))
+    return AimOdds(rows, steady, tower, name, outlook(tower, step.piece).region, outlines)
 
 
 def pair_odds(
@@ -211,7 +224,8 @@ def pair_odds(
         hand: A preset, a hand file, a table or a `Hand`.
         **effort: `samples` for each chance (20,000), `engine_samples` in all (500), `seed` (0),
             `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
-            interval through), `workers` (all cores), and `progress`, called with the work done and in all.
+            interval through), `workers` (all cores), `falls_when` and `place_on` (as for a `Judge`), and
+            `progress`, called with the work done and in all.
 
     Raises:
         InputError: The set cannot be read, or a number is out of range.
@@ -296,12 +310,17 @@ def _bare_table(pieces: PieceSet) -> Tower:
     return Tower((), table.friction, "", table.restitution, table.rolling_resistance_mm)
 
 
-def _next_placement(tower: Tower, wanted: Placement | Piece | str, pieces: PiecesSource) -> Placement:
+def _next_placement(
+    tower: Tower, wanted: Placement | Piece | str, pieces: PiecesSource, judge: Judge
+) -> Placement:
     if not isinstance(wanted, Placement):
         step = read_piece(wanted, load_pieces(pieces))
         x, y = outlook(tower, step.piece, step.pose).aim_mm
         wanted = replace(step, x_mm=x, y_mm=y)
+        if judge.place_on == "anywhere":
+            for site in best_sites(tower, step.piece, step.pose, step.yaw_deg):
+                wanted = Placement(step.piece, step.pose, *site.aim_mm, site.yaw_deg)
     check_placement(tower, wanted)
-    if Judge().settle(tower).collapsed:
+    if judge.settle(tower).collapsed:
         raise InputError(f"{tower.name or 'tower'}: falls by itself, before anything is placed on it")
     return wanted

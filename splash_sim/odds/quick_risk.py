@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+import shapely
 
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats
@@ -12,12 +13,18 @@ from splash_sim.hands.model import ErrorModel
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.safe_region import safe_region
+from splash_sim.physics.statics.sites import safe_regions
 
 _scatter = lru_cache(maxsize=256)(ErrorModel.scatter)  # a turn asks about one height many times
 
 
-def quick_risk(tower: Tower, placement: Placement, hand: Hand) -> float:
-    """The chance that the hand's miss takes the piece out of the safe region. It ignores the release."""
+def quick_risk(tower: Tower, placement: Placement, hand: Hand, anywhere: bool = False) -> float:
+    """The chance that the hand's miss takes the piece out of the safe region. It ignores the release.
+
+    With `anywhere`, any of the tower's safe regions will do.
+    """
+    if anywhere and tower.bodies:
+        return _risk_anywhere(tower, placement, hand)
     region, model = safe_region(tower, placement.piece), hand.model
     x, y = float(placement.x_mm), float(placement.y_mm)
     if hand.has_own_release:
@@ -25,6 +32,16 @@ def quick_risk(tower: Tower, placement: Placement, hand: Hand) -> float:
     if model.round_normal is None:
         return 1.0 - _share_inside(region, x, y, _scatter(model, tower.height_mm))
     return 1.0 - normal_mass(region, len(region), x, y, model.round_normal.at(tower.height_mm))
+
+
+def _risk_anywhere(tower: Tower, placement: Placement, hand: Hand) -> float:
+    dx, dy = hand.misses(placement, tower) if hand.has_own_release else _scatter(hand.model, tower.height_mm)
+    regions = safe_regions(tower, placement, float(np.hypot(dx, dy).max()))
+    shapely.prepare(regions)
+    inside = sum(
+        shapely.contains_xy(region, placement.x_mm + dx, placement.y_mm + dy).sum() for region in regions
+    )
+    return 1.0 - float(inside) / len(dx)
 
 
 @compiled

@@ -55,6 +55,8 @@ def odds_report(
     seed: int = 0,
     engine: str = DEFAULT_ENGINE,
     progress: Progress | None = None,
+    falls_when: str = "tipped",
+    place_on: str = "top",
 ) -> OddsReport:
     """The arguments are the options of `splash-sim odds`. A count that is None has the question's default."""
     if (stack is not None) + (tower is not None) + matrix != 1:
@@ -70,6 +72,8 @@ def odds_report(
         "engine": engine,
         "workers": workers,
         "progress": progress,
+        "falls_when": falls_when,
+        "place_on": place_on,
     }
     if engine_samples is not None:
         effort["engine_samples"] = engine_samples

@@ -111,7 +111,10 @@ class AimOdds(OddsTable):
     hand: Hand
     tower: Tower
     piece: str
-    region: Floats  # (k, 2): where the piece's centre keeps the balance
+    region: Floats  # (k, 2): where the piece's centre keeps the balance on the top piece
+    outlines: tuple[
+        Floats, ...
+    ] = ()  # where it may go anywhere: the edges of every safe region, and of its holes
 
 
 def percentages(row: Row) -> tuple[str, str]:

@@ -13,7 +13,17 @@ from splash_sim.hands.deviation import COLUMNS, X_MM, Y_MM, YAW_DEG
 from splash_sim.hands.hand import Hand, deviated, deviation_between
 from splash_sim.hands.model import LEAST_DRAWS
 from splash_sim.judge.judge import Judge
-from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_ORIGIN, UNRATED, Levels, build_columns
+from splash_sim.odds.sampling_kernel import (
+    AT_BALANCE,
+    AT_ORIGIN,
+    CERTAIN,
+    DOUBT,
+    RISK,
+    STOP,
+    UNRATED,
+    Levels,
+    build_columns,
+)
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.model.column import Column, Patches, load_row, profile_of
 from splash_sim.physics.model.placement import Placement, is_over_top, stacked, swing_mm
@@ -33,6 +43,13 @@ class Stacking:
     hand: Hand
     aiming: int
     engine: str = DEFAULT_ENGINE
+    falls_when: str = "tipped"
+    place_on: str = "top"
+
+    @property
+    def _falls_are_sure(self) -> bool:
+        """Whether a piece that misses the top piece, or tips off it, has surely fallen."""
+        return (self.falls_when, self.place_on) == ("tipped", "top")
 
     @property
     def chunk_size(self) -> int:
@@ -58,9 +75,9 @@ class Stacking:
                 intended = self._intended(level, tower, below)
                 real = self.hand.release(intended, tower, rng)
                 build[level], below = deviation_between(intended, real), real.landed()
-                if level + 1 == len(build) or not is_over_top(tower, below):
+                if level + 1 == len(build) or (self._falls_are_sure and not is_over_top(tower, below)):
                     break
-                if _surely_falls(tower := stacked(tower, below), real):
+                if _surely_falls(tower := stacked(tower, below), real) and self._falls_are_sure:
                     break
         return deviations
 
@@ -73,11 +90,17 @@ class Stacking:
             aim = np.zeros(COLUMNS)
             aim[[X_MM, Y_MM, YAW_DEG]] = step.x_mm, step.y_mm, step.yaw_deg
             deviations = deviations + aim
-        return build_columns(*column.arrays, self._levels, deviations, self.aiming)
+        ends = build_columns(*column.arrays, self._levels, deviations, self.aiming)
+        if not self._falls_are_sure:
+            stopped = ends[:, STOP] < len(self.placements)
+            ends[stopped, DOUBT] = np.minimum(ends[stopped, DOUBT], ends[stopped, STOP])
+            ends[stopped, CERTAIN], ends[stopped, RISK] = 0, UNRATED
+        return ends
 
     def by_judge(self, deviations: Floats) -> int:
         """How many pieces stand before one brings a collapse, judged as in a game."""
-        judge, tower, below = Judge(engine=self.engine), self.tower, None
+        judge = Judge(engine=self.engine, falls_when=self.falls_when, place_on=self.place_on)
+        tower, below = self.tower, None
         for level, deviation in enumerate(deviations):
             real = deviated(self._intended(level, tower, below), deviation.tolist())
             if (taller := judge.survivor(tower, real)) is None:

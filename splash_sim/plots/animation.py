@@ -17,7 +17,7 @@ from splash_sim.core.progress import Progress
 from splash_sim.core.writing import check_not_input, write_file
 from splash_sim.game.account import outcome_of as outcome_of_game
 from splash_sim.game.log_check import Rejudging
-from splash_sim.game.match import Step
+from splash_sim.game.match import Step, judge_for
 from splash_sim.game.poses import APPROXIMATE, is_approximate, with_piece_on
 from splash_sim.game.record import GameRecord
 from splash_sim.game.state import GameState
@@ -144,7 +144,9 @@ def _motions(
     def judged(step: Step, tower: Tower) -> Verdict:
         if step.turn not in turns:
             return step.judged_again(judge, tower)
-        verdict, motions[step.turn] = judge.film(tower, step.placement, top_only=step.top_only)
+        verdict, motions[step.turn] = judge_for(step.before.rules, judge).film(
+            tower, step.placement, top_only=step.top_only
+        )
         return verdict
 
     rejudging, needed = Rejudging(), [step for step in steps if step.turn <= max(turns, default=0)]
@@ -180,7 +182,7 @@ def _film_game(
     points = []
     for step, following in zip(record.steps, [*record.steps[1:], None], strict=True):
         bodies, caveats = step.after.tower.bodies, _caveats(step.after.tower)
-        after = Shot(bodies, (), _caption(step), f"{len(bodies)} standing", _TURN_MS, caveats=caveats)
+        after = Shot(bodies, (), _caption(step), f"{step.after.built} standing", _TURN_MS, caveats=caveats)
         if (motion := motions.get(step.turn)) is not None:
             points.append(points_in_view(motion.frames))
             shots += [
@@ -206,7 +208,7 @@ def _recorded_shots(step: Step) -> list[Shot]:
     """The piece set down, and then what the record left standing."""
     stills = (
         (with_piece_on(step.tower, step.placement), step.verdict.fallen, "Before"),
-        (step.after.tower, (), f"After: {len(step.after.tower)} standing"),
+        (step.after.tower, (), f"After: {step.after.built} standing"),
     )
     return [
         Shot(tower.bodies, fallen, _caption(step), note, 2 * _PAUSE_MS, (), (_AS_RECORDED, *_caveats(tower)))

@@ -35,7 +35,7 @@ def plot_game(record: GameRecord, ax: Axes | None = None) -> Axes:
     opening = record.steps[0].before
     held = {0: [len(reserve) + (seat == opening.owner) for seat, reserve in enumerate(opening.reserves)]}
     held |= {event["turn"]: event["reserves"] for event in scores}
-    standing = [len(step.after.tower) for step in record.steps]
+    standing = [step.after.built for step in record.steps]
     ax.bar([step.turn for step in record.steps], standing, 1, color=style.LIGHT_GREY, label="in the tower")
     seats = len(record.seating)
     # Seats that hold equally many would otherwise hide each other.
@@ -91,7 +91,7 @@ def plot_state(state: GameState, ax: Axes | None = None) -> Axes:
     scenery.show(
         table, picture(scenery.solids_of(state.tower.bodies, colours), camera, camera.table()), camera
     )
-    table.set(xticks=[], yticks=[], xlabel=f"{len(state.tower)} pieces, {state.tower.height_mm:.0f} mm")
+    table.set(xticks=[], yticks=[], xlabel=f"{state.built} pieces, {state.tower.height_mm:.0f} mm")
     table.spines[:].set_visible(False)
     _draw_holdings(ax.inset_axes((0.52, 0.24, 0.48, 0.76)), state, colours)
     note = f"{state.rules.preset.capitalize()} rules; {state.turns} turns played"
@@ -134,6 +134,6 @@ def _draw_holdings(ax: Axes, state: GameState, colours: dict[str, str]) -> None:
     ax.set(xlabel="Pieces", xlim=(0, longest + 0.1), ylim=(len(rows) - 0.5, -0.5))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.spines[["top", "right"]].set_visible(False)
-    for name in list(colours)[:_MOST_KINDS_LISTED]:
+    for name in sorted({piece.name for piece in state.pieces})[:_MOST_KINDS_LISTED]:
         ax.fill([], [], facecolor=colours[name], edgecolor="black", lw=0.5, label=style.plain(name, 16))
     ax.legend(loc="upper right", bbox_to_anchor=(1, -0.17), ncols=3, frameon=False, fontsize="small")

@@ -77,11 +77,13 @@ def plot_aim_odds(odds: AimOdds, ax: Axes | None = None) -> Axes:
     if odds.tower.top is not None:
         outline = polygons.hull(odds.tower.top.corners[:, :2])
         ax.add_patch(Polygon(outline, fill=False, linestyle="--", path_effects=halo, label="top piece"))
-    if len(odds.region) > 2:
-        safe = Polygon(odds.region, fill=False, linewidth=2, path_effects=halo, label="safe region")
+    rings = [ring for ring in odds.outlines or (odds.region,) if len(ring) > 2]
+    for ring in rings:
+        label = "safe region" if ring is rings[0] else None
+        safe = Polygon(ring, fill=False, linewidth=2, path_effects=halo, label=label)
         safe.set_edgecolor(style.VERMILION)
         ax.add_patch(safe)
-    else:
+    if not rings:
         ax.plot([], [], linestyle="none", label="no safe region")
     if (known := _known(odds.rows)) and (best := _safest(known))["p_collapse"] < 1:
         chance = "{} ({})".format(*percentages(best))

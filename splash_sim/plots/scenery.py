@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from splash_sim.core.errors import InputError
+from splash_sim.game.tiles import TILE_ID
 from splash_sim.geometry.arrays import Floats
 from splash_sim.physics.model.body import Body
 from splash_sim.pieces.mesh.solids import drawing_surface
@@ -22,13 +23,16 @@ FALLEN = "#F26B0A"
 _KIND_COLOURS = tuple(
     map(pale, (style.SKY, style.YELLOW, style.GREEN, style.PINK, style.LIGHT_GREY, style.BLUE))
 )
+_TILE = "#D9CDB8"
 _LEAST_TABLE_MM = 12.0
 
 
 def kind_colours(pieces: Iterable[Piece]) -> dict[str, str]:
     """A pale colour for each kind. None is near the colour of fallen pieces."""
-    names = sorted({piece.name for piece in pieces})
-    return {name: _KIND_COLOURS[index % len(_KIND_COLOURS)] for index, name in enumerate(names)}
+    names = sorted({piece.name for piece in pieces} - {TILE_ID})
+    return {TILE_ID: _TILE} | {
+        name: _KIND_COLOURS[index % len(_KIND_COLOURS)] for index, name in enumerate(names)
+    }
 
 
 def solids_of(

@@ -16,6 +16,7 @@ from splash_sim.geometry.clipping import nearest_edge
 from splash_sim.judge.judge import Verdict
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import Statics, analyse
+from splash_sim.physics.statics.bases import loose_bodies
 from splash_sim.plots import scenery, style
 from splash_sim.plots.captions import headline, spread
 from splash_sim.plots.raster import Camera, Solid, picture, view_from
@@ -223,6 +224,8 @@ def _load(tower: Tower, statics: Statics) -> _Load | None:
     if _carried_whole(tower, statics) and statics.weakest is not None:
         floor, label = float(statics.weakest.points_mm[0, 2]), "centre of its load"
         bodies = [body for body in bodies if body.centre_mm[2] > floor]
+    elif count := len(loose_bodies(tower)):
+        bodies, label = bodies[-count:], label if count == len(tower) else "centre of the pieces"
     masses = [body.piece.mass_g for body in bodies]
     return _Load(np.average([body.centre_mm for body in bodies], axis=0, weights=masses), floor, label)
 
@@ -251,7 +254,8 @@ def _telling_azimuth(tower: Tower, statics: Statics, load: _Load | None) -> floa
 def _title(tower: Tower) -> str:
     if not tower.bodies:
         return "A bare table"
-    size = f"{len(tower)} piece{'s' * (len(tower) > 1)}, {tower.height_mm:.4g} mm"
+    count = len(loose_bodies(tower))
+    size = f"{count} piece{'s' * (count != 1)}{' on a base' * (count < len(tower))}, {tower.height_mm:.4g} mm"
     return f"{tower.name}: {size}" if tower.name else size
 
 

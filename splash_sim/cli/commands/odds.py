@@ -51,6 +51,10 @@ def odds(
     ] = False,
     workers: Annotated[int | None, typer.Option(help="All cores by default.")] = None,
     engine: EngineOption = "pybullet",
+    falls_when: Annotated[
+        str, typer.Option(help="tipped, or table: only a piece that reaches the table has fallen.")
+    ] = "tipped",
+    place_on: Annotated[str, typer.Option(help="top, or anywhere: a piece may rest on any pieces.")] = "top",
     seed: SeedOption = 0,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
@@ -78,6 +82,8 @@ def odds(
             engine=engine,
             seed=seed,
             progress=progress,
+            falls_when=falls_when,
+            place_on=place_on,
         )
     if as_json:
         print_json(report.to_dict())

@@ -17,6 +17,9 @@ def tower(
     pieces: PiecesOption = None,
     physics: PhysicsOption = "auto",
     engine: EngineOption = "pybullet",
+    falls_when: Annotated[
+        str, typer.Option(help="tipped, or table: only a piece that reaches the table has fallen.")
+    ] = "tipped",
     name: Annotated[str | None, typer.Option(help="Judge only the tower with this name.")] = None,
     plot: PlotOption = None,
     gif: Annotated[Path | None, typer.Option(help="Save the motion that gave the verdict.")] = None,
@@ -27,7 +30,7 @@ def tower(
     from splash_sim.judge.judge import Judge
     from splash_sim.physics.tower_files import load_towers
 
-    judge = Judge(physics, engine=engine)
+    judge = Judge(physics, engine=engine, falls_when=falls_when)
     towers = chosen_towers(file, load_towers(file, pieces), name, (plot, gif))
     verdict = print_each(file, towers, judge.settle, lambda one, result: f"{one.name}: {result}", as_json)
     save_plot(towers[0], plot, fallen=verdict.fallen)

@@ -3,16 +3,21 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from splash_sim.game.footprints import footings, pose_index, steadiest, top_heading_deg
+from splash_sim.game.footprints import footings, heading_deg, pose_index, steadiest, top_heading_deg
+from splash_sim.game.legality import is_legal_aim
 from splash_sim.hands.hand import Hand
 from splash_sim.odds.quick_risk import quick_risk
-from splash_sim.physics.model.placement import Placement, is_over_top
+from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Body, Tower
+from splash_sim.physics.statics.bases import base_of
 from splash_sim.physics.statics.safe_region import Outlook, outlook
+from splash_sim.physics.statics.sites import best_sites
 from splash_sim.pieces.piece import Piece
 
 _STRIKERS = _FRAIL_STANCES = 3
@@ -54,15 +59,35 @@ def frail_stances(pieces: Iterable[Piece]) -> list[tuple[Piece, int]]:
     return sorted(found, key=lambda one: one[0].shape.poses[one[1]].tipping_deg)[:_FRAIL_STANCES]
 
 
-def best_aim(tower: Tower, piece: Piece, pose: int) -> Aim:
-    """The middle of the safe region, with the piece lined up with the top one for the widest contact."""
+def best_aim(tower: Tower, piece: Piece, pose: int, anywhere: bool = False) -> Aim:
+    """The middle of the safe region, with the piece lined up with the top one for the widest contact.
+
+    With `anywhere`, it is that of the roomiest of all the safe regions.
+    """
+    if anywhere and (aims := aims_anywhere(tower, piece, pose, 1)):
+        return aims[0]
     yaw = top_heading_deg(tower) - footings(piece.shape)[pose].heading_deg
     seen = outlook(tower, piece, pose, yaw)
     x, y = seen.aim_mm
     return Aim(Placement(piece=piece, pose=pose, x_mm=x, y_mm=y, yaw_deg=yaw), seen)
 
 
-def leans(tower: Tower, aim: Aim, shares: Iterable[float]) -> list[Placement]:
+@lru_cache(maxsize=64)
+def aims_anywhere(tower: Tower, piece: Piece, pose: int, count: int) -> list[Aim]:
+    """The middles of the roomiest safe regions, lined up with the lowest piece or laid across a gap."""
+    if not tower.bodies:
+        return []
+    footing = footings(piece.shape)[pose]
+    lined_up = heading_deg(tower.bodies[0]) - footing.heading_deg
+    aims = []
+    for site in best_sites(tower, piece, pose, lined_up, count):
+        margin = min(site.clearance_mm, *footing.foot_mm)
+        seen = Outlook(site.aim_mm, site.clearance_mm, margin, np.array(site.region.exterior.coords[:-1]))
+        aims.append(Aim(Placement(piece, pose, *site.aim_mm, site.yaw_deg), seen))
+    return aims
+
+
+def leans(tower: Tower, aim: Aim, shares: Iterable[float], anywhere: bool = False) -> list[Placement]:
     """Legal placements moved those shares of the way to the safe region's nearest and furthest side."""
     region = np.asarray(aim.outlook.region)
     if tower.top is None or len(region) < 3:
@@ -75,17 +100,23 @@ def leans(tower: Tower, aim: Aim, shares: Iterable[float]) -> list[Placement]:
         for share in shares
         for x, y in (sides[0], sides[-1])
     ]
-    return [placement for placement in moved if is_over_top(tower, placement)]
+    return [placement for placement in moved if is_legal_aim(tower, placement, anywhere)]
 
 
-def wrecking(tower: Tower, placement: Placement, hand: Hand, *, topple: bool = False) -> Placement:
+def wrecking(
+    tower: Tower, placement: Placement, hand: Hand, *, topple: bool = False, anywhere: bool = False
+) -> Placement:
     """The legal aim likeliest to collapse. With `topple`, the piece stays on to bring others down."""
     if tower.top is None:
         return placement
-    around = _round_the_edge(tower, tower.top, placement, hand.spread_mm(tower.height_mm) if topple else None)
-    worst, worst_risk = over_top(tower, placement), -1.0
+    inset = hand.spread_mm(tower.height_mm) if topple else None
+    around = _round_the_edge(tower, tower.top, placement, inset, anywhere)
+    if anywhere and not topple and (base := base_of(tower)) is not None:
+        # Off the base a piece must reach the table, which is a fall under any rule.
+        around = chain(_round_the_edge(tower, base, placement, None, anywhere), around)
+    worst, worst_risk = over_top(tower, placement, anywhere), -1.0
     for candidate in around:
-        if (risk := quick_risk(tower, candidate, hand)) > worst_risk:
+        if (risk := quick_risk(tower, candidate, hand, anywhere)) > worst_risk:
             worst, worst_risk = candidate, risk
         if worst_risk > 0.999:
             break
@@ -110,17 +141,19 @@ def overhanging(
     return Placement(piece=piece, pose=pose, x_mm=x, y_mm=y, yaw_deg=yaw)
 
 
-def over_top(tower: Tower, placement: Placement) -> Placement:
+def over_top(tower: Tower, placement: Placement, anywhere: bool = False) -> Placement:
     """`placement` if it is legal, or else the same over the middle of the top piece."""
-    if tower.top is None or is_over_top(tower, placement):
+    if tower.top is None or is_legal_aim(tower, placement, anywhere):
         return placement
     x, y, _ = tower.top.centre_mm.tolist()
     return replace(placement, x_mm=x, y_mm=y)
 
 
-def _round_the_edge(tower: Tower, top: Body, start: Placement, inset_mm: float | None) -> Iterator[Placement]:
-    """In eight directions, the furthest legal aim, or the aim `inset_mm` inside the top piece's edge."""
-    heading = math.radians(top_heading_deg(tower))
+def _round_the_edge(
+    tower: Tower, top: Body, start: Placement, inset_mm: float | None, anywhere: bool
+) -> Iterator[Placement]:
+    """In eight directions, the furthest legal aim, or the aim `inset_mm` inside the edge of `top`."""
+    heading = math.radians(heading_deg(top))
     cos, sin = math.cos(heading), math.sin(heading)
     middle_x, middle_y, _ = top.position
     corners = top.corners[:, :2] - (middle_x, middle_y)
@@ -131,6 +164,6 @@ def _round_the_edge(tower: Tower, top: Body, start: Placement, inset_mm: float |
         beyond = [overhang * share for share in (0.6, 0.4, 0.25, 0.1, 0)] if inset_mm is None else [-inset_mm]
         for reach in (max(edge + extra, 0.0) for extra in beyond):
             candidate = replace(start, x_mm=middle_x + reach * x, y_mm=middle_y + reach * y)
-            if is_over_top(tower, candidate):
+            if is_legal_aim(tower, candidate, anywhere):
                 yield candidate
                 break

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from splash_sim.core.checks import whole_number
 from splash_sim.game.state import Choice, GameState, Pieces
-from splash_sim.game.strategies.aims import best_aim, over_top
+from splash_sim.game.strategies.aims import aims_anywhere, best_aim, over_top
 from splash_sim.hands.hand import Hand
 from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.placement import Placement
@@ -52,14 +53,30 @@ class View:
     def hand(self) -> Hand:
         return self.hands[self.seat]
 
+    @property
+    def anywhere(self) -> bool:
+        """Whether a piece may rest on any pieces, and not only on the top one."""
+        return self.state.rules.anywhere
+
     def aim(self, piece: Piece, pose: int = 0) -> Placement:
         """The safest legal placement of `piece` in `pose`, lined up. Pose 0 means its first playable one."""
         pose = pose or piece.playable[0]
-        return over_top(self.tower, best_aim(self.tower, piece, pose).placement)
+        return over_top(self.tower, best_aim(self.tower, piece, pose, self.anywhere).placement, self.anywhere)
+
+    def aims(self, piece: Piece, pose: int = 0, count: int = 8) -> list[Placement]:
+        """As `aim`, for each of up to `count` safe regions, the roomiest first.
+
+        There are several only where a piece may go anywhere.
+        """
+        pose, count = pose or piece.playable[0], whole_number("count", count, 1)
+        found = aims_anywhere(self.tower, piece, pose, count) if self.anywhere else []
+        return [over_top(self.tower, aim.placement, self.anywhere) for aim in found] or [
+            self.aim(piece, pose)
+        ]
 
     def risk(self, placement: Placement) -> float:
         """The approximate chance that `placement` collapses in this seat's hand."""
-        return quick_risk(self.tower, placement, self.hand)
+        return quick_risk(self.tower, placement, self.hand, self.anywhere)
 
 
 class Strategy:
@@ -89,8 +106,12 @@ class Strategy:
         pose, yaw = piece.playable[rng.integers(len(piece.playable))], rng.uniform(0, 360)
         if top is None:
             return Placement(piece=piece, pose=pose, yaw_deg=yaw)
+        if view.anywhere:
+            top = view.tower.bodies[rng.integers(len(view.tower))]
         x, y, _ = top.position + top.rotation @ (rng.uniform(-0.5, 0.5, 3) * top.piece.shape.extent_mm)
-        return over_top(view.tower, Placement(piece=piece, pose=pose, x_mm=x, y_mm=y, yaw_deg=yaw))
+        return over_top(
+            view.tower, Placement(piece=piece, pose=pose, x_mm=x, y_mm=y, yaw_deg=yaw), view.anywhere
+        )
 
     def take(self, view: View) -> Sequence[Piece]:
         """Which fallen pieces to keep: from `view.state.decision.least` to `.most` of them."""
@@ -124,7 +145,7 @@ class Strategy:
 
 
 class Random(Strategy):
-    """Any piece, in any playable pose, anywhere over the top piece.
+    """Any piece, in any playable pose, over any part of a piece that it may rest on.
 
     Attributes:
         name: "random". It has no parameters.

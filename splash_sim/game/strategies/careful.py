@@ -50,7 +50,7 @@ class Careful(Strategy):
         return max(view.options, key=lambda p: ((p.name not in names) + (p.colour not in colours), ease(p)))
 
     def place(self, view: View) -> Placement:
-        return self.safest(view.tower, view.options, view.hand)
+        return self.safest(view.tower, view.options, view.hand, view.anywhere)
 
     def take(self, view: View) -> Sequence[Piece]:
         return sorted(view.options, key=ease, reverse=True)[: view.state.decision.least]
@@ -73,9 +73,9 @@ class Careful(Strategy):
         """Which of `pieces` should be placed next."""
         if len(pieces) == 1:
             return pieces[0]
-        return self.safest(view.tower, pieces, view.hands[next_builder(view)]).piece
+        return self.safest(view.tower, pieces, view.hands[next_builder(view)], view.anywhere).piece
 
-    def safest(self, tower: Tower, pieces: Iterable[Piece], hand: Hand) -> Placement:
+    def safest(self, tower: Tower, pieces: Iterable[Piece], hand: Hand, anywhere: bool = False) -> Placement:
         """The placement with the least sum of the risk now and the narrowness it leaves."""
         scored: list[tuple[float, Placement]] = []
         good_enough = math.inf
@@ -83,11 +83,11 @@ class Careful(Strategy):
             narrow_top = self._narrowness(ease(piece))
             if narrow_top >= good_enough:
                 break  # the rest are narrower still, by more than any risk that they could save
-            placement, seen = best_aim(tower, piece, steadiest_pose(piece))
-            cost = narrow_top + quick_risk(tower, placement, hand)
+            placement, seen = best_aim(tower, piece, steadiest_pose(piece), anywhere)
+            cost = narrow_top + quick_risk(tower, placement, hand, anywhere)
             good_enough = min(good_enough, cost)
             scored.append((cost + self._narrowness(seen.margin_mm), placement))
-        return over_top(tower, min(scored, key=lambda entry: entry[0])[1])
+        return over_top(tower, min(scored, key=lambda entry: entry[0])[1], anywhere)
 
     def _narrowness(self, room_mm: float) -> float:
         return self.foresight * math.exp(-max(room_mm, -_ROOM_SCALE_MM) / _ROOM_SCALE_MM)

@@ -47,4 +47,8 @@ class Knocker(Careful):
             return view.aim(*frail[0]) if frail else super().place(view)
         piece = strikers(view.options)[0]
         knock = overhanging(view.tower, piece, steadiest_pose(piece), self.overhang, self.turn_deg)
-        return knock if is_over_top(view.tower, knock) else wrecking(view.tower, knock, view.hand)
+        return (
+            knock
+            if is_over_top(view.tower, knock)
+            else wrecking(view.tower, knock, view.hand, anywhere=view.anywhere)
+        )

@@ -35,7 +35,7 @@ class Saboteur(Careful):
         attempts = []
         for piece, pose in sorted(options, key=lambda stance: -stance[0].mass_g):
             start = best_aim(view.tower, piece, pose).placement
-            attempts.append(wrecking(view.tower, start, view.hand, topple=topple))
+            attempts.append(wrecking(view.tower, start, view.hand, topple=topple, anywhere=view.anywhere))
             if view.risk(attempts[-1]) > 0.99:
                 break
         return max(attempts, key=view.risk)

@@ -59,14 +59,16 @@ class Trapper(Careful):
         builder = next_builder(view)
         if builder == view.seat:
             return super().for_the_tower(view, pieces)
-        return max(distinct(pieces), key=lambda piece: _risk(view.tower, piece, view.hands[builder]))
+        return max(
+            distinct(pieces), key=lambda piece: _risk(view.tower, piece, view.hands[builder], view.anywhere)
+        )
 
     def _safe_enough(self, view: View, limit: float) -> Iterator[Placement]:
         """For each piece and pose, the placement that leans the most within the limit on risk."""
         for piece, pose in stances(distinct(view.options)):
-            aim = best_aim(view.tower, piece, pose)
-            if view.risk(centred := over_top(view.tower, aim.placement)) <= limit:
-                leaning = leans(view.tower, aim, _LEANS)
+            aim = best_aim(view.tower, piece, pose, view.anywhere)
+            if view.risk(centred := over_top(view.tower, aim.placement, view.anywhere)) <= limit:
+                leaning = leans(view.tower, aim, _LEANS, view.anywhere)
                 yield next((placement for placement in leaning if view.risk(placement) <= limit), centred)
 
 
@@ -81,10 +83,13 @@ def _trouble(view: View, trap: Placement) -> tuple[float, float]:
         pieces = [piece for piece in pieces if matches(piece, trap.piece)] or pieces
     # The risk turns on the new piece's weight, so the two extremes stand for all.
     by_mass = sorted(distinct(pieces), key=lambda piece: piece.mass_g)
-    risk = choose(_risk(tower, piece, view.hands[following]) for piece in distinct([by_mass[0], by_mass[-1]]))
+    risk = choose(
+        _risk(tower, piece, view.hands[following], view.anywhere)
+        for piece in distinct([by_mass[0], by_mass[-1]])
+    )
     return round(risk, 4), -min(footings(trap.piece.shape)[trap.pose].top_mm)
 
 
-def _risk(tower: Tower, piece: Piece, hand: Hand) -> float:
+def _risk(tower: Tower, piece: Piece, hand: Hand, anywhere: bool) -> float:
     pose = steadiest_pose(piece)
-    return quick_risk(tower, best_aim(tower, piece, pose).placement, hand)
+    return quick_risk(tower, best_aim(tower, piece, pose, anywhere).placement, hand, anywhere)

@@ -10,11 +10,14 @@ from splash_sim.geometry.clipping import nearest_edge
 from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.model.column import FLOOR, MASS, X, Y, Z
 from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.bases import parts_of
 from splash_sim.physics.statics.chain import chain_of
 from splash_sim.physics.statics.column import survey
 from splash_sim.physics.statics.programme import Equilibrium, Pushes
 from splash_sim.physics.statics.stability import Stability, rolls_freely, stability_of
 from splash_sim.physics.tolerances import KNIFE_EDGE_MM, LEVEL_SLOPE, SURE_MARGIN_MM
+
+_WORST_FIRST = (False, None, True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,8 @@ def analyse(tower: Tower) -> Statics:
     if not tower.bodies:
         return Statics(True)
     if (column := tower.column) is None:
+        if len(parts := parts_of(tower)) > 1:
+            return _weakest_of([analyse(part) for part in parts])
         return _analyse_off_column(tower)
     margin, row, _ = survey(*column.arrays, 0.0, 0.0)
     outline = column.contacts[row, : column.corners[row]]
@@ -80,6 +85,8 @@ def stands(tower: Tower) -> bool | None:
     """`analyse(tower).stands`, without the cost of the margin. Within a hair of the edge it gives None."""
     if tower.column is not None or not tower.bodies:
         return analyse(tower).stands
+    if len(parts := parts_of(tower)) > 1:
+        return min(map(stands, parts), key=_WORST_FIRST.index)
     if (curved := _stability(tower)) is not None and not curved.stable:
         return curved.stable
     if curved is not None or not rolls_freely(tower):
@@ -101,6 +108,11 @@ def is_unstable(tower: Tower) -> bool:
 def is_stability_known(tower: Tower) -> bool:
     """False if the tower rests on a curve, and statics cannot tell whether it would stay there."""
     return tower.column is not None or not rolls_freely(tower) or stands(tower) is not None
+
+
+def _weakest_of(parts: list[Statics]) -> Statics:
+    weakest = min(parts, key=lambda part: (_WORST_FIRST.index(part.stands), part.margin_mm or 0.0))
+    return replace(weakest, stability_known=all(part.stability_known for part in parts))
 
 
 @lru_cache(maxsize=16)

@@ -15,25 +15,30 @@ from splash_sim.physics.statics.skip_rule import STANDS, outcome_of_release
 from splash_sim.physics.tolerances import GRAVITY_MM_S2, SEATED_MM, SEATING_RAD, SKIP_SAFETY, TIPPED_RAD
 
 
-def sure_rest(tower: Tower, placement: Placement, lowered: Tower, *, top_only: bool) -> Tower | None:
+def sure_rest(
+    tower: Tower, placement: Placement, lowered: Tower, *, top_only: bool, anywhere: bool = False
+) -> Tower | None:
     """The tower as the release leaves it, if that is sure without an engine.
 
-    `lowered` has the piece level and touching, where its flight ends.
+    `lowered` has the piece level and touching, where its flight ends. It must rest on the top piece, or with
+    `anywhere` on any.
     """
     level, tilted = lowered.bodies[-1], any(placement.tilt_deg)
     if not tower.bodies and _rolls_level(level):
         return lowered  # wherever it rolls to, it lies on the table as it did
     landed = placement.landed()
     start = set_down(tower, replace(landed, tilt_deg=placement.tilt_deg)) if tilted else level
-    friction = math.sqrt(
-        level.piece.friction * (tower.top.piece.friction if tower.top else tower.table_friction)
-    )
+    bearers = tower.bodies if anywhere else filter(None, [tower.top])
+    below = min((body.piece.friction for body in bearers), default=tower.table_friction)
+    friction = math.sqrt(level.piece.friction * below)
     seat = find_seat(start, tower.bodies, SEATING_RAD)
     if seat is None or (seat.turn_rad and seat.steepest >= friction):
         return None
     seated = lowered if seat.body is level else tower.with_bodies((*tower.bodies, seat.body))
     touched, top = _touched(seated), TABLE if tower.top is None else tower.bodies.index(tower.top)
-    if top not in touched or (touched != {top} and (top_only or TABLE in touched)):
+    if not (top in touched or (anywhere and touched)) or (
+        touched != {top} and (top_only or TABLE in touched)
+    ):
         return None
     lean = math.acos(min(float(seat.body.rotation[2] @ level.rotation[2]), 1.0))
     if not touched >= _touched(lowered) or (lean > TIPPED_RAD and _lies_flat(lowered)):

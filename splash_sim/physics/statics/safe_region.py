@@ -10,6 +10,7 @@ from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import area_and_centre, buffers, clip, nearest_edge
 from splash_sim.geometry.rotations import yaw_matrix
+from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.column import profile_of
 from splash_sim.physics.model.decks import Deck, decks_of, hollows_of
 from splash_sim.physics.model.placement import Placement, set_down
@@ -136,7 +137,7 @@ def _seat_on(deck: Deck, tower: Tower, piece: Piece, number: int, yaw_deg: float
         ways = deck.rolling[:, :2]
         region = region - (region - deck.crown) @ ways.T * (height / radii**2) @ ways
     if deck.gap is not None:
-        foot = _sole(pose)
+        foot = sole_of(pose)
         (dx, dy), length = deck.gap[1] - deck.gap[0], math.dist(*deck.gap)
         if foot is None:
             return _NO_SEAT
@@ -183,7 +184,7 @@ class _Sole(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _sole(pose: RestingPose) -> _Sole | None:
+def sole_of(pose: RestingPose) -> _Sole | None:
     """What it stands on. None if that is mostly gaps, as between legs, which would miss a bridge's ends."""
     outline = polygons.hull(np.vstack(pose.feet))
     if sum(map(polygons.area, pose.feet)) < SOLID_SOLE_SHARE * polygons.area(outline):
@@ -211,18 +212,19 @@ def _balancing(tower: Tower, mass_g: float, region: Floats) -> Floats:
     elif (chain := chain_of(tower)) and chain.is_whole and tower.bodies[chain.order[-1]] is tower.top:
         arrays = chain.arrays
     else:
-        return _common(region, _balance_by_programme(tower, mass_g))
+        assert tower.top is not None
+        return _common(region, balance_by_programme(tower, tower.top, mass_g))
     work = buffers(2)
     work[0, : len(region)] = region
     return work[0, : cut_to_balance(*arrays, mass_g, work[0], len(region), work[1])]
 
 
 @lru_cache(maxsize=64)
-def _balance_by_programme(tower: Tower, mass_g: float) -> Floats:
-    assert tower.top is not None
-    added = np.array([mass_g * (body is tower.top) for body in tower.bodies])
+def balance_by_programme(tower: Tower, bearer: Body, mass_g: float) -> Floats:
+    """The polygon over which `bearer` can take that mass, however far it reaches."""
+    added = np.array([mass_g * (body is bearer) for body in tower.bodies])
     for pushes in trusted_pushes(tower):
         if len(shifts := Equilibrium(tower, pushes, added).shifts()) > 2:
             break
-    places: Floats = shifts + tower.top.centre_mm[:2]
+    places: Floats = shifts + bearer.centre_mm[:2]
     return places

@@ -11,6 +11,7 @@ from splash_sim.game.play import count_players, listed, play, round_the_table
 from splash_sim.game.record import GameRecord
 from splash_sim.game.strategies import make_strategy
 from splash_sim.game.strategies.naming import STRATEGIES
+from splash_sim.game.tiles import Tile
 from splash_sim.hands import hand as hands
 from splash_sim.physics.dynamics.engine import SimulationError
 from splash_sim.physics.dynamics.engines import checked_engine
@@ -70,7 +71,7 @@ class SplashConditions(Conditions):
     @staticmethod
     def change(key: str, loaded: Any, path: str, value: Any) -> Any:
         if key == "rules":
-            return with_key(loaded, path, value)
+            return _changed_rules(loaded, path, value)
         if key == "hand":
             return _changed_hands(loaded, path, value)
         return loaded.with_changes(*_kind_and_field(loaded, path), value)
@@ -250,6 +251,16 @@ def _rules_table(value: Any, folder: Path) -> dict[str, Any]:
         value = rules.load_rules(name_or_path(value, rules.PRESETS, folder))
     defaults = rules.load_rules(value.preset)
     return {key: item for key, item in value if key == "preset" or item != getattr(defaults, key)}
+
+
+def _changed_rules(table: dict[str, Any], path: str, value: Any) -> dict[str, Any]:
+    """`path` is an option, or "base.key" for one of the base's own."""
+    option, _, key = path.partition(".")
+    if not key or plain_name(option) != "base":
+        return with_key(table, path, value)
+    base = next((item for name, item in table.items() if plain_name(name) == "base"), None)
+    keys = base.model_dump() if isinstance(base, Tile) else base if isinstance(base, Mapping) else {}
+    return with_key(table, "base", with_key(keys, key, value))
 
 
 def _hand(source: Any, folder: Path) -> hands.Hand:

@@ -8,6 +8,7 @@ from typing import Any
 
 from splash_sim.game.events import Event
 from splash_sim.game.record import GameRecord
+from splash_sim.game.tiles import TILE_ID
 from splash_sim.study.games.conditions import join_seats
 
 Row = dict[str, Any]
@@ -51,13 +52,14 @@ def game_row(record: GameRecord) -> Row:
 
 def _placement_rows(record: GameRecord) -> Iterator[Row]:
     for event in _of_type(record, "place"):
+        on_piece = event["on"] not in (None, TILE_ID)
         yield {
             "turn": event["turn"] - 1,
             "seat": event["seat"],
             "shape": event["shape"],
             "pose": event["pose_name"],
-            "on_shape": event["on_shape"] or "",
-            "on_pose": event["on_pose"] or "",
+            "on_shape": event["on_shape"] if on_piece else "",
+            "on_pose": event["on_pose"] if on_piece else "",
             "tower_size": event["height"],
             "tower_height_mm": round(event["height_mm"], _DECIMALS),
             "margin_mm": event["margin_mm"],

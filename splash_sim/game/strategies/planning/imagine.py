@@ -23,12 +23,15 @@ from splash_sim.game.strategies.planning import column, knocks, misses, records
 from splash_sim.game.strategies.planning.records import AWAY, FIRST_ENDS, GAME, NOBODY, POOL, TABLE
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.hand import Hand
-from splash_sim.physics.model.placement import Placement
+from splash_sim.physics.model.placement import Placement, is_over_top
 from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.bases import base_of, loose_bodies, parts_of
+from splash_sim.physics.tolerances import TOUCH_MM
 from splash_sim.pieces.piece import Piece
 
 Records = NDArray[np.void]  # always of length one
 HORIZON_TURNS = 200  # an imagined game that lasts longer is won by nobody
+_PLACE_WIDTHS = 1.5  # assumed: a piece on a base takes up a square this many times its own length
 
 
 class Imagination:
@@ -43,8 +46,9 @@ class Imagination:
         self._heading = top_heading_deg(state.tower)
         self.table = self._encode_table(state, hands)
         self.scatters = misses.tabulate(tuple(hand.model for hand in hands))
-        self._built = self._encode_tower(state.tower)
-        self._frailties = {} if state.rules.traps_pay else self._try_bases(state.tower, hands, trials)
+        self._built = _filled(self._encode_tower(state), room=_room(state))
+        knockable = not state.rules.traps_pay and state.rules.base is None
+        self._frailties = self._try_bases(state.tower, hands, trials) if knockable else {}
         self._encode_frailties(state.tower)
 
     def game(
@@ -77,11 +81,13 @@ class Imagination:
             game["first_aim"] = self._turned(first.x_mm, first.y_mm)
             footing = footings(first.piece.shape)[first.pose]
             game["first_sides"] = self._lined_up(footing, footing.heading_deg + first.yaw_deg)
+            game["first_aside"] = state.rules.anywhere and _is_aside(state.tower, first)
             if not state.tower.bodies:
                 _filled(game, base_frailty=self._frailties.get((first.piece.name, first.pose), []))
         if count := min(len(ends), FIRST_ENDS):
             spread = [ends[int((index + 0.5) * len(ends) / count)] for index in range(count)]
-            _filled(game, first_trials=count, first_ends=spread)
+            unseen = len(state.tower) - int(game["height"][0])
+            _filled(game, first_trials=count, first_ends=[max(end - unseen, 0) for end in spread])
         return game
 
     def _try_bases(
@@ -122,6 +128,7 @@ class Imagination:
             last_gift_wins=rules.give_last == "wins",
             drop_to_previous=rules.drop_to == "previous",
             drops_win=rules.drops_result == "win",
+            based=rules.base is not None,
             max_take=rules.max_take,
             drops_to_end=[rules.drop_limit(seat) for seat in range(state.players)],
             shares=list(state.shares),
@@ -138,8 +145,12 @@ class Imagination:
             sides=[_steady_and_narrow(piece) for piece in pieces],
         )
 
-    def _encode_tower(self, tower: Tower) -> Records:
-        bodies = sorted((tower.bodies[index] for index in tower.upwards), key=lambda body: body is tower.top)
+    def _encode_tower(self, state: GameState) -> Records:
+        tower = state.tower
+        # On a base, the column is the part that has the top piece.
+        part = next(part for part in parts_of(tower) if not tower.bodies or tower.top in part.bodies)
+        upwards = (part.bodies[index] for index in part.upwards if part.bodies[index] is not base_of(tower))
+        bodies = sorted(upwards, key=lambda body: body is tower.top)
         stack = [self._number[body.piece.id] for body in bodies]
         game = _filled(np.zeros(1, GAME), height=len(bodies), stack=stack)
         levels = game["column"][0]
@@ -160,6 +171,22 @@ class Imagination:
     def _turned(self, x: float, y: float) -> tuple[float, float]:
         cos, sin = math.cos(math.radians(self._heading)), math.sin(math.radians(self._heading))
         return float(x * cos + y * sin), float(y * cos - x * sin)
+
+
+def _room(state: GameState) -> int:
+    """Roughly how many more pieces the base has room for."""
+    if not state.rules.anywhere or (base := base_of(state.tower)) is None:
+        return 0
+    widths = [max(steadiest(piece).foot_mm) for piece in state.pieces]
+    along, across = footings(base.piece.shape)[pose_index(base)].top_mm
+    places = along * across / (_PLACE_WIDTHS * max(float(np.mean(widths)), 1.0)) ** 2
+    lying = sum(base.bounds[1, 2] + TOUCH_MM >= body.bounds[0, 2] for body in state.tower.bodies[1:])
+    return max(int(places) - int(lying), 0)
+
+
+def _is_aside(tower: Tower, placement: Placement) -> bool:
+    """Whether the piece misses the column that there is."""
+    return bool(loose_bodies(tower)) and not is_over_top(tower, placement)
 
 
 def _filled(record: Records, **fields: Any) -> Records:

@@ -16,6 +16,7 @@ from splash_sim.judge.judge import Judge
 from splash_sim.physics.model.placement import Placement, is_over_top, stacked
 from splash_sim.physics.model.surface import Surface
 from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.bases import loose_bodies
 from splash_sim.pieces.piece import Piece
 
 Way = tuple[float, float, int]  # the overhang, turn and side that `overhanging` takes
@@ -37,13 +38,15 @@ class Knock(NamedTuple):
         return self.standing.count(0) / len(self.standing)
 
 
-def best_knock(tower: Tower, striker: Piece, hand: Hand, trials: int) -> Knock | None:
+def best_knock(
+    tower: Tower, striker: Piece, hand: Hand, trials: int, judge: Judge | None = None
+) -> Knock | None:
     """The overhang that fells most, in at most `trials` simulations. None if none fells another piece."""
-    if trials < LEAST_TRIALS or tower.top is None:
+    if trials < LEAST_TRIALS or tower.top is None or not loose_bodies(tower):
         return None
     if len(tower) == 1 and tower.column is not None:
         return knock_on_base(tower.top.piece, pose_index(tower.top), tower.table, striker, hand, trials)
-    return _search(tower, striker, hand, trials)
+    return _search(tower, striker, hand, trials, judge or Judge())
 
 
 def knock_on_base(
@@ -68,12 +71,12 @@ def _remembered(
 ) -> Knock | None:
     bare = Tower((), table.friction, "", table.restitution, table.rolling_resistance_mm)
     lined_up = Placement(base, pose, yaw_deg=-footings(base.shape)[pose].heading_deg)
-    return _search(stacked(bare, lined_up), striker, hand, trials)
+    return _search(stacked(bare, lined_up), striker, hand, trials, Judge())
 
 
-def _search(tower: Tower, striker: Piece, hand: Hand, trials: int) -> Knock | None:
+def _search(tower: Tower, striker: Piece, hand: Hand, trials: int, judge: Judge) -> Knock | None:
     """Sequential halving. Its releases come from a fixed seed, so a remembered result is the same result."""
-    judge, rng, height = Judge(), np.random.default_rng(0), len(tower)
+    rng, height = np.random.default_rng(0), len(tower)
     aims = {way: overhanging(tower, striker, steadiest_pose(striker), *way) for way in _WAYS}
     standing: dict[Way, list[int]] = {way: [] for way in aims if is_over_top(tower, aims[way])}
 

@@ -10,6 +10,7 @@ import numpy as np
 from splash_sim.core.checks import whole_number
 from splash_sim.game.engine import drop_taker, step
 from splash_sim.game.footprints import footings, steadiest_pose
+from splash_sim.game.match import judge_for
 from splash_sim.game.state import Choice
 from splash_sim.game.strategies.aims import (
     best_aim,
@@ -28,6 +29,7 @@ from splash_sim.game.strategies.planning.knocks import best_knock
 from splash_sim.game.strategies.planning.rollout import outcomes
 from splash_sim.game.strategies.trapper import Trapper
 from splash_sim.geometry.arrays import Floats
+from splash_sim.judge.judge import Judge
 from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.placement import Placement, is_over_top
 
@@ -35,6 +37,7 @@ MAX_BUDGET = 1_000_000
 _GAMES_A_TRIAL = 32  # of the budget, for each simulation in one search of a knock
 _MOST_TRIALS = 512
 _LEANS = (0.4,)
+_SITES = 3  # the safe regions that it tries, where a piece may go anywhere
 _DOUBT = 0.75  # standard errors by which a plan must beat the usual choice
 _CAREFUL, _TRAPPER = Careful(), Trapper()
 
@@ -128,10 +131,10 @@ def _rounds(plans: int) -> int:
 
 def _knocks(view: View, trials: int) -> list[Plan]:
     """Where a collapse pays, the placements found to take other pieces down, the best first."""
-    plans = []
+    plans, judge = [], judge_for(view.state.rules, Judge())
     if view.state.decision.kind == "place" and not view.state.rules.traps_pay:
         for piece in strikers(view.options):
-            if knock := best_knock(view.tower, piece, view.hand, trials):
+            if knock := best_knock(view.tower, piece, view.hand, trials, judge):
                 aim = overhanging(view.tower, piece, steadiest_pose(piece), *knock.way)
                 plans += [Plan(aim, knock.standing)] * is_over_top(view.tower, aim)
     return sorted(plans, key=lambda plan: sum(plan.ends) / len(plan.ends))
@@ -149,11 +152,11 @@ def _usual(view: View, knocks: Sequence[Plan]) -> Plan:
         return Plan(choice)
     if rules.lone_fall == "retry":
         return knocks[0] if knocks else Plan(choice)
-    return Plan(wrecking(view.tower, choice, view.hand))
+    return Plan(wrecking(view.tower, choice, view.hand, anywhere=view.anywhere))
 
 
 def _plans(view: View) -> Iterator[Plan]:
-    state, decision = view.state, view.state.decision
+    state, decision, anywhere = view.state, view.state.decision, view.anywhere
     pieces = distinct(view.options, by_colour=state.rules.matching != "none")
     if decision.kind == "take":
         for reverse in (True, False):
@@ -161,14 +164,17 @@ def _plans(view: View) -> Iterator[Plan]:
             yield from (Plan(ranked[:count]) for count in sorted({decision.least, decision.most}))
     elif decision.kind == "place":
         for piece, pose in stances(pieces):
-            aim = best_aim(view.tower, piece, pose)
-            yield Plan(over_top(view.tower, aim.placement))
+            aim = best_aim(view.tower, piece, pose, anywhere)
+            yield Plan(over_top(view.tower, aim.placement, anywhere))
+            if anywhere:
+                yield from map(Plan, view.aims(piece, pose, _SITES)[1:])
             along, across = footings(piece.shape)[pose].top_mm
             if along != across and view.tower.top is not None:
-                yield Plan(over_top(view.tower, replace(aim.placement, yaw_deg=aim.placement.yaw_deg + 90)))
-            yield from map(Plan, leans(view.tower, aim, _LEANS))
+                turned = replace(aim.placement, yaw_deg=aim.placement.yaw_deg + 90)
+                yield Plan(over_top(view.tower, turned, anywhere))
+            yield from map(Plan, leans(view.tower, aim, _LEANS, anywhere))
             if pose == piece.playable[0] and view.tower.top is not None:
-                yield Plan(wrecking(view.tower, aim.placement, view.hand))
+                yield Plan(wrecking(view.tower, aim.placement, view.hand, anywhere=anywhere))
     else:
         # Whose piece is borrowed matters, so like pieces are not merged.
         yield from map(Plan, view.options if decision.kind == "borrow" else pieces)
@@ -180,6 +186,6 @@ def _start(view: View, imagination: Imagination, plan: Plan) -> Records:
     if after.held is None:
         return imagination.game(after)
     hand = view.hands[after.builder]
-    placement = after.intended or _CAREFUL.safest(after.tower, [after.held], hand)
-    risk = quick_risk(after.tower, placement, hand)
+    placement = after.intended or _CAREFUL.safest(after.tower, [after.held], hand, view.anywhere)
+    risk = quick_risk(after.tower, placement, hand, view.anywhere)
     return imagination.game(after, placement, risk, plan.ends)

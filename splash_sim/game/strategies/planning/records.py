@@ -19,7 +19,7 @@ DRAFT, OFFER, LAND, TAKE, GIFT, OVER = range(6)
 NOBODY = -1
 FIRST_ENDS = 32  # how many trials of the next placement a game can hold
 
-_RULES = "boxed matching teams take_all retry last_gift_wins drop_to_previous drops_win"
+_RULES = "boxed matching teams take_all retry last_gift_wins drop_to_previous drops_win based"
 _LIMITS = "planner players pieces max_take max_turns"
 _PROGRESS = "phase seat builder previous owner held height turns winner logged draws seed"
 
@@ -50,12 +50,14 @@ GAME = np.dtype(
     [
         *((name, np.int64) for name in _PROGRESS.split()),
         ("base_frailty", np.float64, MAX_PLAYERS),  # by seat, the chance of knocking the present base over
+        ("room", np.int64),  # how many more pieces can be laid safely on the base, beside the column
         ("knocks", np.int64, MAX_PLAYERS),  # 1 for a seat that tries to
         ("luck", np.float64),  # what collapses were worth to the planner, less what was to be expected
         # The next placement, if it is known better than the rest; otherwise its risk is negative.
         ("first_risk", np.float64),
         ("first_aim", np.float64, 2),
         ("first_sides", np.float64, 5),
+        ("first_aside", np.int64),  # 1 if it goes elsewhere than on the column
         ("first_trials", np.int64),  # how many of `first_ends` are filled
         ("first_ends", np.int16, FIRST_ENDS),  # how many pieces stood after each trial in the engine
         ("counts", np.int64, MAX_PLAYERS),  # the size of each reserve

@@ -3,7 +3,8 @@
 Imagined players rank the pieces at random, borrow from the fullest reserve, take as few pieces as they may,
 and aim at the safest point. Where traps pay, they build in narrow poses and lean to giving heavy pieces.
 Where a collapse pays, they cause one, and most try to take the base too. Whoever starts a tower then lays a
-firm base if they lead the race for drops, and a frail one if they do not.
+firm base if they lead the race for drops, and a frail one if they do not. Where a piece may go anywhere,
+they lay pieces on the tile while it has room, and then build on the tallest column.
 """
 
 import math
@@ -134,6 +135,13 @@ def _land(table: Table, scatters: Floats, game: Game) -> int:
     scattered, cos, sin = table.scattered[seat], table.heading[0], table.heading[1]
     first, game.first_risk = risk >= 0, -1.0
     game.stack[level], game.height = piece, level + 1
+    wrecks = not first and (level > 0 or table.based) and _means_to_wreck(table, game)
+    if game.first_aside if first else game.room > 0 and not wrecks:
+        game.draws = table.pieces + game.turns * (2 * _TRIES + 1)
+        if first and _uniform(game) < risk:
+            return int(level)
+        game.height, game.room = level, game.room - 1
+        return STANDS
     if first:
         x, y, sides = game.first_aim[0], game.first_aim[1], game.first_sides[:]
         if game.first_trials:
@@ -141,14 +149,14 @@ def _land(table: Table, scatters: Floats, game: Game) -> int:
             if standing <= level:
                 return standing
             risk = 0.0
-    elif level > 0 and _means_to_wreck(table, game):
+    elif wrecks:
         game.draws = table.pieces + game.turns * (2 * _TRIES + 1)
         return 0 if game.knocks[seat] and _uniform(game) < game.base_frailty[seat] else int(level)
     else:
         x, length = safe_span(column, level, mass, 0)
         y, width = safe_span(column, level, mass, 1)
         narrow = table.traps
-        if level == 0 and table.wrecks:
+        if level == 0 and table.wrecks and not table.based:
             narrow = int(_trails(table, game, seat))
             game.base_frailty[:] = table.frailty[piece, narrow]
         sides = table.sides[piece, narrow][:]
