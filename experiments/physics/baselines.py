@@ -33,6 +33,11 @@ def collapsed(setting, centres, quaternions):
     return False
 
 
+def _box_of(body):
+    solid = body.piece.shape.exact_solid(body.rotation)
+    return solid.size_mm if solid and solid.kind == "box" else None
+
+
 @cache
 def _client():
     client = pybullet.connect(pybullet.DIRECT)
@@ -58,8 +63,8 @@ def plain_pybullet(setting):
     handles = []
     for body in setting.starts:
         piece, collider = body.piece, collider_of(body.piece.shape)
-        if piece.shape.box_mm is not None:
-            half = [UNIT * length / 2 for length in piece.shape.box_mm]
+        if (box_mm := _box_of(body)) is not None:
+            half = [UNIT * length / 2 for length in box_mm]
             shape = pybullet.createCollisionShape(pybullet.GEOM_BOX, halfExtents=half, **at)
         else:
             (hull,) = collider.hulls(0.001 / UNIT)
@@ -78,7 +83,9 @@ def plain_pybullet(setting):
             angularDamping=0,
             **at,
         )
-    pybullet.resetBaseVelocity(handles[-1], [UNIT * speed for speed in (*setting.velocity_mm_s, 0)], **at)
+    pybullet.resetBaseVelocity(
+        handles[-1], [UNIT * speed for speed in setting.starts[-1].velocity_mm_s], **at
+    )
     pybullet.stepSimulation(**at)
     centres, turns = zip(*(pybullet.getBasePositionAndOrientation(one, **at) for one in handles), strict=True)
     return collapsed(setting, centres, [(w, x, y, z) for x, y, z, w in turns])
@@ -94,7 +101,7 @@ def in_mujoco(setting, settings):
     """Newton's solver, with contacts as stiff as the step allows."""
     model = mujoco.MjModel.from_xml_string(_as_mjcf(setting, settings))
     data = mujoco.MjData(model)
-    data.qvel[-6:-4] = UNIT * np.array(setting.velocity_mm_s)
+    data.qvel[-6:-3] = UNIT * np.array(setting.starts[-1].velocity_mm_s)
     mujoco.mj_step(model, data, nstep=round(SIMULATED_S * settings.hz))
     poses = data.qpos.reshape(-1, 7)
     return collapsed(setting, poses[:, :3], poses[:, 3:])
@@ -108,8 +115,8 @@ def _as_mjcf(setting, settings):
     meshes, bodies = {}, []
     for body in setting.starts:
         piece, collider = body.piece, collider_of(body.piece.shape)
-        if piece.shape.box_mm is not None:
-            geometry = f'type="box" size="{_words(UNIT / 2 * np.array(piece.shape.box_mm))}"'
+        if (box_mm := _box_of(body)) is not None:
+            geometry = f'type="box" size="{_words(UNIT / 2 * np.array(box_mm))}"'
         else:
             (hull,) = collider.hulls(0.0)
             name = f"m{piece.shape.digest}"

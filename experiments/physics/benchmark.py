@@ -1,16 +1,17 @@
-"""Speed and accuracy beside a plain PyBullet script and MuJoCo, on one core. Prints Markdown tables.
+"""Speed and accuracy of whole games, beside a plain PyBullet script and a tuned MuJoCo one.
 
-Needs the `benchmark` extra, and takes about ten minutes.
+Needs the `benchmark` extra, and takes about ten minutes of one core.
 """
 
 import argparse
 import time
+from collections import defaultdict
 from functools import partial
 from itertools import product
 
 import numpy as np
 from baselines import MujocoSettings, in_mujoco, plain_pybullet
-from validate import fine_step, is_far_from_edge, share
+from common import ENGINES, converged, is_far_from_edge, print_table, share
 
 import splash_sim
 from splash_sim import Judge, Placement, Tower
@@ -19,7 +20,6 @@ from splash_sim.physics.model.scenario import Scenario
 
 MUJOCO_GRID = [MujocoSettings(*row) for row in product((125, 250, 500, 1000, 2000), (0.999, 0.9999), (2, 10))]
 MARGINS_MM = ((-0.5, -0.05), (0.05, 0.2), (0.2, 0.5), (0.5, 5))
-STACK = ["large_cube", "plate", "small_cube", "stick", "large_cube"]
 
 
 def timed(function, cases):
@@ -55,7 +55,7 @@ def tuned_mujoco(count):
     towers, falls = zip(*columns(count, seed=1), strict=True)
     scores = {}
     for settings in MUJOCO_GRID:
-        answers, seconds = timed(partial(in_mujoco, settings=settings), list(map(Scenario.at_rest, towers)))
+        answers, seconds = timed(partial(in_mujoco, settings=settings), list(map(Scenario.of_tower, towers)))
         scores[settings] = agreement(answers, falls), seconds
     best = max(right for right, _ in scores.values())
     chosen = min((key for key in scores if scores[key][0] >= best - 1), key=lambda key: scores[key][1])
@@ -63,64 +63,46 @@ def tuned_mujoco(count):
     return partial(in_mujoco, settings=chosen)
 
 
-def towers_at_rest(baselines, count):
-    towers, falls = zip(*columns(count, seed=2), strict=True)
-    methods = {name: lambda tower, run=run: run(Scenario.at_rest(tower)) for name, run in baselines.items()}
-    for physics in ("bullet", "auto"):
-        methods[f"`{physics}`"] = lambda tower, physics=physics: Judge(physics).settle(tower).collapsed
-    print("| Method | Right (95% interval) | ms a tower |\n|---|---|---|")
-    for name, method in methods.items():
-        answers, seconds = timed(method, towers)
-        print(f"| {name} | {share(agreement(answers, falls), count)} | {1e3 * seconds:.1f} |", flush=True)
-
-
 def whole_games(baselines, games, checked):
-    """`auto` is timed for whole games, with the strategies and the rules. The others only simulate."""
-    records, seconds = timed(lambda seed: splash_sim.play(seed=seed), range(1000, 1000 + games))
-    steps = [step for record in records for step in record.steps]
-    runs = {}
-    for name, run in baselines.items():
-        answers, each = timed(run, list(map(setting_of, steps)))
-        runs[name] = answers, each * len(steps) / games
-    runs["`auto`"] = [step.verdict.collapsed for step in steps], seconds
+    """`auto` is timed for whole games, with the strategies and the rules. The scripts only simulate.
+
+    The methods take turns, game by game, so that a change in the machine's speed slows them all alike.
+    """
+    judges = {f"`auto` on {engine}": Judge(engine=engine) for engine in ENGINES}
+    seconds, answers, steps = defaultdict(list), defaultdict(list), []
+    for seed in range(1000, 1000 + games):
+        records = {}
+        for name, judge in judges.items():
+            records[name], taken = timed(partial(game, judge), [seed])
+            seconds[name].append(taken / len(records[name][0].steps))
+        own = next(iter(records.values()))[0].steps
+        steps += own
+        for name, run in baselines.items():
+            fell, each = timed(run, list(map(setting_of, own)))
+            seconds[name].append(each)
+            answers[name] += fell
     far = [at for at, step in enumerate(steps) if is_far_from_edge(step.verdict)]
-    sample = np.random.default_rng(0).permutation(far)[:checked]
-    truths = [fine_step(("adult", steps[at].tower, steps[at].placement, False)) for at in sample]
-    falls = sum(record.collapses for record in records)
-    print(f"\n{games} games, with {len(steps)} placements and {falls} collapses.\n")
-    print(
-        "| Method | Agrees with the fine step (95% interval) | ms a game | Times faster |\n|---|---|---|---|"
-    )
-    plain = next(iter(runs.values()))[1]
-    for name, (answers, taken) in runs.items():
-        right = share(agreement([answers[at] for at in sample], truths), len(sample))
-        print(f"| {name} | {right} | {1e3 * taken:,.0f} | {plain / taken:.1f} |", flush=True)
+    sample = np.random.default_rng(0).permutation(far)[:checked].tolist()
+
+    def verdicts(judge):
+        return [judge.survivor(steps[at].tower, steps[at].placement) is None for at in sample]
+
+    truths = verdicts(converged("pybullet"))
+    found = {name: [answers[name][at] for at in sample] for name in baselines}
+    found |= {name: verdicts(judge) for name, judge in judges.items()}
+    draws = np.random.default_rng(0).integers(games, size=(2000, games))
+    plain, rows = np.array(seconds[next(iter(baselines))]), []
+    for name, fell in found.items():
+        own = np.array(seconds[name])
+        low, high = np.percentile(plain[draws].sum(axis=1) / own[draws].sum(axis=1), [2.5, 97.5])
+        faster = f"{plain.sum() / own.sum():.1f} ({low:.1f} to {high:.1f})"
+        rows.append([name, share(agreement(fell, truths), len(sample)), f"{1e3 * own.mean():.1f}", faster])
+    print(f"{games} games, with {len(steps):,} placements.\n")
+    print_table(["Method", "Agrees with a converged run", "ms a placement", "Times faster"], rows)
 
 
-def odds(samples):
-    """A sample of a stack is up to five placements, but is set against the plain script's last one alone."""
-    box, tower = list(splash_sim.load_pieces().pieces()), Tower()
-    for name in STACK:
-        piece = box.pop([piece.name for piece in box].index(name))
-        under, tower = tower, splash_sim.stacked(tower, Placement(piece))
-    hand, rng = splash_sim.load_hand(), np.random.default_rng(0)
-    releases = [
-        SplashFalls.of_placement(under, hand.release(Placement(piece), under, rng)).scenario
-        for _ in range(50)
-    ]
-    verdict_s = timed(plain_pybullet, releases)[1]
-    print(f"\nThe plain script takes {1e3 * verdict_s:.0f} ms for the last placement of {','.join(STACK)}.\n")
-    print("| Odds | Collapse (95% interval) | Undecided | Simulated | µs a sample | Times cheaper |")
-    print("|---|---|---|---|---|---|")
-    for name, call in (
-        ("That placement", partial(splash_sim.placement_odds, under, piece, workers=1)),
-        ("The whole stack", partial(splash_sim.stack_odds, STACK, workers=1)),
-    ):
-        call(samples=100)  # compiles
-        (found,), seconds = timed(lambda count, call=call: call(samples=count), [samples])
-        chance = f"{found.p_collapse:.2%} ({found.ci_low:.2%} to {found.ci_high:.2%})"
-        cost = f"{1e6 * seconds / samples:.2f} | {verdict_s * samples / seconds:,.0f}"
-        print(f"| {name} | {chance} | {found.undecided:,} | {found.simulated} | {cost} |")
+def game(judge, seed):
+    return splash_sim.play(seed=seed, referee=judge)
 
 
 def main():
@@ -131,12 +113,10 @@ def main():
     def sized(count):
         return max(round(count * scale), 2)
 
-    for seed in range(3):
-        splash_sim.play(seed=seed)  # compiles
-    baselines = {"Plain PyBullet script": plain_pybullet, "MuJoCo": tuned_mujoco(sized(40))}
-    towers_at_rest(baselines, sized(80))
-    whole_games(baselines, sized(40), sized(120))
-    odds(sized(1_000_000))
+    for engine, seed in product(ENGINES, range(10)):
+        game(Judge(engine=engine), seed)  # compiles
+    baselines = {"Plain PyBullet script": plain_pybullet, "Tuned MuJoCo script": tuned_mujoco(sized(40))}
+    whole_games(baselines, sized(40), sized(300))
 
 
 if __name__ == "__main__":
