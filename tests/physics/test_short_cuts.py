@@ -4,10 +4,15 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from scipy.integrate import solve_ivp
+from scipy.optimize import lsq_linear
+from scipy.spatial.transform import Rotation
 
 from splash_sim import Judge, Placement, Tower, analyse
 from splash_sim.physics.dynamics.engines import ENGINES
 from splash_sim.physics.dynamics.short_cuts import NO_SHORT_CUTS, ShortCuts
+from splash_sim.physics.dynamics.short_cuts.flight import fly, least_gap
+from splash_sim.physics.dynamics.short_cuts.retiring import find_retiring
 from splash_sim.physics.dynamics.short_cuts.rewinding import History
 from tests.physics.builders import block, cubes, piece, random_column
 
@@ -125,3 +130,51 @@ def test_pinning_leaves_only_the_neighbours_of_a_loose_brick_free(metered):
     )
     assert verdict.fallen == ("loose",)
     assert len(meter.fixed) > 15 and meter.body_steps < 8 * meter.steps
+
+
+def state_of(centre, turn, velocity=(0, 0, 0), spin=(0, 0, 0)):
+    return np.array([*centre, *np.roll(turn.as_quat(), 1), *velocity, *spin], float)
+
+
+def test_a_flight_follows_eulers_equations():
+    moments, turn, spin = np.array([4.0, 30.0, 31.5]), Rotation.random(rng=1), np.array([20.0, -9.0, 14.0])
+
+    def rates(_, now):
+        own, (a, b, c) = now[:3], now[:3]
+        turning = now[3:].reshape(3, 3) @ [[0, -c, b], [c, 0, -a], [-b, a, 0]]
+        return [*(np.cross(moments * own, own) / moments), *turning.ravel()]
+
+    start = [*turn.inv().apply(spin), *turn.as_matrix().ravel()]
+    end = solve_ivp(rates, (0, 0.2), start, rtol=1e-9).y[3:, -1].reshape(3, 3)
+    state = state_of((0, 0, 300), turn, (50, 0, 0), spin)
+    for _ in range(80):
+        fly(state, moments, 0.0025)
+    assert state[:3] == pytest.approx([10, 0, 300 - 9810 * 0.02])
+    assert Rotation.from_quat(np.roll(state[3:7], -1)).as_matrix() == pytest.approx(end, abs=0.01)
+
+
+def test_the_gap_between_boxes_is_never_overstated_and_is_positive_if_they_are_apart():
+    rng, apart = np.random.default_rng(0), 0
+    for _ in range(60):
+        halves, turns, centre = rng.uniform(1, 12, (2, 3)), Rotation.random(2, rng=rng), rng.normal(0, 12, 3)
+        axes, limits = np.hstack([turns[0].as_matrix(), -turns[1].as_matrix()]), halves.ravel()
+        distance = np.linalg.norm(lsq_linear(axes, centre, (-limits, limits), method="bvls").fun)
+        gap = least_gap(state_of((0, 0, 0), turns[0]), halves[0], state_of(centre, turns[1]), halves[1])
+        assert gap <= distance + 1e-9 and (gap > 0) == (distance > 1e-9)
+        apart += gap > 0
+    assert 10 < apart < 50
+
+
+@pytest.mark.parametrize(
+    ("shelf_mm", "kick_mm_s", "retires"), [(30, 0, True), (40, 0, False), (30, 20, False)]
+)
+def test_a_piece_retires_once_it_flies_freely_and_will_miss(shelf_mm, kick_mm_s, retires):
+    """The chip passes the shelf's height 36.8 mm out."""
+    level = Rotation.identity()
+    states = np.array([state_of((0, 0, 40), level), state_of((22.5, 0, 141.5), level, (100, 0, 0))])
+    last = states.copy()
+    last[1, 9] += 9810 * 0.01 + kick_mm_s
+    halves = np.array([(shelf_mm, 3, 0.5), (1.5, 1.5, 1.5)])
+    sizes = np.linalg.norm(halves, axis=1), halves, np.ones((2, 3))
+    clear, flying = find_retiring(states, last, 0.01, *sizes, np.array([False, True]), np.array([1]), 60.0)
+    assert (clear.tolist(), flying) == ([False, retires], not kick_mm_s)

@@ -18,6 +18,9 @@ class Collider:
             axes[:, 2] = np.cross(axes[:, 0], axes[:, 1])
         self.axes: Floats = axes  # columns, in the shape's frame
         self.moments_mm2: list[float] = moments.tolist()
+        self.halves_mm: list[float] = (
+            np.abs(np.vstack(self.hulls(0.0))).max(axis=0).tolist()
+        )  # of a box round it
         self.radius_mm = float(np.linalg.norm(np.vstack(self.hulls(0.0)), axis=1).max())
 
     def hulls(self, inset_mm: float) -> list[Floats]:

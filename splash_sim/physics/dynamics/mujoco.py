@@ -39,7 +39,7 @@ from splash_sim.physics.dynamics.mujoco_models import (
 from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.tolerances import BOUNCE_FLOOR_MM_S, GRAVITY_MM_S2, OVERLAP_RECOVERY_S
 
-_FIXED_BATCH = 4
+_FIXED_BATCH = 8
 _PARKED = (0.0, 0.0, -1000.0)  # far under the table, which a fixed geom does not touch
 _LOCK = threading.RLock()  # models are shared
 

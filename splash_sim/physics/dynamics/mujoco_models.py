@@ -52,7 +52,7 @@ def feet_of(footing: Footing | None, unit: float) -> Floats:
     return feet
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def model_for(free: tuple[int, ...], fixed: int, shapes: tuple[Shape, ...], unit: float) -> Model:
     """A free body for each count of geoms in `free`, then `fixed` mocap bodies of one geom each."""
     import mujoco

@@ -85,6 +85,7 @@ class PyBullet:
         self._speed = self._unit * math.sqrt(stage.scale)  # engine speed per mm/s at the boxed set's size
         self._shapes: dict[tuple[str, bool], int] = {}
         self._free: dict[int, _Free] = {}
+        self._waiting: dict[int, list[tuple[int, Body, list[float]]]] = {}  # fixed bodies to make, by shape
         self._batches, self._step_s, self._stepping = 0, 0.0, Stepping(1, 1)
         self._fresh = False  # whether bodies have come that have no contacts yet
         self._dropping: dict[int, float] = {}  # bodies that fall level, and the heights at which they land
@@ -118,12 +119,17 @@ class PyBullet:
 
     def add(self, number: int, body: Body, state: Floats, *, fixed: bool = False) -> None:
         self._fresh = True
-        self._create(number, body, state, fixed)
-        footing = None if fixed else self._stage.footing(number)
+        if fixed:
+            self._waiting.setdefault(self._shape(body), []).append((number, body, state.tolist()))
+            return
+        self._create_fixed()
+        self._create(number, body, state)
+        footing = self._stage.footing(number)
         if footing and state[2] > footing.lands_at_mm + TOUCH_MM and not state[SPIN].any():
             self._dropping[number] = footing.lands_at_mm
 
     def remove(self, number: int) -> None:
+        self._create_fixed()
         self._free.pop(number, None)
         self._dropping.pop(number, None)
         self._bullet.removeBody(self._handles.pop(number), self._client)
@@ -133,6 +139,7 @@ class PyBullet:
         self._bullet.resetBaseVelocity(self._handles[number], velocity, spin, self._client)
 
     def advance(self, batches: int = 1) -> None:
+        self._create_fixed()
         for _ in range(batches):
             if self._batches % BATCHES_A_TICK == 0:
                 self._choose_solvers()
@@ -162,12 +169,33 @@ class PyBullet:
             found[other] = found.get(other, 0.0) + point[9] * size
         return found
 
-    def _create(self, number: int, body: Body, state: Floats, fixed: bool) -> None:
+    def _create_fixed(self) -> None:
+        """Bodies of one shape are made in one call, which costs little more than making one."""
+        bullet, client, unit = self._bullet, self._client, self._unit
+        while self._waiting:
+            shape, alike = self._waiting.popitem()
+            handles = bullet.createMultiBody(
+                0,
+                shape,
+                batchPositions=[(0, 0, 0)] * len(alike),
+                useMaximalCoordinates=True,
+                physicsClientId=client,
+            )
+            for handle, (number, body, (px, py, pz, w, x, y, z, *_)) in zip(handles, alike, strict=True):
+                self._handles[number] = handle
+                bullet.resetBasePositionAndOrientation(
+                    handle, (px * unit, py * unit, pz * unit), (x, y, z, w), client
+                )
+                bullet.changeDynamics(
+                    handle, -1, **self._contact(Surface.of(body.piece)), physicsClientId=client
+                )
+
+    def _create(self, number: int, body: Body, state: Floats) -> None:
         bullet, client, unit, collider = self._bullet, self._client, self._unit, collider_of(body.piece.shape)
         px, py, pz, w, x, y, z, vx, vy, vz, *spin = state.tolist()
-        rim = math.hypot(*spin) * collider.radius_mm
-        has_cone = not fixed and self._needs_cone(number, vx, vy, rim, False)
-        mass = 0.0 if fixed else body.piece.mass_g / self._stage.mass_g
+        has_cone = self._needs_cone(number, vx, vy, math.hypot(*spin) * collider.radius_mm, False)
+        mass = body.piece.mass_g / self._stage.mass_g
+        self._free[number] = _Free(body, collider.radius_mm, has_cone)
         self._handles[number] = handle = bullet.createMultiBody(
             mass,
             self._shape(body),
@@ -176,21 +204,18 @@ class PyBullet:
             useMaximalCoordinates=not has_cone,
             physicsClientId=client,
         )
-        options: dict[str, Any] = self._contact(Surface.of(body.piece))
-        if not fixed:
-            self._free[number] = _Free(body, collider.radius_mm, has_cone)
-            options |= {
-                "mass": mass,  # without it, setting the inertia zeroes the mass
-                "localInertiaDiagonal": [mass * moment * unit**2 for moment in collider.moments_mm2],
-                "linearDamping": 0,
-                "angularDamping": 0,
-            }
+        options: dict[str, Any] = self._contact(Surface.of(body.piece)) | {
+            "mass": mass,  # without it, setting the inertia zeroes the mass
+            "localInertiaDiagonal": [mass * moment * unit**2 for moment in collider.moments_mm2],
+            "linearDamping": 0,
+            "angularDamping": 0,
+        }
         if has_cone:
             recovery_s = OVERLAP_RECOVERY_S * math.sqrt(self._stage.scale)
             options |= {"contactStiffness": _RIGID, "contactDamping": _RIGID * recovery_s}
             options["maxJointVelocity"] = 1e9  # it caps a base's speed too
         bullet.changeDynamics(handle, -1, **options, physicsClientId=client)
-        if not fixed and (vx or vy or vz or any(spin)):
+        if vx or vy or vz or any(spin):
             bullet.resetBaseVelocity(handle, (vx * unit, vy * unit, vz * unit), spin, client)
 
     def _set_steps(self, steps: int, iterations: int, **options: float) -> None:
@@ -268,7 +293,7 @@ class PyBullet:
             ):
                 state = np.array(self._state(number))
                 self._bullet.removeBody(self._handles[number], self._client)
-                self._create(number, free.body, state, False)
+                self._create(number, free.body, state)
 
     def _needs_cone(self, number: int, vx: float, vy: float, rim: float, was: bool) -> bool:
         """Whether a body slides down a slope, or slips fast in a direction that its spin keeps turning."""

@@ -15,7 +15,7 @@ from splash_sim.physics.dynamics.measures import measure
 from splash_sim.physics.dynamics.scene import Scene
 from splash_sim.physics.dynamics.short_cuts import ShortCuts
 from splash_sim.physics.dynamics.short_cuts.pinning import pinning_for
-from splash_sim.physics.dynamics.short_cuts.retiring import find_clear
+from splash_sim.physics.dynamics.short_cuts.retiring import find_retiring
 from splash_sim.physics.dynamics.short_cuts.rewinding import History, Moment
 from splash_sim.physics.dynamics.short_cuts.step_choice import stepping_for
 from splash_sim.physics.model.scenario import Scenario
@@ -59,12 +59,14 @@ class Run:
     ) -> None:
         self.scenario, self.rule, self.scene, self.method = scenario, rule, scene, method
         self.doomed, self._watch = doomed, watch
+        self.in_flight = False  # whether the pieces that are down are known to touch nothing
         bodies = scenario.tower.bodies
         colliders = [collider_of(body.piece.shape) for body in bodies]
         self.radii = np.array([collider.radius_mm for collider in colliders])
         self.rolls = np.array([body.rolls for body in bodies])
         masses = np.array([body.piece.mass_g for body in bodies])
         moments = np.array([collider.moments_mm2 for collider in colliders])
+        self._sizes = self.radii, np.array([collider.halves_mm for collider in colliders]), moments
         self.tick_s = BATCHES_A_TICK * scene.stage.batch_s
         self.energy = EnergyWatch(masses, moments, ENERGY_SLACK_MM * scenario.scale, self.tick_s)
         self.live, self.down = list(range(len(bodies))), rule.at_start()
@@ -115,9 +117,8 @@ class Run:
             self.down = down
             self._take_stock()
         if self.method.short_cuts.retiring and self._any_down_live:
-            clear = find_clear(
-                self.states, self.radii, self.is_down, RETIRING_MM_S * self.scenario.root_scale
-            )
+            slow, flight = RETIRING_MM_S * self.scenario.root_scale, (self.states, self.last, self.tick_s)
+            clear, self.in_flight = find_retiring(*flight, *self._sizes, self.is_down, self._numbers, slow)
             self.remove([index for index in self.moving if clear[index]])
         self._history.add(Moment(self.states, self.live, self.down))
         if tick in (self.flight_ticks + LANDING_TICKS, SLOW_TO_SETTLE_TICKS):

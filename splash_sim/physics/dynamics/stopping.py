@@ -57,11 +57,12 @@ class Ending:
         restless = [index for index in watched if moves[index] >= calm_mm]
         self._calm_ticks = 0 if restless else self._calm_ticks + 1
         if run.down or not (self._reference or run.doomed):
-            fate = self._fate() if run.down.isdisjoint(restless) else UNSURE
+            over = run.down.isdisjoint(restless)
+            fate = self._fate() if over or run.in_flight else UNSURE
             if fate == TOPPLING and not run.down:
                 run.doom()
             self._recovering_ticks = self._recovering_ticks + 1 if fate == RECOVERING else 0
-            if self._recovering_ticks >= RECOVERING_TICKS:
+            if over and self._recovering_ticks >= RECOVERING_TICKS:
                 standing = what_stands(self._scenario, run.states, run.down, run.pinned)
                 if stands(standing):
                     return run.down, standing
