@@ -1,0 +1,36 @@
+"""`splash-sim workbench`: a 3D page on this machine, to build, play, change pieces and watch games."""
+
+import signal
+import time
+import webbrowser
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+import splash_sim
+from splash_sim.cli.common import JsonFlag, PiecesOption, SeedOption, print_json
+
+
+def workbench(
+    pieces: PiecesOption = None,
+    port: Annotated[int, typer.Option(help="The port on 127.0.0.1. By default, any that is free.")] = 0,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    seed: SeedOption = 0,
+    as_json: JsonFlag = False,
+) -> None:
+    """Build towers, play games and change pieces in the browser."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a review's workers are stopped too
+    with suppress(KeyboardInterrupt), splash_sim.open_workbench(pieces, port=port, seed=seed) as bench:
+        if as_json:
+            print_json({"url": bench.url})
+        else:
+            print(f"The workbench is at {bench.url} (Ctrl-C stops it)", flush=True)
+        if not no_browser:
+            webbrowser.open(bench.url)
+        while True:
+            time.sleep(3600)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(workbench)

@@ -1,0 +1,1 @@
+"""The controls and pictures of each view, in viser."""

@@ -1,0 +1,68 @@
+"""The controls that move a held piece, and the numbers that follow it. Build and Play both have them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from splash_sim.hands.hand import Hand
+from splash_sim.odds.results import Odds
+from splash_sim.physics.model.placement import Placement
+from splash_sim.physics.model.tower import Tower
+from splash_sim.workbench.lanes import Follower
+from splash_sim.workbench.page import words
+from splash_sim.workbench.page.view import View
+from splash_sim.workbench.state.aiming import DECIMALS, Reading, moved, odds_of, poses_of, reading_of
+
+NUDGE_MM = 0.5
+_ODDS_DELAY_S = 0.1  # odds that ran during a drag would slow the margin
+_FIELDS = {
+    "x_mm": ("x (mm)", 0.1, "Where the centre of mass is, along the red arrow at a turn of 0"),
+    "y_mm": ("y (mm)", 0.1, "Where the centre of mass is, along the green arrow at a turn of 0"),
+    "yaw_deg": ("Turn (°)", 5.0, "Anticlockwise, seen from above"),
+}
+_NUDGES = {"\u2212x": ("x_mm", -1), "+x": ("x_mm", 1), "\u2212y": ("y_mm", -1), "+y": ("y_mm", 1)}
+
+
+class AimControls:
+    """`change` is given a function from the aim to a new one."""
+
+    def __init__(self, view: View, change: Callable[[Callable[[Placement], Placement]], None]) -> None:
+        self._change = change
+        self._readings: Follower[Reading] = view.follower()
+        self._odds: Follower[Odds] = view.follower(_ODDS_DELAY_S)
+        self._pose = view.dropdown("Pose", ["flat"], self._turn_over, "Which way up the piece is played")
+        self._fields = {}
+        for name, (label, step, hint) in _FIELDS.items():
+            handle = view.gui.add_number(label, 0.0, step=step, hint=hint)
+            handle.precision = DECIMALS
+            self._fields[name] = view.field(handle, partial(self._type, name))
+        nudges = {label: partial(self._nudge, *way) for label, way in _NUDGES.items()}
+        view.buttons(f"Nudge {NUDGE_MM} mm", dict(nudges))
+
+    def dragged(self, x_mm: float, y_mm: float, yaw_deg: float) -> None:
+        self._change(lambda aim: moved(aim, x_mm=x_mm, y_mm=y_mm, yaw_deg=yaw_deg))
+
+    def show(self, aim: Placement) -> None:
+        self._pose.show(aim.resting_pose.name, poses_of(aim.piece))
+        for name, field in self._fields.items():
+            field.show(getattr(aim, name))
+
+    def follow(self, tower: Tower, aim: Placement, hand: Hand) -> tuple[Reading | None, str]:
+        """The marks to draw, and the margin and the odds in HTML, as far as they are known yet."""
+        reading = self._readings.ask((tower, aim), lambda _: [reading_of(tower, aim)])
+        last = self._readings.latest
+        if reading is None and isinstance(last, Reading) and last.tower is tower:
+            # During a drag the last reading stays up until the next, in place of a flicker.
+            reading = last if (last.aim.piece, last.aim.pose) == (aim.piece, aim.pose) else None
+        odds = self._odds.ask((tower, aim, hand), partial(odds_of, tower, aim, hand))
+        marks = reading if isinstance(reading, Reading) else None
+        return marks, words.margin(reading) + words.chance(odds, hand)
+
+    def _turn_over(self, pose: str) -> None:
+        self._change(lambda aim: replace(aim, pose=poses_of(aim.piece).get(pose, aim.pose)))
+
+    def _type(self, name: str, value: float) -> None:
+        self._change(lambda aim: moved(aim, **{name: value}))
+
+    def _nudge(self, name: str, sign: int) -> None:
+        self._change(lambda aim: moved(aim, **{name: getattr(aim, name) + sign * NUDGE_MM}))

@@ -1,0 +1,104 @@
+"""What the 3D view should hold, as plain values."""
+
+import math
+import zlib
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from PIL import ImageColor
+
+from splash_sim.geometry.arrays import Floats
+from splash_sim.physics.dynamics.trajectory import Trajectory
+from splash_sim.physics.model.body import Body
+from splash_sim.physics.model.placement import Placement, held_at
+from splash_sim.physics.model.tower import Tower
+from splash_sim.pieces.piece import Piece
+from splash_sim.workbench.state.aiming import Reading
+
+Paint = Callable[[Piece], str]
+
+HELD, FALLEN = "#56B4E9", "#707070"
+SAFE, WEAKEST, CENTRE, TOWER_CENTRE = "#009E73", "#D50000", "#000000", "#8E24AA"
+_WOODS = ("#E3BE8A", "#C99A62", "#F0D9B0", "#B5865A", "#D9B08C", "#E8CFA0")
+_GAME_COLOURS = {
+    "red": "#E0564C", "blue": "#4C86D9", "green": "#58B368", "yellow": "#F2D43F", "orange": "#F29838",
+    "purple": "#9B6BC9",
+}  # fmt: skip
+_HOVER_SHARE = 0.35  # of the held piece's length: the gap under it, through which the safe region shows
+
+
+class Solid(NamedTuple):
+    body: Body
+    colour: str
+    opacity: float = 1.0
+    label: str = ""
+    choice: str | None = None  # what a click on it picks
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    solids: Sequence[Solid] = ()
+    held: Solid | None = None  # it gets handles to drag
+    yaw_deg: float = 0.0  # of the held piece
+    reading: Reading | None = None
+
+    def framed(self) -> Floats:
+        """(2, 3): the box that the camera should take in. Moving the held piece does not change it."""
+        points = [np.zeros((1, 3)), *(one.body.bounds for one in self.solids if one.colour != FALLEN)]
+        if self.held is not None:
+            length, top = self.held.body.piece.shape.extent_mm.max(), self.held.body.bounds[1, 2]
+            points.append(np.array([[-length, -length, 0], [length, length, top + length]]))
+        every = np.concatenate(points)
+        return np.array([every.min(axis=0), every.max(axis=0)])
+
+
+def wood(piece: Piece) -> str:
+    """A tone for each kind."""
+    return _WOODS[zlib.crc32(piece.name.encode()) % len(_WOODS)]
+
+
+def game_colour(piece: Piece) -> str:
+    """The piece's own colour, which the matching rule reads."""
+    if known := _GAME_COLOURS.get(piece.colour):
+        return known
+    try:
+        return "#{:02X}{:02X}{:02X}".format(*ImageColor.getrgb(piece.colour.replace("_", ""))[:3])[:7]
+    except ValueError:
+        return _WOODS[zlib.crc32(piece.colour.encode()) % len(_WOODS)]
+
+
+def solids_of(bodies: Iterable[Body], paint: Paint, fallen: Collection[str] = ()) -> list[Solid]:
+    return [Solid(body, FALLEN if body.piece.id in fallen else paint(body.piece)) for body in bodies]
+
+
+def debris(motion: Trajectory | None) -> list[Solid]:
+    """The fallen pieces, where they came to rest."""
+    if motion is None:
+        return []
+    return [Solid(body, FALLEN) for body in motion.frames[-1] if body.piece.id in motion.fallen]
+
+
+def aiming(
+    tower: Tower, solids: Sequence[Solid], aim: Placement, colour: str, reading: Reading | None
+) -> Picture:
+    """The held piece over a tower. A reading's marks lie between pieces, so those are made see-through."""
+    gap = _HOVER_SHARE * float(aim.piece.shape.extent_mm.max())
+    if reading is not None:
+        solids = [solid._replace(opacity=0.6) for solid in solids]
+    return Picture(solids, Solid(held_at(aim, tower.height_mm + gap), colour, 0.6), aim.yaw_deg, reading)
+
+
+def laid_out(pieces: Sequence[Piece], beside: Sequence[Solid], spacing: float = 1.3) -> list[Body]:
+    """The pieces in rows on the table, to the right of whatever is `beside` them."""
+    pitch = spacing * max((float(piece.shape.extent_mm.max()) for piece in pieces), default=0.0)
+    across = math.ceil(math.sqrt(len(pieces)))
+    middle = (across - 1) / 2
+    left = max((solid.body.bounds[1, 0] + 0.8 * pitch for solid in beside), default=-middle * pitch)
+    return [
+        held_at(
+            Placement(piece, piece.playable[0], left + at % across * pitch, (middle - at // across) * pitch), 0.0
+        )
+        for at, piece in enumerate(pieces)
+    ]

@@ -1,0 +1,193 @@
+"""Draws a `Picture` in viser's scene, and sends only what has changed. One unit is a millimetre."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import count
+from typing import Any
+
+import numpy as np
+import viser
+from PIL import ImageColor
+
+from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.geometry.rotations import quaternion_of
+from splash_sim.pieces.mesh.solids import drawing_surface
+from splash_sim.pieces.shapes.shape import Shape
+from splash_sim.workbench.page.picture import CENTRE, SAFE, TOWER_CENTRE, WEAKEST, Picture, Solid
+
+GRID_MM = 10
+CAMERAS = {"Angled": (0.42, -0.80, 0.43), "Front": (0.0, -1.0, 0.05), "Above": (0.0, -0.02, 1.0)}
+_FIELD_OF_VIEW_RAD = 0.6
+_CREASE_COSINE = math.cos(math.radians(25))
+_LEAST_RADIUS_MM = 12.0
+_REFRAME_SHARE = 0.2  # the camera is left as the user set it until the scene changes by this much
+
+
+class Stage:
+    """`clicked` is told a solid's `choice`, and `dragged` the held piece's x, y and yaw."""
+
+    def __init__(
+        self,
+        server: viser.ViserServer,
+        clicked: Callable[[str], None],
+        dragged: Callable[[float, float, float], None],
+    ) -> None:
+        self._server, self._scene, self._clicked = server, server.scene, clicked
+        self._nodes: dict[tuple[Any, ...], viser.MeshHandle] = {}
+        self._labels: dict[tuple[str, float, float], viser.LabelHandle] = {}
+        self._names = (f"/piece{number}" for number in count())
+        self._framed: tuple[Floats, float] = np.zeros(3), 0.0
+        self._box = np.zeros((2, 3))
+        self._marked: object = None
+        scene = self._scene
+        scene.world_axes.visible = False
+        scene.configure_default_lights(cast_shadow=False)
+        scene.add_grid(
+            "/table", 600, 600, cell_size=GRID_MM, section_size=10 * GRID_MM, cell_color=(205, 205, 205),
+            section_color=(170, 170, 170), fade_distance=2000, shadow_opacity=0, position=(0, 0, -0.02),
+        )  # fmt: skip
+        camera = server.initial_camera
+        camera.fov, camera.near, camera.far = _FIELD_OF_VIEW_RAD, 1.0, 20_000.0
+        self._handles = scene.add_transform_controls(
+            "/handles", 70, fixed=True, active_axes=(True, True, False), depth_test=False, visible=False
+        )
+
+        @self._handles.on_update
+        async def _(event: viser.TransformControlsEvent) -> None:
+            (x, y, _), (w, _, _, z) = event.target.position.tolist(), event.target.wxyz.tolist()
+            dragged(x, y, math.degrees(2 * math.atan2(z, w)))
+
+        nowhere = np.zeros((1, 2, 3))
+        self._lines = {
+            colour: scene.add_line_segments(
+                f"/line{colour[1:]}", nowhere, _rgb(colour), thickness=width, thickness_units="screen"
+            )
+            for colour, width in ((SAFE, 5), (WEAKEST, 3), (CENTRE, 2))
+        }
+        self._dots = {
+            colour: scene.add_icosphere(f"/dot{colour[1:]}", 1.0, _rgb(colour), subdivisions=2)
+            for colour in (CENTRE, TOWER_CENTRE)
+        }
+        self._region = scene.add_mesh_simple(
+            "/region", np.zeros((3, 3)), np.array([[0, 1, 2]]), color=_rgb(SAFE), side="double"
+        )
+
+    def show(self, picture: Picture, *, dragging: bool = False, reframe: bool = True) -> None:
+        solids = [*picture.solids, *filter(None, [picture.held])]
+        wanted = {(one.body.piece.id, one.body.piece.shape, one.colour, one.choice): one for one in solids}
+        for key in self._nodes.keys() - wanted.keys():
+            self._nodes.pop(key).remove()
+        for key, solid in wanted.items():
+            node = self._nodes.get(key) or self._nodes.setdefault(key, self._add(solid))
+            node.position, node.wxyz = solid.body.position, quaternion_of(solid.body.rotation)
+            node.opacity = None if solid.opacity == 1 else solid.opacity
+        self._label(solids)
+        self._handles.visible = picture.held is not None
+        if picture.held is not None and not dragging:
+            half = math.radians(picture.yaw_deg) / 2
+            self._handles.position = (*picture.held.body.centre_mm[:2], picture.held.body.bounds[1, 2])
+            self._handles.wxyz = (math.cos(half), 0.0, 0.0, math.sin(half))
+        if reframe:
+            self._box = picture.framed()
+            (middle, radius), (old_middle, old_radius) = self._sphere(), self._framed
+            if max(abs(radius - old_radius), math.dist(middle, old_middle)) > _REFRAME_SHARE * old_radius:
+                self.look()
+        self._mark(picture)
+
+    def look(self, camera: str | None = None) -> None:
+        """Fit the scene in view, from one of `CAMERAS`, or else from the side that each user has chosen."""
+        middle, radius = self._framed = self._sphere()
+        distance = 1.15 * radius / math.sin(_FIELD_OF_VIEW_RAD / 2)
+        usual = np.array(CAMERAS[camera or "Angled"])
+        first = self._server.initial_camera
+        first.position, first.look_at = middle + distance * usual, middle
+        for client in self._server.get_clients().values():
+            way = usual if camera else client.camera.position - client.camera.look_at
+            with client.atomic():
+                client.camera.position = middle + distance * way / np.linalg.norm(way)
+                client.camera.look_at = middle
+
+    def _sphere(self) -> tuple[Floats, float]:
+        return self._box.mean(axis=0), max(math.dist(*self._box) / 2, _LEAST_RADIUS_MM)
+
+    def _add(self, solid: Solid) -> viser.MeshHandle:
+        name, (vertices, triangles, creases) = next(self._names), _surface(solid.body.piece.shape)
+        node = self._scene.add_mesh_simple(
+            name, vertices, triangles, color=_rgb(solid.colour), flat_shading=True, cast_shadow=False,
+            receive_shadow=False, position=solid.body.position, wxyz=quaternion_of(solid.body.rotation),
+        )  # fmt: skip
+        if len(creases):
+            self._scene.add_line_segments(
+                f"{name}/edges", creases, (70, 55, 40), thickness=1, thickness_units="screen"
+            )
+        if (choice := solid.choice) is not None:
+
+            @node.on_click
+            async def _(_: object) -> None:
+                self._clicked(choice)
+
+        return node
+
+    def _label(self, solids: list[Solid]) -> None:
+        wanted = {(one.label, *one.body.bounds[:, 2]): one.body for one in solids if one.label}
+        for key in self._labels.keys() - wanted.keys():
+            self._labels.pop(key).remove()
+        for key, body in wanted.items():
+            if key not in self._labels:
+                self._labels[key] = self._scene.add_label(next(self._names), key[0], anchor="bottom-center")
+            self._labels[key].position = (*body.position[:2], body.bounds[1, 2])
+
+    def _mark(self, picture: Picture) -> None:
+        held, reading = picture.held, picture.reading
+        lines: dict[str, Floats] = {}
+        dots: dict[str, Floats] = {}
+        if held is not None:
+            centre = dots[CENTRE] = held.body.centre_mm
+            lines[CENTRE] = np.array([[centre, (*centre[:2], 0.0)]])
+        if held is not None and reading is not None:
+            dots[TOWER_CENTRE] = reading.centre_mm
+            if reading.statics.weakest is not None:
+                lines[WEAKEST] = _loop(reading.statics.weakest.points_mm)
+            if len(reading.region) > 2 and reading.tower.bodies:
+                level = reading.tower.height_mm + 0.002 * self._framed[1]
+                corners = np.column_stack([reading.region, np.full(len(reading.region), level)])
+                lines[SAFE] = _loop(corners)
+                if self._marked != (marked := corners.tolist()):
+                    self._marked = marked
+                    self._region.vertices = corners.astype(np.float32)
+                    fan = [(0, at, at + 1) for at in range(1, len(corners) - 1)]
+                    self._region.faces = np.array(fan, np.uint32)
+        self._region.visible = SAFE in lines
+        for colour, line in self._lines.items():
+            line.visible = colour in lines
+            if colour in lines:
+                line.points = lines[colour].astype(np.float32)
+        for colour, dot in self._dots.items():
+            dot.visible = colour in dots
+            if colour in dots:
+                dot.position, dot.scale = dots[colour], 0.022 * self._framed[1]
+
+
+def _loop(corners: Floats) -> Floats:
+    return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
+
+
+def _rgb(colour: str) -> tuple[int, int, int]:
+    red, green, blue, *_ = ImageColor.getrgb(colour)
+    return red, green, blue
+
+
+@lru_cache(maxsize=256)
+def _surface(shape: Shape) -> tuple[Floats, Ints, Floats]:
+    """Its vertices, its triangles, and the ends of its sharp edges."""
+    vertices, triangles = drawing_surface(shape)
+    first, second, third = vertices[triangles].transpose(1, 0, 2)
+    normals = np.cross(second - first, third - first)
+    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+    edges = np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
+    order = np.lexsort(edges.T)
+    edges, sides = edges[order], normals[order // 3]
+    shared = (edges[1:] == edges[:-1]).all(axis=1)
+    sharp = shared & ((sides[1:] * sides[:-1]).sum(axis=1) < _CREASE_COSINE)
+    return vertices, triangles, vertices[edges[1:][sharp]]

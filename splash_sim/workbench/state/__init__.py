@@ -1,0 +1,1 @@
+"""What each view knows and can do, with no browser and no threads."""

@@ -1,0 +1,84 @@
+"""A piece held over a tower, and what the library says of it there."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from splash_sim.core.checks import number
+from splash_sim.core.progress import Progress
+from splash_sim.game.legality import TABLE_REACH_MM
+from splash_sim.geometry.arrays import Floats
+from splash_sim.hands.hand import Hand
+from splash_sim.judge.judge import Judge, Verdict
+from splash_sim.odds.effort import Effort
+from splash_sim.odds.estimators import placement_odds
+from splash_sim.odds.results import Odds
+from splash_sim.physics.dynamics.trajectory import Trajectory
+from splash_sim.physics.model.placement import Placement, is_over_top, stacked
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.analysis import Statics, analyse
+from splash_sim.physics.statics.safe_region import outlook
+from splash_sim.pieces.piece import Piece
+
+DECIMALS = 2  # of an aim, so that the fields show all of what is judged
+# A quick estimate, then the library's default one.
+EFFORTS: tuple[Effort, ...] = ({"samples": 20_000, "engine_samples": 12}, {})
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """The statics of `tower` with the piece of `aim` set down on it."""
+
+    tower: Tower
+    aim: Placement
+    statics: Statics
+    region: Floats  # (k, 2): where the piece's centre of mass may be
+    centre_mm: Floats  # the centre of mass of them all
+    over_top: bool
+
+
+def reading_of(tower: Tower, aim: Placement) -> Reading:
+    region = outlook(tower, aim.piece, aim.pose, aim.yaw_deg).region
+    taller = stacked(tower, aim)
+    masses = [body.piece.mass_g for body in taller.bodies]
+    centre = np.average([body.centre_mm for body in taller.bodies], axis=0, weights=masses)
+    return Reading(tower, aim, analyse(taller), region, centre, is_over_top(tower, aim))
+
+
+def odds_of(tower: Tower, aim: Placement, hand: Hand, progress: Progress | None = None) -> Iterator[Odds]:
+    """Ever closer estimates of the chance of a collapse."""
+    for effort in EFFORTS:
+        yield placement_odds(tower, aim, hand=hand, **{**effort, "workers": 1, "progress": progress})
+
+
+def moved(aim: Placement, **values: float) -> Placement:
+    """`aim` with another `x_mm`, `y_mm` or `yaw_deg`."""
+    numbers = {"x_mm": aim.x_mm, "y_mm": aim.y_mm, "yaw_deg": aim.yaw_deg} | values
+    x, y = (number(name, numbers[name], -TABLE_REACH_MM, TABLE_REACH_MM) for name in ("x_mm", "y_mm"))
+    yaw = (number("yaw_deg", numbers["yaw_deg"], -1e6, 1e6) + 180) % 360 - 180
+    x, y, yaw = (round(value, DECIMALS) + 0.0 for value in (x, y, yaw))  # adding 0 takes the sign off -0
+    return replace(aim, x_mm=x, y_mm=y, yaw_deg=yaw)
+
+
+def holding(aim: Placement, piece: Piece) -> Placement:
+    """Another piece at the same place, in the pose of the same name if it may be played so."""
+    return replace(aim, piece=piece, pose=poses_of(piece).get(aim.resting_pose.name, piece.playable[0]))
+
+
+def poses_of(piece: Piece) -> dict[str, int]:
+    """The number of each playable pose, by its name."""
+    return {piece.shape.poses[pose].name: pose for pose in piece.playable}
+
+
+class FilmingJudge:
+    """A referee that keeps the motion behind its last verdict."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self.motion: Trajectory | None = None
+
+    def place(self, tower: Tower, placement: Placement, **rule: Any) -> Verdict:
+        verdict, self.motion = self._judge.film(tower, placement, **rule)
+        return verdict

@@ -1,0 +1,110 @@
+"""Build: a tower made a piece at a time, with any number of each kind."""
+
+from dataclasses import dataclass, replace
+from itertools import count
+
+from splash_sim.core.errors import InputError
+from splash_sim.core.streams import stream
+from splash_sim.game.strategies.aims import best_aim
+from splash_sim.hands.hand import PRESETS, Hand
+from splash_sim.judge.judge import Judge, Verdict
+from splash_sim.physics.dynamics.trajectory import Trajectory
+from splash_sim.physics.model.placement import Placement
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.tower_files import load_towers
+from splash_sim.physics.tower_writing import tower_contents
+from splash_sim.pieces.piece import Piece
+from splash_sim.pieces.piece_set import PieceSet
+from splash_sim.workbench.state.aiming import holding, moved
+from splash_sim.workbench.state.transfers import File, bundled, check_json_names_no_path, received
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """One thing that was done, with what is needed to show it and to undo it."""
+
+    before: Tower
+    aim: Placement
+    released: Placement | None  # None where a whole tower was put on the table, or the table was cleared
+    verdict: Verdict
+    motion: Trajectory
+
+
+class Builder:
+    def __init__(self, pieces: PieceSet, seed: int = 0) -> None:
+        self.pieces, self.hand = pieces, PRESETS["adult"]
+        self.tower = self._bare_table()
+        self.aim = Placement(first := self._fresh(pieces.names[0]), first.playable[0])
+        self.changes: list[Change] = []
+        self.opened: list[Tower] = []  # those of the last file
+        self._judge, self._rng = Judge(), stream(seed, "workbench")
+
+    @property
+    def last(self) -> Change | None:
+        return self.changes[-1] if self.changes else None
+
+    def use(self, pieces: PieceSet) -> None:
+        """Go on with another set. Pieces that already stand keep their shapes."""
+        self.pieces = pieces
+        if not self.tower.bodies:
+            self.tower = self._bare_table()
+        self._refill()
+
+    def pick(self, name: str) -> None:
+        self.aim = holding(self.aim, self._fresh(name))
+
+    def aim_safely(self) -> None:
+        self.aim = moved(best_aim(self.tower, self.aim.piece, self.aim.pose).placement)
+
+    def let_go(self, hand: Hand | None = None) -> Change:
+        """Release the piece exactly as it is aimed, or with the errors of `hand`."""
+        real = self.aim if hand is None else hand.release(self.aim, self.tower, self._rng)
+        return self._record(real, *self._judge.film(self.tower, real))
+
+    def put(self, tower: Tower) -> Change:
+        """Put a whole tower on the table in place of this one, and let it go."""
+        return self._record(None, *self._judge.film(tower))
+
+    def clear(self) -> Change:
+        return self.put(self._bare_table())
+
+    def undo(self) -> None:
+        if not self.changes:
+            raise InputError("there is nothing to undo")
+        change = self.changes.pop()
+        self.tower, self.aim = change.before, change.aim
+        self._refill()
+
+    def open(self, file: File) -> Change:
+        """Put the first tower of a file on the table. `opened` holds them all."""
+        with received(file, zipped=(".json", ".jsonl")) as path:
+            check_json_names_no_path(path)
+            towers = load_towers(path, self.pieces)
+        change = self.put(towers[0])
+        self.opened = towers
+        return change
+
+    def saved(self) -> File:
+        """The tower file, zipped with its meshes if it has any."""
+        return bundled("tower.zip", tower_contents(self.tower, "tower.json"))
+
+    def _record(self, released: Placement | None, verdict: Verdict, motion: Trajectory) -> Change:
+        change = Change(self.tower, self.aim, released, verdict, motion)
+        self.changes.append(change)
+        self.tower = verdict.tower
+        self._refill()
+        self.aim_safely()
+        return change
+
+    def _refill(self) -> None:
+        name = self.aim.piece.name
+        self.pick(name if name in self.pieces.names else self.pieces.names[0])
+
+    def _fresh(self, name: str) -> Piece:
+        piece = self.pieces.piece(name)
+        ids = (f"{piece.name} {number}" for number in count(1))
+        return replace(piece, id=next(one for one in ids if one not in self.tower.ids))
+
+    def _bare_table(self) -> Tower:
+        table = self.pieces.table
+        return Tower((), table.friction, "", table.restitution, table.rolling_resistance_mm)
