@@ -34,6 +34,7 @@ from .study.run.replay import replay
 from .study.run.runner import sweep
 from .study.spec.definition import Study, load_study
 from .study.store.results import Results, load
+from .workbench.opening import open_workbench
 
 __all__ = [
     "Balance",
@@ -75,6 +76,7 @@ __all__ = [
     "load_towers",
     "make_strategy",
     "motion",
+    "open_workbench",
     "outlook",
     "pair_odds",
     "placement_odds",

@@ -64,7 +64,8 @@ class Workbench:
             return None
         return (
             f'<iframe src="{self.url}" title="Splash workbench" width="100%" height="{_NOTEBOOK_PIXELS}" '
-            f'style="border: 0"></iframe><p><a href="{self.url}" target="_blank">Open it in its own tab</a></p>'
+            f'style="border: 0"></iframe>'
+            f'<p><a href="{self.url}" target="_blank">Open it in its own tab</a></p>'
         )
 
 

@@ -5,7 +5,6 @@ from functools import partial
 
 from splash_sim.hands.hand import PRESETS
 from splash_sim.physics.model.placement import Placement
-from splash_sim.physics.model.tower import Tower
 from splash_sim.workbench.page import picture, words
 from splash_sim.workbench.page.aim_controls import AimControls
 from splash_sim.workbench.page.picture import Picture
@@ -71,7 +70,7 @@ class BuildView(View):
         self._opened.handle.visible = len(builder.opened) > 1
         if builder.opened and (names := self._opened_names()) != self._opened.handle.options:
             self._opened.show(names[0], names)
-        solids = picture.solids_of(tower.bodies, picture.wood) + picture.debris(last and last.motion)
+        solids = picture.solids_of(tower.bodies, picture.wood) + picture.debris(last.motion if last else None)
         size = f"Tower: {words.counted(len(tower), 'piece')}, {tower.height_mm:.1f} mm high"
         standing = words.line(size, "head tower") + (_outcome(last) if last else "")
         if self.busy:
@@ -90,7 +89,7 @@ class BuildView(View):
             self.slowly("Letting go…", lambda: self._show(action()))
 
     def _show(self, change: Change | None) -> None:
-        self.roll(change and change.motion, picture.wood)
+        self.roll(change.motion if change else None, picture.wood)
 
     def _move(self, change: Callable[[Placement], Placement]) -> None:
         if not self.busy:

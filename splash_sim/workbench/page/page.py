@@ -26,7 +26,7 @@ _HANDLES = "handles"
 
 
 class Page:
-    """All of its state is in this process, so every browser tab shows the same, and a reload loses nothing."""
+    """Its state is in this process, so every tab shows the same, and a reload loses nothing."""
 
     def __init__(self, pieces: PieceSet, port: int, seed: int, tower: Tower | None = None) -> None:
         editor = PieceEditor(pieces)

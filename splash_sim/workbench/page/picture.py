@@ -98,7 +98,8 @@ def laid_out(pieces: Sequence[Piece], beside: Sequence[Solid], spacing: float = 
     left = max((solid.body.bounds[1, 0] + 0.8 * pitch for solid in beside), default=-middle * pitch)
     return [
         held_at(
-            Placement(piece, piece.playable[0], left + at % across * pitch, (middle - at // across) * pitch), 0.0
+            Placement(piece, piece.playable[0], left + at % across * pitch, (middle - at // across) * pitch),
+            0.0,
         )
         for at, piece in enumerate(pieces)
     ]

@@ -9,7 +9,7 @@ from splash_sim.odds.results import Odds, percentages
 from splash_sim.physics.model.placement import Placement, held_at
 from splash_sim.pieces.description import set_text
 from splash_sim.pieces.io.mesh_formats import FORMATS
-from splash_sim.pieces.io.outline_files import DRAWINGS, is_drawing
+from splash_sim.pieces.io.outline_files import DRAWINGS
 from splash_sim.pieces.io.units import UNIT_MM
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.workbench.lanes import Follower, Job
@@ -73,10 +73,12 @@ class PiecesView(View):
             "Played in",
             [_ALL],
             lambda name: self._change("poses", [] if name == _ALL else name.split(", ")),
-            "flat is as low as it lies, standing is any higher pose, and as_drawn has the drawing's bottom down",
+            "flat is its lowest pose, standing is any higher one, and as_drawn has the drawing's bottom down",
         )
         self.buttons("Set", {"Undo": editor.undo, "Remove the piece": editor.remove})
-        self.download("Download the set", editor.saved, "pieces.toml, with STL, SVG and DXF files to cut from")
+        self.download(
+            "Download the set", editor.saved, "pieces.toml, with STL, SVG and DXF files to cut from"
+        )
         self.upload(
             "Open a set",
             [*SET_SUFFIXES, ".zip"],
@@ -178,5 +180,7 @@ def _stacked(stack: tuple[Placement, ...]) -> list[Solid]:
 def _described(pieces: PieceSet, kind: PieceKind) -> str:
     """The lines of `splash-sim pieces` for this kind and for the whole set."""
     fields = pieces.to_dict()
-    first, *rest = set_text(fields | {"pieces": [fields["pieces"][pieces.names.index(kind.name)]]}).split("\n")
+    first, *rest = set_text(fields | {"pieces": [fields["pieces"][pieces.names.index(kind.name)]]}).split(
+        "\n"
+    )
     return words.line(first, "head kind-line") + words.note("\n".join(line.strip() for line in rest))

@@ -1,7 +1,9 @@
 """The Play view."""
 
+import re
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from splash_sim.core.errors import match_name
 from splash_sim.game.record import GameRecord
@@ -87,7 +89,9 @@ class PlayView(View):
             self._confirm.disabled = self._hint.disabled = self._skip.disabled = self._stop.disabled = True
             self.rest()
             if kind != "draft":
-                return Picture(solids + picture.debris(motion) * (kind in ("take", "over"))), results + _told(game)
+                return Picture(solids + picture.debris(motion) * (kind in ("take", "over"))), results + _told(
+                    game
+                )
         else:
             self._show_controls(game, aim)
         if aim is None or kind != "place":
@@ -102,9 +106,14 @@ class PlayView(View):
 
     def _add_setup(self) -> None:
         gui = self.gui
-        self._rules = gui.add_dropdown("Rules", list(RULES), hint="The printed leaflet, or the retail game")
+        self._rules: Any = gui.add_dropdown(
+            "Rules", list(RULES), hint="The printed leaflet, or the retail game"
+        )
         self._options = gui.add_text(
-            "Rule options", "", multiline=True, hint='As in a rules file, one to a line: drops_result = "lose"'
+            "Rule options",
+            "",
+            multiline=True,
+            hint='As in a rules file, one to a line: drops_result = "lose"',
         )
         self.upload("Open a rules file", [".toml"], self._open_rules, "It fills in the two fields above")
         self._players = gui.add_number("Players", 2, min=MIN_PLAYERS, max=MAX_PLAYERS, step=1)
@@ -216,9 +225,9 @@ def _told(game: Game) -> str:
 
 def _welcome() -> str:
     options = (Rules.__doc__ or "").partition("Attributes:")[2].partition("Raises:")[0]
-    entries = options.replace("\n" + " " * 12, " ").split("\n")
+    entries = "".join(words.note(" ".join(one.split())) for one in re.split(r"\n\s+(?=\w+: )", options)[1:])
     return (
         words.head("Choose the rules and the players, then start the game.")
         + words.note("It is played with the set in Pieces. Seat 0 starts.")
-        + f"<details><summary>The rule options</summary>{''.join(words.note(one.strip()) for one in entries if one.strip())}</details>"
+        + f"<details><summary>The rule options</summary>{entries}</details>"
     )

@@ -35,7 +35,7 @@ class Stage:
     ) -> None:
         self._server, self._scene, self._clicked = server, server.scene, clicked
         self._nodes: dict[tuple[Any, ...], viser.MeshHandle] = {}
-        self._labels: dict[tuple[str, float, float], viser.LabelHandle] = {}
+        self._labels: dict[tuple[str, float], viser.LabelHandle] = {}
         self._names = (f"/piece{number}" for number in count())
         self._framed: tuple[Floats, float] = np.zeros(3), 0.0
         self._box = np.zeros((2, 3))
@@ -130,7 +130,7 @@ class Stage:
         return node
 
     def _label(self, solids: list[Solid]) -> None:
-        wanted = {(one.label, *one.body.bounds[:, 2]): one.body for one in solids if one.label}
+        wanted = {(one.label, float(one.body.bounds[1, 2])): one.body for one in solids if one.label}
         for key in self._labels.keys() - wanted.keys():
             self._labels.pop(key).remove()
         for key, body in wanted.items():

@@ -164,11 +164,11 @@ class View(ABC):
             listed = isinstance(handle, viser.GuiDropdownHandle)
             changed(match_name(handle.label, value, handle.options) if listed else value)
 
-        @handle.on_update
-        async def _(event: viser.GuiEvent[Any]) -> None:
+        async def edited(event: viser.GuiEvent[Any]) -> None:
             if event.client is not None:
                 self.handle(partial(answer, handle.value), source=field, key=field)
 
+        handle.on_update(edited)
         return field
 
     def dropdown(

@@ -84,7 +84,9 @@ def chance(odds: Odds | Exception | None, hand: Hand) -> str:
     whose = f"In the {hand.name} hand" + ", whose errors are assumed" * (hand.name != "perfect")
     if odds is None:
         return figure(name, WAITING, "odds") + note(f"{whose}.\n\n")
-    return figure(name, percentages(odds.to_dict())[0] or "unknown", "odds") + note(f"{whose}. {basis(odds)}.")
+    return figure(name, percentages(odds.to_dict())[0] or "unknown", "odds") + note(
+        f"{whose}. {basis(odds)}."
+    )
 
 
 def basis(odds: Odds) -> str:
@@ -111,7 +113,9 @@ def seats(state: GameState, names: Sequence[str], active: Iterable[int]) -> str:
         who = ", ".join([names[seat], *(f"with {mate}" for mate in mates)])
         title = line(f"Seat {seat} ({who}): {holds}, {drops}")
         rows.append(f'<div class="seat{" turn" * (seat in active)}">{title}{_kinds(reserve)}</div>')
-    return "".join(rows) + note(f"A square is a piece. Enough Water Drops {state.rules.drops_result} the game.")
+    return "".join(rows) + note(
+        f"A square is a piece. Enough Water Drops {state.rules.drops_result} the game."
+    )
 
 
 def told(events: Sequence[Event], state: GameState) -> list[str]:

@@ -23,8 +23,6 @@ from splash_sim.physics.statics.safe_region import outlook
 from splash_sim.pieces.piece import Piece
 
 DECIMALS = 2  # of an aim, so that the fields show all of what is judged
-# A quick estimate, then the library's default one.
-EFFORTS: tuple[Effort, ...] = ({"samples": 20_000, "engine_samples": 12}, {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +47,14 @@ def reading_of(tower: Tower, aim: Placement) -> Reading:
 
 def odds_of(tower: Tower, aim: Placement, hand: Hand, progress: Progress | None = None) -> Iterator[Odds]:
     """Ever closer estimates of the chance of a collapse."""
-    for effort in EFFORTS:
-        yield placement_odds(tower, aim, hand=hand, **{**effort, "workers": 1, "progress": progress})
+    for effort in efforts(progress):
+        yield placement_odds(tower, aim, hand=hand, **effort)
+
+
+def efforts(progress: Progress | None) -> tuple[Effort, Effort]:
+    """A quick one, then the library's default."""
+    usual: Effort = {"workers": 1, "progress": progress}
+    return {**usual, "samples": 20_000, "engine_samples": 12}, usual
 
 
 def moved(aim: Placement, **values: float) -> Placement:

@@ -21,7 +21,7 @@ from splash_sim.pieces.io.piece_files import load_pieces, load_single, save_piec
 from splash_sim.pieces.io.piece_sheet import read_piece_sheet
 from splash_sim.pieces.io.units import UNIT_MM, unit_named
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
-from splash_sim.workbench.state.aiming import EFFORTS
+from splash_sim.workbench.state.aiming import efforts
 from splash_sim.workbench.state.transfers import File, bundled, check_names_no_path, received
 
 SET_SUFFIXES = (".toml", ".csv", ".tsv", ".xlsx")
@@ -136,5 +136,5 @@ def trial_odds(
 ) -> Iterator[Odds]:
     """Ever closer estimates of the chance that building the stack brings a collapse."""
     names = [label(step, pieces) for step in stack]
-    for effort in EFFORTS:
-        yield stack_odds(names, hand=hand, pieces=pieces, **{**effort, "workers": 1, "progress": progress})
+    for effort in efforts(progress):
+        yield stack_odds(names, hand=hand, pieces=pieces, **effort)

@@ -1,0 +1,73 @@
+"""Drives the workbench's page in the system's Chromium, as a user would. The benchmark uses it too."""
+
+import os
+import shutil
+
+from playwright.sync_api import expect
+
+LAPTOP = {"width": 1366, "height": 680}  # a screen of 1366 x 768, less the browser's own bars
+PATIENCE_MS = 120_000  # a first run compiles the physics
+_SOFTWARE_DRAWING = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+
+
+def chromium_path():
+    names = (os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, filter(None, names))), None)
+
+
+def launch(playwright):
+    expect.set_options(timeout=PATIENCE_MS)
+    return playwright.chromium.launch(executable_path=chromium_path(), args=_SOFTWARE_DRAWING)
+
+
+class Tab:
+    """`scale` is the pixels drawn for each one of the layout. With no graphics card, fewer are much quicker."""
+
+    def __init__(self, browser, url, scale=0.25):
+        self.context = browser.new_context(viewport=LAPTOP, device_scale_factor=scale)
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.page, self.asked_for = self.context.new_page(), []
+        self.context.on("request", lambda request: self.asked_for.append(request.url))
+        self.page.on("websocket", lambda socket: self.asked_for.append(socket.url))
+        self.page.on("console", self._note_blocked)
+        self.page.goto(url)
+
+    def _note_blocked(self, message):
+        if "Content Security Policy" in message.text:  # it was asked for, though the browser did not send it
+            self.asked_for.append(message.text)
+
+    def button(self, label):
+        return self.page.get_by_role("button", name=label, exact=True)
+
+    def press(self, label):
+        self.button(label).click()
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))
+
+    def type(self, label, value):
+        self.field(label).fill(str(value))
+
+    def choose(self, label, option):
+        self.field(label).click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+
+    def upload(self, label, name, content):
+        with self.page.expect_file_chooser() as chooser:
+            self.press(label)
+        chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
+
+    def download(self, label, folder):
+        with self.page.expect_download() as download:
+            self.press(label)
+        download.value.save_as(path := folder / download.value.suggested_filename)
+        return path
+
+    def result(self, name):
+        return self.page.locator(f".wb .{name}")
+
+    def shows(self, name, text):
+        expect(self.result(name)).to_contain_text(text)
+
+    def wait_until_idle(self):
+        expect(self.result("busy")).to_have_count(0)
