@@ -4,11 +4,14 @@ BIN := $(VENV)/bin
 OLDEST ?= .venv-oldest
 OUT ?= results/demo
 
-.PHONY: demo test test-oldest lint
+.PHONY: demo workbench test test-oldest lint
 
 demo: $(VENV)/.installed
 	$(BIN)/splash-sim sweep experiments/demo.toml --out $(OUT)
 	$(BIN)/splash-sim report $(OUT)
+
+workbench: $(VENV)/.installed-workbench
+	$(BIN)/splash-sim workbench $(ARGS)
 
 test: $(VENV)/.installed-test
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal

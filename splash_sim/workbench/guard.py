@@ -30,6 +30,4 @@ def page_policy(host: str) -> str:
 
 
 # A review holds users' names. In a sandbox it has an origin of its own, so it cannot drive the workbench.
-REVIEW_POLICY = (
-    f"sandbox allow-scripts allow-downloads; default-src data: 'unsafe-inline'; frame-ancestors {_FRAMED_BY}"
-)
+REVIEW_POLICY = f"sandbox; default-src data: 'unsafe-inline'; frame-ancestors {_FRAMED_BY}"

@@ -37,7 +37,7 @@ class AimControls:
             handle.precision = DECIMALS
             self._fields[name] = view.field(handle, partial(self._type, name))
         nudges = {label: partial(self._nudge, *way) for label, way in _NUDGES.items()}
-        view.buttons(f"Nudge {NUDGE_MM} mm", dict(nudges))
+        view.buttons("Nudge", dict(nudges), f"Each press moves it {NUDGE_MM} mm")
 
     def dragged(self, x_mm: float, y_mm: float, yaw_deg: float) -> None:
         self._change(lambda aim: moved(aim, x_mm=x_mm, y_mm=y_mm, yaw_deg=yaw_deg))

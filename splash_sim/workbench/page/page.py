@@ -1,7 +1,7 @@
 """The whole page: results on the left, the table in the middle, and controls on the right."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import viser
 
@@ -21,7 +21,7 @@ from splash_sim.workbench.state.build import Builder
 from splash_sim.workbench.state.pieces import PieceEditor
 
 _PANEL_PIXELS = 320
-_SLOW_MOTIONS = {"3 times slower": 3.0, "10 times slower": 10.0, "at real speed": 1.0, "not shown": 0.0}
+_SLOW_MOTIONS = {"3 times slower": 3.0, "10 times slower": 10.0, "at real speed": 1.0, "not at all": 0.0}
 _HANDLES = "handles"
 
 
@@ -33,17 +33,15 @@ class Page:
         builder = Builder(pieces, seed)
         if tower is not None:
             builder.put(tower)
-        self.server = server = GuardedServer(port, lambda: None)
+        self.server = server = GuardedServer(port, lambda: self.pieces.review.page())
         self.screen, gui = Screen(server, self._draw, self._failed), server.gui
-        gui.configure_theme(show_logo=False, show_share_button=False, brand_color=(0, 114, 178))
+        gui.configure_theme(show_logo=False, show_share_button=False)
         gui.main_panel.dock_right()
         gui.main_panel.set_width(_PANEL_PIXELS)
         results = gui.add_panel()
         with results.add_tab("Results"):
             gui.add_html(words.STYLE)
             self._notice, self._results = gui.add_html(""), gui.add_html("")
-            help_text = f"The grid is {GRID_MM} mm. Drag the table to turn the view, and scroll to zoom."
-            gui.add_html(words.block(words.note(help_text)))
         results.dock_left()
         results.set_width(_PANEL_PIXELS)
         self._stage = Stage(server, self._clicked, self._dragged)
@@ -56,19 +54,22 @@ class Page:
         with self._folders["Play"]:
             self.play = PlayView(self.screen, editor, self.watch_game)
         with self._folders["Pieces"]:
-            self.pieces = PiecesView(self.screen, editor)
+            self.pieces = PiecesView(self.screen, editor, self.play.rules, seed)
         with self._folders["Watch"]:
             self.watch = WatchView(self.screen, editor)
         self._views = {view.title: view for view in (self.build, self.play, self.pieces, self.watch)}
         self.view: View = self.build
         gui.add_divider()
         self._on_press(gui.add_button_group("Camera", list(CAMERAS)), self._look)
-        self.build.dropdown("Falls", list(_SLOW_MOTIONS), self._pace, "The speed at which motion is shown")
+        self._speed = self.build.dropdown("Show falls", list(_SLOW_MOTIONS), self._pace)
+        help_text = f"The grid is {GRID_MM} mm. Drag to look round; scroll to zoom."
+        gui.add_html(words.block(words.note(help_text)))
         self.view.handle(partial(self.turn_to, "Build"))
 
     def turn_to(self, title: str) -> None:
         self.view = self._views[match_name("view", title, self._views)]
         self.server.gui.set_panel_label(f"Splash workbench: {self.view.title}")
+        self._speed.handle.visible = self.view is not self.pieces
         for view in self._views.values():
             view.in_front = self._folders[view.title].visible = view is self.view
             if not view.in_front:
@@ -99,13 +100,13 @@ class Page:
     def _tell(self) -> None:
         error, busy = self.view.error, self.view.busy
         lines = [words.line(text, style) for text, style in ((error, "error"), (busy, "busy")) if text]
-        self._notice.content = words.block(*lines) if lines else ""
+        self._notice.content = words.block('<div class="status">', *lines, "</div>")
 
     def _failed(self, error: Exception) -> None:
         self.view.error = message_of(error)
         self._tell()
 
-    def _on_press(self, buttons: viser.GuiButtonGroupHandle, pressed: Any) -> None:
+    def _on_press(self, buttons: viser.GuiButtonGroupHandle, pressed: Callable[[str], None]) -> None:
         @buttons.on_click
         async def _(_: object) -> None:
             self.view.handle(partial(pressed, buttons.value))

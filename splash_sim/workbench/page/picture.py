@@ -26,6 +26,7 @@ _GAME_COLOURS = {
     "red": "#E0564C", "blue": "#4C86D9", "green": "#58B368", "yellow": "#F2D43F", "orange": "#F29838",
     "purple": "#9B6BC9",
 }  # fmt: skip
+_FALL_ROOM = 0.25  # of the height: the table that stays in view round a tower
 _HOVER_SHARE = 0.35  # of the held piece's length: the gap under it, through which the safe region shows
 
 
@@ -49,9 +50,10 @@ class Picture:
         points = [np.zeros((1, 3)), *(one.body.bounds for one in self.solids if one.colour != FALLEN)]
         if self.held is not None:
             length, top = self.held.body.piece.shape.extent_mm.max(), self.held.body.bounds[1, 2]
-            points.append(np.array([[-length, -length, 0], [length, length, top + length]]))
+            points.append(np.array([[-length, -length, 0], [length, length, top + length / 3]]))
         every = np.concatenate(points)
-        return np.array([every.min(axis=0), every.max(axis=0)])
+        room = _FALL_ROOM * every[:, 2].max() * np.array([1.0, 1.0, 0.0])
+        return np.array([np.minimum(every.min(axis=0), -room), np.maximum(every.max(axis=0), room)])
 
 
 def wood(piece: Piece) -> str:

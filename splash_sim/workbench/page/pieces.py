@@ -1,9 +1,11 @@
 """The Pieces view."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
+from splash_sim.game.rules import Rules
 from splash_sim.hands.hand import PRESETS
 from splash_sim.odds.results import Odds, percentages
 from splash_sim.physics.model.placement import Placement, held_at
@@ -15,8 +17,10 @@ from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.workbench.lanes import Follower, Job
 from splash_sim.workbench.page import picture, words
 from splash_sim.workbench.page.picture import Picture, Solid
+from splash_sim.workbench.page.review_controls import ReviewControls
 from splash_sim.workbench.page.view import Screen, View
 from splash_sim.workbench.state.pieces import (
+    FIRST_THICKNESS_MM,
     MOST_STACKED,
     SET_SUFFIXES,
     PieceEditor,
@@ -35,18 +39,54 @@ _AXES = {"size.0": "size x", "size.1": "size y", "size.2": "size z"}
 class PiecesView(View):
     title = "Pieces"
 
-    def __init__(self, screen: Screen, editor: PieceEditor) -> None:
+    def __init__(self, screen: Screen, editor: PieceEditor, rules: Callable[[], Rules], seed: int) -> None:
         super().__init__(screen)
-        self.editor, self._read_as, gui = editor, ReadAs(), self.gui
-        self._partner, self._height, self._hand = _ITSELF, 3, PRESETS["adult"]
+        self.editor, self._read_as = editor, ReadAs()
+        self._partner, self._height, self._hand = _ITSELF, 5, PRESETS["adult"]
         self._odds: Follower[Odds] = self.follower(0.1)
         self._seen: dict[object, tuple[PieceSet, Odds]] = {}  # the last odds of each trial, by its set
         self._before: tuple[object, Odds] | None = None
+        tabs = self.gui.add_tab_group()
+        with tabs.add_tab("Shape"):
+            self._add_shape_controls()
+        with tabs.add_tab("Trial stack"):
+            self._add_trial_controls()
+        with tabs.add_tab("Review"):
+            self.review = ReviewControls(self, editor, rules, seed)
+
+    def clicked(self, choice: str) -> None:
+        self.editor.select(choice)
+
+    def draw(self) -> tuple[Picture, str]:
+        pieces, kind = self.editor.pieces, self.editor.kind
+        self._show_controls(pieces, kind)
+        self.review.draw()
+        partner = self._partner if self._partner in pieces.names else kind.name
+        stack = trial_stack(pieces, kind.name, partner, self._height)
+        odds = self._odds.ask((pieces, stack, self._hand), partial(trial_odds, pieces, stack, self._hand))
+        solids = _stacked(stack)
+        kinds = [pieces.piece(name) for name in pieces.names]
+        for body in picture.laid_out(kinds, solids, spacing=1.7):
+            name = body.piece.name
+            colour = picture.HELD if name == kind.name else picture.wood(body.piece)
+            solids.append(Solid(body, colour, label=name, choice=name))
+        others = f", in turn with {partner}" * (partner != kind.name)
+        trial = f"Trial stack: {self._height} high, of {kind.name} ({stack[0].resting_pose.name}){others}"
+        results = words.head(trial) + words.chance(odds, self._hand)
+        results += self._compared((kind.name, partner, self._height, self._hand.name), pieces, odds)
+        return Picture(solids), results + _described(pieces, kind) + words.key((picture.HELD, "The chosen piece"))
+
+    def close(self) -> None:
+        self.review.close()
+        super().close()
+
+    def _add_shape_controls(self) -> None:
+        editor, gui = self.editor, self.gui
         self.upload(
             "Add a drawing or a mesh",
             [f".{suffix}" for suffix in (*DRAWINGS, *FORMATS)],
             lambda file: editor.add(file, self._first_reading()),
-            ", ".join((*DRAWINGS, *FORMATS)).upper(),
+            ", ".join((*DRAWINGS, *FORMATS)).upper() + f". A drawing starts {FIRST_THICKNESS_MM:g} mm thick",
         )
         with gui.add_folder(None) as self._file:
             self._unit = self.dropdown(
@@ -85,36 +125,18 @@ class PiecesView(View):
             editor.open_set,
             "A set's file, or a ZIP file of one with its drawings and meshes",
         )
-        with gui.add_folder("Trial stack", expand_by_default=False):
-            self._with = self.dropdown(
-                "In turn with", [_ITSELF], partial(setattr, self, "_partner"), "Every second piece"
-            )
-            self.field(
-                gui.add_number("Pieces high", self._height, min=1, max=MOST_STACKED),
-                lambda height: setattr(self, "_height", min(max(height, 1), MOST_STACKED)),
-            )
-            self.dropdown("Trial hand", list(PRESETS), self._use_hand).show(self._hand.name)
 
-    def clicked(self, choice: str) -> None:
-        self.editor.select(choice)
-
-    def draw(self) -> tuple[Picture, str]:
-        pieces, kind = self.editor.pieces, self.editor.kind
-        self._show_controls(pieces, kind)
-        partner = self._partner if self._partner in pieces.names else kind.name
-        stack = trial_stack(pieces, kind.name, partner, self._height)
-        odds = self._odds.ask((pieces, stack, self._hand), partial(trial_odds, pieces, stack, self._hand))
-        solids = _stacked(stack)
-        kinds = [pieces.piece(name) for name in pieces.names]
-        for body in picture.laid_out(kinds, solids, spacing=1.7):
-            name = body.piece.name
-            colour = picture.HELD if name == kind.name else picture.wood(body.piece)
-            solids.append(Solid(body, colour, label=name, choice=name))
-        others = f", in turn with {partner}" * (partner != kind.name)
-        trial = f"Trial stack: {self._height} high, of {kind.name} ({stack[0].resting_pose.name}){others}"
-        results = words.head(trial) + words.chance(odds, self._hand)
-        results += self._compared((kind.name, partner, self._height, self._hand.name), pieces, odds)
-        return Picture(solids), results + _described(pieces, kind)
+    def _add_trial_controls(self) -> None:
+        about = "A stack of the chosen piece is built many times, to show what a change does to the odds."
+        self.gui.add_html(words.block(words.note(about)))
+        self._with = self.dropdown(
+            "In turn with", [_ITSELF], partial(setattr, self, "_partner"), "Every second piece"
+        )
+        self.field(
+            self.gui.add_number("Pieces high", self._height, min=1, max=MOST_STACKED),
+            lambda height: setattr(self, "_height", min(max(height, 1), MOST_STACKED)),
+        )
+        self.dropdown("Trial hand", list(PRESETS), self._use_hand).show(self._hand.name)
 
     def _show_controls(self, pieces: PieceSet, kind: PieceKind) -> None:
         self._file.visible = self.editor.file is not None

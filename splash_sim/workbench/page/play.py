@@ -55,6 +55,7 @@ class PlayView(View):
                 partial(self._act, Game.finish_draft),
                 f"The {ADVISER} strategy picks for each person",
             )
+            self._advice = self.gui.add_html("")
         with self.gui.add_folder(None) as self._ended:
             self.download("Save the log", lambda: self._playing().saved(), "For splash-sim play --replay")
             self.button("Watch this game", lambda: watch(self._playing().record()))
@@ -82,27 +83,27 @@ class PlayView(View):
         if game is None:
             pieces = self._editor.pieces.pieces()
             return Picture(picture.solids_of(picture.laid_out(pieces, []), picture.game_colour)), _welcome()
-        state, aim, motion = game.state, game.aim, game.motion
-        kind, results = state.decision.kind, _table(game)
-        solids = picture.solids_of(state.tower.bodies, picture.game_colour)
-        if aim is None or self.busy:
-            self._confirm.disabled = self._hint.disabled = self._skip.disabled = self._stop.disabled = True
-            self.rest()
-            if kind != "draft":
-                return Picture(solids + picture.debris(motion) * (kind in ("take", "over"))), results + _told(
-                    game
-                )
-        else:
+        aim = None if self.busy else game.aim
+        for button in (self._confirm, self._hint, self._skip, self._stop):
+            button.disabled = aim is None
+        if aim is not None:
             self._show_controls(game, aim)
-        if aim is None or kind != "place":
-            self.rest()
-            return Picture(solids + _on_offer(game, solids)), results + _told(game)
-        reading = None
-        if game.hint is not None:
+        return self._picture(game, aim), _table(game) + _told(game)
+
+    def _picture(self, game: Game, aim: Placement | None) -> Picture:
+        state, kind, reading, advice = game.state, game.state.decision.kind, None, _advice(game)
+        if aim is not None and kind == "place" and game.hint is not None:
             reading, numbers = self._aim.follow(state.tower, aim, game.hands[state.decision.seat])
-            results += numbers + words.marks()
-        held = picture.aiming(state.tower, solids, aim, picture.game_colour(aim.piece), reading)
-        return held, results + _told(game)
+            advice += numbers + words.marks()
+        else:
+            self.rest()
+        self._advice.content = words.block(advice) if advice else ""
+        solids = picture.solids_of(state.tower.bodies, picture.game_colour)
+        if aim is not None and kind == "place":
+            return picture.aiming(state.tower, solids, aim, picture.game_colour(aim.piece), reading)
+        if kind == "draft" or (game.aim is not None and kind != "place"):
+            return Picture(solids + _on_offer(game, solids))
+        return Picture(solids + picture.debris(game.motion) * (kind in ("take", "over")))
 
     def _add_setup(self) -> None:
         gui = self.gui
@@ -180,7 +181,6 @@ class PlayView(View):
         self._aim.show(aim)
         self._confirm.label, self._aiming.visible = _DECISIONS[kind][0], kind == "place"
         self._skip.visible, self._stop.visible = kind == "draft", game.may_stop_taking
-        self._confirm.disabled = self._hint.disabled = self._skip.disabled = self._stop.disabled = False
 
 
 def _on_offer(game: Game, tower: list[Solid]) -> list[Solid]:
@@ -208,13 +208,15 @@ def _table(game: Game) -> str:
         asked = f"place {state.held.id}"
     elif kind == "give" and state.rules.boxed:
         asked += ", who must place it"
-    advice = ""
-    if (hint := game.hint) is not None:
-        chosen = hint if isinstance(hint, list) else [hint.piece if isinstance(hint, Placement) else hint]
-        names = ", ".join(getattr(piece, "id", "") for piece in chosen) or "nothing"
-        advice = words.note(f"Hint: the {ADVISER} strategy would choose {names}.")
     turn = words.line(f"Seat {seat} ({game.seats[seat]}) to {asked}", "head asked")
-    return turn + advice + words.seats(state, game.seats, [seat])
+    return turn + words.seats(state, game.seats, [seat])
+
+
+def _advice(game: Game) -> str:
+    if game.hint is None:
+        return ""
+    names = ", ".join(piece.id for piece in game.hint) or "nothing"
+    return words.line(f"The {ADVISER} strategy would choose {names}.", "note hint")
 
 
 def _told(game: Game) -> str:

@@ -44,13 +44,13 @@ class Stage:
         scene.world_axes.visible = False
         scene.configure_default_lights(cast_shadow=False)
         scene.add_grid(
-            "/table", 600, 600, cell_size=GRID_MM, section_size=10 * GRID_MM, cell_color=(205, 205, 205),
-            section_color=(170, 170, 170), fade_distance=2000, shadow_opacity=0, position=(0, 0, -0.02),
+            "/table", 2000, 2000, cell_size=GRID_MM, section_size=10 * GRID_MM, cell_color=(205, 205, 205),
+            section_color=(170, 170, 170), fade_distance=900, fade_from="origin", shadow_opacity=0, position=(0, 0, -0.02),
         )  # fmt: skip
         camera = server.initial_camera
         camera.fov, camera.near, camera.far = _FIELD_OF_VIEW_RAD, 1.0, 20_000.0
         self._handles = scene.add_transform_controls(
-            "/handles", 70, fixed=True, active_axes=(True, True, False), depth_test=False, visible=False
+            "/handles", 100, fixed=True, active_axes=(True, True, False), depth_test=False, visible=False
         )
 
         @self._handles.on_update
@@ -63,7 +63,7 @@ class Stage:
             colour: scene.add_line_segments(
                 f"/line{colour[1:]}", nowhere, _rgb(colour), thickness=width, thickness_units="screen"
             )
-            for colour, width in ((SAFE, 5), (WEAKEST, 3), (CENTRE, 2))
+            for colour, width in ((SAFE, 5), (WEAKEST, 4), (CENTRE, 2))
         }
         self._dots = {
             colour: scene.add_icosphere(f"/dot{colour[1:]}", 1.0, _rgb(colour), subdivisions=2)
@@ -146,11 +146,12 @@ class Stage:
             centre = dots[CENTRE] = held.body.centre_mm
             lines[CENTRE] = np.array([[centre, (*centre[:2], 0.0)]])
         if held is not None and reading is not None:
+            clear = 0.002 * self._framed[1]  # marks that lay in a face would flicker with it
             dots[TOWER_CENTRE] = reading.centre_mm
             if reading.statics.weakest is not None:
-                lines[WEAKEST] = _loop(reading.statics.weakest.points_mm)
+                lines[WEAKEST] = _loop(reading.statics.weakest.points_mm + np.array([0, 0, 3 * clear]))
             if len(reading.region) > 2 and reading.tower.bodies:
-                level = reading.tower.height_mm + 0.002 * self._framed[1]
+                level = reading.tower.height_mm + clear
                 corners = np.column_stack([reading.region, np.full(len(reading.region), level)])
                 lines[SAFE] = _loop(corners)
                 if self._marked != (marked := corners.tolist()):

@@ -20,6 +20,7 @@ from splash_sim.workbench.state.transfers import File
 Value = TypeVar("Value")
 
 _FRAME_S = 1 / 30
+_PLAIN_BUTTON = (73, 80, 87)
 
 
 def message_of(error: Exception) -> str:
@@ -177,7 +178,7 @@ class View(ABC):
         return self.field(self.gui.add_dropdown(label, options, hint=hint), changed)
 
     def button(self, label: str, pressed: Job, hint: str | None = None, *, main: bool = False) -> Any:
-        handle = self.gui.add_button(label, hint=hint, color=None if main else "gray")
+        handle = self.gui.add_button(label, hint=hint, color=None if main else _PLAIN_BUTTON)
 
         @handle.on_click
         async def _(_: object) -> None:
@@ -197,7 +198,7 @@ class View(ABC):
         return handle
 
     def upload(self, label: str, suffixes: Iterable[str], read: Callable[[File], object], hint: str) -> Any:
-        handle = self.gui.add_upload_button(label, mime_type=",".join(suffixes), hint=hint, color="gray")
+        handle = self.gui.add_upload_button(label, mime_type=",".join(suffixes), hint=hint, color=_PLAIN_BUTTON)
 
         @handle.on_upload
         async def _(_: object) -> None:
@@ -207,7 +208,7 @@ class View(ABC):
         return handle
 
     def download(self, label: str, made: Callable[[], File], hint: str) -> Any:
-        handle = self.gui.add_button(label, hint=hint, color="gray")
+        handle = self.gui.add_button(label, hint=hint, color=_PLAIN_BUTTON)
 
         @handle.on_click
         async def _(event: viser.GuiEvent[Any]) -> None:

@@ -1,4 +1,4 @@
-"""The HTML of the results panel. All text goes through `line`, `figure` or `key`, which escape it."""
+"""The HTML of the results panel. Every text is escaped as it goes in."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -22,7 +22,8 @@ STYLE = """<style>
 .wb .note {color: #555; font-size: 12px}
 .wb .figure b {font-size: 19px}
 .wb .figure {margin: 7px 0 0}
-.wb .error, .wb .busy {padding: 5px 8px; border-radius: 4px; background: #E7F1FB}
+.wb .status {min-height: 22px; margin-top: -12px}
+.wb .error, .wb .busy {margin: 0; padding: 2px 8px; border-radius: 4px; background: #E7F1FB}
 .wb .error {background: #FDE7E7; color: #9B1111}
 .wb .seat {padding: 2px 6px; margin-bottom: 3px; border-left: 4px solid #DDD}
 .wb .seat p {margin: 0}
@@ -50,6 +51,10 @@ def head(text: str) -> str:
 
 def figure(name: str, value: str, tag: str) -> str:
     return f'<p class="figure">{escape(name)} <b class="{tag}">{escape(value)}</b></p>'
+
+
+def link(text: str, path: str) -> str:
+    return f'<p><a href="{escape(path)}" target="_blank" rel="noopener">{escape(text)}</a></p>'
 
 
 def key(*entries: tuple[str, str]) -> str:

@@ -67,8 +67,9 @@ def moved(aim: Placement, **values: float) -> Placement:
 
 
 def holding(aim: Placement, piece: Piece) -> Placement:
-    """Another piece at the same place, in the pose of the same name if it may be played so."""
-    return replace(aim, piece=piece, pose=poses_of(piece).get(aim.resting_pose.name, piece.playable[0]))
+    """Another piece at the same place: in the same pose if it is of the same kind, or else its steadiest."""
+    kept = poses_of(piece).get(aim.resting_pose.name) if piece.name == aim.piece.name else None
+    return replace(aim, piece=piece, pose=piece.playable[0] if kept is None else kept)
 
 
 def poses_of(piece: Piece) -> dict[str, int]:

@@ -51,7 +51,7 @@ class Game:
         self._streams = [stream(self.seed, "strategy", seat) for seat in range(len(self.seats))]
         self.aim: Placement | None = None  # holds the piece that the person has picked, whatever the decision
         self.taking: tuple[Piece, ...] = ()
-        self.hint: Choice | None = None
+        self.hint: tuple[Piece, ...] | None = None  # the adviser's pieces, once it has been asked
         self._begin_decision()
 
     @property
@@ -94,7 +94,7 @@ class Game:
             self._choose(taking)
         else:
             self.taking = taking
-            advised = [piece for piece in self.options if isinstance(self.hint, list) and piece in self.hint]
+            advised = [piece for piece in self.options if piece in (self.hint or ())]
             self.pick((advised or self.options)[0].id)
 
     def stop_taking(self) -> None:
@@ -107,13 +107,11 @@ class Game:
         view = View(self.state, self.hands, stream(self.seed, "hint", len(self.match.events)))
         choice = STRATEGIES[ADVISER]().decide(view)
         if isinstance(choice, Placement):
-            self.aim, self.hint = moved(choice), choice
-        elif isinstance(choice, Piece):
-            self.pick(choice.id)
-            self.hint = choice
-        else:
-            self.taking, self.hint = (), [piece for piece in choice if isinstance(piece, Piece)]
-            self.pick((self.hint or self.options)[0].id)
+            self.aim, self.hint = moved(choice), (choice.piece,)
+            return
+        chosen = [choice] if isinstance(choice, Piece) else choice
+        self.taking, self.hint = (), tuple(piece for piece in chosen if isinstance(piece, Piece))
+        self.pick((self.hint or self.options)[0].id)
 
     def decide_by_strategy(self) -> None:
         """Make the pending decision with its seat's strategy, which for a person is the adviser."""
