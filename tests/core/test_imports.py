@@ -22,8 +22,7 @@ def test_no_modules_import_one_another_in_a_circle():
 
 def test_only_drawable_names_a_higher_layer_for_an_import_by_string():
     contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
-    [rows] = [contract["layers"] for contract in contracts if contract.get("exhaustive")]
-    layers = [layer for row in rows for layer in row.split(" | ")]
+    [layers] = [contract["layers"] for contract in contracts if contract.get("exhaustive")]
     upward = set()
     for path in (path for package in PACKAGES for path in (ROOT / package).rglob("*.py")):
         source, place = path.read_text(encoding="utf-8"), path.relative_to(ROOT)

@@ -21,7 +21,7 @@ def launch(playwright):
 
 
 class Tab:
-    """`scale` is the pixels drawn for each one of the layout. With no graphics card, fewer are much quicker."""
+    """`scale` is the pixels drawn for each one of the layout. With no graphics card, few are quicker."""
 
     def __init__(self, browser, url, scale=0.25):
         self.context = browser.new_context(viewport=LAPTOP, device_scale_factor=scale)

@@ -74,7 +74,9 @@ class PiecesView(View):
         trial = f"Trial stack: {self._height} high, of {kind.name} ({stack[0].resting_pose.name}){others}"
         results = words.head(trial) + words.chance(odds, self._hand)
         results += self._compared((kind.name, partner, self._height, self._hand.name), pieces, odds)
-        return Picture(solids), results + _described(pieces, kind) + words.key((picture.HELD, "The chosen piece"))
+        return Picture(solids), results + _described(pieces, kind) + words.key(
+            (picture.HELD, "The chosen piece")
+        )
 
     def close(self) -> None:
         self.review.close()

@@ -110,7 +110,7 @@ class PlayView(View):
         self._rules: Any = gui.add_dropdown(
             "Rules", list(RULES), hint="The printed leaflet, or the retail game"
         )
-        self._options = gui.add_text(
+        self._options: Any = gui.add_text(
             "Rule options",
             "",
             multiline=True,

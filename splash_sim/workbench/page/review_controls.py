@@ -1,12 +1,13 @@
 """The part of the Pieces view that runs a review."""
 
-import os
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from splash_sim.core.checks import number
 from splash_sim.core.errors import InputError
 from splash_sim.game.rules import Rules
+from splash_sim.study.run.workers import worker_count
 from splash_sim.workbench.lanes import Lane
 from splash_sim.workbench.page import words
 from splash_sim.workbench.page.view import View, message_of
@@ -32,7 +33,7 @@ class ReviewControls:
             "Minutes", _MINUTES, min=0.0, step=0.5, hint="The time to spend. A first round is always finished"
         )
         self._start = view.button("Start a review", self._begin, main=True)
-        self._bar = gui.add_progress_bar(0)
+        self._bar: Any = gui.add_progress_bar(0)
         self._cancel = view.button("Cancel the review", self._stop, "Its work is kept for the next start")
         self._status = gui.add_html("")
         self._save = view.download(
@@ -86,7 +87,7 @@ class ReviewControls:
 
     def _run(self, review: ReviewRun, minutes: float) -> None:
         # One worker would play in this process, and slow the page.
-        workers = max((os.cpu_count() or 1) - 1, 2)
+        workers = max(worker_count(None) - 1, 2)
         try:
             review.run(minutes, self._view.screen.redraw, workers)
         except Exception as error:

@@ -45,7 +45,8 @@ class Stage:
         scene.configure_default_lights(cast_shadow=False)
         scene.add_grid(
             "/table", 2000, 2000, cell_size=GRID_MM, section_size=10 * GRID_MM, cell_color=(205, 205, 205),
-            section_color=(170, 170, 170), fade_distance=900, fade_from="origin", shadow_opacity=0, position=(0, 0, -0.02),
+            section_color=(170, 170, 170), fade_distance=900, fade_from="origin", shadow_opacity=0,
+            position=(0, 0, -0.02),
         )  # fmt: skip
         camera = server.initial_camera
         camera.fov, camera.near, camera.far = _FIELD_OF_VIEW_RAD, 1.0, 20_000.0

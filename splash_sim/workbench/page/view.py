@@ -198,7 +198,9 @@ class View(ABC):
         return handle
 
     def upload(self, label: str, suffixes: Iterable[str], read: Callable[[File], object], hint: str) -> Any:
-        handle = self.gui.add_upload_button(label, mime_type=",".join(suffixes), hint=hint, color=_PLAIN_BUTTON)
+        handle = self.gui.add_upload_button(
+            label, mime_type=",".join(suffixes), hint=hint, color=_PLAIN_BUTTON
+        )
 
         @handle.on_upload
         async def _(_: object) -> None:

@@ -8,7 +8,7 @@ from splash_sim.core.streams import stream
 from splash_sim.game.strategies.aims import best_aim
 from splash_sim.hands.hand import PRESETS, Hand
 from splash_sim.judge.judge import Judge, Verdict
-from splash_sim.physics.dynamics.trajectory import Trajectory
+from splash_sim.physics.dynamics.trajectory import Trajectory, still_frame
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.tower_files import load_towers
@@ -63,6 +63,8 @@ class Builder:
 
     def put(self, tower: Tower) -> Change:
         """Put a whole tower on the table in place of this one, and let it go."""
+        if not tower.bodies:
+            return self._record(None, self._judge.settle(tower), still_frame(tower))
         return self._record(None, *self._judge.film(tower))
 
     def clear(self) -> Change:

@@ -1,0 +1,111 @@
+import json
+
+import numpy as np
+import pytest
+
+from splash_sim import InputError, Judge, load_pieces, placement_odds
+from splash_sim.workbench.state.aiming import moved, odds_of, reading_of
+from splash_sim.workbench.state.build import Builder
+from splash_sim.workbench.state.pieces import PieceEditor, ReadAs
+from splash_sim.workbench.state.transfers import File
+from tests.workbench.samples import ELL, unzip
+
+
+def built(*steps, pieces=None, seed=0):
+    builder = Builder(pieces or load_pieces(), seed)
+    for name, x_mm in steps:
+        builder.pick(name)
+        builder.aim = moved(builder.aim, x_mm=x_mm)
+        builder.let_go()
+    return builder
+
+
+@pytest.mark.parametrize("x_mm", [0, 1.25, -3, 4])
+def test_a_reading_gives_the_closed_form_for_a_plate_on_a_small_cube(x_mm):
+    builder = built(("small_cube", 0))
+    builder.pick("plate")
+    reading = reading_of(builder.tower, moved(builder.aim, x_mm=x_mm))
+    assert reading.statics.margin_mm == pytest.approx(3.5 - abs(x_mm))
+    assert reading.statics.weakest.upper == "plate 1"
+    assert np.abs(reading.region) == pytest.approx(3.5)
+    assert reading.centre_mm == pytest.approx(np.array([900 * x_mm, 0, 343 * 3.5 + 900 * 9]) / 1243)
+
+
+def test_the_last_odds_are_the_librarys_default_estimate():
+    builder = built(("large_cube", 0))
+    aim = moved(builder.aim, x_mm=1)
+    quick, full = odds_of(builder.tower, aim, builder.hand)
+    assert full == placement_odds(builder.tower, aim, hand="adult")
+    assert quick.samples < full.samples
+
+
+def test_a_fall_shows_the_motion_that_decided_and_is_undone():
+    builder = built(("small_cube", 0), ("plate", 5))
+    change = builder.last
+    assert change.verdict.fallen == change.motion.fallen == ("plate 1",)
+    assert change.motion.frames[-1][1].bounds[0, 2] == pytest.approx(0, abs=0.2)
+    assert builder.tower.ids == ("small_cube 1",)
+    builder.undo()
+    assert (builder.aim.piece.name, builder.aim.x_mm, len(builder.tower)) == ("plate", 5, 1)
+    builder.clear()
+    assert len(builder.tower) == 0
+    builder.undo()
+    assert len(builder.tower) == 1
+    builder.undo()
+    with pytest.raises(InputError, match="nothing to undo"):
+        builder.undo()
+
+
+def test_a_hands_error_comes_from_the_seed():
+    first, again, other = (built(seed=seed) for seed in (1, 1, 2))
+    places = [one.let_go(one.hand).released.x_mm for one in (first, again, other)]
+    assert 0 != places[0] == places[1] != places[2]
+
+
+def test_a_saved_tower_with_an_outline_gives_the_same_on_the_command_line_and_opens_again(cli, tmp_path):
+    editor = PieceEditor(load_pieces())
+    editor.add(ELL, ReadAs())
+    builder = built(("ell", 0), ("plate", -2), ("small_cube", -1), pieces=editor.pieces)
+    saved = builder.saved()
+    result = json.loads(cli("tower", unzip(saved.content, tmp_path) / "tower.json", "--json")[1])
+    assert result["standing"] == ["ell 1", "plate 1", "small_cube 1"]
+    assert result["margin_mm"] == pytest.approx(builder.last.verdict.margin_mm, abs=1e-4)
+    assert built().open(saved).verdict.margin_mm == pytest.approx(result["margin_mm"])
+
+
+def test_an_opened_tower_is_let_go_and_the_files_others_are_kept():
+    towers = [{"pieces": [{"piece": "small_cube"}, {"piece": "plate", "x_mm": x}]} for x in (5, 1)]
+    builder = built()
+    change = builder.open(File("two.jsonl", "\r\n".join(map(json.dumps, towers)).encode("utf-8-sig")))
+    assert change.verdict.fallen == ("plate",)
+    assert builder.put(builder.opened[1]).verdict.margin_mm == Judge().settle(builder.opened[1]).margin_mm
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b'{"pieces": [{"piece": "plat"}]}', r"^t\.json: pieces #1: unknown piece 'plat'; did you mean"),
+        (b'{"pieces": [', r"^t\.json: line 1, column 13: not valid JSON"),
+        (b"[" * 100_000, r"^t\.json: line 1: nested too deeply"),
+        (b"", r"^t\.json: holds no tower"),
+        (b"\0\1\2", r"^t\.json: not a text file"),
+    ],
+    ids=["name", "cut", "deep", "empty", "binary"],
+)
+def test_a_bad_file_gives_the_librarys_message_and_loses_nothing(content, message):
+    builder = built(("plate", 0))
+    with pytest.raises(InputError, match=message):
+        builder.open(File("t.json", content))
+    assert (builder.tower.ids, len(builder.changes)) == (("plate 1",), 1)
+
+
+def test_a_changed_set_changes_the_held_piece_but_not_the_tower():
+    builder = built(("plate", 0))
+    builder.use(builder.pieces.with_changes("plate", "size.2", 6))
+    assert builder.let_go().verdict.tower.height_mm == pytest.approx(4 + 6)
+
+
+@pytest.mark.parametrize("value", [float("nan"), float("inf"), 1e9])
+def test_an_aim_off_the_table_is_refused(value):
+    with pytest.raises(InputError, match="x_mm"):
+        moved(built().aim, x_mm=value)
