@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 LAPTOP = {"width": 1366, "height": 680}  # a screen of 1366 x 768, less the browser's own bars
 PATIENCE_MS = 120_000  # a first run compiles the physics
-_SOFTWARE_DRAWING = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+_SOFTWARE_DRAWING = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
 
 
 def chromium_path():
@@ -21,10 +21,8 @@ def launch(playwright):
 
 
 class Tab:
-    """`scale` is the pixels drawn for each one of the layout. With no graphics card, few are quicker."""
-
-    def __init__(self, browser, url, scale=0.25):
-        self.context = browser.new_context(viewport=LAPTOP, device_scale_factor=scale)
+    def __init__(self, browser, url):
+        self.context = browser.new_context(viewport=LAPTOP)
         self.context.set_default_timeout(PATIENCE_MS)
         self.page, self.asked_for = self.context.new_page(), []
         self.context.on("request", lambda request: self.asked_for.append(request.url))
@@ -71,3 +69,19 @@ class Tab:
 
     def wait_until_idle(self):
         expect(self.result("busy")).to_have_count(0)
+
+    def grab_x_arrow(self):
+        """Press the mouse on the red arrow of a piece held over the middle of the scene; give its place."""
+        self.press("Above")
+        box = self.page.locator("canvas:visible").last.bounding_box()
+        x, y = box["x"] + box["width"] / 2 + 70, box["y"] + box["height"] / 2
+        for _ in range(60):  # until the camera has got there
+            self.page.mouse.move(x, y)
+            self.page.mouse.down()
+            self.page.mouse.move(x + 1, y)
+            self.page.wait_for_timeout(500)
+            if float(self.field("x (mm)").input_value()):
+                return x, y
+            self.page.mouse.up()
+            self.press("Above")
+        raise AssertionError("the red arrow could not be dragged")

@@ -15,6 +15,11 @@ def test_a_tower_is_built_saved_felled_and_kept_over_a_reload(tab, bench, cli, t
     tab.shows("tower", "1 piece,")
     tab.wait_until_idle()
     tab.choose("Piece", "plate")
+    x, y = tab.grab_x_arrow()
+    tab.page.mouse.move(x + 20, y)
+    tab.page.mouse.up()
+    expect(tab.field("x (mm)")).to_have_value(re.compile(r"^(0\.[3-9]|[12])"))
+    tab.shows("margin", f"{3.5 - float(tab.field('x (mm)').input_value()):.2f} mm")
     tab.type("x (mm)", 1.5)
     tab.press("+x")
     tab.shows("margin", "1.50 mm")
@@ -69,7 +74,7 @@ def test_an_outline_is_uploaded_changed_and_placed_and_its_name_stays_text(tab, 
 
 def test_a_game_is_played_to_its_end_saved_and_watched(tab, bench, cli, tmp_path):
     tab.press("Play")
-    tab.type("Rule options", "pieces_per_seat = 3")
+    tab.page.locator("textarea:visible").fill("pieces_per_seat = 3")
     tab.choose("People's hand", "perfect")
     tab.choose("Others' hand", "perfect")
     tab.press("Start the game")

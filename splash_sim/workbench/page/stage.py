@@ -17,7 +17,8 @@ from splash_sim.pieces.shapes.shape import Shape
 from splash_sim.workbench.page.picture import CENTRE, SAFE, TOWER_CENTRE, WEAKEST, Picture, Solid
 
 GRID_MM = 10
-CAMERAS = {"Angled": (0.42, -0.80, 0.43), "Front": (0.0, -1.0, 0.05), "Above": (0.0, -0.02, 1.0)}
+CAMERAS = {"Angled": (0.42, -0.80, 0.43), "Front": (0.0, -1.0, 0.05), "Above": (0.0, -0.005, 1.0)}
+_TABLE_REACH_MM = 150
 _FIELD_OF_VIEW_RAD = 0.6
 _CREASE_COSINE = math.cos(math.radians(25))
 _LEAST_RADIUS_MM = 12.0
@@ -42,12 +43,12 @@ class Stage:
         self._marked: object = None
         scene = self._scene
         scene.world_axes.visible = False
-        scene.configure_default_lights(cast_shadow=False)
-        scene.add_grid(
-            "/table", 2000, 2000, cell_size=GRID_MM, section_size=10 * GRID_MM, cell_color=(205, 205, 205),
-            section_color=(170, 170, 170), fade_distance=900, fade_from="origin", shadow_opacity=0,
-            position=(0, 0, -0.02),
-        )  # fmt: skip
+        # Viser's own grid, shadows and surroundings take ten times as long to draw with no graphics card.
+        scene.configure_default_lights(enabled=False, cast_shadow=False)
+        scene.configure_environment_map(None)
+        scene.add_light_ambient("/daylight", intensity=1.6)
+        scene.add_light_directional("/lamp", intensity=2.2, position=(150.0, -300.0, 500.0))
+        scene.add_line_segments("/table", _grid(), (205, 205, 205), thickness=1, thickness_units="screen")
         camera = server.initial_camera
         camera.fov, camera.near, camera.far = _FIELD_OF_VIEW_RAD, 1.0, 20_000.0
         self._handles = scene.add_transform_controls(
@@ -169,6 +170,12 @@ class Stage:
             dot.visible = colour in dots
             if colour in dots:
                 dot.position, dot.scale = dots[colour], 0.022 * self._framed[1]
+
+
+def _grid() -> Floats:
+    marks = range(-_TABLE_REACH_MM, _TABLE_REACH_MM + 1, GRID_MM)
+    lines = np.array([[(mark, -_TABLE_REACH_MM, 0.0), (mark, _TABLE_REACH_MM, 0.0)] for mark in marks])
+    return np.concatenate([lines, lines[:, :, [1, 0, 2]]])
 
 
 def _loop(corners: Floats) -> Floats:
