@@ -14,10 +14,10 @@ from splash_sim.analysis.statistics.values import DealModel
 
 FLAGS = ("dead_end", "hard", "easy", "strong", "weak")
 # Each gap must be cleared by an interval that allows for every kind in the set.
-HARD_GAP = 0.10
+HARD_GAP = 0.05
 EASY_GAP = 0.02
 WORTH_GAP = 0.02
-EASY_RATIO = 0.5
+ODDS_RATIO = 2.0  # that the risks of a hard or an easy piece and a typical one must also differ by
 DEAD_END_SHARE = 0.85
 
 
@@ -85,9 +85,13 @@ def _risk_flags(own: Measure | None, others: list[Measure], alpha: float) -> set
         return set()
     typical = sorted(others, key=lambda risk: risk.estimate)[(len(others) - 1) // 2]
     low, high = (own - typical).interval(alpha)
-    if low > HARD_GAP:
+    if low > HARD_GAP and _much_riskier(own, typical):
         return {"hard"}
-    return {"easy"} if high < -EASY_GAP and own.estimate <= EASY_RATIO * typical.estimate else set()
+    return {"easy"} if high < -EASY_GAP and _much_riskier(typical, own) else set()
+
+
+def _much_riskier(one: Measure, other: Measure) -> bool:
+    return one.estimate * (1 - other.estimate) >= ODDS_RATIO * other.estimate * (1 - one.estimate)
 
 
 def _worth_flags(value: Measure | None, alpha: float) -> set[str]:

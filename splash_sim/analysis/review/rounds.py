@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+_MOST_TRIALS = 3000
+_FIRST_SEARCH = 96  # the least that keeps two workers busy
+
 
 class Round(NamedTuple):
     """The work done in all by the end of a round."""
@@ -15,12 +18,17 @@ class Round(NamedTuple):
 
     @property
     def check_games(self) -> int:
-        return 2 * self.search_games // 3
+        return self.search_games if self.search_games > _FIRST_SEARCH else self.search_games // 3
 
     @property
     def trials(self) -> int:
-        """Of each kind of piece."""
-        return 8 + 8 * self.table_games
+        """Of each kind of piece that needs the engine."""
+        return min(6 + 6 * self.table_games, _MOST_TRIALS)
+
+    @property
+    def level_trials(self) -> int:
+        """Of each kind with a level foot and top, which statics mostly judges."""
+        return min(8 * self.trials, _MOST_TRIALS)
 
     @property
     def dead_end_trials(self) -> int:
@@ -32,7 +40,7 @@ class Round(NamedTuple):
 _TABLE_GAMES = (1, 2, 4, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 64, 80, 100, 128, 160, 200, 250, 320, 400, 500)
 _LATER_GAMES = (640, 800, 1000, 1300, 1600, 2000)
 # The games at each table after which a search has a round to itself, and its size.
-_SEARCHES = {4: 36, 32: 144, 128: 600, 500: 2400}
+_SEARCHES = {4: _FIRST_SEARCH, 64: 384, 320: 1536, 1300: 4800}
 
 
 def _rounds() -> tuple[Round, ...]:

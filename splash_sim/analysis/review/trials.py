@@ -87,6 +87,13 @@ class Trials:
         bare = Tower((), table.friction, "", table.restitution, table.rolling_resistance_mm)
         return Stacking(bare, tuple(steps), hand, AT_BALANCE, self._design.engine)
 
+    def count(self, key: str, until: Round) -> int:
+        """The trials that a series has by the end of a round."""
+        if not key.startswith(sandwich_key("")):
+            return until.dead_end_trials
+        poses = [step.resting_pose for step in self._series[key][0].placements]
+        return until.level_trials if all(pose.feet and pose.tops for pose in poses) else until.trials
+
     def engine_runs(self, workers: int) -> EngineRuns:
         return EngineRuns([tower for towers in self._series.values() for tower in towers], workers)
 
@@ -100,14 +107,10 @@ class Trials:
     def _missing(self, outcomes: Outcomes, until: Round) -> Iterator[tuple[str, Run]]:
         first = 0
         for key, towers in self._series.items():
-            for trial in range(len(outcomes.get(key, "")), trials_of(key, until)):
+            for trial in range(len(outcomes.get(key, "")), self.count(key, until)):
                 at, rng = trial % len(towers), stream(self._design.seed, "review/trial", trial)
                 yield key, (first + at, build(towers[at], rng, 1).deviations[0])
             first += len(towers)
-
-
-def trials_of(key: str, until: Round) -> int:
-    return until.trials if key.startswith(sandwich_key("")) else until.dead_end_trials
 
 
 def _as_played(piece: Piece) -> Placement:

@@ -8,12 +8,13 @@ from typing import Any
 
 from splash_sim.analysis.review.design import Design
 from splash_sim.analysis.review.rounds import ROUNDS, Round
-from splash_sim.analysis.review.trials import Outcomes, Trials, trials_of
+from splash_sim.analysis.review.trials import Outcomes, Trials
 from splash_sim.analysis.tuning.handicap import find_handicap
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION, check_version, read_json
 from splash_sim.core.writing import write_file
 from splash_sim.odds.engine_runs import EngineRuns
+from splash_sim.study.run.failures import TooManyFailures
 from splash_sim.study.run.runner import run_study
 from splash_sim.study.run.workers import LocalWorkers
 from splash_sim.study.store.chunks import FolderStore, locked
@@ -77,6 +78,8 @@ class Work:
                 study, folder, check_games=wanted.check_games, workers=workers, progress=progress
             )
             stored = found.to_dict() | {"terms": found.terms}
+        except TooManyFailures:  # its batches are so small that two such games are too many
+            stored = None
         except InputError as error:
             if "nobody won" not in str(error):
                 raise
@@ -87,11 +90,15 @@ class Work:
         write_file(self.folder / STATE_FILE, encode({**self._state, "format_version": FORMAT_VERSION}))
 
     def outcomes(self, until: Round) -> Outcomes:
-        return {key: digits[: trials_of(key, until)] for key, digits in self._state["trials"].items()}
+        return {key: digits[: self.trials.count(key, until)] for key, digits in self._state["trials"].items()}
 
     def handicap(self, until: Round) -> dict[str, Any] | None:
-        found: dict[str, Any] | None = self._state["handicaps"].get(str(until.search_games))
-        return found
+        """What the largest search by then found."""
+        searches = self._state["handicaps"]
+        sizes = [
+            int(games) for games, found in searches.items() if found and int(games) <= until.search_games
+        ]
+        return dict(searches[str(max(sizes))]) if sizes else None
 
     def results(self, name: str, games: int) -> Results:
         """The first `games` games in each cell of a study."""

@@ -34,11 +34,9 @@ def review(
 ) -> None:
     """Review a piece set, and write one page: its pieces, fairness, length, and what to try next."""
     from splash_sim.cli.study_text import asides
-    from splash_sim.reports.review import PAGE_FILE
     from splash_sim.reports.review import review as run
 
     with asides("The games so far are kept; run the same command to go on."):
-        print(f"{out / PAGE_FILE} appears after the first round, and is then sharpened.", flush=True)
         found = run(
             pieces,
             out,
@@ -50,6 +48,7 @@ def review(
             seed=seed,
             engine=engine,
             workers=workers,
+            answered=lambda so_far: print(f"Round {so_far.rounds} is in {so_far.path}", flush=True),
             overwrite=overwrite,
         )
     if as_json:

@@ -2,7 +2,7 @@
 
 import html
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -105,6 +105,7 @@ def review(
     engine: str = DEFAULT_ENGINE,
     workers: int | None = None,
     progress: Progress | bool | None = None,
+    answered: Callable[[Review], object] | None = None,
     overwrite: bool = False,
 ) -> Review:
     """Review a piece set, and write `review.html` in `out`.
@@ -124,6 +125,7 @@ def review(
         workers: A count of processes. Every core by default.
         progress: Told the percentage done, and 100. Whatever it raises stops the call, and the work is kept.
             True or False shows or hides a bar, which by default shows unless output is piped.
+        answered: Called with the review so far, each time that the page has been written.
         overwrite: Whether to replace a page or a tuning file that has been edited.
 
     Raises:
@@ -138,7 +140,9 @@ def review(
     """
     budget = Budget(minutes, rounds)
     designs = load_designs([pieces] if against is None else [pieces, against], rules, hands, seed, engine)
-    return review_designs(designs, Path(out), budget, workers=workers, progress=progress, overwrite=overwrite)
+    return review_designs(
+        designs, Path(out), budget, workers=workers, progress=progress, overwrite=overwrite, answered=answered
+    )
 
 
 def review_designs(
@@ -149,6 +153,7 @@ def review_designs(
     workers: int | None,
     progress: Progress | bool | None,
     overwrite: bool,
+    answered: Callable[[Review], object] | None = None,
     advised: int = 0,
 ) -> Review:
     """Review one design, or two side by side. The tuning file is for design number `advised`."""
@@ -173,6 +178,8 @@ def review_designs(
             kept.add(str(error))
         write_file(path, sealed(f"{page}\n<!--\n") + b"-->\n")
         answers[:] = [Review(path=path, findings=findings, tuning_file=folder / TUNING_FILE, page=page)]
+        if answered is not None:
+            answered(answers[0])
 
     with ExitStack() as stack:
         works = [stack.enter_context(open_work(*pair, count)) for pair in zip(designs, folders, strict=True)]
