@@ -1,16 +1,18 @@
 """What is known of each kind of piece, and the flags that it earns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from splash_sim.analysis.review.design import Design
 from splash_sim.analysis.review.estimate import Estimate
-from splash_sim.analysis.review.trials import ABOVE, BELOW, Outcomes, Trials, sandwich_key, support_key
+from splash_sim.analysis.review.rounds import Round
+from splash_sim.analysis.review.trials import BELOW, UNJUDGED, WHOLE
+from splash_sim.analysis.review.work import Work
 from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import ALPHA, Measure, proportion
 from splash_sim.analysis.statistics.values import DealModel
+from splash_sim.geometry.arrays import Ints
 
 FLAGS = ("dead_end", "hard", "easy", "strong", "weak")
 # Each gap must be cleared by an interval that allows for every kind in the set.
@@ -25,6 +27,7 @@ DEAD_END_SHARE = 0.85
 class Card:
     name: str
     flags: tuple[str, ...]
+    pose: str  # the best, in which it was tried
     placing: Estimate | None  # trial towers that fall as it is placed
     building_on: Estimate | None  # those of the rest that fall under the pieces after it
     carries_nothing: Estimate | None  # an expert's tries that fall off its best pose, if it was in doubt
@@ -32,13 +35,17 @@ class Card:
     collapses_on: Estimate | None  # the share of all collapses in games that came with it on top
 
 
-def piece_cards(
-    design: Design, trials: Trials, outcomes: Outcomes, dealt: CellTables | None, table: CellTables | None
-) -> list[Card]:
+def piece_cards(work: Work, until: Round, dealt: CellTables | None, table: CellTables | None) -> list[Card]:
     """`dealt` has games with pieces dealt at random, and `table` has ordinary ones."""
-    names = [kind.name for kind in design.kinds]
-    standing = {name: _digits(outcomes[sandwich_key(name)]) for name in names}
-    bare = {name: _carries_nothing(design, trials, outcomes, name) for name in names}
+    trials, outcomes, names = work.trials, work.outcomes, [kind.name for kind in work.design.kinds]
+    best = {name: trials.best(name, outcomes) for name in names}
+    standing = {name: trials.standing(series, outcomes, until) for name, series in best.items()}
+    bare = {
+        name: _carries_nothing(
+            trials.standing(series, outcomes, until) for series in trials.doubts(name, outcomes)
+        )
+        for name in names
+    }
     dead_ends = {name for name, falls in bare.items() if falls and falls.estimate >= DEAD_END_SHARE}
     trouble = {name: _trouble(levels) for name, levels in standing.items()}
     deals, alpha = DealModel(dealt) if dealt else None, ALPHA / len(names)
@@ -53,8 +60,9 @@ def piece_cards(
             Card(
                 name=name,
                 flags=tuple(flag for flag in FLAGS if flag in flags),
+                pose=work.design.pieces.kind(name).shape.poses[best[name].pose].name,
                 placing=Estimate.share(levels[levels >= BELOW] == BELOW),
-                building_on=Estimate.share(levels[levels > BELOW] <= BELOW + ABOVE),
+                building_on=Estimate.share(levels[levels > BELOW] < WHOLE),
                 carries_nothing=bare[name],
                 worth=Estimate.of(value) if value else None,
                 collapses_on=_collapses_on(name, table) if table else None,
@@ -63,20 +71,15 @@ def piece_cards(
     return cards
 
 
-def _digits(text: str) -> NDArray[np.int64]:
-    return np.array(list(text), dtype=np.int64)
-
-
-def _carries_nothing(design: Design, trials: Trials, outcomes: Outcomes, name: str) -> Estimate | None:
-    poses = trials.doubtful_poses(design.pieces.piece(name))
-    falls = (Estimate.share(_digits(outcomes[support_key(name, pose)]) < 2) for pose in poses)
+def _carries_nothing(by_pose: Iterable[Ints]) -> Estimate | None:
+    falls = (Estimate.share(levels[levels != UNJUDGED] < 2) for levels in by_pose)
     return min(filter(None, falls), default=None)
 
 
-def _trouble(levels: NDArray[np.int64]) -> Measure | None:
+def _trouble(levels: Ints) -> Measure | None:
     """The trial towers that fall at the piece or above it."""
     reached = np.flatnonzero(levels >= BELOW)
-    return proportion(reached, levels[reached] <= BELOW + ABOVE) if len(reached) else None
+    return proportion(reached, levels[reached] < WHOLE) if len(reached) else None
 
 
 def _risk_flags(own: Measure | None, others: list[Measure], alpha: float) -> set[str]:

@@ -10,10 +10,12 @@ from splash_sim.analysis.review.design import FAMILY, SABOTAGE, SABOTEUR, WORTH,
 from splash_sim.analysis.review.estimate import Estimate
 from splash_sim.analysis.review.rounds import ROUNDS
 from splash_sim.analysis.review.scenes import Moments, choose_moments
+from splash_sim.analysis.review.trials import UNJUDGED
 from splash_sim.analysis.review.work import DUELS, TABLES, Work
 from splash_sim.analysis.statistics.cells import CellTables, split_cells
 from splash_sim.analysis.statistics.estimates import ALPHA, proportion
 from splash_sim.analysis.statistics.outcomes import course_measures, seat_fairness, side_shares
+from splash_sim.core.errors import RunError
 
 # A table is called fair once no player's share can be further than this from an even one.
 FAIR_WITHIN = 0.10
@@ -68,6 +70,7 @@ class Findings:
     rounds: int
     games: int
     failed: int  # games that the physics could not judge
+    unjudged_trials: int
     partners: list[str]  # the steady kinds in the trial towers
     cards: list[Card]
     tables: list[Table]
@@ -96,6 +99,7 @@ class Findings:
             "name": self.design.name,
             "games": self.games,
             "failed": self.failed,
+            "unjudged_trials": self.unjudged_trials,
             "pieces": _plain(self.cards),
             "tables": _plain(self.tables),
             "family": _plain(self.family),
@@ -117,6 +121,8 @@ def read_findings(work: Work, rounds: int) -> Findings:
     design, until = work.design, ROUNDS[rounds - 1]
     at_tables, in_duels = work.results(TABLES, until.table_games), work.results(DUELS, until.duel_games)
     tables, duels = split_cells(at_tables), {cell.number: cell for cell in split_cells(in_duels)}
+    if not tables:
+        raise RunError(f"{design.name}: the physics could judge no game; see {work.folder / TABLES}")
     usual = min(tables, key=lambda cell: abs(cell.players - _USUAL_PLAYERS))
     sabotage, *remedies = (
         Sabotage(change=change, wins=_wins(duels.get(number), SABOTEUR, "strategy"))
@@ -127,8 +133,12 @@ def read_findings(work: Work, rounds: int) -> Findings:
         rounds=rounds,
         games=len(at_tables.games) + len(in_duels.games),
         failed=len(at_tables.failures) + len(in_duels.failures),
+        unjudged_trials=sum(
+            int((work.trials.standing(series, work.outcomes, until) == UNJUDGED).sum())
+            for series in work.trials.chosen(work.outcomes)
+        ),
         partners=[piece.name for piece in work.trials.partners],
-        cards=piece_cards(design, work.trials, work.outcomes(until), duels.get(WORTH), usual),
+        cards=piece_cards(work, until, duels.get(WORTH), usual),
         tables=_tables(tables),
         family=_family(design, duels.get(FAMILY), work.handicap(until)),
         sabotage=sabotage,

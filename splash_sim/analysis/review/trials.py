@@ -5,18 +5,21 @@ Games cannot compare pieces so fairly: players keep awkward ones for last, and o
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from splash_sim.analysis.review.design import Design
 from splash_sim.analysis.review.rounds import Round
+from splash_sim.core.errors import RunError
 from splash_sim.core.streams import stream
-from splash_sim.game.footprints import steadiest, steadiest_pose
+from splash_sim.game.footprints import steadiest_pose
 from splash_sim.game.strategies.aims import stances
 from splash_sim.game.strategies.careful import ease
+from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.hands.deviation import COLUMNS
 from splash_sim.hands.hand import PRESETS, Hand
-from splash_sim.odds.engine_runs import EngineRuns, Run
+from splash_sim.odds.engine_runs import EngineRuns
 from splash_sim.odds.sampling import build
 from splash_sim.odds.sampling_kernel import AT_BALANCE
 from splash_sim.odds.stacking import Stacking
@@ -25,93 +28,144 @@ from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 
 BELOW, ABOVE = 1, 2  # the steady pieces under and over the one on trial
-_MOST_PARTNERS = 3
-_MOST_POSES, _MOST_LOADS = 6, 12
-_ROOMY_MM = 2.0  # half the width of a level top that surely carries something
+WHOLE = BELOW + 1 + ABOVE
+UNJUDGED = -1
+_PILOT = 8  # the trials that choose a pose
+_CLEARLY_BETTER = _PILOT // 2  # pieces left standing over a pilot
+_MOST_PARTNERS, _MOST_POSES, _MOST_LOADS = 3, 4, 12
 
-# For each series of trials, a digit a trial: how many pieces stood before one brought a collapse.
-Outcomes = dict[str, str]
-
-
-def sandwich_key(name: str) -> str:
-    return f"between/{name}"
+# For each series, how many pieces stood in each trial before one brought a collapse.
+Outcomes = dict[str, list[int]]
 
 
-def support_key(name: str, pose: int) -> str:
-    return f"under/{pose}/{name}"
+class Series(NamedTuple):
+    """A piece in one pose: "between" steady pieces, or "under" each kind in turn in an expert's hand."""
+
+    place: Literal["between", "under"]
+    pose: int
+    name: str
+
+    @property
+    def key(self) -> str:
+        return "/".join(map(str, self))
+
+
+class _Trial(Stacking):
+    def by_judge(self, deviations: Floats) -> int:
+        try:
+            return super().by_judge(deviations)
+        except RunError:
+            return UNJUDGED
 
 
 class Trials:
+    """What is tried depends on the seed and on earlier outcomes, never on the clock."""
+
     def __init__(self, design: Design) -> None:
         self._design = design
-        self._pieces = [design.pieces.piece(kind.name) for kind in design.kinds]
+        self._pieces = {kind.name: design.pieces.piece(kind.name) for kind in design.kinds}
+        self._broadest = sorted(self._pieces.values(), key=ease, reverse=True)
+        self._poses = {
+            name: list(dict.fromkeys([steadiest_pose(piece), *(pose for _, pose in stances([piece]))]))[
+                :_MOST_POSES
+            ]
+            for name, piece in self._pieces.items()
+        }
 
     @cached_property
     def partners(self) -> list[Piece]:
         """The few broadest kinds that stack on themselves, or else the broadest."""
-        ranked = sorted(self._pieces, key=ease, reverse=True)
-        broad = (piece for piece in ranked if ease(piece) > 0.6 * ease(ranked[0]))
-        return [piece for piece in broad if self._stacks(piece)][:_MOST_PARTNERS] or ranked[:1]
+        broad = (piece for piece in self._broadest if ease(piece) > 0.6 * ease(self._broadest[0]))
+        return [piece for piece in broad if self._stacks(piece)][:_MOST_PARTNERS] or self._broadest[:1]
 
     def _stacks(self, piece: Piece) -> bool:
-        height = BELOW + 1 + ABOVE
-        stacking = self._stacking([_as_played(piece)] * height, PRESETS["perfect"])
-        return stacking.by_judge(np.zeros((height, COLUMNS))) == height
-
-    def doubtful_poses(self, piece: Piece) -> list[int]:
-        """The poses to try under other pieces, if it may be a dead end."""
-        if min(steadiest(piece).top_mm) >= _ROOMY_MM:
-            return []
-        poses = dict.fromkeys([steadiest_pose(piece), *(pose for _, pose in stances([piece]))])
-        return list(poses)[:_MOST_POSES]
+        tower = self._tower([_steadiest(piece)] * WHOLE, PRESETS["perfect"])
+        return tower.by_judge(np.zeros((WHOLE, COLUMNS))) == WHOLE
 
     @cached_property
-    def _series(self) -> dict[str, list[Stacking]]:
+    def _towers(self) -> dict[Series, list[Stacking]]:
         """The towers that each series builds in turn."""
-        loads = [_as_played(piece) for piece in sorted(self._pieces, key=ease, reverse=True)[:_MOST_LOADS]]
-        series = {}
-        for piece in self._pieces:
-            series[sandwich_key(piece.name)] = [
-                self._stacking([*[other] * BELOW, _as_played(piece), *[other] * ABOVE], self._design.hands[0])
-                for other in map(_as_played, self.partners)
-            ]
-            for pose in self.doubtful_poses(piece):
-                # An expert's hand, so that it is the shape that fails.
-                series[support_key(piece.name, pose)] = [
-                    self._stacking([Placement(piece, pose), load], PRESETS["expert"]) for load in loads
+        loads, towers = self._broadest[:_MOST_LOADS], {}
+        for name, piece in self._pieces.items():
+            for own in (Placement(piece, pose) for pose in self._poses[name]):
+                towers[Series("between", own.pose, name)] = [
+                    self._tower([*[other] * BELOW, own, *[other] * ABOVE], self._design.hands[0])
+                    for other in map(_steadiest, self.partners)
                 ]
-        return series
+                towers[Series("under", own.pose, name)] = [
+                    self._tower([own, _steadiest(load)], PRESETS["expert"]) for load in loads
+                ]
+        return towers
 
-    def _stacking(self, steps: list[Placement], hand: Hand) -> Stacking:
+    def _tower(self, steps: list[Placement], hand: Hand) -> Stacking:
         table = self._design.pieces.table
         bare = Tower((), table.friction, "", table.restitution, table.rolling_resistance_mm)
-        return Stacking(bare, tuple(steps), hand, AT_BALANCE, self._design.engine)
-
-    def count(self, key: str, until: Round) -> int:
-        """The trials that a series has by the end of a round."""
-        if not key.startswith(sandwich_key("")):
-            return until.dead_end_trials
-        poses = [step.resting_pose for step in self._series[key][0].placements]
-        return until.level_trials if all(pose.feet and pose.tops for pose in poses) else until.trials
+        return _Trial(bare, tuple(steps), hand, AT_BALANCE, self._design.engine)
 
     def engine_runs(self, workers: int) -> EngineRuns:
-        return EngineRuns([tower for towers in self._series.values() for tower in towers], workers)
+        return EngineRuns([tower for towers in self._towers.values() for tower in towers], workers)
+
+    def _pilots(self, name: str, outcomes: Outcomes) -> dict[Series, list[int]]:
+        """Other poses are tried only if the steadiest leaves room to do clearly better."""
+        every = [Series("between", pose, name) for pose in self._poses[name]]
+        pilots = {series: outcomes.get(series.key, [])[:_PILOT] for series in every}
+        first = pilots[every[0]]
+        doubted = len(first) == _PILOT and sum(first) + _CLEARLY_BETTER <= _PILOT * WHOLE
+        return pilots if doubted else {every[0]: first}
+
+    def best(self, name: str, outcomes: Outcomes) -> Series:
+        """The piece's steadiest pose, unless another did clearly better in the pilot."""
+        scores = {series: sum(pilot) for series, pilot in self._pilots(name, outcomes).items()}
+        steadiest, best = next(iter(scores)), max(scores, key=scores.__getitem__)
+        return best if scores[best] >= scores[steadiest] + _CLEARLY_BETTER else steadiest
+
+    def doubts(self, name: str, outcomes: Outcomes) -> list[Series]:
+        """Every pose, if none carried a piece in half of its pilot."""
+        carried = (
+            sum(stood > BELOW + 1 for stood in pilot) for pilot in self._pilots(name, outcomes).values()
+        )
+        return (
+            [Series("under", pose, name) for pose in self._poses[name]] if max(carried) < _PILOT / 2 else []
+        )
+
+    def chosen(self, outcomes: Outcomes) -> list[Series]:
+        """The series that go on after the pilots."""
+        return [
+            one for name in self._pieces for one in (self.best(name, outcomes), *self.doubts(name, outcomes))
+        ]
+
+    def _count(self, series: Series, until: Round) -> int:
+        if series.place == "under":
+            return until.dead_end_trials
+        poses = [step.resting_pose for step in self._towers[series][0].placements]
+        return until.level_trials if all(pose.feet and pose.tops for pose in poses) else until.trials
+
+    def standing(self, series: Series, outcomes: Outcomes, until: Round) -> Ints:
+        """The outcomes of a series by the end of a round."""
+        return np.array(outcomes[series.key][: self._count(series, until)], dtype=np.int64)
 
     def extend(self, outcomes: Outcomes, until: Round, runs: EngineRuns, ran: Callable[[], object]) -> None:
         """Add the trials that are missing. Those made before `ran` raises stay in `outcomes`."""
-        missing = list(self._missing(outcomes, until))
-        for (key, _), standing in zip(missing, runs.standing([run for _, run in missing]), strict=True):
-            outcomes[key] = outcomes.get(key, "") + str(standing)
-            ran()
+        sizes = [len(towers) for towers in self._towers.values()]
+        firsts = dict(zip(self._towers, np.cumsum([0, *sizes]).tolist(), strict=False))
+        for wanted in self._stages(outcomes, until):
+            keys, builds = [], []
+            for series, count in wanted.items():
+                towers = self._towers[series]
+                for trial in range(len(outcomes.get(series.key, [])), count):
+                    at, rng = trial % len(towers), stream(self._design.seed, "review/trial", trial)
+                    keys.append(series.key)
+                    builds.append((firsts[series] + at, build(towers[at], rng, 1).deviations[0]))
+            for key, stood in zip(keys, runs.standing(builds), strict=True):
+                outcomes.setdefault(key, []).append(stood)
+                ran()
 
-    def _missing(self, outcomes: Outcomes, until: Round) -> Iterator[tuple[str, Run]]:
-        first = 0
-        for key, towers in self._series.items():
-            for trial in range(len(outcomes.get(key, "")), self.count(key, until)):
-                at, rng = trial % len(towers), stream(self._design.seed, "review/trial", trial)
-                yield key, (first + at, build(towers[at], rng, 1).deviations[0])
-            first += len(towers)
+    def _stages(self, outcomes: Outcomes, until: Round) -> Iterator[dict[Series, int]]:
+        """The steadiest poses' pilots, then the others', then the rest. Each reads what the last added."""
+        for _ in range(2):
+            yield {series: _PILOT for name in self._pieces for series in self._pilots(name, outcomes)}
+        yield {series: self._count(series, until) for series in self.chosen(outcomes)}
 
 
-def _as_played(piece: Piece) -> Placement:
+def _steadiest(piece: Piece) -> Placement:
     return Placement(piece, steadiest_pose(piece))

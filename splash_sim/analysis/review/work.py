@@ -1,5 +1,6 @@
 """A review's folder of work: playing the next round into it, and reading back the rounds that are whole."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,7 +19,7 @@ from splash_sim.study.run.failures import TooManyFailures
 from splash_sim.study.run.runner import run_study
 from splash_sim.study.run.workers import LocalWorkers
 from splash_sim.study.store.chunks import FolderStore, locked
-from splash_sim.study.store.manifest import ELSEWHERE, encode, read_manifest
+from splash_sim.study.store.manifest import ELSEWHERE, read_manifest
 from splash_sim.study.store.results import Results, read_results
 
 STATE_FILE = "review.json"
@@ -30,6 +31,7 @@ _DIFFERENCES = {
     "seed": "another seed",
     "physics": "another physics",
 }
+_FEW_FAILURES = 4
 _STATE = {"design": dict, "rounds": int, "trials": dict, "handicaps": dict}
 
 
@@ -57,12 +59,13 @@ class Work:
             if wanted.search_games and str(wanted.search_games) not in self._state["handicaps"]:
                 self._search(wanted, workers, progress)
             else:
-                self.trials.extend(self._state["trials"], wanted, self._runs, tick)
+                self.trials.extend(self.outcomes, wanted, self._runs, tick)
                 for name, study in (
                     (TABLES, self.design.tables(wanted.table_games)),
                     (DUELS, self.design.duels(wanted.duel_games)),
                 ):
-                    run_study(study, self.folder / name, workers=workers, progress=progress)
+                    allowed = max(_FEW_FAILURES, (study.games or 0) // 2)  # about a tenth of all its cells
+                    run_study(study, self.folder / name, workers=workers, progress=progress, allowed=allowed)
             self._state["rounds"] += 1
         finally:
             self._save()
@@ -87,10 +90,12 @@ class Work:
         self._state["handicaps"][str(games)] = stored
 
     def _save(self) -> None:
-        write_file(self.folder / STATE_FILE, encode({**self._state, "format_version": FORMAT_VERSION}))
+        write_file(self.folder / STATE_FILE, json.dumps(self._state | {"format_version": FORMAT_VERSION}))
 
-    def outcomes(self, until: Round) -> Outcomes:
-        return {key: digits[: self.trials.count(key, until)] for key, digits in self._state["trials"].items()}
+    @property
+    def outcomes(self) -> Outcomes:
+        outcomes: Outcomes = self._state["trials"]
+        return outcomes
 
     def handicap(self, until: Round) -> dict[str, Any] | None:
         """What the largest search by then found."""

@@ -130,7 +130,7 @@ def review(
 
     Raises:
         InputError: An argument cannot be used, or `out` holds another review or an edited page.
-        RunError: A worker or the disk failed, or over 1% of the games could not be judged.
+        RunError: A worker or the disk failed, or about a tenth of the games could not be judged.
 
     Example:
         >>> import splash_sim

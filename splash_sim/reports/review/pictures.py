@@ -13,10 +13,12 @@ from PIL import Image
 from splash_sim.analysis.review.design import Design
 from splash_sim.analysis.review.scenes import Moment, Moments, Replays
 from splash_sim.game.footprints import steadiest_pose
+from splash_sim.game.strategies.aims import stances
 from splash_sim.geometry.arrays import Floats
 from splash_sim.physics.dynamics.trajectory import Trajectory
 from splash_sim.physics.model.placement import Placement, held_at
 from splash_sim.physics.model.tower import Body
+from splash_sim.pieces.piece import Piece
 from splash_sim.plots import scenery
 from splash_sim.plots.motion import camera_for, frames_with_motion
 from splash_sim.plots.raster import Camera, picture, view_from
@@ -33,7 +35,6 @@ _VIEW = view_from(scenery.OBLIQUE_DEG, scenery.ELEVATION_DEG)
 class Pose(NamedTuple):
     name: str
     image: str
-    usual: bool  # the one that honest players choose
 
 
 class PiecePictures(NamedTuple):
@@ -88,15 +89,19 @@ class Album:
     @cached_property
     def _piece_pictures(self) -> dict[str, PiecePictures]:
         """The large pictures share one scale, and so do the poses of one piece."""
-        usual = [held_at(Placement(piece, steadiest_pose(piece)), 0.0) for piece in self._pieces]
+        usual = [held_at(Placement(piece, _portrait_pose(piece)), 0.0) for piece in self._pieces]
         cameras = _to_one_scale([body.corners for body in usual], (_PIECE_PIXELS,) * 2)
         pictures = {}
         for piece, body, camera in zip(self._pieces, usual, cameras, strict=True):
-            poses = list(dict.fromkeys([steadiest_pose(piece), *piece.playable]))[:MOST_POSES]
+            poses = list(
+                dict.fromkeys(
+                    [steadiest_pose(piece), *(pose for _, pose in stances([piece])), *piece.playable]
+                )
+            )[:MOST_POSES]
             bodies = [held_at(Placement(piece, pose), 0.0) for pose in poses]
             small = _to_one_scale([one.corners for one in bodies], (_POSE_PIXELS,) * 2)
             drawn = [
-                Pose(piece.shape.poses[pose].name, _png(self._drawn([one], view)), pose == poses[0])
+                Pose(piece.shape.poses[pose].name, _png(self._drawn([one], view)))
                 for pose, one, view in zip(poses, bodies, small, strict=True)
             ]
             image = _png(self._drawn([body], camera))
@@ -124,6 +129,12 @@ class Album:
         first.save(buffer, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
         stills = [_png(frames[round(at)]) for at in np.linspace(0, 1, _STILLS) ** 1.3 * (len(frames) - 1)]
         return Film(_url(buffer, "gif"), stills, len(motion.fallen), len(motion.frames[0]))
+
+
+def _portrait_pose(piece: Piece) -> int:
+    """A figure is shown the way up that it was drawn, if it is played so."""
+    drawn = (pose for pose in piece.playable if piece.shape.poses[pose].name == "as_drawn")
+    return next(drawn, steadiest_pose(piece))
 
 
 def _oversampled(size: tuple[int, int]) -> tuple[int, int]:
