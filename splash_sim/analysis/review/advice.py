@@ -1,5 +1,6 @@
 """What to try next, as a tuning file that is ready to run."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from splash_sim.pieces.io.piece_files import save_pieces
 
 TUNING_FILE = "next/tuning.toml"
 _PIECES = "pieces/pieces.toml"
+_ZERO = " = 0\n"
 _MOST_KINDS = 4  # of one flag: a small search cannot settle more
 _TRIALS, _MOST_GAMES = 10, 200
 _LARGER = {"low": 1.0, "high": 2.0, "step": 0.25}
@@ -65,10 +67,32 @@ def advise(findings: Findings) -> Advice:
         aims.insert(1, "pieces that are alike in worth when dealt at random")
     ranges, changes = _ranges(findings, study | {"pieces": design.pieces}, uneven)
     search = {"trials": _TRIALS, "finalists": 1, "confirm_games": 2 * games}
-    text = tomli_w.dumps(
-        {"format_version": FORMAT_VERSION, **study, "tune": search | {"ranges": ranges, "targets": targets}}
-    )
+    tables = {
+        "rules": study.pop("rules"),
+        "tune": search,
+        "tune.ranges": ranges,
+        "tune.targets": targets,
+    }
+    lines = toml_lines({"format_version": FORMAT_VERSION, **study})
+    for name, keys in tables.items():
+        lines += ["", f"[{name}]", *toml_lines(keys)]
+    text = "\n".join([*lines, ""])
     return Advice(changes, aims, (_TRIALS + 4) * games, text)
+
+
+def toml_lines(keys: Mapping[str, Any]) -> list[str]:
+    """A line a key, as a person would type it."""
+    return [
+        f"{tomli_w.dumps({key: 0}).removesuffix(_ZERO)} = {_inline(value)}" for key, value in keys.items()
+    ]
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(toml_lines(value))} }}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_inline, value))}]"
+    return tomli_w.dumps({"key": value}).removeprefix("key = ").rstrip()
 
 
 def stated(rules: Rules) -> dict[str, Any]:

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from splash_sim.analysis.review.rounds import ROUNDS
+from splash_sim.analysis.review.watched import WatchedWorkers
 from splash_sim.analysis.review.work import Work
 from splash_sim.core.checks import number, whole_number
 from splash_sim.core.progress import Progress
-from splash_sim.study.run.workers import LocalWorkers
 
 DEFAULT_MINUTES = 8.0
 MOST_MINUTES = 7 * 24 * 60
@@ -30,11 +31,7 @@ class Budget:
         self._clock, self._start = clock, clock()
 
     def spend(
-        self,
-        works: Sequence[Work],
-        workers: int | LocalWorkers,
-        answer: Callable[[int], None],
-        show: Progress,
+        self, works: Sequence[Work], workers: int, answer: Callable[[int], None], show: Progress
     ) -> None:
         """Keep the works level. `answer` is told the rounds done: after the first, at times, and last."""
         last, answered, answered_at, answer_s = self._rounds or len(ROUNDS), 0, 0.0, 0.0
@@ -44,14 +41,14 @@ class Budget:
 
         def tick() -> None:
             spent = self._clock() - self._start
-            share = ROUNDS[whole() - 1].table_games / ROUNDS[last - 1].table_games if whole() else 0.0
+            share = ROUNDS[whole() - 1].duel_games / ROUNDS[last - 1].duel_games if whole() else 0.0
             if self._rounds is None and self._seconds:
                 share = max(share, spent / self._seconds)
             show(min(int(100 * share), 99), 100)
             if self._rounds is None and whole() and spent + answer_s >= self._seconds:
                 raise _TimeIsUp
 
-        try:
+        with suppress(_TimeIsUp), WatchedWorkers(workers, tick) as pool:
             while whole() < last:
                 tick()
                 if whole() > answered and self._clock() - answered_at >= _WORK_PER_ANSWER * answer_s:
@@ -59,9 +56,7 @@ class Budget:
                     answer(answered := whole())
                     answered_at = self._clock()
                     answer_s = answered_at - began
-                min(works, key=lambda work: work.rounds).play_round(workers, tick)
-        except _TimeIsUp:
-            pass
+                min(works, key=lambda work: work.rounds).play_round(pool if workers > 1 else 1, tick)
         if whole() > answered:
             answer(whole())
         show(100, 100)

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from splash_sim.analysis.review.rounds import Round
 from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import PathLike
@@ -25,7 +26,8 @@ from splash_sim.study.store.manifest import encode
 
 HONEST, SABOTEUR = "careful", "saboteur"
 # The cells of the study of duels. Those after SABOTAGE play it again with each remedy.
-WORTH, FAMILY, SABOTAGE = range(3)
+PLAIN, FAMILY, SABOTAGE = range(3)
+DUELS, CROWDS, DEALS = "duels", "crowds", "deals"
 
 PiecesSource = PathLike | PieceSet | None
 HandsSource = HandSource | Sequence[HandSource]
@@ -80,19 +82,22 @@ class Design:
             {"drop_to": "previous" if self.rules.drop_to == "builder" else "builder"},
         ]
 
-    def tables(self, games: int) -> Study:
-        """Honest players at each size of table."""
-        return self._study("tables", games, sweep={"players": self.player_counts})
-
-    def duels(self, games: int) -> Study:
-        """The smallest table: with pieces dealt at random, with both hands, and with a saboteur."""
+    def studies(self, until: Round) -> dict[str, Study]:
+        """By name, those that have games by the end of a round."""
+        fewest, *more = self.player_counts
         sabotage = [
             {"rules": changed(self.rules, remedy), "strategies": [HONEST, SABOTEUR]}
             for remedy in ({}, *self.remedies)
         ]
         family = {"players": 2, "rules": self.even_rules, "hand": list(self.hands), "rotate_hands": True}
-        points = [{"rules": changed(self.rules, {"draft": "random"})}, family, *sabotage]
-        return self._study("duels", games, players=self.player_counts[0], points=points)
+        points = [{"players": fewest}, family, *sabotage]
+        studies = {DUELS: self._study(DUELS, until.duel_games, players=fewest, points=points)}
+        if more and until.crowd_games:
+            studies[CROWDS] = self._study(CROWDS, until.crowd_games, sweep={"players": more})
+        if len(self.kinds) > 1 and until.deal_games:
+            dealt = changed(self.rules, {"draft": "random"})
+            studies[DEALS] = self._study(DEALS, until.deal_games, players=fewest, rules=dealt)
+        return studies
 
     def handicap_search(self, games: int) -> Study:
         return self._study(f"handicap/{games}", games, rules=self.even_rules, hand=list(self.hands))

@@ -1,19 +1,19 @@
 """What the rounds played so far show of a design, as data."""
 
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from splash_sim.analysis.review.cards import Card, piece_cards
-from splash_sim.analysis.review.design import FAMILY, SABOTAGE, SABOTEUR, WORTH, Design
+from splash_sim.analysis.review.design import CROWDS, DEALS, DUELS, FAMILY, PLAIN, SABOTAGE, SABOTEUR, Design
 from splash_sim.analysis.review.estimate import Estimate
 from splash_sim.analysis.review.rounds import ROUNDS
 from splash_sim.analysis.review.scenes import Moments, choose_moments
 from splash_sim.analysis.review.trials import UNJUDGED
-from splash_sim.analysis.review.work import DUELS, TABLES, Work
+from splash_sim.analysis.review.work import Work
 from splash_sim.analysis.statistics.cells import CellTables, split_cells
-from splash_sim.analysis.statistics.estimates import ALPHA, proportion
+from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, proportion
 from splash_sim.analysis.statistics.outcomes import course_measures, seat_fairness, side_shares
 from splash_sim.core.errors import RunError
 
@@ -77,12 +77,14 @@ class Findings:
     family: Family
     sabotage: Sabotage
     remedies: list[Sabotage]
-    moments: Moments | None
+    moments: Moments
     assumed: list[str]
 
     @property
     def usual_table(self) -> Table:
-        return min(self.tables, key=lambda table: abs(table.players - _USUAL_PLAYERS))
+        """The one nearest to four players, of those that have had enough games."""
+        known = [table for table in self.tables if table.games >= MIN_GAMES] or self.tables[:1]
+        return min(known, key=lambda table: abs(table.players - _USUAL_PLAYERS))
 
     @property
     def remedy(self) -> Sabotage | None:
@@ -119,11 +121,13 @@ def _plain(value: Any) -> Any:
 def read_findings(work: Work, rounds: int) -> Findings:
     """From the first `rounds` rounds alone, whatever else the folder holds."""
     design, until = work.design, ROUNDS[rounds - 1]
-    at_tables, in_duels = work.results(TABLES, until.table_games), work.results(DUELS, until.duel_games)
-    tables, duels = split_cells(at_tables), {cell.number: cell for cell in split_cells(in_duels)}
-    if not tables:
-        raise RunError(f"{design.name}: the physics could judge no game; see {work.folder / TABLES}")
-    usual = min(tables, key=lambda cell: abs(cell.players - _USUAL_PLAYERS))
+    results = work.results(until)
+    cells = {name: split_cells(one) for name, one in results.items()}
+    duels = {cell.number: cell for cell in cells[DUELS]}
+    if (plain := duels.get(PLAIN)) is None:
+        raise RunError(f"{design.name}: the physics could judge no game; see {work.folder / DUELS}")
+    # Each study numbers its cells from 0.
+    tables = [replace(cell, number=cell.players) for cell in (plain, *cells.get(CROWDS, ()))]
     sabotage, *remedies = (
         Sabotage(change=change, wins=_wins(duels.get(number), SABOTEUR, "strategy"))
         for number, change in enumerate(({}, *design.remedies), SABOTAGE)
@@ -131,20 +135,20 @@ def read_findings(work: Work, rounds: int) -> Findings:
     return Findings(
         design=design,
         rounds=rounds,
-        games=len(at_tables.games) + len(in_duels.games),
-        failed=len(at_tables.failures) + len(in_duels.failures),
+        games=sum(len(one.games) for one in results.values()),
+        failed=sum(len(one.failures) for one in results.values()),
         unjudged_trials=sum(
             int((work.trials.standing(series, work.outcomes, until) == UNJUDGED).sum())
             for series in work.trials.chosen(work.outcomes)
         ),
         partners=[piece.name for piece in work.trials.partners],
-        cards=piece_cards(work, until, duels.get(WORTH), usual),
+        cards=piece_cards(work, until, next(iter(cells.get(DEALS, ())), None), plain),
         tables=_tables(tables),
         family=_family(design, duels.get(FAMILY), work.handicap(until)),
         sabotage=sabotage,
         remedies=remedies,
-        moments=choose_moments(work.folder / TABLES, usual),
-        assumed=list(dict.fromkeys(note for cell in (usual, *duels.values()) for note in cell.assumed)),
+        moments=choose_moments(plain),
+        assumed=list(dict.fromkeys(note for cell in duels.values() for note in cell.assumed)),
     )
 
 

@@ -1,29 +1,25 @@
 """The towers and the collapse that a review shows, chosen from its games and played again."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from splash_sim.analysis.review.design import Design
+from splash_sim.analysis.review.design import HONEST, Design, changed
 from splash_sim.analysis.review.estimate import Estimate
 from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import mean
 from splash_sim.game.match import Step
-from splash_sim.game.record import GameRecord
-from splash_sim.hands.hand import Hand
+from splash_sim.game.play import play
 from splash_sim.judge.judge import Judge
 from splash_sim.physics.dynamics.trajectory import Trajectory
-from splash_sim.study.run.replay import replay
 
 
 class Moment(NamedTuple):
-    """Just before one placement of a stored game."""
+    """One placement of a game."""
 
-    folder: Path
-    cell: int
-    game: int
+    players: int
+    seed: int
     turn: int  # from 0
 
 
@@ -31,65 +27,83 @@ class Moment(NamedTuple):
 class Moments:
     players: int
     games: int
-    typical: Moment
-    tallest: Moment
+    typical: Moment  # the placement that completed it
+    tallest: Moment  # likewise
     collapse: Moment | None
     size_at_collapse: Estimate | None  # in pieces
 
 
-def choose_moments(folder: Path, cell: CellTables) -> Moments | None:
-    """A typical tower has the median count of pieces when it falls. At most two games need a replay."""
-    rows = cell.placements[cell.placements["tower_size"] > 0]
-    if rows.empty:
-        return None
-    tallest = _first(rows.assign(low=-rows["tower_height_mm"]), "low")
-    falls = rows[rows["collapsed"]]
-    among = falls if len(falls) else rows
-    size, height = (among[column].quantile(0.5, "nearest") for column in ("tower_size", "tower_height_mm"))
-    near = among.assign(
-        off=(among["tower_size"] - size).abs(),
-        same=among["game"].eq(tallest.game) & among["turn"].eq(tallest.turn),
-        off_mm=(among["tower_height_mm"] - height).abs().round(-1),
-    )
-    typical = _first(near, "off", "same", "off_mm")
-    shown = falls[falls["game"].isin([tallest.game, typical.game])]
+def choose_moments(cell: CellTables) -> Moments:
+    """A typical tower has the median count of pieces when it falls, and of those about the median height."""
+    rows, games = cell.placements, cell.games.set_index("game")
 
-    def moment(row: Any) -> Moment:
-        return Moment(folder, cell.number, int(row.game), int(row.turn))
+    def moment(game: int, turn: int) -> Moment:
+        return Moment(cell.players, int(games["seed"].loc[game]), int(turn))
 
+    # A row tells of the tower before its placement, so a game's last tower has none.
+    record = int(games["max_height_mm"].idxmax())
+    built_on = rows[
+        (rows["game"] == record) & (rows["tower_height_mm"] >= games["max_height_mm"].max() - 0.01)
+    ]
+    top = moment(record, (built_on["turn"].min() if len(built_on) else games["turns"].loc[record]) - 1)
+    falls = rows[rows["collapsed"] & (rows["tower_size"] > 0)]
+    if falls.empty:
+        usual = _first(games.reset_index().assign(off=_off(games["max_height_mm"]).to_numpy()), "off")
+        last = moment(usual.game, usual.turns - 1)
+        return Moments(
+            players=cell.players,
+            games=len(games),
+            typical=last,
+            tallest=top,
+            collapse=None,
+            size_at_collapse=None,
+        )
+    near = falls.assign(off=_off(falls["tower_size"]), off_mm=_off(falls["tower_height_mm"]).round(-1))
+    typical = _first(near, "off", "off_mm", "turn")
+    # The film costs least where a game must be played again anyway.
+    reached = (falls["game"] == typical.game) & (falls["turn"] <= typical.turn)
+    reached |= (falls["game"] == record) & (falls["turn"] <= top.turn + 1)
+    largest = _first(falls[reached].assign(few=-falls["fallen"][reached]), "few", "turn")
     return Moments(
         players=cell.players,
-        games=len(cell.games),
-        typical=moment(typical),
-        tallest=moment(tallest),
-        collapse=moment(_first(shown.assign(few=-shown["fallen"]), "few")) if len(shown) else None,
-        size_at_collapse=Estimate.of(mean(falls["block"], falls["tower_size"]).within(1))
-        if len(falls)
-        else None,
+        games=len(games),
+        typical=moment(typical.game, typical.turn - 1),
+        tallest=top,
+        collapse=moment(largest.game, largest.turn),
+        size_at_collapse=Estimate.of(mean(falls["block"], falls["tower_size"]).within(1)),
     )
+
+
+def _off(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    return (values - values.quantile(0.5, "nearest")).abs()
 
 
 def _first(rows: pd.DataFrame, *by: str) -> Any:
-    return next(rows.sort_values([*by, "game", "turn"]).itertuples())
+    return next(rows.sort_values([*by, "game"]).itertuples())
 
 
 class Replays:
-    """Plays each game again at most once."""
+    """Plays a game again only as far as it is needed, and remembers it."""
 
     def __init__(self, design: Design) -> None:
-        # A folder's stored code is run only if the caller's own hand is such code.
-        self._trust = type(design.hands[0]) is not Hand
-        self._records: dict[tuple[Path, int, int], GameRecord] = {}
-
-    def record(self, moment: Moment) -> GameRecord:
-        key = moment.folder, moment.cell, moment.game
-        if key not in self._records:
-            self._records[key] = replay(moment.folder, cell=moment.cell, game=moment.game, trust=self._trust)
-        return self._records[key]
+        self._design = design
+        self._steps: dict[tuple[int, int], tuple[Step, ...]] = {}
 
     def step(self, moment: Moment) -> Step:
-        return self.record(moment).steps[moment.turn]
+        design, key = self._design, (moment.players, moment.seed)
+        if len(self._steps.get(key, ())) <= moment.turn:
+            record = play(
+                players=moment.players,
+                strategies=[HONEST],
+                rules=changed(design.rules, {"max_turns": moment.turn + 1}),
+                pieces=design.pieces,
+                hand=design.hands[0],
+                engine=design.engine,
+                seed=moment.seed,
+            )
+            self._steps[key] = tuple(record.steps)
+        return self._steps[key][moment.turn]
 
     def motion(self, moment: Moment) -> Trajectory:
-        step, judge = self.step(moment), Judge(engine=self.record(moment).engine)
-        return judge.film(step.tower, step.placement, top_only=step.top_only)[1]
+        step = self.step(moment)
+        return Judge(engine=self._design.engine).film(step.tower, step.placement, top_only=step.top_only)[1]

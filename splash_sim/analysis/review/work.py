@@ -23,7 +23,6 @@ from splash_sim.study.store.manifest import ELSEWHERE, read_manifest
 from splash_sim.study.store.results import Results, read_results
 
 STATE_FILE = "review.json"
-TABLES, DUELS = "tables", "duels"
 _DIFFERENCES = {
     "pieces": "other pieces",
     "rules": "other rules",
@@ -60,11 +59,8 @@ class Work:
                 self._search(wanted, workers, progress)
             else:
                 self.trials.extend(self.outcomes, wanted, self._runs, tick)
-                for name, study in (
-                    (TABLES, self.design.tables(wanted.table_games)),
-                    (DUELS, self.design.duels(wanted.duel_games)),
-                ):
-                    allowed = max(_FEW_FAILURES, (study.games or 0) // 2)  # about a tenth of all its cells
+                for name, study in self.design.studies(wanted).items():
+                    allowed = max(_FEW_FAILURES, (study.games or 0) // 4)
                     run_study(study, self.folder / name, workers=workers, progress=progress, allowed=allowed)
             self._state["rounds"] += 1
         finally:
@@ -105,8 +101,11 @@ class Work:
         ]
         return dict(searches[str(max(sizes))]) if sizes else None
 
-    def results(self, name: str, games: int) -> Results:
-        """The first `games` games in each cell of a study."""
+    def results(self, until: Round) -> dict[str, Results]:
+        """By study, its games up to the end of a round."""
+        return {name: self._read(name, one.games or 0) for name, one in self.design.studies(until).items()}
+
+    def _read(self, name: str, games: int) -> Results:
         folder = self.folder / name
         manifest = read_manifest(folder)
         whole = read_results(manifest, FolderStore(folder, manifest), folder)

@@ -26,7 +26,7 @@ from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.reports.review import words
 from splash_sim.reports.review.page import Side, render
 from splash_sim.reports.review.pictures import Album
-from splash_sim.study.run.workers import LocalWorkers, worker_count
+from splash_sim.study.run.workers import worker_count
 
 PAGE_FILE = "review.html"
 _WORK_FOLDERS = ("work", "work_against")
@@ -130,7 +130,7 @@ def review(
 
     Raises:
         InputError: An argument cannot be used, or `out` holds another review or an edited page.
-        RunError: A worker or the disk failed, or about a tenth of the games could not be judged.
+        RunError: A worker or the disk failed, or many games could not be judged.
 
     Example:
         >>> import splash_sim
@@ -183,8 +183,7 @@ def review_designs(
 
     with ExitStack() as stack:
         works = [stack.enter_context(open_work(*pair, count)) for pair in zip(designs, folders, strict=True)]
-        pool = stack.enter_context(LocalWorkers(count)) if count > 1 else 1
-        budget.spend(works, pool, answer, stack.enter_context(progress_bar(progress, "percent")))
+        budget.spend(works, count, answer, stack.enter_context(progress_bar(progress, "percent")))
     for note in sorted(kept):
         warnings.warn(note, stacklevel=3)
     return answers[0]

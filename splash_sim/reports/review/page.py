@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from splash_sim.analysis.review import trials
-from splash_sim.analysis.review.advice import TUNING_FILE, Advice, stated
+from splash_sim.analysis.review.advice import TUNING_FILE, Advice, stated, toml_lines
 from splash_sim.analysis.review.findings import Findings
 from splash_sim.analysis.review.rounds import ROUNDS
+from splash_sim.analysis.statistics.estimates import MIN_GAMES
 from splash_sim.analysis.statistics.findings.finding import TOO_FEW
 from splash_sim.analysis.statistics.wording import counted, listed
 from splash_sim.core.files import FORMAT_VERSION
@@ -39,7 +39,7 @@ def render(sides: Sequence[Side], advised: Findings, advice: Advice) -> str:
         format_version=FORMAT_VERSION,
         sides=sides,
         title=" against ".join(side.findings.design.name for side in sides),
-        early=ROUNDS[first.rounds - 1].table_games < _EARLY_GAMES,
+        early=ROUNDS[first.rounds - 1].crowd_games < _EARLY_GAMES,
         advised=advised,
         advice=advice,
         tuning_file=TUNING_FILE,
@@ -47,18 +47,11 @@ def render(sides: Sequence[Side], advised: Findings, advice: Advice) -> str:
         version=versions()["splash-sim"],
         physics=physics_text(physics_identity(first.design.engine)),
         words=words,
+        min_games=MIN_GAMES,
         trials=trials,
         too_few=TOO_FEW,
         counted=counted,
         listed=listed,
         stated=stated,
-        as_options=_as_options,
+        as_options=toml_lines,
     )
-
-
-def _as_options(options: dict[str, object]) -> list[str]:
-    """Each as it is typed in a rules file."""
-    return [
-        " ".join(tomli_w.dumps({key: value}).split()).replace("[ ", "[").replace(", ]", "]")
-        for key, value in options.items()
-    ]

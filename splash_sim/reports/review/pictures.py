@@ -59,9 +59,9 @@ class Film(NamedTuple):
 @dataclass(frozen=True)
 class Pictures:
     pieces: dict[str, PiecePictures]
-    typical: TowerPicture | None = None
-    tallest: TowerPicture | None = None
-    film: Film | None = None
+    typical: TowerPicture
+    tallest: TowerPicture
+    film: Film | None
 
 
 class Album:
@@ -73,17 +73,16 @@ class Album:
         self._replays = Replays(design)
         self._films: dict[Moment, Film] = {}
 
-    def pictures(self, moments: Moments | None) -> Pictures:
-        if moments is None:
-            return Pictures(self._piece_pictures)
-        towers = [self._replays.step(moment).tower for moment in (moments.typical, moments.tallest)]
+    def pictures(self, moments: Moments) -> Pictures:
+        # The film comes first, since its game is played furthest.
+        if (fall := moments.collapse) and fall not in self._films:
+            self._films[fall] = self._film(self._replays.motion(fall))
+        towers = [self._replays.step(moment).after.tower for moment in (moments.typical, moments.tallest)]
         scenes = [scenery.points_of(tower.bodies) for tower in towers]
         typical, tallest = (
             TowerPicture(_png(self._drawn(tower.bodies, camera, table=True)), len(tower), tower.height_mm)
             for tower, camera in zip(towers, _to_one_scale(scenes, _TOWER_PIXELS, standing=True), strict=True)
         )
-        if (fall := moments.collapse) and fall not in self._films:
-            self._films[fall] = self._film(self._replays.motion(fall))
         return Pictures(self._piece_pictures, typical, tallest, self._films[fall] if fall else None)
 
     @cached_property

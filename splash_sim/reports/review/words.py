@@ -60,7 +60,7 @@ def _are(names: Sequence[str], one: str, several: str) -> str:
 def _on_pieces(findings: Findings) -> str:
     dead, hard = findings.flagged("dead_end"), findings.flagged("hard")
     parts = [_are(dead, "is a dead end", "are dead ends") + ", on which next to nothing stands"] * bool(dead)
-    parts += [_are(hard, "is", "are") + " clearly harder than the rest"] * bool(hard)
+    parts += [_are(hard, "is", "are") + " clearly harder than most"] * bool(hard)
     if parts:
         return f"Of the pieces, {', and '.join(parts)}."
     if len(findings.cards) == 1:
@@ -79,6 +79,8 @@ def _on_games(findings: Findings) -> str:
     tables = findings.tables
     least, most = (max(round(end(table.minutes.estimate for table in tables)), 1) for end in (min, max))
     length = f"A game lasts about {f'{least} to ' * (least < most)}{counted(most, 'minute')}"
+    if len(tables) < len(findings.design.player_counts):
+        length += f" for {_players(tables)}"
     if stuck := [table for table in tables if table.unfinished.ci_low > _OFTEN_UNFINISHED]:
         return f"{length}, but with {_players(stuck)} it often ends with no winner."
     fair, unfair, unknown = (
@@ -132,11 +134,9 @@ def piece_note(card: Card) -> str:
         notes.append(f"Even for an expert, {fell} of {falls.games} pieces fell off it in its best pose.")
     elif "hard" in card.flags:
         placing, building = (risk.estimate if risk else 0.0 for risk in (card.placing, card.building_on))
-        notes.append(
-            f"Clearly harder than the rest, mostly to {'place' if placing > building else 'build on'}."
-        )
+        notes.append(f"Clearly harder than most, mainly to {'place' if placing > building else 'build on'}.")
     elif "easy" in card.flags:
-        notes.append("Clearly safer than the rest.")
+        notes.append("Clearly safer than most.")
     notes += ["Whoever is dealt it wins more often."] * ("strong" in card.flags)
     notes += ["Whoever is dealt it wins less often."] * ("weak" in card.flags)
     return " ".join(notes)
@@ -198,3 +198,9 @@ def rules_in_brief(rules: Rules) -> str:
     return (
         f"A collapse gives {who} a Water Drop, and a player with {count} {ending}. Using up your pieces wins."
     )
+
+
+def unjudged(findings: Findings) -> str:
+    counts = {"game": findings.failed, "trial tower": findings.unjudged_trials}
+    lost = listed([counted(count, noun) for noun, count in counts.items() if count])
+    return f"Left out of every number: {lost} with “{findings.design.name}” that the physics could not judge."
