@@ -7,8 +7,7 @@ import numpy as np
 
 from splash_sim.analysis.review.estimate import Estimate
 from splash_sim.analysis.review.rounds import Round
-from splash_sim.analysis.review.trials import BELOW, UNJUDGED, WHOLE
-from splash_sim.analysis.review.work import Work
+from splash_sim.analysis.review.trials import BELOW, UNJUDGED, WHOLE, Outcomes, Trials
 from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import ALPHA, Measure, proportion
 from splash_sim.analysis.statistics.values import DealModel
@@ -35,9 +34,15 @@ class Card:
     collapses_on: Estimate | None  # the share of all collapses in games that came with it on top
 
 
-def piece_cards(work: Work, until: Round, dealt: CellTables | None, table: CellTables | None) -> list[Card]:
+def piece_cards(
+    trials: Trials,
+    outcomes: Outcomes,
+    until: Round,
+    dealt: CellTables | None = None,
+    table: CellTables | None = None,
+) -> list[Card]:
     """`dealt` has games with pieces dealt at random, and `table` has ordinary ones."""
-    trials, outcomes, names = work.trials, work.outcomes, [kind.name for kind in work.design.kinds]
+    names = list(trials.pieces)
     best = {name: trials.best(name, outcomes) for name in names}
     standing = {name: trials.standing(series, outcomes, until) for name, series in best.items()}
     bare = {
@@ -60,7 +65,7 @@ def piece_cards(work: Work, until: Round, dealt: CellTables | None, table: CellT
             Card(
                 name=name,
                 flags=tuple(flag for flag in FLAGS if flag in flags),
-                pose=work.design.pieces.kind(name).shape.poses[best[name].pose].name,
+                pose=trials.pieces[name].shape.poses[best[name].pose].name,
                 placing=Estimate.share(levels[levels >= BELOW] == BELOW),
                 building_on=Estimate.share(levels[levels > BELOW] < WHOLE),
                 carries_nothing=bare[name],

@@ -142,7 +142,7 @@ def read_findings(work: Work, rounds: int) -> Findings:
             for series in work.trials.chosen(work.outcomes)
         ),
         partners=[piece.name for piece in work.trials.partners],
-        cards=piece_cards(work, until, next(iter(cells.get(DEALS, ())), None), plain),
+        cards=piece_cards(work.trials, work.outcomes, until, next(iter(cells.get(DEALS, ())), None), plain),
         tables=_tables(tables),
         family=_family(design, duels.get(FAMILY), work.handicap(until)),
         sabotage=sabotage,

@@ -9,7 +9,7 @@ from splash_sim.analysis.review.design import HONEST, Design, changed
 from splash_sim.analysis.review.estimate import Estimate
 from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import mean
-from splash_sim.game.match import Step
+from splash_sim.game.match import Step, judge_for
 from splash_sim.game.play import play
 from splash_sim.judge.judge import Judge
 from splash_sim.physics.dynamics.trajectory import Trajectory
@@ -41,12 +41,13 @@ def choose_moments(cell: CellTables) -> Moments:
         return Moment(cell.players, int(games["seed"].loc[game]), int(turn))
 
     # A row tells of the tower before its placement, so a game's last tower has none.
-    record = int(games["max_height_mm"].idxmax())
+    record = int(games.index[games["max_height_mm"].to_numpy().argmax()])
     built_on = rows[
         (rows["game"] == record) & (rows["tower_height_mm"] >= games["max_height_mm"].max() - 0.01)
     ]
     top = moment(record, (built_on["turn"].min() if len(built_on) else games["turns"].loc[record]) - 1)
-    falls = rows[rows["collapsed"] & (rows["tower_size"] > 0)]
+    top = top._replace(turn=max(top.turn, 0))  # nothing may ever have stood on a base
+    falls = rows[rows["collapsed"] & (rows["tower_size"] > 0) & (rows["turn"] > 0)]
     if falls.empty:
         usual = _first(games.reset_index().assign(off=_off(games["max_height_mm"]).to_numpy()), "off")
         last = moment(usual.game, usual.turns - 1)
@@ -75,7 +76,7 @@ def choose_moments(cell: CellTables) -> Moments:
 
 
 def _off(values: "pd.Series[Any]") -> "pd.Series[Any]":
-    return (values - values.quantile(0.5, "nearest")).abs()
+    return values.sub(values.quantile(0.5, "nearest")).abs()
 
 
 def _first(rows: pd.DataFrame, *by: str) -> Any:
@@ -106,4 +107,5 @@ class Replays:
 
     def motion(self, moment: Moment) -> Trajectory:
         step = self.step(moment)
-        return Judge(engine=self._design.engine).film(step.tower, step.placement, top_only=step.top_only)[1]
+        judge = judge_for(self._design.rules, Judge(engine=self._design.engine))
+        return judge.film(step.tower, step.placement, top_only=step.top_only)[1]

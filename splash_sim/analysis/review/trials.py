@@ -63,13 +63,13 @@ class Trials:
 
     def __init__(self, design: Design) -> None:
         self._design = design
-        self._pieces = {kind.name: design.pieces.piece(kind.name) for kind in design.kinds}
-        self._broadest = sorted(self._pieces.values(), key=ease, reverse=True)
+        self.pieces = {kind.name: design.pieces.piece(kind.name) for kind in design.kinds}
+        self._broadest = sorted(self.pieces.values(), key=ease, reverse=True)
         self._poses = {
             name: list(dict.fromkeys([steadiest_pose(piece), *(pose for _, pose in stances([piece]))]))[
                 :_MOST_POSES
             ]
-            for name, piece in self._pieces.items()
+            for name, piece in self.pieces.items()
         }
 
     @cached_property
@@ -86,7 +86,7 @@ class Trials:
     def _towers(self) -> dict[Series, list[Stacking]]:
         """The towers that each series builds in turn."""
         loads, towers = self._broadest[:_MOST_LOADS], {}
-        for name, piece in self._pieces.items():
+        for name, piece in self.pieces.items():
             for own in (Placement(piece, pose) for pose in self._poses[name]):
                 towers[Series("between", own.pose, name)] = [
                     self._tower([*[other] * BELOW, own, *[other] * ABOVE], self._design.hands[0])
@@ -100,7 +100,9 @@ class Trials:
     def _tower(self, steps: list[Placement], hand: Hand) -> Stacking:
         table = self._design.pieces.table
         bare = Tower((), table.friction, "", table.restitution, table.rolling_resistance_mm)
-        return _Trial(bare, tuple(steps), hand, AT_BALANCE, self._design.engine)
+        return _Trial(
+            bare, tuple(steps), hand, AT_BALANCE, self._design.engine, self._design.rules.falls_when
+        )
 
     def engine_runs(self, workers: int) -> EngineRuns:
         return EngineRuns([tower for towers in self._towers.values() for tower in towers], workers)
@@ -131,7 +133,7 @@ class Trials:
     def chosen(self, outcomes: Outcomes) -> list[Series]:
         """The series that go on after the pilots."""
         return [
-            one for name in self._pieces for one in (self.best(name, outcomes), *self.doubts(name, outcomes))
+            one for name in self.pieces for one in (self.best(name, outcomes), *self.doubts(name, outcomes))
         ]
 
     def _count(self, series: Series, until: Round) -> int:
@@ -163,7 +165,7 @@ class Trials:
     def _stages(self, outcomes: Outcomes, until: Round) -> Iterator[dict[Series, int]]:
         """The steadiest poses' pilots, then the others', then the rest. Each reads what the last added."""
         for _ in range(2):
-            yield {series: _PILOT for name in self._pieces for series in self._pilots(name, outcomes)}
+            yield {series: _PILOT for name in self.pieces for series in self._pilots(name, outcomes)}
         yield {series: self._count(series, until) for series in self.chosen(outcomes)}
 
 

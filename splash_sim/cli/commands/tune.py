@@ -1,5 +1,7 @@
 """`splash-sim tune`: search for a design that meets the designer's targets."""
 
+import sys
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -43,6 +45,12 @@ def tune(
         bool,
         typer.Option("--handicap", help="FILE is a study of two hands: find the handicap that evens them."),
     ] = False,
+    review_minutes: Annotated[
+        float | None,
+        typer.Option(
+            min=0, help="For the page on before and after. By default, a quarter of the tuning's time."
+        ),
+    ] = None,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -51,11 +59,25 @@ def tune(
         return _even_two_hands(file, out, workers, engine, plot, as_json)
     from splash_sim.analysis.tuning.search import tune as search
     from splash_sim.cli.study_text import asides
+    from splash_sim.core.errors import InputError, RunError
+    from splash_sim.reports.review.tuned import review_tuning
 
+    began = time.monotonic()
     with asides("Finished trials are kept; run the same command to resume."):
         tuning = search(file, out, workers=workers, overwrite=overwrite, engine=engine)
     save_plot(tuning, plot)
     if as_json:
         print_json(tuning.to_dict())
     else:
-        print(tuning.account())
+        print(tuning.account(), flush=True)
+    minutes = (time.monotonic() - began) / 60 / 4 if review_minutes is None else review_minutes
+    page = None
+    with asides("The tuning is complete; run the same command to finish its review."):
+        try:
+            page = review_tuning(
+                tuning, file, engine=engine, minutes=minutes, workers=workers, overwrite=overwrite
+            )
+        except (InputError, RunError) as error:
+            print(f"warning: the tuning is complete, but its review was not written: {error}")
+    if page is not None:
+        print(f"Before and after, on one page: {page.path}", file=sys.stderr if as_json else sys.stdout)

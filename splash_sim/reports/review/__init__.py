@@ -29,7 +29,6 @@ from splash_sim.reports.review.pictures import Album
 from splash_sim.study.run.workers import worker_count
 
 PAGE_FILE = "review.html"
-_WORK_FOLDERS = ("work", "work_against")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -155,10 +154,11 @@ def review_designs(
     overwrite: bool,
     answered: Callable[[Review], object] | None = None,
     advised: int = 0,
+    work_folders: Sequence[str] = ("work", "work_against"),
 ) -> Review:
     """Review one design, or two side by side. The tuning file is for design number `advised`."""
     count, path = worker_count(workers), folder / PAGE_FILE
-    folders = [folder / name for name in _WORK_FOLDERS[: len(designs)]]
+    folders = [folder / name for name in work_folders[: len(designs)]]
     for design, own in zip(designs, folders, strict=True):
         check_work(design, own)
     if not overwrite:

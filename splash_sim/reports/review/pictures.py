@@ -17,7 +17,8 @@ from splash_sim.game.strategies.aims import stances
 from splash_sim.geometry.arrays import Floats
 from splash_sim.physics.dynamics.trajectory import Trajectory
 from splash_sim.physics.model.placement import Placement, held_at
-from splash_sim.physics.model.tower import Body
+from splash_sim.physics.model.tower import Body, Tower
+from splash_sim.physics.statics.bases import loose_bodies
 from splash_sim.pieces.piece import Piece
 from splash_sim.plots import scenery
 from splash_sim.plots.motion import camera_for, frames_with_motion
@@ -80,7 +81,9 @@ class Album:
         towers = [self._replays.step(moment).after.tower for moment in (moments.typical, moments.tallest)]
         scenes = [scenery.points_of(tower.bodies) for tower in towers]
         typical, tallest = (
-            TowerPicture(_png(self._drawn(tower.bodies, camera, table=True)), len(tower), tower.height_mm)
+            TowerPicture(
+                _png(self._drawn(tower.bodies, camera, table=True)), len(loose_bodies(tower)), tower.height_mm
+            )
             for tower, camera in zip(towers, _to_one_scale(scenes, _TOWER_PIXELS, standing=True), strict=True)
         )
         return Pictures(self._piece_pictures, typical, tallest, self._films[fall] if fall else None)
@@ -127,7 +130,9 @@ class Album:
         first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
         first.save(buffer, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
         stills = [_png(frames[round(at)]) for at in np.linspace(0, 1, _STILLS) ** 1.3 * (len(frames) - 1)]
-        return Film(_url(buffer, "gif"), stills, len(motion.fallen), len(motion.frames[0]))
+        return Film(
+            _url(buffer, "gif"), stills, len(motion.fallen), len(loose_bodies(Tower(tuple(motion.frames[0]))))
+        )
 
 
 def _portrait_pose(piece: Piece) -> int:
