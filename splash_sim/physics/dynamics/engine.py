@@ -37,6 +37,7 @@ class Stage(NamedTuple):
     batch_s: float
     bouncy: bool  # whether any surface has restitution
     footing: Callable[[int], Footing | None]  # by the number of a body
+    doomed: bool  # whether a fall is sure, so that no verdict hangs on the last corner of a contact
     grip: float = 1.0  # scales all friction
 
 

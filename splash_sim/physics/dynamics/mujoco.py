@@ -90,7 +90,7 @@ class MuJoCo:
         shape = body.piece.shape
         solid = shape.exact_solid(body.rotation)
         geom, parts = (geom_of(solid, self._unit), 1) if solid else (None, len(shape.parts))
-        footing = None if fixed else self._stage.footing(number)
+        footing = None if fixed or self._stage.doomed else self._stage.footing(number)
         lower = footing and self._entries.get(footing.lower)
         on_hull = geom is None or (lower is not None and lower.geom is None)
         feet = feet_of(footing if on_hull else None, self._unit)

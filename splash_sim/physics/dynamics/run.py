@@ -54,11 +54,10 @@ class Run:
         rule: FallRule,
         scene: Scene,
         method: Method,
-        doomed: bool,
         watch: Watcher | None,
     ) -> None:
         self.scenario, self.rule, self.scene, self.method = scenario, rule, scene, method
-        self.doomed, self._watch = doomed, watch
+        self.doomed, self._watch = scene.stage.doomed, watch
         self.in_flight = False  # whether the pieces that are down are known to touch nothing
         bodies = scenario.tower.bodies
         colliders = [collider_of(body.piece.shape) for body in bodies]
@@ -72,7 +71,7 @@ class Run:
         self.live, self.down = list(range(len(bodies))), rule.at_start()
         self._pinning = None
         if method.short_cuts.pinning:
-            self._pinning = pinning_for(scenario, doomed, (masses, moments, self.radii), self.tick_s)
+            self._pinning = pinning_for(scenario, self.doomed, (masses, moments, self.radii), self.tick_s)
         self.pinned = self._pinning.pinned if self._pinning else []
         self.flight_ticks = math.ceil(round((scenario.flight_s - scenario.free_fall_s) / self.tick_s, 6))
         self.first = self.last = self.states = _after_free_fall(scene.starts, scenario.free_fall_s)

@@ -21,7 +21,12 @@ from splash_sim.physics.tolerances import BATCH_S, ROUNDING_MM, TABLE_REACH_MM
 
 @contextmanager
 def open_scene(
-    spec: EngineSpec, scenario: Scenario, batch_s: float | None = None, reach_mm: float = 0.0
+    spec: EngineSpec,
+    scenario: Scenario,
+    batch_s: float | None = None,
+    reach_mm: float = 0.0,
+    *,
+    doomed: bool = False,
 ) -> Iterator["Scene"]:
     """An empty table that suits the scenario's pieces, and reaches at least `reach_mm` beyond them."""
     bodies, table = scenario.starts, scenario.tower.table
@@ -37,6 +42,7 @@ def open_scene(
         batch_s or BATCH_S * scenario.root_scale,
         scenario.is_bouncy,
         cache(partial(footing_of, scenario)),
+        doomed,
         scenario.grip,
     )
     with spec.open(stage) as engine:

@@ -31,8 +31,8 @@ def simulate(
 
     def attempt(refinement: int) -> Outcome:
         finer = method._replace(refinement=method.refinement * refinement)
-        with open_scene(method.engine, scenario) as scene:
-            run = Run(scenario, rule, scene, finer, doomed and not method.reference, watch)
+        with open_scene(method.engine, scenario, doomed=doomed and not method.reference) as scene:
+            run = Run(scenario, rule, scene, finer, watch)
             ending = Ending(run)
             while run.ticks < LONGEST_RUN_TICKS:
                 if not run.tick():
