@@ -8,7 +8,7 @@ class Roll:
     """A face for each die.
 
     Attributes:
-        faces: Colours or "boat", in the order of the dice.
+        faces: Colours, "boat" or "wild", in the order of the dice.
 
     Example:
         >>> import lighthouse

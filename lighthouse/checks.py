@@ -10,6 +10,7 @@ from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError, match_name, plain_name
 
 BOAT = "boat"
+WILD = "wild"
 MAX_ISLANDS = 32
 MAX_DICE = 4
 MAX_FACES = 20
@@ -53,8 +54,8 @@ def islands(value: object) -> tuple[tuple[str, str], ...]:
             raise InputError(f"{place}: an island needs two colours, not {len(colours)}")
         if colours[0] == colours[1]:
             raise InputError(f"{place}: has the colour {colours[0]!r} twice; its two colours must differ")
-        if BOAT in colours:
-            raise InputError(f"{place}: {BOAT!r} is a face of the dice, not a colour")
+        if face := next((name for name in colours if name in (BOAT, WILD)), None):
+            raise InputError(f"{place}: {face!r} is a face of the dice, not a colour")
         pairs.append((colours[0], colours[1]))
     return tuple(pairs)
 

@@ -1,19 +1,23 @@
 """How hard the co-operative game is: the chance of winning against sea cards, players and strategy."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import groupby, product
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from lighthouse.chance import checked_seed
 from lighthouse.checks import typed_count
 from lighthouse.progress import ProgressLike, reporting
 from lighthouse.results import EXACT, Point, Result
-from lighthouse.rules import Setup, SetupLike, load_setup
-from lighthouse.simulation import MAX_GAMES, simulate
+from lighthouse.rules import MAX_SEA_CARDS, Setup, SetupLike, load_setup
+from lighthouse.simulation import MAX_GAMES, Simulation, simulate
 from lighthouse.solution import Solution, exact_points, solve
-from lighthouse.strategies import Optimal, Seating, listed, make_strategy
+from lighthouse.strategies import Optimal, Seating, Strategy, listed, make_strategy
+from splash_sim.core.checks import number
 from splash_sim.core.errors import InputError
 from splash_sim.core.progress import Progress
 
@@ -30,6 +34,7 @@ class Difficulty(Result):
     Attributes:
         setup: The set-up that was varied.
         points: Each has `players`, `strategy`, `sea_cards`, `win_rate`, `ci_low`, `ci_high` and `games`.
+        target: The win chance that was asked for, if any.
 
     Example:
         >>> import lighthouse
@@ -41,6 +46,16 @@ class Difficulty(Result):
 
     setup: Setup
     points: tuple[Point, ...]
+    target: float | None = None
+
+    def fewest_cards(self) -> dict[str, Point | None]:
+        """For each curve, its first point that reaches the target. None if no number of sea cards does."""
+        if (target := self.target) is None:
+            return {}
+        return {
+            label: next((point for point in points if point.win_rate >= target), None)
+            for label, points in self.curves().items()
+        }
 
     def curves(self) -> dict[str, list[Point]]:
         """The points of each strategy and player count, under a label. Counts with equal curves share one."""
@@ -64,19 +79,25 @@ class Difficulty(Result):
         return [asdict(point) for point in self.points]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"points": self.rows(), **self._context()}
+        found = [
+            {"curve": label, "sea_cards": None} | (asdict(point) if point else {})
+            for label, point in self.fewest_cards().items()
+        ]
+        asked = {} if self.target is None else {"target": self.target, "fewest_cards": found}
+        return {"points": self.rows(), **asked, **self._context()}
 
     def summary(self) -> tuple[str, list[tuple[str, ...]]]:
         curves = self.curves()
         table = [("sea cards", *curves)]
         for points in zip(*curves.values(), strict=True):
             table.append((str(points[0].sea_cards), *map(_percentage, points)))
-        return f"Games won, in per cent. {self.method}.", table
+        advice = [_advice(label, point, self.target or 0) for label, point in self.fewest_cards().items()]
+        return "\n".join([*advice, f"Games won, in per cent. {self.method}."]), table
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from lighthouse.figures import difficulty_curves
 
-        return difficulty_curves(self.setup, self.points, self.curves(), self.method, ax)
+        return difficulty_curves(self.setup, self.points, self.curves(), self.method, ax, self.target)
 
 
 def difficulty(
@@ -87,6 +108,7 @@ def difficulty(
     games: int = GAMES_A_POINT,
     seed: int = 0,
     progress: ProgressLike = None,
+    target: float | None = None,
 ) -> Difficulty:
     """A curve for each strategy and player count, from no sea card up to the set-up's number.
 
@@ -98,6 +120,8 @@ def difficulty(
         seed: The same seed gives the same result.
         progress: True for a bar, or a function of (curves done, curves in all), which may raise
             `Cancelled`. A function that can take one argument is told each finished curve's share instead.
+        target: A win chance, from 0 to 1. The curves then go on until each has reached it, up to 100 sea
+            cards, and `fewest_cards()` says where.
 
     Raises:
         InputError: The game is competitive, or the set-up, a strategy or a number cannot be used.
@@ -118,11 +142,17 @@ def difficulty(
     if not tables or not named:
         raise InputError("difficulty needs at least one strategy and one number of players")
     games, seed = typed_count("games", games, 1, MAX_GAMES), checked_seed(seed)  # before any long solve
+    if target is not None and not 0 < (target := number("target", target, -math.inf, math.inf)) < 1:
+        raise InputError(f"target: should be a chance between 0 and 1, so 80% is 0.8 (got {target:g})")
     points: list[Point] = []
     solved: dict[tuple[int, int], Solution] = {}
     curves = list(product(tables, named.items()))
     with reporting(progress, "curves", shares=True) as tell:
+        most, searching = setup.sea_cards, partial(_tell_again, tell, 0, len(curves))
+        for table, (_, strategy) in curves if target is not None else ():
+            most = max(most, _cards_enough(table, strategy, target or 0, games, seed, searching))
         for done, (table, (name, strategy)) in enumerate(curves):
+            table = table.but(sea_cards=most) if most > setup.sea_cards else table
             within = partial(_tell_again, tell, done, len(curves))
             if type(strategy) is Optimal:
                 # The number of players matters only through the islands, unless free pieces are passed on.
@@ -139,7 +169,34 @@ def difficulty(
                         Point(table.players, name, sea, run.win_rate, run.ci_low, run.ci_high, run.games)
                     )
             tell(done + 1, len(curves))
-    return Difficulty(setup, tuple(points))
+    return Difficulty(setup, tuple(points), target)
+
+
+def _cards_enough(
+    table: Setup, strategy: Strategy, target: float, games: int, seed: int, progress: Progress
+) -> int:
+    """Sea cards with which the target is reached, and clearly if it can be. 0 if it cannot be reached."""
+    # Best play wins at least as often, and a simulation costs far less than a solve.
+    player = "flexible" if type(strategy) is Optimal else strategy
+
+    @cache
+    def run(sea: int) -> Simulation:
+        return simulate(table.but(sea_cards=sea), player, games=games, seed=seed, progress=progress)
+
+    longest, seas = run(MAX_SEA_CARDS), range(MAX_SEA_CARDS + 1)
+    if longest.win_rate < target:
+        return 0
+    # The games share their dice, so a longer sea loses none that a shorter one wins.
+    measure = attrgetter("ci_low" if longest.ci_low >= target else "win_rate")
+    return bisect_left(seas, target, key=lambda sea: measure(run(sea)))
+
+
+def _advice(label: str, point: Point | None, target: float) -> str:
+    if point is None:
+        return f"{label}: even {MAX_SEA_CARDS} sea cards do not win {100 * target:g}% of games."
+    cards = f"{point.sea_cards} sea card{'s' * (point.sea_cards != 1)}"
+    doubt = " Too few games to tell that they are enough." * (point.ci_low < target)
+    return f"{label}: winning {100 * target:g}% of games takes {cards}, at {_percentage(point)}.{doubt}"
 
 
 def _tell_again(tell: Progress, curves_done: int, curves: int, _done: int, _total: int) -> None:

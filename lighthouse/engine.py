@@ -6,7 +6,7 @@ from typing import Any
 
 from lighthouse.actions import Action, Choice, Place, Rob, Roll, Spare
 from lighthouse.chance import checked_seed, deal_cards
-from lighthouse.checks import BOAT
+from lighthouse.checks import BOAT, WILD
 from lighthouse.events import Event, Kind
 from lighthouse.rules import DISKS, SetupLike, load_setup
 from lighthouse.state import Ending, Lighthouse, State, status
@@ -111,6 +111,12 @@ def with_piece(state: State, place: Place) -> State:
     return _changed(state, place.island, disks=(*lighthouse.disks, place.colour)[:DISKS], finished=finished)
 
 
+def colours_after(state: State, place: Place) -> tuple[str, ...]:
+    """The rolled colours that `place` leaves. A wild face is spent only if no die shows its colour."""
+    used = state.colours.index(place.colour if place.colour in state.colours else WILD)
+    return state.colours[:used] + state.colours[used + 1 :]
+
+
 def _roll(state: State, faces: tuple[str, ...], log: list[Event]) -> State:
     dice = state.setup.rules.dice
     if state.phase != "roll":
@@ -168,8 +174,7 @@ def _place(state: State, place: Place, log: list[Event]) -> State:
         state = replace(state, free_pieces=state.free_pieces - 1)
     else:
         _note(log, state, "place", island=place.island, colour=place.colour)
-        used = state.colours.index(place.colour)
-        state = replace(state, colours=state.colours[:used] + state.colours[used + 1 :])
+        state = replace(state, colours=colours_after(state, place))
     state = with_piece(state, place)
     if state.lighthouses[place.island].finished:
         _note(log, state, "finish", island=place.island)
@@ -186,7 +191,8 @@ def _end(state: State, ending: Ending, winners: tuple[int, ...], log: list[Event
 
 
 def _rolled_placements(state: State) -> tuple[Place, ...]:
-    return tuple(place for place in fitting(state) if place.colour in state.colours) if state.colours else ()
+    held = state.colours
+    return tuple(place for place in fitting(state) if place.colour in held or WILD in held) if held else ()
 
 
 def _free_placements(state: State) -> tuple[Place, ...]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from lighthouse.actions import Choice, Place, Rob, Roll, Spare
 from lighthouse.chance import roll_dice
+from lighthouse.checks import WILD
 from lighthouse.engine import legal_choices, start, step
 from lighthouse.rules import DISKS, SetupLike, load_setup
 from lighthouse.state import State
@@ -107,6 +108,7 @@ def _encode(state: State, seat: int) -> NDArray[np.float32]:
         values += [*counts(house.colours[:1]), *counts(house.colours[1:]), *counts(house.needs)]
         values += [len(house.disks) / DISKS, house.finished]
     values += [*counts(state.colours, dice), state.free_pieces / dice]
+    values += [state.colours.count(WILD) / dice] * any(WILD in die for die in setup.rules.dice)
     values += [state.boat / (setup.sea_cards + 1), state.wally / ring]
     values += [state.phase == phase for phase in _PHASES]
     values += [(state.seat - seat) % setup.players == away for away in range(setup.players)]

@@ -22,6 +22,7 @@ def difficulty_curves(
     curves: Mapping[str, Sequence[Point]],
     method: str,
     ax: Axes | None,
+    target: float | None = None,
 ) -> Axes:
     """The chance of winning against sea cards: a colour for each strategy, a dash for each player count."""
     ax = _axes(ax, "Lighthouse Ambush: how hard is it?", method, setup)
@@ -33,6 +34,8 @@ def difficulty_curves(
         colour, marker = PALETTE[kind % len(PALETTE)], MARKERS[kind % len(MARKERS)]
         ax.plot(sea, rate, color=colour, marker=marker, markersize=4, linestyle=line, label=label)
         ax.fill_between(sea, low, high, color=colour, alpha=0.25, linewidth=0)
+    if target is not None:
+        ax.axhline(target, color="black", linewidth=1, label=f"target, {100 * target:g}%")
     ax.set(xlabel="Sea cards (fewer is harder)", ylabel="Chance of winning", ylim=(-0.02, 1.02))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.grid(axis="y", alpha=0.3)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, Self, get_args, get_origin
 
 from lighthouse import checks
-from lighthouse.checks import BOAT
+from lighthouse.checks import BOAT, WILD
 from splash_sim.core.errors import InputError, match_name, plain_name
 from splash_sim.core.files import PathLike, read_toml
 
@@ -42,7 +42,7 @@ class Rules:
     Attributes:
         mode: The co-operative or the competitive game.
         islands: Each card's two colours, Wally's first. The default is assumed.
-        dice: Each die's faces. The default is assumed.
+        dice: Each die's faces: colours, "boat" or "wild". The default is assumed.
         islands_per_player: The cards dealt to each.
         sea_cards: Fewer is harder.
         light: Whether it goes on with the fourth disk, or needs a yellow face or a free piece.
@@ -98,7 +98,7 @@ class Rules:
     @cached_property
     def colours(self) -> tuple[str, ...]:
         """Every colour of a disk or a face, and the light's."""
-        return tuple(sorted({LIGHT}.union(*self.islands, *self.dice) - {BOAT}))
+        return tuple(sorted({LIGHT}.union(*self.islands, *self.dice) - {BOAT, WILD}))
 
     @cached_property
     def disk_limits(self) -> Mapping[str, int]:
@@ -211,9 +211,11 @@ class Setup:
         wanted = set[str]().union(*rules.islands, [LIGHT] if rules.light == "rolled" else [])
         notes = [] if BOAT in faces else ["No die shows the boat."]
         notes += [
-            f"The face {name!r} fits nothing, so it moves Wally." for name in sorted(faces - wanted - {BOAT})
+            f"The face {name!r} fits nothing, so it moves Wally."
+            for name in sorted(faces - wanted - {BOAT, WILD})
         ]
-        notes += [f"No die shows {name!r}, so only Wally brings it." for name in sorted(wanted - faces)]
+        if WILD not in faces:
+            notes += [f"No die shows {name!r}, so only Wally brings it." for name in sorted(wanted - faces)]
         for option in _OTHER_MODES_OPTIONS[rules.mode]:
             if getattr(rules, option) != getattr(Rules, option):
                 notes.append(f"{option} has no effect with mode = {rules.mode!r}.")

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lighthouse.checks import BOAT, MAX_DICE, MAX_FACES, MAX_ISLANDS, MAX_SUPPLY
+from lighthouse.checks import BOAT, MAX_DICE, MAX_FACES, MAX_ISLANDS, MAX_SUPPLY, WILD
 from lighthouse.rules import DISKS, LIGHT, MAX_COLOURS, Setup
+from lighthouse.solver.rolls import WILD_FACE
 from lighthouse.strategies import ROBBERS, STRATEGIES, Strategy
 from splash_sim.core.compiling import compiled
 from splash_sim.core.splitmix import splitmix
@@ -53,7 +54,10 @@ def new_board(setup: Setup, seated: Sequence[Strategy]) -> NDArray[np.void]:
     """An array that holds one record."""
     rules, boards = setup.rules, np.zeros(1, _RECORD)
     board = boards[0]
-    number = {colour: place for place, colour in enumerate(rules.colours)} | {BOAT: BOAT_FACE}
+    number = {colour: place for place, colour in enumerate(rules.colours)} | {
+        BOAT: BOAT_FACE,
+        WILD: WILD_FACE,
+    }
     for name in _RULES.split():
         board[name] = getattr(setup, name)
     board["cards"], board["dice"], board["light"] = len(rules.islands), len(rules.dice), number[LIGHT]
@@ -87,6 +91,18 @@ def fitting_colour(board: Board, island: int, side: int) -> Any:
         return board.light
     colour = board.card_colours[board.card[island], (side + height) & 1]
     return colour if board.stock[colour] > 0 else -1
+
+
+@compiled
+def die_spent(board: Board, colour: int) -> int:
+    """The held die that placing `colour` uses: one that shows it, or else a wild one. -1 for a free piece."""
+    wild = -1
+    for die in range(board.held_count):
+        if board.held[die] == colour:
+            return die
+        if board.held[die] == WILD_FACE:
+            wild = die
+    return wild
 
 
 @compiled

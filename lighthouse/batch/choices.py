@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lighthouse.batch.board import Board, add_piece, buildable, draw, fitting_colour, remove_piece
+from lighthouse.batch.board import Board, add_piece, buildable, die_spent, draw, fitting_colour, remove_piece
 from lighthouse.rules import DISKS
 from lighthouse.solver.lookahead import Table, turn_value
+from lighthouse.solver.rolls import WILD_FACE
 from lighthouse.strategies import ROBBERS, STRATEGIES
 from splash_sim.core.compiling import compiled
 
@@ -20,7 +21,7 @@ def list_placements(board: Board) -> None:
     """List the placements of the held colours, or of a free piece if none are held."""
     wanted = 0 if board.held_count else -1
     for die in range(board.held_count):
-        wanted |= 1 << board.held[die]
+        wanted |= -1 if board.held[die] == WILD_FACE else 1 << board.held[die]
     barred = board.seat if board.bonus_to_others and not board.held_count else -1
     count = 0
     first, stop = buildable(board)
@@ -55,11 +56,9 @@ def score_by_table(board: Board, table: Table, units: NDArray[np.int64]) -> None
     for choice in range(board.choice_count):
         island, side = board.choice_island[choice], board.choice_side[choice]
         held = np.empty(max(board.held_count - 1, 0), np.int64)
-        placed, kept = fitting_colour(board, island, side), 0
+        spent, kept = die_spent(board, fitting_colour(board, island, side)), 0
         for die in range(board.held_count):
-            if board.held[die] == placed:
-                placed = -1
-            else:
+            if die != spent:
                 held[kept] = board.held[die]
                 kept += 1
         add_piece(board, island, side)

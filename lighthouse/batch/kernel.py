@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lighthouse.batch.board import BOAT_FACE, Board, add_piece, draw, fitting_colour
+from lighthouse.batch.board import BOAT_FACE, Board, add_piece, die_spent, draw, fitting_colour
 from lighthouse.batch.choices import (
     OPTIMAL,
     best_choice,
@@ -123,12 +123,10 @@ def _move_wally(board: Board) -> int:
 @compiled
 def _place(board: Board, island: int, side: int) -> bool:
     """Place a piece, and say whether it wins."""
-    colour = fitting_colour(board, island, side)
-    for die in range(board.held_count):
-        if board.held[die] == colour:
-            board.held_count -= 1
-            board.held[die] = board.held[board.held_count]
-            break
+    die = die_spent(board, fitting_colour(board, island, side))
+    if die >= 0:
+        board.held_count -= 1
+        board.held[die] = board.held[board.held_count]
     add_piece(board, island, side)
     to_go = 0
     for seat in range(board.players):

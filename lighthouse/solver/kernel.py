@@ -47,7 +47,7 @@ def solve_level(
     The lengths of the items of `shape` are the numbers of islands, seats and partial hands: see `shape_of`.
     """
     _, size, colours, rest, chance = hands
-    ring, seats, partial, dice = len(shape[0]), len(shape[1]), len(shape[2]), colours.shape[1]
+    ring, seats, partial, dice = len(shape[0]), len(shape[1]), len(shape[2]), size[-1]
     lanes = ring * seats
     width = partial * lanes
     best = np.empty((max(moves[:, COLOUR].max(), colours.max()) + 1, width))  # after placing each colour
@@ -85,7 +85,7 @@ def solve_level(
         stuck = 0.0
         for hand in range(len(size) - 1, 0, -1):
             placed = False
-            for column in range(dice):
+            for column in range(colours.shape[1]):
                 colour = colours[hand, column]
                 if colour >= 0 and fitting >> colour & 1:
                     first = np.uint64(rest[hand, column] * lanes)

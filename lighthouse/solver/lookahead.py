@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lighthouse.solver.rolls import WILD_FACE
 from lighthouse.solver.space import CHANGE, COLOUR, FIELD, OWNER
 from splash_sim.core.compiling import compiled
 
@@ -33,7 +34,9 @@ def turn_value(
             if not placed >> die & 1:
                 left_over += 1
                 for move in range(len(table.moves)):
-                    if table.moves[move, COLOUR] == held[die] and key & table.moves[move, FIELD]:
+                    if key & table.moves[move, FIELD] and _spends(
+                        held, placed, die, table.moves[move, COLOUR]
+                    ):
                         waiting.append((key + table.moves[move, CHANGE], level - 1, placed | 1 << die))
         if len(waiting) > branches:
             continue
@@ -45,6 +48,17 @@ def turn_value(
         if not rewarded:
             best = max(best, table.values[layer, _row(table, key, level), lands, seat % seats])
     return best
+
+
+@compiled
+def _spends(held: NDArray[np.int64], placed: int, die: int, colour: int) -> bool:
+    """Whether placing `colour` may use that die. A wild face is spent only if no other die shows it."""
+    if held[die] != WILD_FACE:
+        return bool(held[die] == colour)
+    showing = 0
+    for other in range(len(held)):
+        showing += held[other] == colour and not placed >> other & 1
+    return showing == 0
 
 
 @compiled

@@ -7,11 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from lighthouse.actions import Place
-from lighthouse.engine import legal_choices, start, with_piece
+from lighthouse.engine import colours_after, legal_choices, start, with_piece
 from lighthouse.rules import Setup
 from lighthouse.solver.deals import plans_of, winnable, winnable_deals
 from lighthouse.solver.induction import induct
 from lighthouse.solver.lookahead import Table, turn_value
+from lighthouse.solver.rolls import number_of
 from lighthouse.solver.size import GB, check_solvable, checked_states, lanes, size_of
 from lighthouse.solver.space import Plan, Space
 from lighthouse.state import State
@@ -35,9 +36,8 @@ class Policy:
     def value_after(self, state: State, place: Place) -> float:
         if self.space is None:
             return 0.0
-        held = [state.setup.rules.colours.index(colour) for colour in state.colours]
-        if held:
-            del held[state.colours.index(place.colour)]
+        left = colours_after(state, place) if state.colours else ()
+        held = [number_of(state.setup.rules, face) for face in left]
         after = with_piece(state, place)
         key = self.space.key(plans_of(state.setup, after.lighthouses))
         position = key, after.pieces_to_go(), state.wally, state.seat

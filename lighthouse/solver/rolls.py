@@ -8,8 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lighthouse.checks import BOAT
+from lighthouse.checks import BOAT, WILD
 from lighthouse.rules import Rules
+
+WILD_FACE = -2  # where a colour's number is wanted
+
+
+def number_of(rules: Rules, face: str) -> int:
+    return WILD_FACE if face == WILD else rules.colours.index(face)
 
 
 class Hands(NamedTuple):
@@ -17,8 +23,8 @@ class Hands(NamedTuple):
 
     partial: int
     size: NDArray[np.int64]
-    colours: NDArray[np.int64]  # (hands, dice): the different colours of each, and then -1
-    rest: NDArray[np.int64]  # (hands, dice): the hand that is left when that colour is placed
+    colours: NDArray[np.int64]  # (hands, columns): the colours that each can place, and then -1
+    rest: NDArray[np.int64]  # (hands, columns): the hand that is left when that colour is placed
     chance: NDArray[np.float64]  # of rolling it; a partial hand comes with the boat
 
 
@@ -28,16 +34,18 @@ def hands_of(rules: Rules) -> Hands:
     for die in rules.dice:
         before, rolled = rolled, {}
         for face, count in Counter(die).items():
-            added = () if face == BOAT else (rules.colours.index(face),)
+            added = () if face == BOAT else (number_of(rules, face),)
             for held, chance in before.items():
                 hand = tuple(sorted(held + added))
                 rolled[hand] = rolled.get(hand, 0.0) + chance * count / len(die)
     parts = {part for hand in rolled for size in range(len(hand) + 1) for part in combinations(hand, size)}
     rows = {hand: row for row, hand in enumerate(sorted(parts, key=lambda hand: (len(hand), hand)))}
-    colours, rest = np.full((2, len(rows), len(rules.dice)), -1, np.int64)
+    every = range(len(rules.colours))
+    placeable = {hand: every if WILD_FACE in hand else sorted(set(hand)) for hand in rows}
+    colours, rest = np.full((2, len(rows), max(1, *map(len, placeable.values()))), -1, np.int64)
     for hand, row in rows.items():
-        for column, colour in enumerate(sorted(set(hand))):
-            place = hand.index(colour)
+        for column, colour in enumerate(placeable[hand]):
+            place = hand.index(colour if colour in hand else WILD_FACE)
             colours[row, column], rest[row, column] = colour, rows[hand[:place] + hand[place + 1 :]]
     size = np.array([len(hand) for hand in rows], np.int64)
     chances = np.array([rolled.get(hand, 0.0) for hand in rows])

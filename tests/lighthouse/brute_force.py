@@ -59,9 +59,9 @@ class Game:
 
     def turn(self, stacks, boat, wally, seat, held, openings):
         options = [
-            self.placed(built, boat, wally, seat, held[: held.index(colour)] + held[held.index(colour) + 1 :])
+            self.placed(built, boat, wally, seat, held[: held.index(face)] + held[held.index(face) + 1 :])
             for _, colour, built in self.fits(stacks)
-            if colour in held
+            if (face := colour if colour in held else "wild") in held
         ]
         lands = (wally + len(held)) % len(stacks)
         if not options and wally + len(held) >= len(stacks):

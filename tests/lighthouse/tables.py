@@ -53,4 +53,7 @@ def random_setup(rng, *, islands, players=2, faces=4, **fixed):
         "steal_on": rng.choice(["arrival", "every_move"]),
         "bonus_on": rng.choice(["lap", "every_island"]),
     }
+    if rng.random() < 0.4:
+        for die in rng.sample(dice, rng.randint(1, len(dice))):
+            die.append("wild")
     return load_setup(**options | fixed)

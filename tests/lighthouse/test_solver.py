@@ -108,7 +108,7 @@ def test_move_values_match_brute_force_in_every_position():
                 built[move.island] += (move.colour,)
                 held = sorted(state.colours)
                 if held:
-                    held.remove(move.colour)
+                    held.remove(move.colour if move.colour in held else "wild")
                 expected = exact.placed(
                     tuple(built), state.boat, state.wally, state.seat % exact.seats, tuple(held)
                 )

@@ -94,7 +94,12 @@ def difficulty(
     setup: SetupArgument = None,
     strategies: Annotated[str, typer.Option(help=f"A curve for each: {_NAMES}.")] = "random,flexible",
     players: Annotated[str | None, typer.Option(help="A curve for each, as in 2,3,4.")] = None,
-    sea_cards: Annotated[int | None, typer.Option(help="The most to try. By default, the set-up's.")] = None,
+    sea_cards: Annotated[
+        int | None, typer.Option(help="The most to try, unless --target needs more.")
+    ] = None,
+    target: Annotated[
+        float | None, typer.Option(help="A win chance, such as 0.8: find the fewest sea cards that give it.")
+    ] = None,
     games: Annotated[int, typer.Option(help="Games for each point.")] = 20_000,
     seed: SeedOption = 0,
     memory_gb: MemoryGb = 4,
@@ -106,7 +111,7 @@ def difficulty(
 
     table, compared = _load(setup, sea_cards=sea_cards), _strategies(strategies, memory_gb)
     result = lighthouse.difficulty(
-        table, compared, players=players, games=games, seed=seed, progress=sys.stderr.isatty()
+        table, compared, players=players, target=target, games=games, seed=seed, progress=sys.stderr.isatty()
     )
     _show(result, plot, as_json)
 
@@ -121,16 +126,9 @@ def _load(path: Path | None, **flags: Any) -> "Setup":
 
 
 def _strategies(text: str, memory_gb: float) -> "list[Strategy]":
-    from lighthouse.strategies import listed, make_strategy, within_memory
+    from splash_sim.study.games.lighthouse_strategies import read_strategies
 
-    if "(" not in text and ".py" not in text.lower():
-        return within_memory(map(make_strategy, listed(text)), memory_gb)
-    # A user's file, or parameters: read as in a study. That code is slow to import, so only then.
-    from splash_sim.game.strategies.naming import split_names
-    from splash_sim.study.games.lighthouse import LighthouseConditions
-
-    made = [LighthouseConditions.make_strategy(name, Path(), {})[0] for name in split_names(text)]
-    return within_memory(made, memory_gb)
+    return read_strategies(text, memory_gb)
 
 
 def _show(result: Any, plot: Path | None, as_json: bool) -> None:

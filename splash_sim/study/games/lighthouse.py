@@ -11,9 +11,9 @@ import pyarrow as pa
 import lighthouse
 from lighthouse.outcomes import is_compiled
 from lighthouse.state import ENDINGS
-from splash_sim.core.errors import InputError, plain_name
-from splash_sim.hands.class_files import class_in_file
+from splash_sim.core.errors import InputError
 from splash_sim.study.games.conditions import Batch, Conditions, Played, join_seats, name_or_path, with_key
+from splash_sim.study.games.lighthouse_strategies import read_strategy
 
 _MAX_PLAYERS = 4
 
@@ -29,21 +29,7 @@ class LighthouseConditions(Conditions):
 
     @staticmethod
     def make_strategy(source: Any, folder: Path, parameters: Mapping[str, Any]) -> tuple[Any, str]:
-        if isinstance(source, Mapping):
-            table = {plain_name(key) if plain_name(key) == "name" else key: source[key] for key in source}
-            if "name" not in table:
-                raise InputError(f"a strategy's table needs a name (got {dict(source)!r:.80})")
-            source, parameters = table.pop("name"), table | dict(parameters)
-        if isinstance(source, str) and ("(" in source or ".py" in source.lower()):
-            from splash_sim.game.strategies import naming
-
-            source, typed = naming.parse_call(source)
-            parameters = typed | dict(parameters)
-            if ".py" in source.lower():
-                source = class_in_file(source, folder, lighthouse.Strategy)
-        strategy = lighthouse.make_strategy(source, **parameters)
-        typed_out = ",".join(f"{key}={value!r}" for key, value in parameters.items() if key != "rob")
-        return strategy, f"{strategy.name}({typed_out})" if typed_out else strategy.name
+        return read_strategy(source, folder, parameters)
 
     @staticmethod
     def read(key: str, value: Any, folder: Path) -> Any:
