@@ -2,10 +2,14 @@
 
 import json
 import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from playwright.sync_api import expect
 
 import splash_sim
+from tests.workbench.browser import Tab
 from tests.workbench.samples import ELL, unzip
 
 
@@ -112,3 +116,23 @@ def test_a_game_is_played_to_its_end_saved_and_watched(tab, bench, cli, tmp_path
     tab.shows("outcome", outcome)
     tab.press("Back")
     tab.shows("head.turn", "After turn 4 of 5")
+
+
+def test_it_opens_on_a_game_in_the_frame_that_a_notebook_shows(browser, tmp_path):
+    game = splash_sim.play(players=2, hand="perfect", rules={"max_turns": 3})
+    files = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with (
+        splash_sim.open_workbench(game=game) as bench,
+        ThreadingHTTPServer(("127.0.0.1", 0), files) as notebook,
+    ):
+        (tmp_path / "index.html").write_text(bench._repr_html_())
+        threading.Thread(target=notebook.serve_forever, daemon=True).start()
+        tab = Tab(browser, f"http://localhost:{notebook.server_port}")
+        try:
+            expect(tab.page.frame_locator("iframe").locator(".wb .head.turn")).to_have_text(
+                "After turn 0 of 3"
+            )
+        finally:
+            tab.context.close()
+            notebook.shutdown()
+    assert bench._repr_html_() is None and "closed" in repr(bench)

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from splash_sim import InputError, Judge, load_pieces, placement_odds
+from splash_sim import InputError, Judge, Rules, load_pieces, placement_odds
 from splash_sim.workbench.state.aiming import moved, odds_of, reading_of
 from splash_sim.workbench.state.build import Builder
 from splash_sim.workbench.state.pieces import PieceEditor, ReadAs
@@ -24,17 +24,18 @@ def built(*steps, pieces=None, seed=0):
 def test_a_reading_gives_the_closed_form_for_a_plate_on_a_small_cube(x_mm):
     builder = built(("small_cube", 0))
     builder.pick("plate")
-    reading = reading_of(builder.tower, moved(builder.aim, x_mm=x_mm))
+    reading = reading_of(builder.tower, moved(builder.aim, x_mm=x_mm), builder.rules)
     assert reading.statics.margin_mm == pytest.approx(3.5 - abs(x_mm))
     assert reading.statics.weakest.upper == "plate 1"
-    assert np.abs(reading.region) == pytest.approx(3.5)
+    [(outline, level_mm)] = reading.regions
+    assert (*outline.bounds, outline.area, level_mm) == pytest.approx((-3.5, -3.5, 3.5, 3.5, 49, 7))
     assert reading.centre_mm == pytest.approx(np.array([900 * x_mm, 0, 343 * 3.5 + 900 * 9]) / 1243)
 
 
 def test_the_last_odds_are_the_librarys_default_estimate():
     builder = built(("large_cube", 0))
     aim = moved(builder.aim, x_mm=1)
-    quick, full = odds_of(builder.tower, aim, builder.hand)
+    quick, full = odds_of(builder.tower, aim, builder.hand, builder.rules)
     assert full == placement_odds(builder.tower, aim, hand="adult")
     assert quick.samples < full.samples
 
@@ -53,6 +54,23 @@ def test_a_fall_shows_the_motion_that_decided_and_is_undone():
     assert len(builder.tower) == 1
     builder.undo()
     with pytest.raises(InputError, match="nothing to undo"):
+        builder.undo()
+
+
+def test_a_piece_beside_the_top_one_stands_only_where_the_rules_allow():
+    builder = built(pieces=load_pieces().with_changes("plate", "size", [60, 60, 4]))
+    for name in ("plate", "large_cube"):
+        builder.pick(name)
+        builder.let_go()
+    builder.pick("small_cube")
+    aim = moved(builder.aim, x_mm=20)
+    for place_on, falls in (("top", True), ("anywhere", False)):
+        builder.rules, builder.aim = Rules(place_on=place_on), aim
+        reading = reading_of(builder.tower, aim, builder.rules)
+        assert bool(reading.misses) == falls
+        assert sorted(round(region.level_mm) for region in reading.regions) == ([19] if falls else [4, 19])
+        assert round(next(odds_of(builder.tower, aim, builder.hand, builder.rules)).p_collapse) == falls
+        assert builder.let_go().verdict.collapsed == falls
         builder.undo()
 
 

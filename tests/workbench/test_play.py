@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import tomli_w
 
 import splash_sim
 from splash_sim import InputError, load_hand, load_pieces, load_rules
@@ -13,6 +14,7 @@ FEW = load_pieces().with_changes("*", "count", 2)
 RULES = [
     {},
     {"preset": "boxed"},
+    {"place_on": "anywhere", "falls_when": "table", "base": {"shape": "box", "size": [30, 30, 4]}},
     {"take": "any", "draft": "random", "drops_result": "lose", "drops_to_end": [1, 2]},
     {"max_take": 0, "matching": "colour_or_shape", "pieces_per_seat": [3, 4]},
 ]
@@ -114,7 +116,7 @@ def test_a_seat_cannot_name_code(tmp_path):
 
 @pytest.mark.parametrize("rules", RULES, ids=str)
 def test_a_rules_file_fills_in_fields_that_give_the_same_rules(rules):
-    text = "[rules]\r\n" + "".join(f"{key} = {json.dumps(value)}\r\n" for key, value in rules.items())
+    text = tomli_w.dumps({"rules": rules}).replace("\n", "\r\n")
     assert typed_rules(*rules_as_typed(File("r.toml", text.encode("utf-8-sig")))) == load_rules(rules)
 
 
@@ -124,7 +126,7 @@ def test_bad_options_are_explained(typed, message):
         typed_rules("leaflet", typed)
 
 
-@pytest.mark.parametrize("rules", RULES[:2], ids=str)
+@pytest.mark.parametrize("rules", RULES[:3], ids=str)
 def test_a_replay_shows_each_turns_score_and_motion(rules):
     record = splash_sim.play(strategies="random,random", rules=rules, pieces=FEW, seed=3)
     replay = Replay.of_file(File("g.json", json.dumps(record.to_dict()).encode()), load_pieces())

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from splash_sim.game.rules import Rules
 from splash_sim.hands.hand import Hand
 from splash_sim.odds.results import Odds
 from splash_sim.physics.model.placement import Placement
@@ -47,14 +48,14 @@ class AimControls:
         for name, field in self._fields.items():
             field.show(getattr(aim, name))
 
-    def follow(self, tower: Tower, aim: Placement, hand: Hand) -> tuple[Reading | None, str]:
+    def follow(self, tower: Tower, aim: Placement, hand: Hand, rules: Rules) -> tuple[Reading | None, str]:
         """The marks to draw, and the margin and the odds in HTML, as far as they are known yet."""
-        reading = self._readings.ask((tower, aim), lambda _: [reading_of(tower, aim)])
+        reading = self._readings.ask((tower, aim, rules), lambda _: [reading_of(tower, aim, rules)])
         last = self._readings.latest
         if reading is None and isinstance(last, Reading) and last.tower is tower:
             # During a drag the last reading stays up until the next, in place of a flicker.
             reading = last if (last.aim.piece, last.aim.pose) == (aim.piece, aim.pose) else None
-        odds = self._odds.ask((tower, aim, hand), partial(odds_of, tower, aim, hand))
+        odds = self._odds.ask((tower, aim, hand, rules), partial(odds_of, tower, aim, hand, rules))
         marks = reading if isinstance(reading, Reading) else None
         return marks, words.margin(reading) + words.chance(odds, hand)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from splash_sim.game.rules import Rules
 from splash_sim.hands.hand import PRESETS
 from splash_sim.physics.model.placement import Placement
 from splash_sim.workbench.page import picture, words
@@ -11,6 +12,8 @@ from splash_sim.workbench.page.picture import Picture
 from splash_sim.workbench.page.view import Screen, View
 from splash_sim.workbench.state.build import Builder, Change
 from splash_sim.workbench.state.pieces import PieceEditor
+
+_PLACES = {"the top piece": Rules(), "any pieces": Rules(place_on="anywhere")}
 
 
 class BuildView(View):
@@ -22,6 +25,7 @@ class BuildView(View):
         self._piece = self.dropdown("Piece", builder.pieces.names, self._pick)
         self._aim = AimControls(self, self._move)
         self._hand = self.dropdown("Hand", list(PRESETS), self._use_hand, "How unsteady the player is")
+        self.dropdown("May rest on", list(_PLACES), self._use_place, "A piece that misses this has fallen")
         self._ready = [
             self.button(
                 "Move to the safest aim",
@@ -76,7 +80,7 @@ class BuildView(View):
         if self.busy:
             self.rest()
             return Picture(solids), standing
-        reading, numbers = self._aim.follow(tower, aim, builder.hand)
+        reading, numbers = self._aim.follow(tower, aim, builder.hand, builder.rules)
         legend = words.key((picture.HELD, "The held piece: drag its arrows, square or arc")) + words.marks()
         legend += words.key((picture.FALLEN, "Fallen pieces")) * bool(last and last.verdict.fallen)
         return (
@@ -101,6 +105,9 @@ class BuildView(View):
 
     def _use_hand(self, name: str) -> None:
         self.builder.hand = PRESETS[name]
+
+    def _use_place(self, name: str) -> None:
+        self.builder.rules = _PLACES[name]
 
     def _put(self, name: str) -> None:
         self._do(partial(self.builder.put, self.builder.opened[self._opened_names().index(name)]))

@@ -93,7 +93,9 @@ class PlayView(View):
     def _picture(self, game: Game, aim: Placement | None) -> Picture:
         state, kind, reading, advice = game.state, game.state.decision.kind, None, _advice(game)
         if aim is not None and kind == "place" and game.hint is not None:
-            reading, numbers = self._aim.follow(state.tower, aim, game.hands[state.decision.seat])
+            reading, numbers = self._aim.follow(
+                state.tower, aim, game.hands[state.decision.seat], state.rules
+            )
             advice += numbers + words.marks()
         else:
             self.rest()

@@ -1,12 +1,13 @@
 """Draws a `Picture` in viser's scene, and sends only what has changed. One unit is a millimetre."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Any
 
 import numpy as np
+import shapely
 import viser
 from PIL import ImageColor
 
@@ -15,6 +16,7 @@ from splash_sim.geometry.rotations import quaternion_of
 from splash_sim.pieces.mesh.solids import drawing_surface
 from splash_sim.pieces.shapes.shape import Shape
 from splash_sim.workbench.page.picture import CENTRE, SAFE, TOWER_CENTRE, WEAKEST, Picture, Solid
+from splash_sim.workbench.state.aiming import Region
 
 GRID_MM = 10
 CAMERAS = {"Angled": (0.42, -0.80, 0.43), "Front": (0.0, -1.0, 0.05), "Above": (0.0, -0.005, 1.0)}
@@ -40,7 +42,6 @@ class Stage:
         self._names = (f"/piece{number}" for number in count())
         self._framed: tuple[Floats, float] = np.zeros(3), 0.0
         self._box = np.zeros((2, 3))
-        self._marked: object = None
         scene = self._scene
         scene.world_axes.visible = False
         # Viser's own grid, shadows and surroundings take ten times as long to draw with no graphics card.
@@ -152,15 +153,10 @@ class Stage:
             dots[TOWER_CENTRE] = reading.centre_mm
             if reading.statics.weakest is not None:
                 lines[WEAKEST] = _loop(reading.statics.weakest.points_mm + np.array([0, 0, 3 * clear]))
-            if len(reading.region) > 2 and reading.tower.bodies:
-                level = reading.tower.height_mm + clear
-                corners = np.column_stack([reading.region, np.full(len(reading.region), level)])
-                lines[SAFE] = _loop(corners)
-                if self._marked != (marked := corners.tolist()):
-                    self._marked = marked
-                    self._region.vertices = corners.astype(np.float32)
-                    fan = [(0, at, at + 1) for at in range(1, len(corners) - 1)]
-                    self._region.faces = np.array(fan, np.uint32)
+            if reading.regions:
+                lines[SAFE], corners = _drawn(reading.regions, clear)
+                self._region.vertices = corners.astype(np.float32)
+                self._region.faces = np.arange(len(corners), dtype=np.uint32).reshape(-1, 3)
         self._region.visible = SAFE in lines
         for colour, line in self._lines.items():
             line.visible = colour in lines
@@ -176,6 +172,18 @@ def _grid() -> Floats:
     marks = range(-_TABLE_REACH_MM, _TABLE_REACH_MM + 1, GRID_MM)
     lines = np.array([[(mark, -_TABLE_REACH_MM, 0.0), (mark, _TABLE_REACH_MM, 0.0)] for mark in marks])
     return np.concatenate([lines, lines[:, :, [1, 0, 2]]])
+
+
+def _drawn(regions: Sequence[Region], lift_mm: float) -> tuple[Floats, Floats]:
+    """The segments round the regions, and the corners of the triangles that fill them."""
+    edges: list[Floats] = []
+    corners: list[Floats] = []
+    for outline, level_mm in regions:
+        raised = shapely.force_3d(outline, level_mm + lift_mm)
+        edges += [_loop(np.array(ring.coords[:-1])) for ring in (raised.exterior, *raised.interiors)]
+        tiles = shapely.force_3d(shapely.constrained_delaunay_triangles(outline), level_mm + lift_mm)
+        corners.append(shapely.get_coordinates(tiles, include_z=True).reshape(-1, 4, 3)[:, :3].reshape(-1, 3))
+    return np.concatenate(edges), np.concatenate(corners)
 
 
 def _loop(corners: Floats) -> Floats:

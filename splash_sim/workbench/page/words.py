@@ -70,8 +70,8 @@ def margin(reading: Reading | Exception | None) -> str:
     if not isinstance(reading, Reading):
         return figure("Margin", WAITING, "margin") if reading is None else line(reading, "error")
     statics, weakest = reading.statics, reading.statics.weakest
-    if not reading.over_top:
-        return figure("Margin", "none", "margin") + note("The piece is not over the top piece.")
+    if reading.misses:
+        return figure("Margin", "none", "margin") + note(f"The piece is not over {reading.misses}.")
     meaning = {
         True: "Every centre of mass could shift this far before the tower tips.",
         False: "Set down here, it does not balance. It may still settle in another place.",

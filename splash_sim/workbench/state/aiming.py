@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import shapely
 
 from splash_sim.core.checks import number
 from splash_sim.core.progress import Progress
-from splash_sim.game.legality import TABLE_REACH_MM
+from splash_sim.game.legality import TABLE_REACH_MM, is_legal_aim
+from splash_sim.game.match import judge_for
+from splash_sim.game.rules import Rules
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.hand import Hand
 from splash_sim.judge.judge import Judge, Verdict
@@ -16,13 +19,22 @@ from splash_sim.odds.effort import Effort
 from splash_sim.odds.estimators import placement_odds
 from splash_sim.odds.results import Odds
 from splash_sim.physics.dynamics.trajectory import Trajectory
-from splash_sim.physics.model.placement import Placement, is_over_top, stacked
+from splash_sim.physics.model.placement import Placement, stacked
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import Statics, analyse
+from splash_sim.physics.statics.bases import loose_bodies
 from splash_sim.physics.statics.safe_region import outlook
+from splash_sim.physics.statics.sites import safe_regions
 from splash_sim.pieces.piece import Piece
 
 DECIMALS = 2  # of an aim, so that the fields show all of what is judged
+
+
+class Region(NamedTuple):
+    """Where the held piece's centre of mass may be, and the height at which the piece rests there."""
+
+    outline: shapely.Polygon
+    level_mm: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,22 +44,40 @@ class Reading:
     tower: Tower
     aim: Placement
     statics: Statics
-    region: Floats  # (k, 2): where the piece's centre of mass may be
-    centre_mm: Floats  # the centre of mass of them all
-    over_top: bool
+    regions: tuple[Region, ...]  # none on a bare table, where anywhere will do
+    centre_mm: Floats  # the centre of mass of all the pieces
+    misses: str  # what the piece should be over and is not, or ""
 
 
-def reading_of(tower: Tower, aim: Placement) -> Reading:
-    region = outlook(tower, aim.piece, aim.pose, aim.yaw_deg).region
+def reading_of(tower: Tower, aim: Placement, rules: Rules) -> Reading:
     taller = stacked(tower, aim)
-    masses = [body.piece.mass_g for body in taller.bodies]
-    centre = np.average([body.centre_mm for body in taller.bodies], axis=0, weights=masses)
-    return Reading(tower, aim, analyse(taller), region, centre, is_over_top(tower, aim))
+    loose = loose_bodies(taller)
+    centre = np.average([body.centre_mm for body in loose], 0, [body.piece.mass_g for body in loose])
+    target = "the tower" if rules.anywhere else "the top piece"
+    misses = "" if is_legal_aim(tower, aim, rules.anywhere) else target
+    return Reading(tower, aim, analyse(taller), tuple(_regions(tower, aim, rules)), centre, misses)
 
 
-def odds_of(tower: Tower, aim: Placement, hand: Hand, progress: Progress | None = None) -> Iterator[Odds]:
+def _regions(tower: Tower, aim: Placement, rules: Rules) -> Iterator[Region]:
+    if not tower.bodies:
+        return
+    if rules.anywhere:
+        outlines = safe_regions(tower, aim)
+    else:
+        corners = outlook(tower, aim.piece, aim.pose, aim.yaw_deg).region
+        outlines = [shapely.Polygon(corners)] if len(corners) > 2 else []
+    for outline in outlines:
+        inside = outline.representative_point()
+        resting = stacked(tower, replace(aim, x_mm=inside.x, y_mm=inside.y)).bodies[-1]
+        yield Region(outline, float(resting.bounds[0, 2]))
+
+
+def odds_of(
+    tower: Tower, aim: Placement, hand: Hand, rules: Rules, progress: Progress | None = None
+) -> Iterator[Odds]:
     """Ever closer estimates of the chance of a collapse."""
     for effort in efforts(progress):
+        effort["falls_when"], effort["place_on"] = rules.falls_when, rules.place_on
         yield placement_odds(tower, aim, hand=hand, **effort)
 
 
@@ -80,8 +110,8 @@ def poses_of(piece: Piece) -> dict[str, int]:
 class FilmingJudge:
     """A referee that keeps the motion behind its last verdict."""
 
-    def __init__(self, judge: Judge) -> None:
-        self._judge = judge
+    def __init__(self, judge: Judge, rules: Rules) -> None:
+        self._judge = judge_for(rules, judge)
         self.motion: Trajectory | None = None
 
     def place(self, tower: Tower, placement: Placement, **rule: Any) -> Verdict:

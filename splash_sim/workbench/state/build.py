@@ -5,6 +5,8 @@ from itertools import count
 
 from splash_sim.core.errors import InputError
 from splash_sim.core.streams import stream
+from splash_sim.game.match import judge_for
+from splash_sim.game.rules import Rules
 from splash_sim.game.strategies.aims import best_aim
 from splash_sim.hands.hand import PRESETS, Hand
 from splash_sim.judge.judge import Judge, Verdict
@@ -34,12 +36,16 @@ class Change:
 
 class Builder:
     def __init__(self, pieces: PieceSet, seed: int = 0) -> None:
-        self.pieces, self.hand = pieces, PRESETS["adult"]
+        self.pieces, self.hand, self.rules = pieces, PRESETS["adult"], Rules()
         self.tower = self._bare_table()
         self.aim = Placement(first := self._fresh(pieces.names[0]), first.playable[0])
         self.changes: list[Change] = []
         self.opened: list[Tower] = []  # those of the last file
-        self._judge, self._rng = Judge(), stream(seed, "workbench")
+        self._rng = stream(seed, "workbench")
+
+    @property
+    def _judge(self) -> Judge:
+        return judge_for(self.rules, Judge())
 
     @property
     def last(self) -> Change | None:

@@ -38,7 +38,7 @@ class Game:
     ) -> None:
         self.seats = tuple(match_name("player", seat, PLAYERS) for seat in seats)
         self.hands, self.seed = tuple(hands), whole_number("seed", seed, 0)
-        self.box, self._referee = cut_pieces(pieces, self.seed), FilmingJudge(Judge())
+        self.box, self._referee = cut_pieces(pieces, self.seed), FilmingJudge(Judge(), rules)
         self.match = Match(
             rules=rules,
             pieces=self.box,

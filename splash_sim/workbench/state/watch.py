@@ -59,7 +59,7 @@ class Replay:
         steps, rejudging = self.record.steps[: self.turn], Rejudging()
         if not steps:
             raise InputError("nothing has been placed yet; go to a later turn")
-        referee = FilmingJudge(Judge(self.record.physics, engine=self.record.engine))
+        referee = FilmingJudge(Judge(self.record.physics, engine=self.record.engine), self.record.rules)
         for step in steps:  # a fall is chaotic, so each tower must come from the verdict before it
             difference = rejudging.difference(step, partial(step.judged_again, referee))
         if difference:
