@@ -8,6 +8,7 @@ import numpy as np
 
 from splash_sim.core.checks import number
 from splash_sim.core.errors import InputError
+from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.convex import mapped
 from splash_sim.geometry.polytopes import Polytopes
@@ -89,6 +90,11 @@ class Body:
         own = np.concatenate([part.vertices for part in self.piece.shape.parts])
         corners: Floats = own @ self.rotation.T + self.position
         return corners
+
+    @cached_property
+    def shadow(self) -> Floats:
+        """(k, 2): the convex hull of what is seen from above."""
+        return polygons.hull(self.corners[:, :2])
 
     @cached_property
     def bounds(self) -> Floats:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from splash_sim.core.errors import InputError
-from splash_sim.geometry import polygons
 from splash_sim.geometry.clipping import area_and_centre, buffers, clip, copy_turned
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
 from splash_sim.physics.model.body import Body
@@ -106,7 +105,7 @@ def is_over_top(tower: Tower, placement: Placement) -> bool:
 
     if tower.column is not None and covers(tower.column.deck):
         return True
-    return covers(polygons.hull(tower.top.corners[:, :2]))
+    return covers(tower.top.shadow)
 
 
 def on_column(tower: Tower, placement: Placement) -> Tower | None:

@@ -61,7 +61,7 @@ def safe_region(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float | None
         return _TABLE_MM.copy()
     if tower.column is not None and _has_level_top(tower):
         return _balancing(tower, piece.mass_g, tower.column.deck)
-    return _best_seat(tower, piece, pose, yaw_deg).region
+    return _best_seat(tower, piece, pose, yaw_deg).region.copy()
 
 
 def outlook(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0) -> Outlook:
@@ -84,7 +84,7 @@ def outlook(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0) -> 
         3.5
     """
     seat = None if tower.top is None or _has_level_top(tower) else _best_seat(tower, piece, pose, yaw_deg)
-    region = safe_region(tower, piece) if seat is None else seat.region
+    region = safe_region(tower, piece) if seat is None else seat.region.copy()
     area, x, y = area_and_centre(region, len(region))
     if tower.top is not None and area <= 0:
         x, y = tower.top.centre_mm[:2].tolist()
@@ -116,6 +116,7 @@ def _has_level_top(tower: Tower) -> bool:
     return tower.column is not None and len(tower.column.deck) > 0
 
 
+@lru_cache(maxsize=256)
 def _best_seat(tower: Tower, piece: Piece, pose: int, yaw_deg: float | None) -> _Seat:
     assert tower.top is not None
     friction = math.sqrt(piece.friction * tower.top.piece.friction)
@@ -162,6 +163,8 @@ def _seat_in_hollow(tower: Tower, piece: Piece, pose: int, yaw_deg: float, frict
     """Whether a piece fits cannot be told from a shadow, so it is set down there."""
     assert tower.top is not None
     for shadow in hollows_of(tower.top, friction)[:MOST_HOLLOWS]:
+        if _clearance(_balancing(tower, piece.mass_g, shadow)) <= 0:
+            continue  # the tower could not bear it there
         _, x, y = area_and_centre(shadow, len(shadow))
         seat = find_seat(set_down(tower, Placement(piece, pose, x, y, yaw_deg)), tower.bodies, SEATING_RAD)
         if seat is None or seat.body.bounds[0, 2] <= REACH_MM:
