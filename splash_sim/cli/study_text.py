@@ -97,6 +97,8 @@ def _unlisted(cells: list[Any]) -> list[str]:
 
 
 def _interval(estimate: dict[str, Any]) -> str:
+    if estimate["ci_low"] == estimate["ci_high"]:
+        return "met only itself"
     return f"{estimate['ci_low']:.1%} to {estimate['ci_high']:.1%}"
 
 

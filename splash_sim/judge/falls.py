@@ -87,6 +87,11 @@ class SplashFalls:
         return base_of(self.scenario.tower) is not None
 
     @cached_property
+    def _may_come_down_unsunk(self) -> bool:
+        """A piece may roll off a thin tile or out of a low notch, and sink less than its own height."""
+        return self._has_base or any(body.rolls for body in self.scenario.tower.bodies)
+
+    @cached_property
     def _grounded(self) -> list[bool]:
         """Which bodies start on the table."""
         return [TABLE in under for under in self.scenario.supports.under]
@@ -121,7 +126,7 @@ class SplashFalls:
 
     def in_motion(self, states: Floats, leans_rad: Floats, known: set[int]) -> set[int]:
         lost = ((states[:, 2] < self._floors_mm) | (leans_rad > OVERTURNED_RAD)).nonzero()[0].tolist()
-        if self._has_base:  # a piece may roll off a thin tile, and sink less than its own height
+        if self._may_come_down_unsunk:
             lost += self._on_the_table(states, known)
         return known if known.issuperset(lost) else self.scenario.supports.with_dependants({*known, *lost})
 

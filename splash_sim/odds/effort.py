@@ -36,7 +36,7 @@ _NUMBERS_KEPT = 8_000_000  # for one stratum of every row together
 _KEPT_IF_WIDENED = 5000
 _RARE, _PILOT_SAMPLES, _LEAST_SAMPLES_TO_WIDEN = 0.003, 2000, 10_000
 _OWN_RELEASE_COST = 20  # such a hand's default is this many times fewer samples
-_SAMPLING_SHARE = 0.3  # of the half-width. Samples are cheap, so they go first
+_SAMPLING_SHARE = 0.5  # of the half-width, which about evens what a second of either phase gains
 
 
 class Effort(TypedDict, total=False):
@@ -77,7 +77,7 @@ def estimate(
         samples = max(samples // _OWN_RELEASE_COST, 500)
     if (precision := effort.get("precision")) is not None:
         precision = number("precision", precision, 1e-9, 0.5)
-        samples = min(samples, math.ceil(10 / precision**2))
+        samples = min(samples, math.ceil(2 / precision**2))
     samples = whole_number("samples", effort.get("samples", samples), 1, MAX_SAMPLES)
     budget = effort.get("engine_samples", engine_samples)
     budget = whole_number("engine_samples", budget, 0, MAX_ENGINE_SAMPLES)

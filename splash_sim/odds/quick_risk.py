@@ -25,7 +25,7 @@ def quick_risk(tower: Tower, placement: Placement, hand: Hand, anywhere: bool = 
     """
     if anywhere and tower.bodies:
         return _risk_anywhere(tower, placement, hand)
-    region, model = safe_region(tower, placement.piece), hand.model
+    region, model = safe_region(tower, placement.piece, placement.pose, placement.yaw_deg), hand.model
     x, y = float(placement.x_mm), float(placement.y_mm)
     if hand.has_own_release:
         return 1.0 - _share_inside(region, x, y, hand.misses(placement, tower))

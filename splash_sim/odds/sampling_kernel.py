@@ -22,9 +22,10 @@ AT_ORIGIN, AT_BALANCE, AT_CENTRE = range(3)
 STOP, DOUBT, CERTAIN, RISK = range(4)
 RISK_UNIT, UNRATED = 1_000_000, -1
 
-# A logistic fit to 3,000 simulated releases of the boxed pieces.
-_LOG_ODDS_AT_THE_EDGE, _STEEPNESS = 2.7, 6.66
-_SWING_LEAN, _LEAST_DROP_SHARE, _SWING_SHARE = 0.25, 0.04, 0.05
+# A logistic fit to 2,400 undecided releases on random stacks of the boxed pieces, in the preset hands.
+_LOG_ODDS_AT_THE_EDGE, _STEEPNESS = 2.0, 6.66
+_LEAST_DROP_SHARE, _SURVIVING_SHARE, _SWING_SHARE = 0.02, 0.27, 0.15
+_SWING_LEAN, _CARRY_S = 0.4, 0.01
 _RISK_OFF_BALANCE = 0.97
 
 
@@ -53,13 +54,13 @@ def predicted_risk(
 ) -> float:
     """The chance that the release of the top piece fells a column that balances, from energy and barrier."""
     top = size - 1
-    share = max(surviving_share(loads, contacts, corners, size), _LEAST_DROP_SHARE)
+    share = _LEAST_DROP_SHARE + _SURVIVING_SHARE * surviving_share(loads, contacts, corners, size)
     fall = speed * speed / (2 * GRAVITY_MM_S2) + share * deviation[DROP_MM] + _SWING_SHARE * swing
-    # A tilted piece lands on its low edge, and swings away from it.
+    # A tilted piece lands on its low edge, and swings away from it. A moving one is carried on.
     tilt = max(math.radians(math.hypot(deviation[TILT_X], deviation[TILT_Y])), 1e-12)
     x, y, lever = loads[top, X], loads[top, Y], loads[top, Z] - loads[top, FLOOR] + _SWING_LEAN * swing / tilt
-    loads[top, X] -= lever * math.radians(deviation[TILT_Y])
-    loads[top, Y] += lever * math.radians(deviation[TILT_X])
+    loads[top, X] += _CARRY_S * deviation[SPEED_X] - lever * math.radians(deviation[TILT_Y])
+    loads[top, Y] += _CARRY_S * deviation[SPEED_Y] + lever * math.radians(deviation[TILT_X])
     barrier = survey(loads, contacts, corners, size, 0.0, 0.0)[2]
     loads[top, X], loads[top, Y] = x, y
     safety = math.sqrt(barrier / max(loads[top, MASS] * fall, 1e-300))

@@ -22,7 +22,8 @@ def win_rates(outcomes: pd.DataFrame, by: str = "strategy", *, confidence: float
     """The chance that one seat wins, by `"strategy"` or by `"seat"`, in each cell.
 
     `outcomes` is a games table, or `count_outcomes` of one. A game that nobody won is a loss for all.
-    The game is the unit of the interval, since the seats of one game are not independent.
+    The game is the unit of the interval, since the seats of one game are not independent. The rate of a
+    strategy that met only itself, in games that were all won, is arithmetic: both ends equal it.
     """
     by = match_name("grouping", by, ("strategy", "seat"))
     if "count" not in outcomes.columns:
@@ -30,14 +31,21 @@ def win_rates(outcomes: pd.DataFrame, by: str = "strategy", *, confidence: float
     rows = []
     for cell, counted in outcomes.groupby("cell"):
         tallies: dict[str | int, list[tuple[int, int, int]]] = defaultdict(list)
+        left_to_chance: set[str | int] = set()
         for seating, winners, count in counted[["seating", "winners", "count"]].itertuples(index=False):
             labels, won = seating.split("|"), winning_seats(winners)
             holders = labels if by == "strategy" else list(range(len(labels)))
             for holder in dict.fromkeys(holders):
                 wins = sum(holders[seat] == holder for seat in won)
                 tallies[holder].append((int(count), holders.count(holder), wins))
+                if not wins or holders.count(holder) < len(holders):
+                    left_to_chance.add(holder)
         side = max(len(winning_seats(winners)) for winners in counted["winners"])
-        rows += [(cell, holder, *_rate(tallies[holder], side, confidence)) for holder in sorted(tallies)]
+        is_cooperative = all(side == len(seating.split("|")) for seating in counted["seating"])
+        for holder in sorted(tallies):
+            games, rate, *interval = _rate(tallies[holder], side, confidence)
+            is_exact = holder not in left_to_chance and not is_cooperative
+            rows.append((cell, holder, games, rate, *((rate, rate) if is_exact else interval)))
     return pd.DataFrame(rows, columns=["cell", by, "games", "win_rate", "ci_low", "ci_high"])
 
 

@@ -10,12 +10,26 @@ from scipy.spatial.transform import Rotation
 from trimesh.convex import convex_hull
 from trimesh.creation import extrude_triangulation
 
-from splash_sim import Body, InputError, Judge, Placement, Tower, analyse, load_towers, outlook, stacked
+from splash_sim import (
+    Body,
+    InputError,
+    Judge,
+    Placement,
+    Tower,
+    analyse,
+    load_hand,
+    load_towers,
+    outlook,
+    stacked,
+)
+from splash_sim.game.strategies.aims import best_aim
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
+from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.contacts import UP, lift_to_clear
 from splash_sim.physics.model.seating import in_true_contact
 from splash_sim.physics.statics.analysis import stands
 from splash_sim.physics.statics.safe_region import seat_yaw_deg
+from splash_sim.pieces.shapes.cylinder import Cylinder
 from splash_sim.pieces.shapes.from_mesh import shape_from_mesh
 from splash_sim.pieces.shapes.sphere import Hemisphere
 from tests.physics.builders import block, on_slope, piece
@@ -154,3 +168,19 @@ def test_pieces_are_put_down_by_name(tmp_path):
 def test_a_bad_name_is_refused_by_its_place(tmp_path, entry, cause):
     with pytest.raises(InputError, match=f"t.json: pieces #2.*{cause}"):
         towers_of(tmp_path, {"piece": "plate"}, entry)
+
+
+def test_the_risk_on_a_slope_is_that_of_the_pose_played():
+    tower, hand = ramp(20), load_hand("expert")
+    lying, *_, upright = (best_aim(tower, TILE, pose).placement for pose in range(len(TILE.shape.poses)))
+    assert quick_risk(tower, lying, hand) < 0.01
+    assert quick_risk(tower, upright, hand) == 1  # it tips at 14 degrees
+
+
+def test_a_wheel_that_rolls_off_a_thin_tile_is_not_followed_across_the_table():
+    wheel = piece("wheel", Cylinder.of(20, 8))
+    rolling = next(at for at, pose in enumerate(wheel.shape.poses) if not pose.feet)
+    tower = stacked(Tower(), Placement(piece("tile", (20, 20, 0.5))))
+    x, y, _ = np.cross(wheel.shape.poses[rolling].rotation[:, 2], UP)
+    verdict, film = Judge().film(tower, Placement(wheel, rolling, velocity_mm_s=(300 * x, 300 * y)))
+    assert verdict.fallen == ("wheel",) and film.decided_frames * film.step_s < 0.5

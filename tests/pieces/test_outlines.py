@@ -123,6 +123,21 @@ def test_one_door_however_its_dxf_is_saved(tmp_path, draw, units, form):
     assert_is_door(shape(dxf(tmp_path, draw, units, fmt=form)))
 
 
+@pytest.mark.parametrize(
+    ("before", "line_end", "encoding"),
+    [("", "\r\n", "utf-8-sig"), ("", "\r\n", "utf-16"), ("\n\n", "\n", "utf-8"), ("", "\r\n", "cp932")],
+)
+def test_drawings_that_went_through_a_text_editor(tmp_path, before, line_end, encoding):
+    def draw(space):
+        door_polyline(space, 1 / 25.4)
+        space.doc.layers.add("メモ、下書き").off()
+        space.add_circle((0, 0), 9, dxfattribs={"layer": "メモ、下書き"})
+
+    for file in dxf(tmp_path, draw, 1), svg(tmp_path, DOOR, head='<?xml version="1.0" encoding="UTF-8"?>\n'):
+        file.write_bytes((before + file.read_text("utf-8")).replace("\n", line_end).encode(encoding))
+        assert_is_door(shape(file))
+
+
 def test_units_and_sizes_that_are_typed(tmp_path):
     file = svg(tmp_path, '<path d="M0 0H20L0 10Z"/>')
     assert shape(file, "thickness = 4\nwidth = 30").extent_mm == pytest.approx([30, 4, 15])

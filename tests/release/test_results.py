@@ -177,7 +177,11 @@ def test_a_finished_tuning_gives_its_stored_outcome(cli, released, physics):
     assert code == 0 and "stored results" in err
     printed, stored = json.loads(out), json.loads((released / "tuning/outcome.json").read_text())
     assert all(printed[key] == stored[key] for key in ("design", "confirmed", "trials"))
-    assert printed["verdict"].endswith(stored["verdict"])
+    # The stored sentence now follows a count of the targets met, and a line for each.
+    count, *targets, gain = printed["verdict"].splitlines()
+    assert gain == stored["verdict"] and count.startswith("The start is shown to meet ")
+    named = list(dict.fromkeys(row["target"] for row in stored["comparison"]))
+    assert [line.strip().partition(": ")[0] for line in targets] == named
     assert printed["comparison"] == [pytest.approx(row) for row in stored["comparison"]]
 
 

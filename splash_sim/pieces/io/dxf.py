@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from ezdxf import units
 from ezdxf.filemanagement import new, readfile
+from ezdxf.filemanagement import read as read_stream
 from ezdxf.lldxf.const import DXFError
 from ezdxf.path.converter import from_hatch, make_path
 
 from splash_sim.core.errors import InputError
-from splash_sim.core.files import FORMAT_VERSION, read_bytes
+from splash_sim.core.files import FORMAT_VERSION, read_bytes, read_text
 from splash_sim.core.writing import is_sealed, sealed
 from splash_sim.geometry.arrays import Floats
 from splash_sim.pieces.io.drawing import Drawing, Figure, check_points
@@ -49,13 +50,13 @@ _END = b"  0\nEOF\n"
 def read(path: Path) -> Drawing:
     """The lines and curves of the model space, seen from above, on the layers that show."""
     content = read_bytes(path)
-    binary = content.startswith(b"AutoCAD Binary DXF")
-    if not binary and b"EOF" not in content[-200:]:
-        raise InputError("not valid DXF: it has no EOF mark, so it is cut short or of another kind")
+    text = None if content.startswith(b"AutoCAD Binary DXF") else _text_of(path, content)
     try:
-        document = readfile(path)  # the library's forgiving reader would guess at damaged numbers
+        # Not the library's forgiving reader, which would guess at damaged numbers.
+        document = readfile(path) if text is None else read_stream(io.StringIO(text))
         # A file with no header is given one, whose unit is the library's and not the drawing's.
-        code = document.header.get("$INSUNITS", 0) if b"$INSUNITS" in content else 0
+        stated = b"$INSUNITS" in content if text is None else "$INSUNITS" in text
+        code = document.header.get("$INSUNITS", 0) if stated else 0
         drawing = Drawing([], _UNIT_MM.get(code))
         hidden = {layer.dxf.name.lower() for layer in document.layers if layer.is_off() or layer.is_frozen()}
         _add_figures(drawing, _entities(document.modelspace(), hidden | {"defpoints"}, [0]))
@@ -73,6 +74,16 @@ def read(path: Path) -> Drawing:
     ) as error:
         raise InputError(f"not valid DXF: {error!s:.120}") from None
     return drawing
+
+
+def _text_of(path: Path, content: bytes) -> str:
+    try:
+        text = read_text(path).strip()
+    except InputError:  # an old drawing in another code page, which only its layers' names depend on
+        text = content.decode("latin-1").replace("\r\n", "\n").strip()
+    if "EOF" not in text[-200:]:
+        raise InputError("not valid DXF: it has no EOF mark, so it is cut short or of another kind")
+    return text + "\n"
 
 
 def _entities(entities: Iterable[Any], hidden: set[str], count: list[int]) -> Iterator[Any]:

@@ -28,7 +28,7 @@ _END = b"-->\n"
 
 def read(path: Path) -> Drawing:
     """The visible shapes, in the coordinates of the drawing's `viewBox`."""
-    content = read_bytes(path)
+    content = read_bytes(path).lstrip()
     try:
         # Illustrator declares its namespaces as entities. Those that name other files stay unread.
         root = etree.fromstring(content, etree.XMLParser(resolve_entities="internal", remove_comments=True))

@@ -82,6 +82,21 @@ def test_no_strategy_beats_the_mix(size, seed):
     assert (edges @ mix).max() <= 1e-7
 
 
+@pytest.mark.parametrize(
+    ("seatings", "winners", "is_exact"),
+    [
+        (["a|a", "a|a"], ["0", "1"], True),
+        (["a|a|a|a"] * 2, ["0|2", "1|3"], True),
+        (["a|a", "a|a"], ["0", ""], False),
+        (["a|a", "a|b"], ["0", "0"], False),
+        (["a|a", "a|a"], ["0|1", "0|1"], False),  # together against the game, which might have won
+    ],
+)
+def test_a_strategy_that_meets_only_itself_has_no_interval(seatings, winners, is_exact):
+    rate = win_rates(pd.DataFrame({"cell": 0, "seating": seatings, "winners": winners})).iloc[0]
+    assert (rate["ci_low"] == rate["win_rate"] == rate["ci_high"]) == is_exact
+
+
 def test_win_rates_are_per_seat_held():
     games = pd.DataFrame(
         {"cell": 0, "seating": ["a|a|b", "a|b|a", "b|a|a", "a|a|b"], "winners": ["0", "1", "0", ""]}
