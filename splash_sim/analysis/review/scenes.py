@@ -41,7 +41,7 @@ def choose_moments(cell: CellTables) -> Moments:
         return Moment(cell.players, int(games["seed"].loc[game]), int(turn))
 
     # A row tells of the tower before its placement, so a game's last tower has none.
-    record = int(games.index[games["max_height_mm"].to_numpy().argmax()])
+    record = int(games.index[int(games["max_height_mm"].argmax())])
     built_on = rows[
         (rows["game"] == record) & (rows["tower_height_mm"] >= games["max_height_mm"].max() - 0.01)
     ]
