@@ -1,6 +1,6 @@
 """Does a review flag planted pieces, and no others? Prints a Markdown table.
 
-python experiments/review_flags.py [--seeds 20] [--round 6] [--sets NAME ...]
+python experiments/review_flags.py [--seeds 20] [--round 1] [--sets NAME ...]
 
 The flags "hard" and "dead_end" come from the trial towers alone, so this plays those and no games.
 """
@@ -61,7 +61,7 @@ def flags_of(file, seed, until):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--round", type=int, default=6, choices=range(1, len(ROUNDS) + 1))
+    parser.add_argument("--round", type=int, default=1, choices=range(1, len(ROUNDS) + 1))
     parser.add_argument("--sets", nargs="+", default=list(SETS), choices=SETS)
     options = parser.parse_args()
     print("| Set | Seeds with just the right flags | 95% interval | Missed or false |\n|---|---|---|---|")

@@ -91,17 +91,17 @@ def test_sabotage_pays_until_drops_lose(whole):
 
 
 def test_a_stopped_review_resumes_to_the_same_page_with_other_workers(pieces, folder, tmp_path):
-    calls = iter(range(400))
+    calls = iter(range(20))
 
     def stop(done, total):
-        if next(calls, None) is None:
+        if (tmp_path / "out/review.html").exists() and next(calls, None) is None:
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        review(pieces, tmp_path / "out", rounds=3, progress=stop, **OPTIONS)
+        review(pieces, tmp_path / "out", rounds=2, progress=stop, **OPTIONS)
     assert "--rounds 1" in text_of(tmp_path / "out/review.html")
-    resumed = review(pieces, tmp_path / "out", rounds=3, **OPTIONS | {"workers": 2})
-    assert resumed.path.read_bytes() == review(pieces, folder, rounds=3, **OPTIONS).path.read_bytes()
+    resumed = review(pieces, tmp_path / "out", rounds=2, **OPTIONS | {"workers": 2})
+    assert resumed.path.read_bytes() == review(pieces, folder, rounds=2, **OPTIONS).path.read_bytes()
 
 
 def test_other_work_and_edits_are_kept(pieces, folder):

@@ -24,6 +24,7 @@ _PIECES = "pieces/pieces.toml"
 _ZERO = " = 0\n"
 _MOST_KINDS = 4  # of one flag: a small search cannot settle more
 _TRIALS, _MOST_GAMES = 10, 200
+_FEWER = 0.7  # of the collapses now
 _LARGER = {"low": 1.0, "high": 2.0, "step": 0.25}
 _RESIZED = {"low": 0.75, "high": 1.5, "step": 0.25}
 
@@ -58,8 +59,11 @@ def advise(findings: Findings) -> Advice:
     }
     turns = [round(share * table.turns.estimate) for share in (0.8, 1.25)]
     targets: dict[str, Any] = {"equal_seats": True, "turns": turns}
-    aims = [f"an even chance for each of {table.players} players", f"{turns[0]} to {turns[1]} turns a game"]
-    if len(design.kinds) > 1:
+    aims = [f"an even chance for each of {table.players} players", f"{turns[0]} to {turns[1]} turns"]
+    if findings.flagged("hard") or findings.flagged("dead_end"):
+        targets["collapses"] = [0, most := round(_FEWER * table.collapses.estimate, 1)]
+        aims.append(f"at most {most:g} collapses a game")
+    if table.kinds_meet:
         targets["equal_piece_risks"] = True
         aims.insert(0, "pieces that are alike in risk")
     if uneven:

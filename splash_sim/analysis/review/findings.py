@@ -15,6 +15,7 @@ from splash_sim.analysis.review.work import Work
 from splash_sim.analysis.statistics.cells import CellTables, split_cells
 from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, proportion
 from splash_sim.analysis.statistics.outcomes import course_measures, seat_fairness, side_shares
+from splash_sim.analysis.statistics.pieces import RISKS, RiskModel
 from splash_sim.core.errors import RunError
 
 # A table is called fair once no player's share can be further than this from an even one.
@@ -35,6 +36,9 @@ class Table:
     turns: Estimate
     collapses: Estimate
     unfinished: Estimate
+    kinds_meet: (
+        bool  # whether most games put different kinds on like towers, so that a tuning can compare them
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -165,6 +169,7 @@ def _tables(cells: list[CellTables]) -> list[Table]:
                 games=len(cell.games),
                 fairness="unfair" if unfair else "fair" if gap is not None and gap <= FAIR_WITHIN else "open",
                 wins=[Estimate.of(share) for share in side_shares(cell).values()],
+                kinds_meet=_kinds_meet(cell),
                 largest_gap=None if gap is None else float(gap),
                 **{
                     name: Estimate.of(course[name])
@@ -173,6 +178,11 @@ def _tables(cells: list[CellTables]) -> list[Table]:
             )
         )
     return tables
+
+
+def _kinds_meet(cell: CellTables) -> bool:
+    excesses = (excess for risk in RISKS for excess in RiskModel(cell, risk).excesses().values())
+    return any(2 * excess.games > len(cell.games) for excess in excesses)
 
 
 def _wins(cell: CellTables | None, label: str, factor: Literal["strategy", "hand"]) -> Estimate | None:
