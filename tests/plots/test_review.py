@@ -13,7 +13,7 @@ import pytest
 import splash_sim
 from splash_sim import Cancelled, InputError, review
 from splash_sim.analysis.review.estimate import Estimate
-from splash_sim.analysis.review.findings import Sabotage
+from splash_sim.analysis.review.findings import Sabotage, is_unfair
 from splash_sim.analysis.review.scenes import Replays
 from splash_sim.reports.review import words
 
@@ -169,3 +169,11 @@ def test_nothing_is_claimed_that_the_intervals_leave_open(whole):
     assert found.remedy is None
     assert "too few games to tell whether sabotage pays" in words.verdict(found)[2]
     assert "edge on" not in words.verdict(found)[2]
+
+
+def test_a_clean_sweep_is_unfair_as_soon_as_chance_cannot_explain_it():
+    def sweep(games):
+        return [Estimate(float(seat == 0), 0, 1, games) for seat in range(6)]
+
+    # Some one of six equal players wins every game with a chance of 1 in 36 for three, and 1 in 216 for four.
+    assert not is_unfair(sweep(3), 0.01) and is_unfair(sweep(4), 0.01)

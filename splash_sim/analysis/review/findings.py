@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
+from scipy.stats import binomtest
 
 from splash_sim.analysis.review.cards import Card, piece_cards
 from splash_sim.analysis.review.design import CROWDS, DEALS, DUELS, FAMILY, PLAIN, SABOTAGE, SABOTEUR, Design
@@ -14,6 +15,7 @@ from splash_sim.analysis.review.trials import UNJUDGED
 from splash_sim.analysis.review.work import Work
 from splash_sim.analysis.statistics.cells import CellTables, split_cells
 from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, proportion
+from splash_sim.analysis.statistics.findings.finding import EVEN_WITHIN
 from splash_sim.analysis.statistics.outcomes import course_measures, seat_fairness, side_shares
 from splash_sim.analysis.statistics.pieces import RISKS, RiskModel
 from splash_sim.core.errors import RunError
@@ -63,9 +65,9 @@ class Sabotage:
     @property
     def pays(self) -> bool | None:
         """None if the games cannot tell."""
-        if self.wins is None or self.wins.ci_low <= 0.5 <= self.wins.ci_high:
+        if self.wins is None:
             return None
-        return self.wins.estimate > 0.5
+        return True if self.wins.ci_low > 0.5 else False if self.wins.ci_high <= 0.5 + EVEN_WITHIN else None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -157,18 +159,20 @@ def read_findings(work: Work, rounds: int) -> Findings:
 
 
 def _tables(cells: list[CellTables]) -> list[Table]:
-    best, worst = (seat_fairness(cells, worst=which).set_index("cell") for which in (False, True))
-    tables = []
+    gaps, tables = seat_fairness(cells).set_index("cell")["gap_high"], []
     for cell in cells:
-        # Half of the risk of a false alarm goes to the best seats, and half to the worst.
-        unfair = any(side["p_adjusted"].get(cell.number, 1) < ALPHA / 2 for side in (best, worst))
-        gap, course = best["gap_high"].get(cell.number), course_measures(cell)
+        wins = [Estimate.of(share) for share in side_shares(cell).values()]
+        unfair, gap, course = (
+            is_unfair(wins, ALPHA / len(cells)),
+            gaps.get(cell.number),
+            course_measures(cell),
+        )
         tables.append(
             Table(
                 players=cell.players,
                 games=len(cell.games),
                 fairness="unfair" if unfair else "fair" if gap is not None and gap <= FAIR_WITHIN else "open",
-                wins=[Estimate.of(share) for share in side_shares(cell).values()],
+                wins=wins,
                 kinds_meet=_kinds_meet(cell),
                 largest_gap=None if gap is None else float(gap),
                 **{
@@ -178,6 +182,12 @@ def _tables(cells: list[CellTables]) -> list[Table]:
             )
         )
     return tables
+
+
+def is_unfair(wins: list[Estimate], alpha: float) -> bool:
+    """By an exact test of each share, which holds for however few games."""
+    tests = (binomtest(round(one.estimate * one.games), one.games, 1 / len(wins)) for one in wins)
+    return any(test.pvalue < alpha / (1 if len(wins) == 2 else len(wins)) for test in tests)
 
 
 def _kinds_meet(cell: CellTables) -> bool:

@@ -61,8 +61,9 @@ def choose_moments(cell: CellTables) -> Moments:
         )
     near = falls.assign(off=_off(falls["tower_size"]), off_mm=_off(falls["tower_height_mm"]).round(-1))
     typical = _first(near, "off", "off_mm", "turn")
-    # The film costs least where a game must be played again anyway.
-    reached = (falls["game"] == typical.game) & (falls["turn"] <= typical.turn)
+    # A film costs least early in a game, or where one must be played again anyway.
+    reached = ~falls["game"].duplicated()
+    reached |= (falls["game"] == typical.game) & (falls["turn"] <= typical.turn)
     reached |= (falls["game"] == record) & (falls["turn"] <= top.turn + 1)
     largest = _first(falls[reached].assign(few=-falls["fallen"][reached]), "few", "turn")
     return Moments(

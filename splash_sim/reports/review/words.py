@@ -86,12 +86,12 @@ def _on_games(findings: Findings) -> str:
     fair, unfair, unknown = (
         [one for one in tables if one.fairness == state] for state in ("fair", "unfair", "open")
     )
-    parts = [f"the order of play matters with {_players(unfair)}"] if unfair else []
+    parts = [f"the order of play matters for {_players(unfair)}"] if unfair else []
     parts += [f"it is fair for {_players(fair)}"] if fair else []
     if unknown and not parts:
         return f"{length}, with {TOO_FEW.lower()} whether the order of play is fair."
-    rest = f", with {TOO_FEW.lower()} for {_players(unknown)}" if unknown else ""
-    return f"{length}{', and ' if len(parts) == 1 else '; '}{', but '.join(parts)}{rest}."
+    rest = f" ({TOO_FEW.lower()} for {_players(unknown)})" if unknown else ""
+    return f"{length}; {', but '.join(parts)}{rest}."
 
 
 def change(sabotage: Sabotage) -> str:
@@ -184,7 +184,7 @@ def sabotage_finding(findings: Findings) -> str:
     if findings.sabotage.pays is None:
         return f"{TOO_FEW} whether it pays."
     if not findings.sabotage.pays:
-        return "It does not pay: honest play wins."
+        return "It does not beat honest play."
     if remedy := findings.remedy:
         return f"It beats honest play. It stops paying if {change(remedy)}."
     return "It beats honest play, and no change of rule has yet been shown to stop it."
