@@ -156,7 +156,7 @@ def test_the_tuning_file_runs_and_ends_with_before_and_after(cli, folder, tmp_pa
     code, out, _ = cli("tune", file, "--out", tmp_path / "tuned", "--workers", 1, "--review-minutes", 0)
     page = tmp_path / "tuned/review/review.html"
     assert code == 0 and str(page) in out and "before against after" in text_of(page)
-    (scale,) = json.loads((tmp_path / "tuned/outcome.json").read_text())["design"].values()
+    scale = json.loads((tmp_path / "tuned/outcome.json").read_text())["design"][f"pieces.{NAMES[1]}.scale"]
     assert " \u00d7 ".join([f"{4 * scale:g}"] * 3) in text_of(page)
 
 

@@ -1,5 +1,6 @@
 """What to try next, as a tuning file that is ready to run."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,7 +58,7 @@ def advise(findings: Findings) -> Advice:
         else hand.model_dump(mode="json", exclude_none=True),
         "rules": stated(rules),
     }
-    turns = [round(share * table.turns.estimate) for share in (0.8, 1.25)]
+    turns = [math.floor(0.8 * table.turns.estimate), math.ceil(1.25 * table.turns.estimate)]
     targets: dict[str, Any] = {"equal_seats": True, "turns": turns}
     aims = [f"an even chance for each of {table.players} players", f"{turns[0]} to {turns[1]} turns"]
     if findings.flagged("hard") or findings.flagged("dead_end"):
