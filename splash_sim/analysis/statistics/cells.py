@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from splash_sim.analysis.statistics.estimates import Measure, proportion
 from splash_sim.study.spec.cell import label_of
+from splash_sim.study.store.layout import FOLDER_VERSION
 from splash_sim.study.store.results import Results
 from splash_sim.study.win_rates import winning_seats
 
@@ -53,6 +54,7 @@ class CellTables:
     holdings: pd.DataFrame
     draws: dict[int, int] = field(default_factory=dict)  # each draw's own cell in the study
     pooled: "CellTables | None" = None  # of which this is one draw
+    format_version: int = FOLDER_VERSION
 
     def of_draw(self, draw: int) -> "CellTables":
         frames = {name: getattr(self, name) for name in _TABLES}
@@ -244,6 +246,7 @@ def split_cells(results: Results) -> list[CellTables]:
                 settings=group["settings"],
                 assumed=group["assumed"],
                 draws={int(draw_of[member]): member for member in members if draw_of},
+                format_version=results.manifest.get("format_version", FOLDER_VERSION),
                 **frames,
             )
         )

@@ -21,8 +21,8 @@ AUDIT = "audits that disagreed"
 
 
 def _lead_is_sound(cell: CellTables) -> bool:
-    """The recorded lead takes no account of drops that lose, and those decide such games."""
-    return bool(cell.settings.get("rules", {}).get("drops_result") != "lose")
+    """Format version 1 recorded a lead that took no account of drops that lose."""
+    return cell.format_version > 1 or bool(cell.settings.get("rules", {}).get("drops_result") != "lose")
 
 
 def win_rates(cells: list[CellTables], factor: Factor) -> pd.DataFrame:

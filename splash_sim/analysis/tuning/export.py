@@ -1,4 +1,4 @@
-"""The tuned design as files: a study that `sweep` plays, and the piece set with its STL files."""
+"""The tuned design as files: a study that `sweep` plays, and the piece set with its files to print or cut."""
 
 from collections.abc import Iterator
 from pathlib import Path

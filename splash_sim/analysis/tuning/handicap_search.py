@@ -21,6 +21,7 @@ _DROP_REACH = 3  # how far a limit may move from the rules' own
 # What counts against a handicap, as a distance from an even share.
 _A_STEP = 0.003  # each piece or drop of difference from the plain rules
 _UNTRIED = 0.005  # a rung with no games yet
+_CAUTION = 1.5  # times the standard error, since the best of many estimates flatters itself
 
 Item = TypeVar("Item")
 
@@ -97,32 +98,37 @@ class Ladder:
             if rung not in self._tallies:
                 return rung
         hopes = [
-            (max(gap - _error(games), 0) + _error(games + games_left) + self._harshness(terms), rung)
+            (
+                max(gap - _error(games), 0) + _CAUTION * _error(games + games_left) + self._harshness(terms),
+                rung,
+            )
             for rung, terms, gap, games in self._scored()
         ]
-        if (untried := self._untried()) is not None:
-            plain = self._terms(untried, (self._drops,) * 2)
-            hopes.append((_UNTRIED + _error(games_left) + self._harshness(plain), untried))
+        by_gap = (terms.drops for _, terms, _, _ in sorted(self._scored(), key=lambda scored: scored[2]))
+        plain = self._drops, self._drops
+        for drops in (plain, next((drops for drops in by_gap if self._untried(drops) is not None), plain)):
+            if (untried := self._untried(drops)) is not None:
+                doubt = _UNTRIED + _CAUTION * _error(games_left)
+                hopes.append((doubt + self._harshness(self._terms(untried, drops)), untried))
         return min(hopes)[1]
 
-    def _untried(self) -> int | None:
-        """The next step of a bisection for the rung that is even with the rules' own drops."""
-        plain = {rung: tally[self._drops, self._drops] for rung, tally in self._tallies.items()}
-        ahead = [rung for rung, (won, decided) in plain.items() if 2 * won > decided]
-        behind = [rung for rung in plain if rung not in ahead]
+    def _untried(self, drops: tuple[int, int]) -> int | None:
+        """The next step of a bisection for the rung that is even with those drops. None once it is found."""
+        ahead = [rung for rung, tally in self._tallies.items() if 2 * tally[drops][0] > tally[drops][1]]
+        behind = [rung for rung in self._tallies if rung not in ahead]
         if not ahead:
-            wanted = 2 * max(behind) + 2
+            rung = min(2 * max(behind) + 4, 2 * self._pieces - 2)
         elif not behind:
-            wanted = 2 * min(ahead) - 1
+            rung = max(2 * min(ahead) - 3, 1 - 2 * self._pieces)
         else:
-            wanted = (min(ahead) + max(behind)) // 2
-        rungs = [rung for rung in range(1 - 2 * self._pieces, 2 * self._pieces - 1) if rung not in plain]
-        return min(rungs, key=lambda rung: abs(rung - wanted), default=None)
+            rung = (min(ahead) + max(behind)) // 2
+        return None if rung in self._tallies else rung
 
     def best(self) -> Terms:
         """The handicap that is likeliest to be even, allowing for its games, and mild."""
         return min(
-            (gap + _error(games) + self._harshness(terms), terms) for _, terms, gap, games in self._scored()
+            (gap + _CAUTION * _error(games) + self._harshness(terms), terms)
+            for _, terms, gap, games in self._scored()
         )[1]
 
 

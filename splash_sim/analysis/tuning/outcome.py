@@ -179,7 +179,7 @@ class Tuning(Drawable):
         """What `tune` prints: the comparison, and where the files are."""
         lines = [f"{self}\n", f"Tuned study: {self.study_file}"]
         if self.pieces_file:
-            lines.append(f"Tuned pieces, with an STL file each: {self.pieces_file}")
+            lines.append(f"Tuned pieces, with files to print or cut: {self.pieces_file}")
         for when, results in (("before", self.before), ("after", self.after)):
             lines.append(f"The games {when}, for `splash-sim report`: {results.folder}")
         return "\n".join(lines)

@@ -123,6 +123,9 @@ def test_no_lead_is_told_that_ignores_drops_that_lose():
     results = toy_results(Toy(), games=30)
     assert "The lead changes" in str(balance(results))
     results.manifest["cells"][0]["settings"]["rules"]["drops_result"] = "lose"
+    results.manifest["format_version"] = 2
+    assert "The lead changes" in str(balance(results))
+    results.manifest["format_version"] = 1
     assert "lead" not in str(balance(results))
 
 
