@@ -3,7 +3,8 @@
 python -m experiments.workbench_latency  # from the project's folder, on a quiet machine; about a minute
 
 Times are taken in Chromium, from the pointer's move to the change of the number in the page. They include
-drawing the scene with no graphics card. Each move interrupts the finer odds of the one before.
+drawing the scene with no graphics card, unless --no-drawing is given. Each move interrupts the finer odds of
+the one before.
 """
 
 import argparse
@@ -35,6 +36,10 @@ STOPWATCH = """() => {
     else if (lap.blanked) lap.odds ??= seconds;
   }).observe(document.body, {childList: true, subtree: true, characterData: true});
 }"""
+NO_DRAWING = """() => {
+  for (const call of ["clear", "drawArrays", "drawArraysInstanced", "drawElements", "drawElementsInstanced"])
+    WebGL2RenderingContext.prototype[call] = () => {};
+}"""
 
 
 def boxed_tower() -> splash_sim.Tower:
@@ -44,10 +49,12 @@ def boxed_tower() -> splash_sim.Tower:
     return tower
 
 
-def laps(tab: Tab, moves: int) -> list[dict[str, float]]:
+def laps(tab: Tab, moves: int, drawing: bool) -> list[dict[str, float]]:
     tab.shows("odds", "%")
     x, y = tab.grab_x_arrow()
     tab.page.evaluate(STOPWATCH)
+    if not drawing:
+        tab.page.evaluate(NO_DRAWING)
     found = []
     for move in range(WARM_UP_MOVES + moves):
         tab.page.mouse.move(x + 8 * (1 + move % WARM_UP_MOVES), y)
@@ -61,9 +68,11 @@ def laps(tab: Tab, moves: int) -> list[dict[str, float]]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--moves", type=int, default=30)
-    moves = parser.parse_args().moves
+    parser.add_argument("--no-drawing", action="store_true", help="leave out what a graphics card would do")
+    options = parser.parse_args()
+    moves = options.moves
     with splash_sim.open_workbench(tower=boxed_tower()) as bench, sync_playwright() as playwright:
-        found = laps(Tab(launch(playwright), bench.url), moves)
+        found = laps(Tab(launch(playwright), bench.url), moves, not options.no_drawing)
     places = [lap["x_mm"] for lap in found]
     print(f"{moves} moves of a large cube, {min(places):.1f} to {max(places):.1f} mm off centre\n")
     print("| Follows | Median, s | Fastest | Slowest | Target |\n|---|---|---|---|---|")

@@ -63,13 +63,18 @@ class Follower(Generic[Answer]):
         self._lane = Lane(lambda _: None)
 
     def ask(
-        self, question: object, answers: Callable[[Progress], Iterable[Answer]]
+        self, question: object, answers: Callable[[Progress], Iterable[Answer]], wait_s: float = 0.0
     ) -> Answer | Exception | None:
-        """The best answer so far, or what was raised in its place. `answers` yields ever better ones."""
+        """The best answer so far, or what was raised in its place. `answers` yields ever better ones.
+
+        A new question waits up to `wait_s` for its first answer.
+        """
         if question != self._question:
             self.drop()
             self._question, stale = question, self._stale
-            self._lane.submit(lambda: self._answer(question, answers, stale), key="question")
+            ready = threading.Event()
+            self._lane.submit(lambda: self._answer(question, answers, stale, ready), key="question")
+            ready.wait(wait_s)
         last = self._last
         return last[1] if last is not None and last[0] == question else None
 
@@ -88,21 +93,28 @@ class Follower(Generic[Answer]):
         self._lane.close()
 
     def _answer(
-        self, question: object, answers: Callable[[Progress], Iterable[Answer]], stale: threading.Event
+        self,
+        question: object,
+        answers: Callable[[Progress], Iterable[Answer]],
+        stale: threading.Event,
+        ready: threading.Event,
     ) -> None:
         def progress(_done: int, _total: int) -> None:
             if stale.is_set():
                 raise Cancelled
 
+        def give(answer: Answer | Exception) -> None:
+            self._last = question, answer
+            ready.set()
+            self._answered()
+
         if stale.wait(self._delay_s):
             return
         try:
             for answer in answers(progress):
-                self._last = question, answer
-                self._answered()
+                give(answer)
                 progress(0, 0)
         except Cancelled:
             pass
         except Exception as error:
-            self._last = question, error
-            self._answered()
+            give(error)

@@ -73,6 +73,35 @@ def test_the_trial_stack_has_the_librarys_odds_and_a_larger_cube_is_safer(editor
     assert quick().ci_high < before.ci_low
 
 
+def test_the_trial_stack_keeps_its_pose_when_another_becomes_the_steadiest(editor):
+    drawing = ELL.content.replace(b"M0 0H10V20H20V30H0Z", b"M10 18L20 30H0Z")  # a low triangle
+    editor.add(File("roof.svg", drawing), ReadAs())
+    steadiest = set()
+    for thickness in (3, 11.5):
+        editor.change("roof", "thickness", thickness)
+        steadiest.add(editor.kind.shape.poses[0].name)
+        assert trial_stack(editor.pieces, "roof", "plate", 2)[0].resting_pose.name == "flat"
+    assert len(steadiest) == 2
+    assert trial_stack(editor.pieces, "stick", "stick", 2, "upright")[1].resting_pose.height_mm == 25
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        'shape = "sphere", diameter = 12',
+        'shape = "hemisphere", diameter = 12',
+        'shape = "cone", diameter = 12, height = 20, top_diameter = 4',
+        'shape = "cylinder", diameter = 8, height = 30',
+        'shape = "box", size = [9, 12, 15], edge_radius = 1',
+    ],
+)
+def test_every_shape_has_a_trial_stack_and_poses_that_can_be_chosen(editor, keys):
+    editor.open_set(File("s.toml", f'pieces = [{{name = "it", {keys}}}]'.encode()))
+    for choice in pose_choices(editor.kind):
+        editor.change("it", "poses", [choice])
+        assert trial_stack(editor.pieces, "it", "it", 2)[0].pose in editor.kind.shape.pose_named(choice)
+
+
 @pytest.mark.parametrize("route", ["toml", "csv", "tower", "tower lines"])
 @pytest.mark.parametrize("climb", ["", "../" * 30, "..\\" * 30, "a/../" + "../" * 30], ids=len)
 def test_an_upload_cannot_name_a_file_of_this_machine(editor, tmp_path, route, climb):
@@ -92,6 +121,8 @@ def test_an_upload_cannot_name_a_file_of_this_machine(editor, tmp_path, route, c
 def test_a_zipped_folder_brings_the_files_that_its_set_names(editor):
     sheet = "name,file,thickness\nell,art/ell.svg,5\n"
     files = {"set/pieces.csv": sheet, "set/art/ell.svg": ELL.content, "__MACOSX/set/._pieces.csv": "x"}
+    with pytest.raises(InputError, match=r"^pieces\.csv: .*ell\.svg: cannot be read.*as a ZIP file"):
+        editor.open_set(File("pieces.csv", sheet.encode()))
     editor.open_set(zipped("set.zip", files))
     assert editor.kind.shape.volume_mm3 == pytest.approx(400 * 5)
 

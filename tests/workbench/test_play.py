@@ -97,6 +97,18 @@ def test_an_illegal_aim_is_refused_and_changes_nothing():
         game.saved()
 
 
+def test_a_release_that_gives_no_verdict_can_be_tried_again(monkeypatch):
+    def fail(*_, **__):
+        raise splash_sim.RunError("no verdict")
+
+    game = game_of({"draft": "random"}, [PERSON, PERSON], hand="perfect")
+    with monkeypatch.context() as patch, pytest.raises(splash_sim.RunError):
+        patch.setattr(splash_sim.Judge, "film", fail)
+        game.confirm()
+    game.confirm()
+    assert (game.state.turns, len(game.state.tower), len(game.state.reserves[0])) == (1, 1, 4)
+
+
 def test_a_hint_changes_nobodys_luck():
     plain, hinted = (game_of({"draft": "random"}, [PERSON, "random"]) for _ in range(2))
     hinted.advise()

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import re
 import signal
 import subprocess
@@ -74,6 +75,11 @@ def test_a_link_cannot_give_the_page_orders(served):
     assert ask(served.url, "/review").status == 404
 
 
+def test_a_request_to_share_opens_no_tunnel(served, monkeypatch):
+    monkeypatch.setattr("viser._viser.ViserTunnel", lambda *_: pytest.fail("a tunnel was opened"))
+    assert served._page.server.request_share_url() is None
+
+
 def test_a_taken_port_is_refused_by_name(served, cli):
     port = urlsplit(served.url).port
     code, output, errors = cli("workbench", "--no-browser", "--port", port)
@@ -87,19 +93,13 @@ def test_a_missing_extra_is_named(monkeypatch):
 
 
 def test_the_command_prints_one_line_listens_on_loopback_alone_and_stops_cleanly(pytestconfig):
-    command = [
-        sys.executable,
-        "-m",
-        "splash_sim",
-        "workbench",
-        "--no-browser",
-        "--json",
-        "--pieces",
-        "workshop",
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=pytestconfig.rootpath) as process:
+    command = [sys.executable, "-m", "splash_sim", "workbench", "--json", "--pieces", "workshop"]
+    talkative = os.environ | {"BROWSER": "echo opened %s"}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=pytestconfig.rootpath, env=talkative, **pipes) as process:
         try:
             url = json.loads(process.stdout.readline())["url"]
+            assert f"opened {url}\n" in process.stderr
             assert re.fullmatch(r"http://127\.0\.0\.1:\d+", url) and ask(url).status == 200
             listening = [
                 one for one in psutil.Process(process.pid).net_connections() if one.status == "LISTEN"

@@ -1,5 +1,6 @@
 """`splash-sim workbench`: a 3D page on this machine, to build, play, change pieces and watch games."""
 
+import os
 import signal
 import time
 import webbrowser
@@ -27,9 +28,20 @@ def workbench(
         else:
             print(f"The workbench is at {bench.url} (Ctrl-C stops it)", flush=True)
         if not no_browser:
-            webbrowser.open(bench.url)
+            _open_browser(bench.url)
         while True:
             time.sleep(3600)
+
+
+def _open_browser(url: str) -> None:
+    """A browser inherits standard output and may write to it, so it is given standard error."""
+    output = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        webbrowser.open(url)
+    finally:
+        os.dup2(output, 1)
+        os.close(output)
 
 
 def register(app: typer.Typer) -> None:

@@ -16,6 +16,7 @@ from splash_sim.workbench.state.aiming import DECIMALS, Reading, moved, odds_of,
 
 NUDGE_MM = 0.5
 _ODDS_DELAY_S = 0.1  # odds that ran during a drag would slow the margin
+_READING_WAIT_S = 0.03  # so that a quick reading reaches the page in the same frame as the piece
 _FIELDS = {
     "x_mm": ("x (mm)", 0.1, "Where the centre of mass is, along the red arrow at a turn of 0"),
     "y_mm": ("y (mm)", 0.1, "Where the centre of mass is, along the green arrow at a turn of 0"),
@@ -50,12 +51,14 @@ class AimControls:
 
     def follow(self, tower: Tower, aim: Placement, hand: Hand, rules: Rules) -> tuple[Reading | None, str]:
         """The marks to draw, and the margin and the odds in HTML, as far as they are known yet."""
-        reading = self._readings.ask((tower, aim, rules), lambda _: [reading_of(tower, aim, rules)])
+        odds = self._odds.ask((tower, aim, hand, rules), partial(odds_of, tower, aim, hand, rules))
+        reading = self._readings.ask(
+            (tower, aim, rules), lambda _: [reading_of(tower, aim, rules)], _READING_WAIT_S
+        )
         last = self._readings.latest
         if reading is None and isinstance(last, Reading) and last.tower is tower:
             # During a drag the last reading stays up until the next, in place of a flicker.
             reading = last if (last.aim.piece, last.aim.pose) == (aim.piece, aim.pose) else None
-        odds = self._odds.ask((tower, aim, hand, rules), partial(odds_of, tower, aim, hand, rules))
         marks = reading if isinstance(reading, Reading) else None
         return marks, words.margin(reading) + words.chance(odds, hand)
 

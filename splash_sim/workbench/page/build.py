@@ -79,7 +79,7 @@ class BuildView(View):
         standing = words.line(size, "head tower") + (_outcome(last) if last else "")
         if self.busy:
             self.rest()
-            return Picture(solids), standing
+            return Picture(solids), ""
         reading, numbers = self._aim.follow(tower, aim, builder.hand, builder.rules)
         legend = words.key((picture.HELD, "The held piece: drag its arrows, square or arc")) + words.marks()
         legend += words.key((picture.FALLEN, "Fallen pieces")) * bool(last and last.verdict.fallen)

@@ -65,6 +65,7 @@ class Page:
         help_text = f"The grid is {GRID_MM} mm. Drag to look round; scroll to zoom."
         gui.add_html(words.block(words.note(help_text)))
         self.view.handle(partial(self.turn_to, "Build"))
+        server.on_client_connect(lambda _: self.screen.lane.submit(partial(self._look, "Angled")))
 
     def turn_to(self, title: str) -> None:
         self.view = self._views[match_name("view", title, self._views)]
@@ -87,15 +88,18 @@ class Page:
         self.server.stop()
 
     def _draw(self) -> None:
-        view = self.view
+        with self.server.atomic():
+            self._show(self.view)
+            self._tell()
+        self.server.flush()
+
+    def _show(self, view: View) -> None:
         if (frame := view.frame) is not None:
             self._stage.show(frame, reframe=False)
         else:
             picture, results = view.draw()
             self._results.content = words.block(results)
             self._stage.show(picture, dragging=self.screen.editing is _HANDLES, reframe=not view.busy)
-        self._tell()
-        self.server.flush()
 
     def _tell(self) -> None:
         error, busy = self.view.error, self.view.busy

@@ -57,8 +57,8 @@ class Picture:
 
 
 def wood(piece: Piece) -> str:
-    """A tone for each kind."""
-    return _WOODS[zlib.crc32(piece.name.encode()) % len(_WOODS)]
+    """A tone for each shape."""
+    return _WOODS[zlib.crc32(piece.shape.digest.encode()) % len(_WOODS)]
 
 
 def game_colour(piece: Piece) -> str:
@@ -88,7 +88,7 @@ def aiming(
     """The held piece over a tower. A reading's marks lie between pieces, so those are made see-through."""
     gap = _HOVER_SHARE * float(aim.piece.shape.extent_mm.max())
     if reading is not None:
-        solids = [solid._replace(opacity=0.6) for solid in solids]
+        solids = [solid._replace(opacity=0.45) for solid in solids]
     return Picture(solids, Solid(held_at(aim, tower.height_mm + gap), colour, 0.6), aim.yaw_deg, reading)
 
 

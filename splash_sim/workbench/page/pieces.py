@@ -19,6 +19,7 @@ from splash_sim.workbench.page import picture, words
 from splash_sim.workbench.page.picture import Picture, Solid
 from splash_sim.workbench.page.review_controls import ReviewControls
 from splash_sim.workbench.page.view import Screen, View
+from splash_sim.workbench.state.aiming import poses_of
 from splash_sim.workbench.state.pieces import (
     FIRST_THICKNESS_MM,
     MOST_STACKED,
@@ -42,7 +43,7 @@ class PiecesView(View):
     def __init__(self, screen: Screen, editor: PieceEditor, rules: Callable[[], Rules], seed: int) -> None:
         super().__init__(screen)
         self.editor, self._read_as = editor, ReadAs()
-        self._partner, self._height, self._hand = _ITSELF, 5, PRESETS["adult"]
+        self._pose, self._partner, self._height, self._hand = "", _ITSELF, 5, PRESETS["adult"]
         self._odds: Follower[Odds] = self.follower(0.1)
         self._seen: dict[object, tuple[PieceSet, Odds]] = {}  # the last odds of each trial, by its set
         self._before: tuple[object, Odds] | None = None
@@ -56,13 +57,16 @@ class PiecesView(View):
 
     def clicked(self, choice: str) -> None:
         self.editor.select(choice)
+        self._pose = ""
 
     def draw(self) -> tuple[Picture, str]:
         pieces, kind = self.editor.pieces, self.editor.kind
         self._show_controls(pieces, kind)
         self.review.draw()
         partner = self._partner if self._partner in pieces.names else kind.name
-        stack = trial_stack(pieces, kind.name, partner, self._height)
+        stack = trial_stack(pieces, kind.name, partner, self._height, self._pose)
+        pose = stack[0].resting_pose.name
+        self._trial_pose.show(pose, poses_of(stack[0].piece))
         odds = self._odds.ask((pieces, stack, self._hand), partial(trial_odds, pieces, stack, self._hand))
         solids = _stacked(stack)
         kinds = [pieces.piece(name) for name in pieces.names]
@@ -71,9 +75,9 @@ class PiecesView(View):
             colour = picture.HELD if name == kind.name else picture.wood(body.piece)
             solids.append(Solid(body, colour, label=name, choice=name))
         others = f", in turn with {partner}" * (partner != kind.name)
-        trial = f"Trial stack: {self._height} high, of {kind.name} ({stack[0].resting_pose.name}){others}"
+        trial = f"Trial stack: {self._height} high, of {kind.name} ({pose}){others}"
         results = words.head(trial) + words.chance(odds, self._hand)
-        results += self._compared((kind.name, partner, self._height, self._hand.name), pieces, odds)
+        results += self._compared((trial, self._hand.name), pieces, odds)
         return Picture(solids), results + _described(pieces, kind) + words.key(
             (picture.HELD, "The chosen piece")
         )
@@ -131,6 +135,7 @@ class PiecesView(View):
     def _add_trial_controls(self) -> None:
         about = "A stack of the chosen piece is built many times, to show what a change does to the odds."
         self.gui.add_html(words.block(words.note(about)))
+        self._trial_pose = self.dropdown("Trial pose", [""], partial(setattr, self, "_pose"))
         self._with = self.dropdown(
             "In turn with", [_ITSELF], partial(setattr, self, "_partner"), "Every second piece"
         )

@@ -88,7 +88,8 @@ class PlayView(View):
             button.disabled = aim is None
         if aim is not None:
             self._show_controls(game, aim)
-        return self._picture(game, aim), _table(game) + _told(game)
+        shown = self._picture(game, aim)
+        return shown, _table(game) + (words.head("Key") + words.marks() if shown.reading else _told(game))
 
     def _picture(self, game: Game, aim: Placement | None) -> Picture:
         state, kind, reading, advice = game.state, game.state.decision.kind, None, _advice(game)
@@ -96,7 +97,7 @@ class PlayView(View):
             reading, numbers = self._aim.follow(
                 state.tower, aim, game.hands[state.decision.seat], state.rules
             )
-            advice += numbers + words.marks()
+            advice += numbers
         else:
             self.rest()
         self._advice.content = words.block(advice) if advice else ""
@@ -200,7 +201,7 @@ def _on_offer(game: Game, tower: list[Solid]) -> list[Solid]:
 def _table(game: Game) -> str:
     state = game.state
     if state.over:
-        return words.outcome(game.match.events) + words.seats(state, game.seats, state.winners)
+        return words.outcome(game.events) + words.seats(state, game.seats, state.winners)
     kind, seat, _, least, most = state.decision
     asked = _DECISIONS.get(kind, _DECISIONS["place"])[1]
     if kind == "take":
@@ -222,7 +223,7 @@ def _advice(game: Game) -> str:
 
 
 def _told(game: Game) -> str:
-    recent = [event for event in game.match.events if event["turn"] > game.state.turns - _TOLD_TURNS]
+    recent = [event for event in game.events if event["turn"] > game.state.turns - _TOLD_TURNS]
     sentences = words.told(recent, game.state)
     return words.head("Lately") * bool(sentences) + "".join(map(words.note, sentences))
 

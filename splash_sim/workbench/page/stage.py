@@ -20,7 +20,7 @@ from splash_sim.workbench.state.aiming import Region
 
 GRID_MM = 10
 CAMERAS = {"Angled": (0.42, -0.80, 0.43), "Front": (0.0, -1.0, 0.05), "Above": (0.0, -0.005, 1.0)}
-_TABLE_REACH_MM = 150
+_TABLE_REACH_MM = 250
 _FIELD_OF_VIEW_RAD = 0.6
 _CREASE_COSINE = math.cos(math.radians(25))
 _LEAST_RADIUS_MM = 12.0
@@ -107,8 +107,9 @@ class Stage:
         first.position, first.look_at = middle + distance * usual, middle
         for client in self._server.get_clients().values():
             way = usual if camera else client.camera.position - client.camera.look_at
+            narrowness = max(client.camera.image_height / max(client.camera.image_width, 1), 1.0)
             with client.atomic():
-                client.camera.position = middle + distance * way / np.linalg.norm(way)
+                client.camera.position = middle + narrowness * distance * way / np.linalg.norm(way)
                 client.camera.look_at = middle
 
     def _sphere(self) -> tuple[Floats, float]:
@@ -122,7 +123,7 @@ class Stage:
         )  # fmt: skip
         if len(creases):
             self._scene.add_line_segments(
-                f"{name}/edges", creases, (70, 55, 40), thickness=1, thickness_units="screen"
+                f"{name}/edges", creases, (70, 55, 40), thickness=1.6, thickness_units="screen"
             )
         if (choice := solid.choice) is not None:
 

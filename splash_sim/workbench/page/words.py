@@ -19,10 +19,11 @@ STYLE = """<style>
 .wb {font-size: 13px; line-height: 1.35; padding: 0 10px 6px; overflow-wrap: anywhere}
 .wb p {margin: 0 0 4px; white-space: pre-wrap}
 .wb .head {font-weight: 600; margin-top: 9px}
+.wb .head:first-child {margin-top: 0}
 .wb .note {color: #555; font-size: 12px}
 .wb .figure b {font-size: 19px}
 .wb .figure {margin: 7px 0 0}
-.wb .status {min-height: 22px; margin-top: -12px}
+.wb .status {min-height: 22px}
 .wb .error, .wb .busy {margin: 0; padding: 2px 8px; border-radius: 4px; background: #E7F1FB}
 .wb .error {background: #FDE7E7; color: #9B1111}
 .wb .seat {padding: 2px 6px; margin-bottom: 3px; border-left: 4px solid #DDD}
@@ -115,7 +116,7 @@ def seats(state: GameState, names: Sequence[str], active: Iterable[int]) -> str:
         drops = f"{state.drops[seat]} of {counted(state.rules.drop_limit(seat), 'drop')}"
         holds = "out" if seat in state.out else counted(len(reserve), "piece")
         mates = [mate for mate in state.side_of(seat) if mate != seat]
-        who = ", ".join([names[seat], *(f"with {mate}" for mate in mates)])
+        who = ", ".join([names[seat], *(f"partner of {mate}" for mate in mates)])
         title = line(f"Seat {seat} ({who}): {holds}, {drops}")
         rows.append(f'<div class="seat{" turn" * (seat in active)}">{title}{_kinds(reserve)}</div>')
     return "".join(rows) + note(

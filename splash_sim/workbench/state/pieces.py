@@ -20,8 +20,9 @@ from splash_sim.pieces.io.outline_files import is_drawing
 from splash_sim.pieces.io.piece_files import load_pieces, load_single, save_pieces
 from splash_sim.pieces.io.piece_sheet import read_piece_sheet
 from splash_sim.pieces.io.units import UNIT_MM, unit_named
+from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
-from splash_sim.workbench.state.aiming import efforts
+from splash_sim.workbench.state.aiming import efforts, poses_of
 from splash_sim.workbench.state.transfers import File, bundled, check_names_no_path, received
 
 SET_SUFFIXES = (".toml", ".csv", ".tsv", ".xlsx")
@@ -125,10 +126,18 @@ def pose_choices(kind: PieceKind) -> list[str]:
     return list(dict.fromkeys([*groups, *(pose.name for pose in kind.shape.poses)]))
 
 
-def trial_stack(pieces: PieceSet, name: str, partner: str, height: int) -> tuple[Placement, ...]:
-    """Two kinds in turn, from the bottom up, each in its steadiest playable pose."""
-    pair = [Placement(piece, piece.playable[0]) for piece in map(pieces.piece, (name, partner))]
+def trial_stack(
+    pieces: PieceSet, name: str, partner: str, height: int, pose: str = ""
+) -> tuple[Placement, ...]:
+    """Two kinds in turn, from the bottom up. The first is in `pose`, if it may be played so."""
+    pair = [_for_stacking(pieces.piece(one), pose if one == name else "") for one in (name, partner)]
     return tuple(islice(cycle(pair), whole_number("stack height", height, 1, MOST_STACKED)))
+
+
+def _for_stacking(piece: Piece, pose: str) -> Placement:
+    """Flat by default, if it may be: the steadiest pose changes with the sizes that are being compared."""
+    flat = [number for number in piece.playable if number in piece.shape.pose_named("flat")]
+    return Placement(piece, poses_of(piece).get(pose, (flat or piece.playable)[0]))
 
 
 def trial_odds(

@@ -8,9 +8,10 @@ from pathlib import Path
 import tomli_w
 
 from splash_sim.core.checks import whole_number
-from splash_sim.core.errors import InputError, match_name
+from splash_sim.core.errors import InputError, RunError, match_name
 from splash_sim.core.files import read_toml
 from splash_sim.core.streams import stream
+from splash_sim.game.events import Event
 from splash_sim.game.match import Match, cut_pieces
 from splash_sim.game.record import GameRecord
 from splash_sim.game.rules import Rules, load_rules
@@ -53,10 +54,6 @@ class Game:
         self.taking: tuple[Piece, ...] = ()
         self.hint: tuple[Piece, ...] | None = None  # the adviser's pieces, once it has been asked
         self._begin_decision()
-
-    @property
-    def state(self) -> GameState:
-        return self.match.state
 
     @property
     def motion(self) -> Trajectory | None:
@@ -132,7 +129,7 @@ class Game:
             hands=self.hands,
             pieces=self.box,
             pieces_source=None,
-            events=self.match.events,
+            events=self.events,
             steps=tuple(self.match.steps),
             final=self.state,
         )
@@ -147,11 +144,18 @@ class Game:
         return self.aim
 
     def _choose(self, choice: Choice) -> None:
-        self.match.choose(choice)
+        try:
+            self.match.choose(choice)
+        except RunError:  # a release with no verdict: the piece goes back, and the turn can be tried again
+            self.match.state = self.state
+            raise
         self._begin_decision()
 
     def _begin_decision(self) -> None:
+        # The page reads these while the match moves on, so they change only between decisions.
         self.aim, self.taking, self.hint = None, (), None
+        self.events: list[Event] = list(self.match.events)
+        self.state: GameState = self.match.state
         if self.waits_for_person and self.state.decision.most == 0:
             self._choose(())
         elif self.waits_for_person:

@@ -19,6 +19,7 @@ from splash_sim.pieces.tolerances import MAX_MESH_BYTES
 MAX_UPLOAD_BYTES = MAX_MESH_BYTES  # the most that any reader takes; each also keeps its own limit
 MAX_ZIPPED_FILES = 1000
 _MOST_NAME_BYTES = 200
+_ZIP_ADVICE = "put both in one folder, and open that as a ZIP file"
 
 
 class File(NamedTuple):
@@ -45,7 +46,9 @@ def received(file: File, zipped: Collection[str] = ()) -> Iterator[Path]:
                 (folder / name).write_bytes(file.content)
                 yield folder / name
         except InputError as error:
-            raise InputError(str(error).replace(f"{folder}{os.sep}", "")) from None
+            message = str(error).replace(f"{folder}{os.sep}", "")
+            advice = f"; {_ZIP_ADVICE}" if "no such file" in message.lower() else ""
+            raise InputError(message + advice) from None
 
 
 def check_names_no_path(data: object, source: object) -> None:
@@ -92,7 +95,7 @@ def _check_pairs(pairs: list[tuple[Any, Any]], source: object) -> None:
             if not parts[0] or ":" in str(value) or any(part.startswith("..") for part in parts):
                 raise InputError(
                     f"{source}: names the file {value!r:.80}, but the workbench reads only what you give it; "
-                    "put both in one folder, and open that as a ZIP file"
+                    + _ZIP_ADVICE
                 )
 
 
