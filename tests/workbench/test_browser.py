@@ -46,7 +46,7 @@ def test_a_tower_is_built_saved_felled_and_kept_over_a_reload(tab, bench, cli, t
     tab.press("Undo")
     tab.shows("tower", "2 pieces")
     assert bench.tower.ids == ("small_cube 1", "plate 1")
-    expect(tab.page.get_by_role("button", name=re.compile("share", re.I))).to_have_count(0)
+    expect(tab.page.locator(".tabler-icon-share")).to_have_count(0)
 
 
 def test_an_outline_is_uploaded_changed_and_placed_and_its_name_stays_text(tab, bench, tmp_path):
