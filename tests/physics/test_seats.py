@@ -52,8 +52,10 @@ def horns():
 
 def test_a_lowered_solid_stops_where_a_linear_programme_says():
     rng, hits = np.random.default_rng(0), 0
-    hulls = [convex_hull(rng.normal(0, 5, (12, 3))) for _ in range(2)]
-    pieces = [piece("rock", shape_from_mesh(hull.vertices, hull.faces)) for hull in hulls]
+    hulls = [convex_hull(rng.normal(0, 5, (12, 3))) for _ in range(4)]
+    shapes = [shape_from_mesh(hull.vertices, hull.faces) for hull in hulls]
+    # Triangles within microns of one plane become one face, which has no exact plane to compare with.
+    pieces = [piece("rock", shape) for shape in shapes if max(map(len, shape.parts[0].faces)) == 3]
     for _ in range(40):
         turns = Rotation.random(2, random_state=rng).as_matrix()
         still, moving = (Body(pieces[at], (*rng.normal(0, 5, 2), 50), turns[at]) for at in range(2))
