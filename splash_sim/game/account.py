@@ -34,7 +34,7 @@ def account_of(
         lines.append(f"Seat {seat} ({player}) {'drafts' if rules.draft == 'choose' else 'is dealt'} {pieces}")
     minutes = rules.minutes(events[-1]["turn"], _collapses(events))
     length = [f"About {minutes:.1f} minutes, at an assumed {rules.timing}."] * timed
-    return "\n".join([*lines, "", *_turns(events, rules), "", *length, outcome_of(events) + "."])
+    return "\n".join([*lines, "", *turn_sentences(events, rules), "", *length, outcome_of(events) + "."])
 
 
 def outcome_of(events: Sequence[Event]) -> str:
@@ -65,7 +65,7 @@ def _collapses(events: Sequence[Event]) -> int:
     return sum(event["type"] == "drop" for event in events)
 
 
-def _turns(events: Sequence[Event], rules: Rules) -> Iterator[str]:
+def turn_sentences(events: Sequence[Event], rules: Rules) -> Iterator[str]:
     numbered = 0
     for event in events:
         if sentence := _sentence(event, rules):

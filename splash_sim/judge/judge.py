@@ -109,13 +109,13 @@ class Judge:
         """The same verdict as `settle` or `place`, and the motion that gave it."""
         recorder = Recorder(self._method.engine)
         if placement is None:
-            verdict, scenario = self._settle(tower, recorder), self._rule.of_tower(tower).scenario
+            verdict = self._lasting(self._settle(tower, recorder))
         else:
-            verdict = self._place(tower, placement, top_only, recorder)
-            scenario = self._falls(tower, placement, top_only).scenario
-        verdict = self._lasting(verdict)
+            verdict = self._lasting(self._place(tower, placement, top_only, recorder))
         if verdict.decided_by == "statics":
             return verdict, still_frame(verdict.tower)
+        falls = self._rule.of_tower(tower) if placement is None else self._falls(tower, placement, top_only)
+        scenario = falls.scenario
         return verdict, recorder.trajectory(scenario, set(map(scenario.tower.ids.index, verdict.fallen)))
 
     def survivor(self, tower: Tower, placement: Placement, *, top_only: bool = False) -> Tower | None:

@@ -15,12 +15,14 @@ from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.surface import Surface
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.io import stl
+from splash_sim.pieces.io.outline_files import encode_drawings
 from splash_sim.pieces.io.spec import ShapeSpec
+from splash_sim.pieces.shapes.outline import Outline
 from splash_sim.pieces.shapes.shape import Shape
 
 
 def save_tower(tower: Tower, path: PathLike, *, overwrite: bool = False) -> Path:
-    """Write a tower file, with each piece's mass, surface and motion. Meshes go beside it as STL files.
+    """Write a tower file, with each piece's mass, surface and motion. Meshes and drawings go beside it.
 
     Args:
         tower: The tower.
@@ -56,17 +58,19 @@ def tower_contents(tower: Tower, file_name: str) -> dict[str, bytes]:
         shape: shape.file_keys(f"{Path(file_name).stem}_mesh{number}.stl")
         for number, shape in enumerate(shapes, 1)
     }
-    files = {
-        own["file"]: stl.encode(shape.vertices[shape.triangles])
-        for shape, own in keys.items()
-        if "file" in own
-    }
+    files = {own["file"]: _encoded(shape) for shape, own in keys.items() if "file" in own}
     head = {"format_version": FORMAT_VERSION, **({"name": tower.name} if tower.name else {})}
     lines = [
         f" {json.dumps(key)}: {json.dumps(value)}," for key, value in (head | tower.table._asdict()).items()
     ]
     rows = ",\n".join(f"  {json.dumps(_entry(body, keys[body.piece.shape]))}" for body in tower.bodies)
     return files | {file_name: "\n".join(["{", *lines, ' "pieces": [', rows, " ]", "}\n"]).encode()}
+
+
+def _encoded(shape: Shape) -> bytes:
+    if isinstance(shape, Outline):
+        return encode_drawings(shape)[".svg"]
+    return stl.encode(shape.vertices[shape.triangles])
 
 
 def _entry(body: Body, shape_keys: dict[str, Any]) -> dict[str, Any]:

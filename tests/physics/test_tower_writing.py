@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import splash_sim
+from splash_sim import Judge, Placement, Tower, load_pieces, load_towers, save_tower, stacked
 from splash_sim.physics.tower_files import parse_tower
 
 
@@ -49,3 +50,20 @@ def test_given_moments_are_kept_and_other_work_is_not_replaced(tmp_path):
         splash_sim.save_tower(tower, path)
     (back,) = splash_sim.load_towers(splash_sim.save_tower(tower, path, overwrite=True))
     assert np.diag(back.bodies[0].piece.shape.inertia_mm2) == pytest.approx([15, 15.5, 16])
+
+
+def test_a_tower_with_an_outline_opens_again(tmp_path):
+    (tmp_path / "house.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" width="20mm" height="20mm" viewBox="0 0 20 20">'
+        '<path d="M 0 20 H 20 V 10 L 6 0 L 0 10 Z"/></svg>'
+    )
+    (tmp_path / "set.toml").write_text('[[pieces]]\nname = "house"\nfile = "house.svg"\nthickness = 8\n')
+    tower = stacked(Tower(), Placement(load_pieces(tmp_path / "set.toml").piece("house"), yaw_deg=30))
+    (again,) = load_towers(save_tower(tower, tmp_path / "out" / "tower.json"))
+    assert again.bodies[0].piece.shape.volume_mm3 == pytest.approx(300 * 8)
+    assert again.bodies[0].bounds == pytest.approx(tower.bodies[0].bounds, abs=1e-4)
+
+
+def test_a_bare_table_has_a_film_of_one_frame():
+    verdict, film = Judge().film(Tower())
+    assert (verdict.collapsed, len(film)) == (False, 1)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from splash_sim.game.account import _turns, outcome_of
+from splash_sim.game.account import outcome_of, turn_sentences
 from splash_sim.game.events import Event
 from splash_sim.game.state import GameState
 from splash_sim.hands.hand import Hand
@@ -126,7 +126,9 @@ def seats(state: GameState, names: Sequence[str], active: Iterable[int]) -> str:
 
 def told(events: Sequence[Event], state: GameState) -> list[str]:
     """What happened, in the words of `splash-sim play`."""
-    return [" ".join(sentence.split()).lstrip("0123456789 ") for sentence in _turns(events, state.rules)]
+    return [
+        " ".join(sentence.split()).lstrip("0123456789 ") for sentence in turn_sentences(events, state.rules)
+    ]
 
 
 def outcome(events: Sequence[Event]) -> str:

@@ -15,10 +15,8 @@ from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.tower_files import load_towers
 from splash_sim.physics.tower_writing import tower_contents
-from splash_sim.pieces.io.outline_files import encode_drawings
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.piece_set import PieceSet
-from splash_sim.pieces.shapes.outline import Outline
 from splash_sim.workbench.state.aiming import holding, moved
 from splash_sim.workbench.state.transfers import File, bundled, check_json_names_no_path, received
 
@@ -96,16 +94,7 @@ class Builder:
 
     def saved(self) -> File:
         """The tower file, zipped with its meshes if it has any."""
-        return bundled("tower.zip", tower_contents(self.tower, "tower.json") | self._drawings())
-
-    def _drawings(self) -> dict[str, bytes]:
-        """`tower_contents` fills an outline's SVG file with STL, which no reader takes."""
-        shapes = enumerate(dict.fromkeys(body.piece.shape for body in self.tower.bodies), 1)
-        return {
-            f"tower_mesh{number}.svg": encode_drawings(shape)[".svg"]
-            for number, shape in shapes
-            if isinstance(shape, Outline)
-        }
+        return bundled("tower.zip", tower_contents(self.tower, "tower.json"))
 
     def _record(self, released: Placement | None, verdict: Verdict, motion: Trajectory) -> Change:
         change = Change(self.tower, self.aim, released, verdict, motion)
