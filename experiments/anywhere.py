@@ -30,7 +30,11 @@ def main(games: int = 100, hand: str = "adult") -> None:
         collapses, turns, seconds = [], [], []
         for seed in range(games):
             start = time.process_time()
-            game = splash_sim.play(rules=rules, hand=hand, seed=seed)
+            try:
+                game = splash_sim.play(rules=rules, hand=hand, seed=seed)
+            except splash_sim.RunError as error:
+                print(f"{name}: seed {seed} is left out: {error}")
+                continue
             seconds.append(time.process_time() - start)
             collapses.append(game.collapses)
             turns.append(game.turns)
