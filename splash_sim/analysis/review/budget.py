@@ -56,6 +56,7 @@ class Budget:
                     answer(answered := whole())
                     answered_at = self._clock()
                     answer_s = answered_at - began
+                    tick()
                 min(works, key=lambda work: work.rounds).play_round(pool if workers > 1 else 1, tick)
         if whole() > answered:
             answer(whole())
