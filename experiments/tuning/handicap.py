@@ -14,7 +14,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder")
     parser.add_argument("--rules", default="leaflet")
-    for flag, default in {"--games": 600, "--check-games": 600, "--seed": 0, "--workers": 1}.items():
+    for flag, default in {"--games": 2400, "--check-games": 2000, "--seed": 0, "--workers": 1}.items():
         parser.add_argument(flag, type=int, default=default)
     asked = parser.parse_args()
     study = {"hand": ["adult", "child"], "rules": asked.rules, "games": asked.games, "seed": asked.seed}
