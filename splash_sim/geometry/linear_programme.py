@@ -13,6 +13,10 @@ _OPTIONS = {"output_flag": False, "threads": 1, "presolve": "off", "solver": "si
 _SECOND_TRIES: tuple[dict[str, Any], ...] = ({}, {"presolve": "on"}, {"solver": "ipm"}, {"threads": 0})
 
 
+class UnsolvedProgramme(RunError):
+    """The solver found neither an optimum nor that there is none."""
+
+
 class Optimum(NamedTuple):
     x: Floats
     value: float
@@ -52,7 +56,7 @@ class LinearProgramme:
                 found = highs.getSolution()
                 x = np.array(found.col_value)
                 return Optimum(x, float(costs @ x), np.array(found.row_dual))
-        raise RunError(f"the statics could not be solved: {highs.modelStatusToString(status)}")
+        raise UnsolvedProgramme(f"the statics could not be solved: {highs.modelStatusToString(status)}")
 
     def _set(self, options: dict[str, Any]) -> None:
         for name, value in options.items():

@@ -7,16 +7,18 @@ from dataclasses import replace
 
 from splash_sim.core.checks import number, whole_number
 from splash_sim.core.errors import InputError, match_name
+from splash_sim.geometry.linear_programme import UnsolvedProgramme
 from splash_sim.judge.beside import part_concerned
 from splash_sim.judge.falls import FALL_RULES, SplashFalls
 from splash_sim.judge.verdict import Verdict
+from splash_sim.physics.dynamics.engine import SimulationError
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, ENGINES, checked_engine
 from splash_sim.physics.dynamics.run import Method
 from splash_sim.physics.dynamics.short_cuts import NO_SHORT_CUTS, ShortCuts
 from splash_sim.physics.dynamics.simulation import simulate
 from splash_sim.physics.dynamics.trajectory import Recorder, Trajectory, still_frame
 from splash_sim.physics.model.body import TABLE, Body
-from splash_sim.physics.model.placement import Placement, on_column, swing_mm
+from splash_sim.physics.model.placement import Placement, on_column, stacked, swing_mm
 from splash_sim.physics.model.supports import supports_of
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import analyse, is_stability_known, is_unstable, mechanism, stands
@@ -101,7 +103,12 @@ class Judge:
 
         With `top_only`, so has one that comes to rest touching any other.
         """
-        return self._lasting(self._place(tower, placement, top_only, None))
+        try:
+            return self._lasting(self._place(tower, placement, top_only, None))
+        except UnsolvedProgramme as error:
+            failure = SimulationError(str(error))
+            failure.tower = stacked(tower, placement)
+            raise failure from error
 
     def film(
         self, tower: Tower, placement: Placement | None = None, *, top_only: bool = False

@@ -72,6 +72,7 @@ OVERLAP_RECOVERY_S = 0.03  # overlaps part over this time, which gives back unde
 SPINNING_MM_S = 100.0  # a piece this fast can slide a millimetre, so the shape of the friction limit counts
 STEADY_MM_S = 25.0  # and one this slow is stopped by friction within CREEP_MM
 SPINNING_SHARE = 0.1  # of either speed, that must come from spin: in a straight slide a square limit is exact
+TUMBLING_GAIN_MM = 1e-3  # the most energy that a tumble may gain in a batch: far under ENERGY_SLACK_MM
 START_ITERATIONS_FACTOR = 50  # a flat landing of 10 times the mass below takes PyBullet 1,000 iterations
 SEED_RAD = 2e-3  # a tilt that brings out a contact's corner, and leaves the others within PyBullet's reach
 SEED_DEPTH_MM = 1e-3  # and how far that corner is pressed in, since boxes that only touch give no point

@@ -180,3 +180,11 @@ def test_a_load_near_any_corner_of_an_octagon_is_borne(engine, yaw_deg, inside_m
     x, y = corner * (1 - inside_mm / 5)
     tower = Tower([post, block("slab", (22, 22, 4), (x, y, 12), 7)])
     assert Judge("bullet", engine=engine).settle(tower).collapsed == falls
+
+
+@pytest.mark.parametrize("size", [(25, 5, 5), (15, 9, 2)])
+def test_a_fast_tumble_in_the_air_gains_no_energy(engine, size):
+    thrown = replace(block("a", size, (0, 0, 200)), spin_deg_s=(15_000, 4_000, 6_000))
+    path = motion(Tower([thrown]), 0.1, engine=engine)
+    assert path.reruns == 0
+    assert path.energy_uj.max() <= path.energy_uj[0] * 1.001

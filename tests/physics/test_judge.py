@@ -6,6 +6,7 @@ import pytest
 
 from lighthouse import InputError
 from splash_sim import Body, Judge, Placement, Tower, analyse, load_pieces, outlook, play, stacked
+from splash_sim.geometry.linear_programme import LinearProgramme, UnsolvedProgramme
 from splash_sim.physics.dynamics import simulation
 from splash_sim.physics.dynamics.engine import SimulationError
 from splash_sim.physics.dynamics.pybullet import PyBullet
@@ -173,3 +174,14 @@ def test_an_audit_checks_its_share_and_changes_nothing():
 def test_a_bad_value_is_refused(build, cause):
     with pytest.raises(InputError, match=cause):
         build()
+
+
+def test_statics_that_cannot_be_solved_is_a_failure_with_its_tower(monkeypatch):
+    def give_up(*_):
+        raise UnsolvedProgramme("the statics could not be solved: Unknown")
+
+    monkeypatch.setattr(LinearProgramme, "minimise", give_up)
+    piers = Tower([block(f"pier{x}", (10, 10, 10), (x, 0, 5)) for x in (-9, 9)])
+    with pytest.raises(SimulationError, match="statics could not be solved") as caught:
+        Judge().place(piers, Placement(piece("beam", (30, 8, 4))))
+    assert caught.value.tower.ids == ("pier-9", "pier9", "beam")

@@ -28,6 +28,15 @@ def energy(states: Floats, numbers: Ints, masses: Floats, moments: Floats) -> tu
     return potential, kinetic, math.sqrt(fastest)
 
 
+@compiled
+def explicit_gain(state: Floats, moments: Floats) -> float:
+    """The energy, in mm of lift, that an explicit step gives a tumbling body, over that step squared."""
+    a, b, c = turned(state, -1.0, state[10], state[11], state[12])
+    x, y, z = moments[0], moments[1], moments[2]
+    gain: float = (b * c * (y - z)) ** 2 / x + (c * a * (z - x)) ** 2 / y + (a * b * (x - y)) ** 2 / z
+    return gain / (2 * GRAVITY_MM_S2)
+
+
 class EnergyWatch:
     """Keeps the rise in energy since its lowest point, as a height to lift all that moves by."""
 

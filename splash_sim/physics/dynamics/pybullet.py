@@ -11,7 +11,7 @@ import os
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -22,6 +22,7 @@ import numpy as np
 
 from splash_sim.geometry.arrays import Floats
 from splash_sim.physics.dynamics.collider import collider_of
+from splash_sim.physics.dynamics.energy import explicit_gain
 from splash_sim.physics.dynamics.engine import SPIN, EngineSpec, Precision, Stage, Stepping
 from splash_sim.physics.dynamics.pybullet_seeds import rocked
 from splash_sim.physics.model.body import TABLE, Body
@@ -36,6 +37,7 @@ from splash_sim.physics.tolerances import (
     START_ITERATIONS_FACTOR,
     STEADY_MM_S,
     TOUCH_MM,
+    TUMBLING_GAIN_MM,
 )
 
 _UNIT = 0.1  # engine lengths per mm, at the boxed set's size: Bullet's tolerances suit bodies about 1 long
@@ -74,7 +76,6 @@ def open_engine(stage: Stage) -> Iterator["PyBullet"]:
 @dataclass
 class _Free:
     body: Body
-    radius_mm: float
     has_cone: bool
 
 
@@ -123,7 +124,7 @@ class PyBullet:
             self._waiting.setdefault(self._shape(body), []).append((number, body, state.tolist()))
             return
         self._create_fixed()
-        self._create(number, body, state)
+        self._create(number, body, state, self._needs_cone(number, body, state.tolist(), False))
         footing = self._stage.footing(number)
         if footing and state[2] > footing.lands_at_mm + TOUCH_MM and not state[SPIN].any():
             self._dropping[number] = footing.lands_at_mm
@@ -190,12 +191,11 @@ class PyBullet:
                     handle, -1, **self._contact(Surface.of(body.piece)), physicsClientId=client
                 )
 
-    def _create(self, number: int, body: Body, state: Floats) -> None:
+    def _create(self, number: int, body: Body, state: Floats, has_cone: bool) -> None:
         bullet, client, unit, collider = self._bullet, self._client, self._unit, collider_of(body.piece.shape)
         px, py, pz, w, x, y, z, vx, vy, vz, *spin = state.tolist()
-        has_cone = self._needs_cone(number, vx, vy, math.hypot(*spin) * collider.radius_mm, False)
         mass = body.piece.mass_g / self._stage.mass_g
-        self._free[number] = _Free(body, collider.radius_mm, has_cone)
+        self._free[number] = _Free(body, has_cone)
         self._handles[number] = handle = bullet.createMultiBody(
             mass,
             self._shape(body),
@@ -285,22 +285,21 @@ class PyBullet:
 
     def _choose_solvers(self) -> None:
         for number, free in list(self._free.items()):
-            (vx, vy, _), spin = self._bullet.getBaseVelocity(self._handles[number], self._client)
-            rim = math.hypot(*spin) * free.radius_mm
-            if (
-                self._needs_cone(number, vx / self._unit, vy / self._unit, rim, free.has_cone)
-                != free.has_cone
-            ):
-                state = np.array(self._state(number))
+            state = self._state(number)
+            if self._needs_cone(number, free.body, state, free.has_cone) != free.has_cone:
                 self._bullet.removeBody(self._handles[number], self._client)
-                self._create(number, free.body, state)
+                self._create(number, free.body, np.array(state), not free.has_cone)
 
-    def _needs_cone(self, number: int, vx: float, vy: float, rim: float, was: bool) -> bool:
+    def _needs_cone(self, number: int, body: Body, state: Sequence[float], had: bool) -> bool:
         """Whether a body slides down a slope, or slips fast in a direction that its spin keeps turning."""
-        if (footing := self._stage.footing(number)) and footing.slides:
-            return True
-        least = math.sqrt(self._stage.scale) * (STEADY_MM_S if was else SPINNING_MM_S)
-        return math.hypot(vx, vy) + rim > least and rim > least * SPINNING_SHARE
+        collider, stage = collider_of(body.piece.shape), self._stage
+        rim = math.hypot(*state[SPIN]) * collider.radius_mm
+        least = math.sqrt(stage.scale) * (STEADY_MM_S if had else SPINNING_MM_S)
+        if math.hypot(state[7], state[8]) + rim <= least or rim <= least * SPINNING_SHARE:
+            return bool((footing := stage.footing(number)) and footing.slides)
+        # The multibody solver turns a body explicitly, which gives energy to one that tumbles fast.
+        gain_mm_s = self._step_s * explicit_gain(np.array(state), np.array(collider.moments_mm2))
+        return gain_mm_s * stage.batch_s < TUMBLING_GAIN_MM * stage.scale
 
     def _contact(self, surface: Surface) -> dict[str, float]:
         """Bullet multiplies the two bodies' values."""

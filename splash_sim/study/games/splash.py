@@ -12,6 +12,7 @@ from splash_sim.game.record import GameRecord
 from splash_sim.game.strategies import make_strategy
 from splash_sim.game.strategies.naming import STRATEGIES
 from splash_sim.game.tiles import Tile
+from splash_sim.geometry.linear_programme import UnsolvedProgramme
 from splash_sim.hands import hand as hands
 from splash_sim.physics.dynamics.engine import SimulationError
 from splash_sim.physics.dynamics.engines import checked_engine
@@ -238,6 +239,8 @@ def _contact_notes(pieces: PieceSet) -> list[str]:
 def _physics_failure(error: BaseException | None) -> SimulationError | None:
     """The simulation that gave no verdict, even one that a strategy ran while it looked ahead."""
     while error is not None and not isinstance(error, SimulationError):
+        if isinstance(error, UnsolvedProgramme):
+            return SimulationError(str(error))
         error = error.__cause__
     return error
 
