@@ -6,7 +6,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.13
   - pybullet>=3.2.5,!=3.2.6
   - pip
   - pip:
