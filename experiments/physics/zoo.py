@@ -1,6 +1,6 @@
 """What a placement costs on a set of meshes, beside another installation, and whether `auto` is right there.
 
-python experiments/physics/zoo.py SET [--other PYTHON] [--placements 300] [--check 500]
+python experiments/physics/zoo.py SET [--other PYTHON] [--placements 300] [--check 500] [--turns 40]
 
 Each installation plays its own games on one core, with the same seeds. The cost is all the CPU time of the
 games, the strategies' included, over their placements. Loading and a first game are left out.
@@ -24,13 +24,13 @@ import splash_sim
 SEATINGS = {"`careful`": ["careful"] * 4, "`random` against `trapper`": ["random", "trapper"] * 2}
 
 
-def games(source, seating, placements, seed):
+def games(source, seating, placements, seed, turns):
     """The CPU seconds and the steps of successive games, until there are enough."""
     play = partial(splash_sim.play, strategies=seating, pieces=splash_sim.load_pieces(source))
     play(seed=seed, rules={"max_turns": 8})
     for game in count(seed + 1):
         start = time.process_time()
-        steps = play(seed=game, rules={"max_turns": 40}).steps
+        steps = play(seed=game, rules={"max_turns": turns}).steps
         yield time.process_time() - start, steps
         if (placements := placements - len(steps)) <= 0:
             return
@@ -74,7 +74,8 @@ def print_costs(options):
     for name, seating in SEATINGS.items():
         costs = {}
         for who in filter(pythons.get, pythons):
-            played = in_interpreter(pythons[who], options.set, seating, options.placements, options.seed)
+            size = options.placements, options.seed, options.turns
+            played = in_interpreter(pythons[who], options.set, seating, *size)
             costs[who] = resampled_cost_ms(played, rng)
             _, placements, collapses, by_statics = played.sum(0)
             print(
@@ -91,7 +92,8 @@ def print_agreement(options):
 
     steps, each = [], options.check // len(SEATINGS)
     for seating in SEATINGS.values():
-        steps += [step for _, own in games(options.set, seating, each, options.seed) for step in own][:each]
+        played = games(options.set, seating, each, options.seed, options.turns)
+        steps += [step for _, own in played for step in own][:each]
     judge = converged(options.engine)
     same = np.array(
         [(judge.survivor(step.tower, step.placement) is None) == step.verdict.collapsed for step in steps]
@@ -113,6 +115,7 @@ def main():
     parser.add_argument("--placements", type=int, default=300, help="to time for each seating; 0 for none")
     parser.add_argument("--check", type=int, default=500, help="placements to judge again; 0 for none")
     parser.add_argument("--engine", default="pybullet", help="of the converged run")
+    parser.add_argument("--turns", type=int, default=40, help="of a game; tall towers are dear to converge")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--measure", help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -125,7 +125,7 @@ def test_one_door_however_its_dxf_is_saved(tmp_path, draw, units, form):
 
 @pytest.mark.parametrize(
     ("before", "line_end", "encoding"),
-    [("", "\r\n", "utf-8-sig"), ("", "\r\n", "utf-16"), ("\n\n", "\n", "utf-8"), ("", "\r\n", "cp932")],
+    [("", "\r\n", "utf-8-sig"), ("", "\r\n", "utf-16"), ("\n\n", " \n", "utf-8"), ("", "\r\n", "cp932")],
 )
 def test_drawings_that_went_through_a_text_editor(tmp_path, before, line_end, encoding):
     def draw(space):

@@ -78,9 +78,10 @@ def read(path: Path) -> Drawing:
 
 def _text_of(path: Path, content: bytes) -> str:
     try:
-        text = read_text(path).strip()
+        text = read_text(path)
     except InputError:  # an old drawing in another code page, which only its layers' names depend on
-        text = content.decode("latin-1").replace("\r\n", "\n").strip()
+        text = content.decode("latin-1")
+    text = "\n".join(line.rstrip(" \t\r") for line in text.strip().split("\n"))
     if "EOF" not in text[-200:]:
         raise InputError("not valid DXF: it has no EOF mark, so it is cut short or of another kind")
     return text + "\n"

@@ -79,7 +79,7 @@ def _faces(vertices: Floats, triangles: Ints, tolerance: float) -> tuple[Floats,
 def _face_labels(corners: Floats, pairs: Ints, tolerance: float) -> Ints:
     """A number for each triangle, shared by those of one face. `pairs` lists the neighbours."""
     areas = area_vectors(corners)
-    first, second = pairs[areas[pairs].any(axis=2).all(axis=1)].T
+    first, second = pairs[np.all(np.any(areas[pairs], axis=2), axis=1)].T
     angles = _angles(areas[first], areas[second])
     # Unevenness creases a face. Triangles joined by such creases are one face if they are flat as a whole.
     slight = angles < CREASE_DEG
