@@ -1,6 +1,6 @@
 """Do the odds' intervals cover brute force, with tilt and near 1 in 10,000? Prints a Markdown table.
 
-python experiments/odds/coverage.py [--seeds 200] [--pool 1000]
+python experiments/odds/coverage.py [--seeds 200] [--rare-seeds N] [--pool 1000]
 
 Each hand has finitely many releases. All are judged once, which gives the exact odds, and the verdicts are
 remembered. The estimator itself runs unchanged.
@@ -76,18 +76,12 @@ def row(name, stack, hand, truth, seeds, **effort):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=200)
+    parser.add_argument("--rare-seeds", type=int, help="for the rare case, which costs the most")
     parser.add_argument("--pool", type=int, default=1000)
     options = parser.parse_args()
     remember_verdicts()
     print("| Case | Engine runs | Brute force | Mean estimate | Half-width | Covered (95% interval) |")
     print("|---|---|---|---|---|---|")
-
-    hand = Stepped(aim_sd_mm=0.85, drop_mm=0.2)
-    scores = np.arange(-300, 301) * STEP_MM / hand.aim_sd_mm
-    normals, half = np.zeros((len(scores), 2, 7)), STEP_MM / hand.aim_sd_mm / 2
-    normals[:, 1, 0] = scores
-    truth = brute_force(RARE_STACK, hand, normals, ndtr(scores + half) - ndtr(scores - half))
-    row("Rare, to ±20%", RARE_STACK, hand, truth, options.seeds, samples=10_000, precision=0.2 * truth)
 
     tilting, rng = load_hand({"preset": "adult", "tilt_sd_deg": 1}), np.random.default_rng(1001)
     floors = Stacking(Tower(), read_stack(TILTED_STACK, load_pieces()), tilting, AT_BALANCE).floors_mm
@@ -97,6 +91,21 @@ def main():
     hand = Pooled(drop_mm=tilting.drop_mm)
     row("1° of tilt", TILTED_STACK, hand, truth, options.seeds, samples=3000)
     row("1° of tilt, to ±3 points", TILTED_STACK, hand, truth, options.seeds, samples=3000, precision=0.03)
+
+    hand = Stepped(aim_sd_mm=0.85, drop_mm=0.2)
+    scores = np.arange(-300, 301) * STEP_MM / hand.aim_sd_mm
+    normals, half = np.zeros((len(scores), 2, 7)), STEP_MM / hand.aim_sd_mm / 2
+    normals[:, 1, 0] = scores
+    truth = brute_force(RARE_STACK, hand, normals, ndtr(scores + half) - ndtr(scores - half))
+    row(
+        "Rare, to ±20%",
+        RARE_STACK,
+        hand,
+        truth,
+        options.rare_seeds or options.seeds,
+        samples=10_000,
+        precision=0.2 * truth,
+    )
 
 
 if __name__ == "__main__":
