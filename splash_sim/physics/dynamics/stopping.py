@@ -2,24 +2,28 @@
 
 import numpy as np
 
-from splash_sim.physics.dynamics.engine import VELOCITY
+from splash_sim.physics.dynamics.engine import SPIN, VELOCITY
 from splash_sim.physics.dynamics.fall_rule import Rest
 from splash_sim.physics.dynamics.measures import RECOVERING, TOPPLING, UNSURE, Flags, fate_of_column
 from splash_sim.physics.dynamics.resting import what_stands
 from splash_sim.physics.dynamics.run import Run
 from splash_sim.physics.dynamics.short_cuts.pushing import push_for
 from splash_sim.physics.dynamics.short_cuts.retiring import find_clear
+from splash_sim.physics.dynamics.swings import Swings
 from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.model.column import Column
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.analysis import stands
+from splash_sim.physics.statics.analysis import analyse, stands
 from splash_sim.physics.tolerances import (
     CALM_MM_S,
     CALM_TICKS,
+    EARLIEST_QUENCH_TICKS,
     LEVEL_RAD,
     NEAR_MM,
+    QUENCH_SWINGS,
     QUENCH_TICKS,
     RECOVERING_TICKS,
+    SKIP_SAFETY,
     SLACKEN_TICKS,
     STILL_MM,
     STILL_RAD,
@@ -45,7 +49,7 @@ class Ending:
     def _start_over(self) -> None:
         self._calm_ticks = self._recovering_ticks = 0
         self._anchor = self._run.states, self._run.leans, self._run.ticks
-        self._kinetic = 0.0, 0.0
+        self._swings = Swings()
 
     def look(self) -> Outcome | None:
         run = self._run
@@ -67,8 +71,7 @@ class Ending:
                 if stands(standing):
                     return run.down, standing
                 self._recovering_ticks = 0
-        if run.ticks > QUENCH_TICKS:
-            self._quench()
+        self._quench()
         return self._at_lull(self._is_still(watched, slack)) if self._calm_ticks >= CALM_TICKS else None
 
     def _watched(self) -> list[int]:
@@ -85,12 +88,12 @@ class Ending:
         return [index for index in run.moving if not clear[index]]
 
     def _quench(self) -> None:
-        """Stop what has rocked for so long without falling, at the bottom of its swing."""
-        run, (earlier, last) = self._run, self._kinetic
-        self._kinetic = last, run.energy.kinetic
-        if earlier < last > run.energy.kinetic and earlier:
-            run.push(run.moving, -run.states[run.moving, VELOCITY.start :])
-            self._kinetic = 0.0, 0.0
+        """Stop what has rocked to and fro without falling, at the bottom of its swing."""
+        run, swings = self._run, self._swings
+        if swings.passed_peak(run.energy.kinetic, run.states[:, SPIN]):
+            proved = run.method.short_cuts.quenching and swings.count >= QUENCH_SWINGS
+            if run.ticks > (run.flight_ticks + EARLIEST_QUENCH_TICKS if proved else QUENCH_TICKS):
+                run.push(run.moving, -run.states[run.moving, VELOCITY.start :])
 
     def _fate(self) -> int:
         """Of what is left, if that is a column. To be recovering, it must be nearly upright."""
@@ -124,8 +127,10 @@ class Ending:
             return None
         fallen = run.rule.at_rest(Rest(scenario, run.states, run.scene.engine), run.down)
         standing = what_stands(scenario, run.states, fallen, run.pinned)
-        if not still and (fallen != run.down or standing.column is None):
+        if not still and fallen != run.down:
             return None  # a piece at the top of its swing is calm too
+        if not still and standing.column is None:
+            return (fallen, standing) if self._is_seated(standing, fallen) else None
         if (self._reference and not fallen) or not standing.bodies:
             return fallen, standing
         upright, balanced = [index for index in run.live if index not in fallen], stands(standing)
@@ -145,6 +150,15 @@ class Ending:
             return (fallen, standing) if still else None
         self._start_over()
         return None
+
+    def _is_seated(self, standing: Tower, fallen: set[int]) -> bool:
+        """Whether calm pieces are so near a balance that swinging through it could not use up its margin."""
+        run = self._run
+        if self._reference or self._scenario.is_bouncy or not stands(standing):
+            return False
+        now = run.states[[index for index in range(len(run.states)) if index not in fallen], :2]
+        away = float(np.hypot(*(now - [body.centre_mm[:2] for body in standing.bodies]).T).max())
+        return (analyse(standing).margin_mm or 0) > SKIP_SAFETY * away + STILL_MM * self._scenario.scale
 
     def _push(self, tower: Tower, indices: list[int]) -> bool:
         """Start a topple that statics proves and the engine is slow to find. False if pushing is no use."""

@@ -11,6 +11,7 @@ class ShortCuts(NamedTuple):
     retiring: bool = True
     pushing: bool = True
     step_choice: bool = True
+    quenching: bool = True
 
 
 NO_SHORT_CUTS = ShortCuts(*[False] * len(ShortCuts._fields))

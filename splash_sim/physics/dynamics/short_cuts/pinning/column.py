@@ -5,13 +5,15 @@ contact. The model decides only when to let go: the engine then runs again from 
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.physics.dynamics.short_cuts.pinning.blows import Bodies, blows
-from splash_sim.physics.model.column import FLOOR, INERTIA, MASS, Column, X, Y, Z
+from splash_sim.physics.model.body import Body
+from splash_sim.physics.model.column import FLOOR, INERTIA, MASS, X, Y, Z
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.column import margins
 from splash_sim.physics.tolerances import ALARM_SHARE, GRAVITY_MM_S2, KNIFE_EDGE_MM, SHAKY_MM, TABLE_BLOW_MM_S
@@ -21,8 +23,16 @@ _ANGLE, _RATE, _SINCE = range(3)
 
 class ColumnPinning:
     def __init__(
-        self, spine: Tower, column: Column, most: int, bodies: Bodies, tick_s: float, scale: float
+        self, spine: Tower, riding: Sequence[Body], most: int, bodies: Bodies, tick_s: float, scale: float
     ) -> None:
+        """`riding` are bodies that the top of the spine bears, and that are no part of it."""
+        assert spine.column is not None
+        loads = spine.column.loads.copy()
+        top = loads[len(spine) - 1]
+        for body in riding:
+            top[MASS] += body.piece.mass_g
+            top[X : Z + 1] += (body.centre_mm - top[X : Z + 1]) * body.piece.mass_g / top[MASS]
+        column = spine.column._replace(loads=loads)
         self._upwards, self._column, self._bodies, self._tick_s = spine.upwards, column, bodies, tick_s
         self._table_blow = TABLE_BLOW_MM_S * math.sqrt(scale)
         self._margins = np.maximum(margins(*column.arrays), SHAKY_MM * scale)
