@@ -1,7 +1,7 @@
 """Play many games of `random` players with scaled sets that hold cylinders, and count what goes wrong.
 
-One placement of each game is judged again with its tower turned, shifted and listed backwards. Every tower
-that an engine's verdict leaves is let go once more.
+In one game of four, a placement is judged again with its tower turned, shifted and listed backwards, and
+every tower that an engine's verdict leaves is let go once more.
 """
 
 import argparse
@@ -61,6 +61,8 @@ def one_game(engine, seed):
         )
         run = [step for step in game.steps if step.verdict.decided_by != "statics"]
         tally.update(placements=len(game.steps), runs=len(run), reruns=sum(s.verdict.reruns for s in run))
+        run = [] if seed // 10 % 4 else run
+        tally["left"] = len(run)
         tally["fell again"] = sum(judge.settle(step.verdict.tower).collapsed for step in run)
         far = [step for step in run if abs(step.verdict.margin_mm or 0) > EDGE_MM * scale]
         if far:
@@ -86,7 +88,7 @@ def main():
     rows = [
         ["Games with no verdict", share(total["failed"], total["games"])],
         ["Engine runs made again for gaining energy", share(total["reruns"], total["runs"])],
-        ["Towers left by an engine that fall when let go again", share(total["fell again"], total["runs"])],
+        ["Towers left by an engine that fall when let go again", share(total["fell again"], total["left"])],
         ["Verdicts that turning, shifting and reordering change", share(total["changed"], total["moved"])],
     ]
     print_table([f"{total['placements']:,} placements on {options.engine}", "Count"], rows)

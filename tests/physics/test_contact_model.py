@@ -188,3 +188,10 @@ def test_a_fast_tumble_in_the_air_gains_no_energy(engine, size):
     path = motion(Tower([thrown]), 0.1, engine=engine)
     assert path.reruns == 0
     assert path.energy_uj.max() <= path.energy_uj[0] * 1.001
+
+
+def test_a_piece_does_not_sink_into_a_steep_notch(engine):
+    piers = [block(f"pier{x}", (20, 20, 10), (x, 0, 5), mass_g=50) for x in (-14, 14)]
+    wedge = Body(piece("wedge", (10, 10, 10)), (0, 0, 6 + 5 * math.sqrt(2)), tilt_matrix(0, math.pi / 4))
+    path = motion(Tower([*piers, wedge]), 0.2, 10, engine=engine)
+    assert np.abs(path.positions - path.positions[0]).max() < 0.02

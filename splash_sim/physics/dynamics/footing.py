@@ -22,7 +22,7 @@ class Footing(NamedTuple):
     outwards: Floats  # (k, 3): the level direction in which each corner is the farthest
     up: Floats
     centrality: float  # the load's distance from the edge, as a share of the middle's
-    slides: bool  # whether each of its supports is too steep for its friction
+    slides: bool  # whether its supports all slope one way, too steeply for its friction
     lands_at_mm: float  # the height of its centre once it is down, if it drops level; else infinite
 
 
@@ -37,7 +37,10 @@ def footing_of(scenario: Scenario, number: int) -> Footing | None:
     elif under := [one for one in tower.contacts if one.upper == number and one.supports]:
         lower, points = under[0].lower, np.concatenate([one.points for one in under])
         ring = points[polygons.hull_indices(points[:, :2])]
-        slides = all(one.slope > scenario.grip * tower.friction_at(one) for one in under)
+        slides = all(
+            one.slope > scenario.grip * tower.friction_at(one) and one.normal[:2] @ under[0].normal[:2] > 0
+            for one in under
+        )
     else:
         return None
     if len(ring) < 2:

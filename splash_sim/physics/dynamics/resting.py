@@ -56,15 +56,23 @@ def what_stands(
             tidy[index] = _slip(before, after, scenario.scale)
     if len(tidy) == len(tower) and all(tidy[index] is body for index, body in enumerate(tower.bodies)):
         return _seated(tower, scenario)
-    return _seated((scenario.spine or tower).remnant(tidy[index] for index in sorted(tidy)), scenario)
+    whole = scenario.spine or tower
+    left = _seated(whole.remnant(tidy[index] for index in sorted(tidy)), scenario)
+    if left.column is None and _overlap_mm(left) > NEAR_MM * scenario.scale / 2:
+        # Between steep faces, undoing a small move can push one piece into another.
+        as_left = _seated(whole.remnant(now[index] for index in sorted(now)), scenario)
+        return min(left, as_left, key=_overlap_mm)
+    return left
+
+
+def _overlap_mm(tower: Tower) -> float:
+    return max((contact.depth_mm for contact in tower.contacts), default=0.0)
 
 
 @lru_cache(maxsize=4)
 def _seated(tower: Tower, scenario: Scenario) -> Tower:
     """`tower` in exact contact, if that lets statics judge it."""
-    if tower.column is not None or (
-        stands(tower) and all(one.depth_mm <= REACH_MM for one in tower.contacts)
-    ):
+    if tower.column is not None or (_overlap_mm(tower) <= REACH_MM and stands(tower)):
         return tower
     exact = in_true_contact(tower, scenario.before.bodies if scenario.before else (), scenario.scale)
     return exact if stands(exact) is not False or is_unstable(exact) else tower
