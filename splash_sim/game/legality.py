@@ -57,7 +57,8 @@ def checked_placement(state: GameState, choice: object) -> Placement:
     if choice.pose not in piece.playable:
         allowed = ", ".join(piece.shape.poses[pose].name for pose in piece.playable)
         raise refuse(state, f"{piece.id!r} may not be played {choice.resting_pose.name} (only {allowed})")
-    if max(abs(choice.x_mm), abs(choice.y_mm)) > TABLE_REACH_MM:
+    # A tower may have slid from the middle, and can still be built on.
+    if not state.tower.bodies and max(abs(choice.x_mm), abs(choice.y_mm)) > TABLE_REACH_MM:
         raise refuse(state, f"the aim must be within {TABLE_REACH_MM:g} mm of the table's middle")
     if choice.drop_mm or any(choice.velocity_mm_s) or any(choice.tilt_deg):
         raise refuse(state, "a piece may not be dropped, thrown or tilted on purpose")

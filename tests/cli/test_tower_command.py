@@ -41,6 +41,7 @@ def test_a_tower_that_stands_and_one_that_falls(judge):
         "margin_mm": 5.0,
         "decided_by": "statics",
         "reruns": 0,
+        "stability_known": True,
         "format_version": 1,
     }
     (falls,) = lines(judge([A, B | {"position": [8, 0, 20]}], "--physics", "bullet")[1])

@@ -53,7 +53,7 @@ HANDS = [
 
 def on_a_cube(yaw_deg):
     """A table with one 15 mm cube down, and the next builder to choose."""
-    state = Table("Lr Lb Lg", "Ly Lo Lp").put("Lr").match.state
+    state = Table("Lr Lb Lg", "Ly Lo Lp", drops_result="lose").put("Lr").match.state  # so that nobody wrecks
     return state.with_changes(tower=stacked(Tower(), Placement(piece("Lr"), yaw_deg=yaw_deg)))
 
 

@@ -54,7 +54,8 @@ def test_a_pickled_set_keeps_every_number(study):
     for state in states:
         pieces = piece_set_from_data(json.loads(json.dumps(piece_set_to_data(released_piece_set(state)))))
         for old, new in zip(state.kinds, pieces.kinds, strict=True):
-            assert {**vars(new), "shape": None} == {**vars(old), "shape": None}
+            stored = {name: value for name, value in vars(old).items() if name != "shape"}
+            assert {name: getattr(new, name) for name in stored} == stored
             for name, value in vars(old.shape).items():
                 if name in ("parts", "poses"):
                     for was, now in zip(value, getattr(new.shape, name), strict=True):

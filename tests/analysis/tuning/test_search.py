@@ -65,7 +65,7 @@ def test_the_confirmation_shares_no_seed_with_the_search(tuned):
 def test_before_and_after_are_drawn(tuned):
     with style.offscreen():
         ax = plot_tuning(tuned)
-    drawn = [dots.get_xdata()[0] for dots, _, _ in ax.containers]
+    drawn = [dots.get_xdata()[0] for dots, _, _ in ax.containers[:-1]]  # the last is the band that is met
     assert drawn == pytest.approx(100 * tuned.to_frame()["estimate"][:2])
 
 
@@ -74,14 +74,14 @@ def test_an_interrupted_search_resumes_and_goes_the_same_way(tmp_path, monkeypat
     unbroken = tune(wide, tmp_path / "unbroken", workers=1)
     played = []
 
-    def counted(study, out=None, **options):
-        if out is None:
-            played.append(study)
-            if len(played) == 7:
-                raise KeyboardInterrupt
-        return sweep(study, out, **options)
+    def counted(study, *more, **options):
+        played.append(study)
+        if len(played) == 7:
+            raise KeyboardInterrupt
+        return run_study(study, *more, **options)
 
-    monkeypatch.setattr(search, "sweep", counted)
+    run_study = search.run_study
+    monkeypatch.setattr(search, "run_study", counted)
     with pytest.raises(KeyboardInterrupt):
         tune(wide, tmp_path / "broken", workers=1)
     resumed = tune(wide, tmp_path / "broken", workers=1)

@@ -5,7 +5,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from splash_sim.game.rules import Rules
 from splash_sim.study.games.seated_hands import hand_names
 from splash_sim.study.tables import SCHEMAS
 
@@ -26,6 +25,8 @@ def upgraded_table(stored: pa.Table | None, name: str, manifest: Mapping[str, An
     known = {"hands": "|".join(hand_names(hands, [hand["name"] for hand in hands])), "reruns": 0}
     columns = {name: [value] * len(stored) for name, value in known.items()}
     if "minutes" in schema.names:
+        from splash_sim.game.rules import Rules  # here, so that a Lighthouse study loads no physics
+
         rules, counts = Rules(), (stored[column].to_pylist() for column in ("turns", "collapses"))
         columns["minutes"] = [round(rules.minutes(*game), 3) for game in zip(*counts, strict=True)]
     for field in schema:
