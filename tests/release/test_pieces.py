@@ -61,6 +61,8 @@ def test_a_pickled_set_keeps_every_number(study):
                     for was, now in zip(value, getattr(new.shape, name), strict=True):
                         for key, item in vars(was).items():
                             assert repr(bits(getattr(now, key))) == repr(bits(item)), (name, key)
+                elif name == "parts_error":  # a primitive's is worked out again, and no verdict reads it
+                    assert new.shape.parts_error == pytest.approx(value, abs=1e-12)
                 else:
                     assert bits(getattr(new.shape, name)) == bits(value), name
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from splash_sim.game.rules import Rules
-
 
 def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
     if manifest["format_version"] > 1:
@@ -25,6 +23,8 @@ def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
 
 
 def _splash_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    from splash_sim.game.rules import Rules  # here, so that a Lighthouse study loads no physics
+
     rules = Rules().model_dump(mode="json") | settings["rules"]
     return settings | {
         "rules": rules,
