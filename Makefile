@@ -30,7 +30,14 @@ lint: $(VENV)/.installed-lint
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
+# PyPI has PyBullet's wheels only for Linux x86-64, up to Python 3.11.
+WARN_OF_COMPILE = @$(BIN)/python -c "import importlib.util, platform, sys; \
+	ready = sys.version_info < (3, 12) and (platform.system(), platform.machine()) == ('Linux', 'x86_64'); \
+	ready or importlib.util.find_spec('pybullet') or print( \
+	'pip must compile PyBullet here, which takes several minutes. docs/how-to/install.md has a quicker route.')"
+
 $(VENV)/.installed: pyproject.toml | $(BIN)/python
+	$(WARN_OF_COMPILE)
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
@@ -41,5 +48,6 @@ $(OLDEST)/.installed-oldest: pyproject.toml
 	touch $@
 
 $(VENV)/.installed-%: pyproject.toml | $(BIN)/python
+	$(WARN_OF_COMPILE)
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	touch $@

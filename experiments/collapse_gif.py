@@ -1,4 +1,4 @@
-"""Make the README's animation: `python experiments/collapse_gif.py`."""
+"""Make the manual's animation: `python experiments/collapse_gif.py`."""
 
 import math
 from itertools import count

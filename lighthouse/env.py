@@ -23,7 +23,7 @@ class LighthouseEnv(TableEnv):
     Action `3 * island` places the island's first colour or its light, `3 * island + 1` its second colour, and
     `3 * island + 2` robs it. The last action robs nobody. A co-operative game gives everyone 1 or -1. In the
     competitive game the winner gets 1 and the others share -1. An unfinished game is truncated, and gives 0.
-    The observation is laid out in docs/lighthouse.md.
+    The observation is laid out in docs/reference/agents.md.
     """
 
     def __init__(self, setup: SetupLike = None, render_mode: str | None = None) -> None:

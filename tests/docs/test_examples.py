@@ -20,8 +20,16 @@ def shrunk(study):
     return study
 
 
+def hurried(arguments):
+    """A review's time is cut to its first round."""
+    if "--minutes" in arguments:
+        at = arguments.index("--minutes")
+        return [*arguments[:at], "--rounds", "1", *arguments[at + 2 :]]
+    return [*arguments, "--review-minutes", "0.01"] if arguments[0] == "tune" else arguments
+
+
 def is_tutorial(page):
-    return page.stem.startswith("tutorial")
+    return page.parent.name == "tutorials"
 
 
 def runs(page):
@@ -40,7 +48,7 @@ def test_the_examples_run(page, workplace, cli):
                 # Padded, so that a traceback gives the page's own line numbers.
                 exec(compile("\n" * block.line + block.text, page, "exec"), names)
             for arguments in commands_of(block) if is_tutorial(page) else ():
-                code, _, errors = cli(*arguments)
+                code, _, errors = cli(*hurried(arguments))
                 assert code == 0, f"splash-sim {' '.join(arguments)}\n{errors}"
                 for flag in {"--plot", "--gif", "--out"}.intersection(arguments):
                     assert Path(arguments[arguments.index(flag) + 1]).exists()

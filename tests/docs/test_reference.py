@@ -58,7 +58,9 @@ def test_the_command_page_lists_each_commands_flags():
 
 @pytest.mark.parametrize("package", [splash_sim, splash_sim.plots, lighthouse], ids=lambda it: it.__name__)
 def test_every_public_name_imports_and_is_described(package):
-    pages = "".join(text_of(ROOT / "docs" / name) for name in ("api.md", "pictures.md", "lighthouse.md"))
+    pages = "".join(
+        text_of(ROOT / "docs/reference" / name) for name in ("api.md", "pictures.md", "lighthouse.md")
+    )
     quoted = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", pages))))
     assert set(package.__all__) - quoted == set()
     assert all(getattr(package, name) is not None for name in package.__all__)

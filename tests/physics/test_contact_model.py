@@ -85,7 +85,7 @@ def test_a_spinning_puck_slides_further(engine):
     thrown = replace(puck, velocity_mm_s=(300, 0, 0), spin_deg_s=(0, 0, math.degrees(40)))
     assert x > 1.2 * 300**2 / (2 * 0.4 * G)
     end = motion(Tower([thrown]), 0.2, engine=engine).frames[-1][0]
-    # PyBullet's cone does not turn the force quite against the slip; docs/validation.md gives the error.
+    # PyBullet's cone does not turn the force quite against the slip.
     error = {"pybullet": 0.07, "mujoco": 0.01}[engine]
     assert end.centre_mm[0] - puck.centre_mm[0] == pytest.approx(x, rel=error)
 

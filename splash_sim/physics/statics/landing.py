@@ -1,4 +1,4 @@
-"""The skip rule off a column: whether a release provably ends on its seat. See docs/statics.md."""
+"""The skip rule off a column: whether a release provably ends on its seat. See docs/reference/statics.md."""
 
 import math
 from dataclasses import replace

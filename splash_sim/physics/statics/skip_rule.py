@@ -1,4 +1,4 @@
-"""Whether a release needs no simulation. The argument is in docs/physics.md."""
+"""Whether a release needs no simulation. The argument is in docs/reference/physics.md."""
 
 import math
 
