@@ -9,7 +9,7 @@ from typing import Any
 # A change in one of these can change a game, so their versions are never mixed in one study.
 # The engine's version is part of each cell's physics.
 _DECISIVE = ("splash-sim", "numpy")
-_RECORDED = (*_DECISIVE, "pybullet", "numba", "scipy", "trimesh", "pyarrow", "pandas")
+_RECORDED = (*_DECISIVE, "pybullet", "numba", "scipy", "shapely", "highspy", "pyarrow", "pandas")
 
 
 @cache
