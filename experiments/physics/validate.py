@@ -1,6 +1,6 @@
 """Compare `--physics auto` with converged runs of both engines, on placements from real games.
 
-The default size takes about half an hour of CPU. Give --cache to keep the converged runs.
+The default size takes about 45 minutes of CPU. Give --cache to keep the converged runs.
 """
 
 import argparse
@@ -89,16 +89,19 @@ def main():
     groups["Nearer"] = sorted(set(range(len(cases))) - set(far))
     pairs = [(f"auto on {one}", f"converged {other}") for one in ENGINES for other in ENGINES]
     pairs.append(tuple(f"converged {engine}" for engine in ENGINES))
+    # Where one engine alone fells a whole tower, a few placements would swamp the mean.
+    sure = [at for at in range(len(cases)) if all(runs[f"converged {engine}"][at][0] for engine in ENGINES)]
     rows = [
         [
             one,
             other,
             *(agreement(runs[one], runs[other], chosen) for chosen in groups.values()),
             fallen_ratio(runs[one], runs[other]),
+            fallen_ratio(*([runs[name][at] for at in sure] for name in (one, other))),
         ]
         for one, other in pairs
     ]
-    print_table(["Run", "Against", *groups, "Mean fallen, and ratio"], rows)
+    print_table(["Run", "Against", *groups, "Mean fallen, and ratio", "Where both converged runs fall"], rows)
     print("Reruns:", {name: sum(reruns for *_, reruns in run) for name, run in runs.items()})
 
 

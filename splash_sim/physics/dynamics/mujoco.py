@@ -257,6 +257,6 @@ SPEC = EngineSpec(
     fine=Precision(softness=4, least_hz=4_000, most_hz=24_000, iterations=200),
     landing=Precision(softness=2, least_hz=2_000, most_hz=12_000, iterations=200),
     doubtful=Precision(softness=1, least_hz=600, most_hz=6_000, iterations=200),
-    toppling=Precision(softness=1, least_hz=1_000, most_hz=4_000, iterations=200),
+    toppling=Precision(softness=0.7, least_hz=600, most_hz=4_000, iterations=200),
     falling=Precision(softness=0.5, least_hz=400, most_hz=4_000, iterations=200),
 )

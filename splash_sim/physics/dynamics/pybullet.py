@@ -342,8 +342,8 @@ SPEC = EngineSpec(
     fine=Precision(softness=15, least_hz=12_000, most_hz=48_000, iterations=30),
     landing=Precision(softness=10, least_hz=8_000, most_hz=48_000, iterations=20),
     doubtful=Precision(softness=8, least_hz=3_000, most_hz=24_000, iterations=15),
-    toppling=Precision(softness=5, least_hz=2_000, most_hz=12_000, iterations=10),
-    falling=Precision(softness=4, least_hz=1_000, most_hz=12_000, iterations=10),
+    toppling=Precision(softness=3, least_hz=1_000, most_hz=12_000, iterations=8),
+    falling=Precision(softness=2.5, least_hz=600, most_hz=12_000, iterations=8),
 )
 
 
