@@ -47,13 +47,13 @@ def test_every_page_can_be_reached_from_the_readme():
 
 
 def test_the_command_page_lists_each_commands_flags():
-    shared, *sections = re.split(r"(?m)^## `([\w ]+)`$", text_of(ROOT / "docs/commands.md"))
+    shared, *sections = re.split(r"(?m)^## `([\w ]+)`$", text_of(ROOT / "docs/reference/commands.md"))
     described = dict(zip(sections[::2], sections[1::2], strict=True))
     for words, flags in command_flags().items():
         listed = set(re.findall(r"--[a-z-]+", shared + described[words[0]]))
         assert flags <= listed, words
     real = {"--help"}.union(*command_flags().values())
-    assert set(re.findall(r"--[a-z][a-z-]*", text_of(ROOT / "docs/commands.md"))) <= real
+    assert set(re.findall(r"--[a-z][a-z-]*", text_of(ROOT / "docs/reference/commands.md"))) <= real
 
 
 @pytest.mark.parametrize("package", [splash_sim, splash_sim.plots, lighthouse], ids=lambda it: it.__name__)
@@ -67,7 +67,7 @@ def test_every_public_name_imports_and_is_described(package):
 
 
 def test_the_code_map_names_real_files_and_every_package():
-    named = set(re.findall(r"`([\w./]+(?:\.pyi?|/))`", text_of(ROOT / "docs/code-map.md")))
+    named = set(re.findall(r"`([\w./]+(?:\.pyi?|/))`", text_of(ROOT / "docs/how-to/contribute.md")))
     folders = [ROOT, ROOT / "splash_sim"]
     assert [name for name in named if not any((folder / name).exists() for folder in folders)] == []
     packages = {
