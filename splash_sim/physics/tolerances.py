@@ -99,6 +99,7 @@ RECOVERING_CARRY = 1.3  # a load swings as far as its speed carries it in this m
 RECOVERING_SWING_MM = 0.5  # a swing this small is safe to predict, however small the margin
 TOPPLING_MM = 0.5  # a load that its speed will carry this far past its edge is going over
 NEAR_MM = 0.1  # pieces that the engine leaves this near each other rest on each other
+SAG_MM = 1.0  # a coarse step may leave a piece sunk this far into its support, and it is lifted out
 CREEP_MM = 0.1  # a smaller slip is the engine's error, and is undone
 CREEP_RAD = math.radians(1)  # likewise a smaller turn
 LEVEL_RAD = math.radians(1)  # a smaller lean is the engine's sag, and the piece is laid level

@@ -186,3 +186,8 @@ def test_a_wheel_that_rolls_off_a_thin_tile_is_not_followed_across_the_table():
     x, y, _ = np.cross(wheel.shape.poses[rolling].rotation[:, 2], UP)
     verdict, film = Judge().film(tower, Placement(wheel, rolling, velocity_mm_s=(300 * x, 300 * y)))
     assert verdict.fallen == ("wheel",) and film.decided_frames * film.step_s < 0.5
+
+
+def test_a_piece_that_an_engine_leaves_sunk_is_lifted_out_with_its_load():
+    sunk = Tower([block(f"c{at}", (10, 10, 10), (at, 0, z)) for at, z in enumerate((5, 14.7, 24.5))])
+    assert [body.position[2] for body in in_true_contact(sunk, (), 1.0).bodies] == pytest.approx([5, 15, 25])

@@ -2,24 +2,21 @@
 
 import ast
 import copy
-import hashlib
 import inspect
 import re
-import sys
-import traceback
 from collections.abc import Mapping
 from pathlib import Path
-from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 from splash_sim.core.errors import InputError, match_name, plain_name
-from splash_sim.core.files import PathLike, read_text
+from splash_sim.core.files import PathLike
 from splash_sim.game.strategies.base import Random, Strategy, parameters_of
 from splash_sim.game.strategies.careful import Careful
 from splash_sim.game.strategies.knocker import Knocker
 from splash_sim.game.strategies.planning.planner import Planner
 from splash_sim.game.strategies.saboteur import Saboteur
 from splash_sim.game.strategies.trapper import Trapper
+from splash_sim.hands.class_files import class_in_file
 
 STRATEGIES: dict[str, type[Strategy]] = {
     "random": Random,
@@ -31,7 +28,6 @@ STRATEGIES: dict[str, type[Strategy]] = {
 }
 
 StrategySource = str | Mapping[str, Any] | type[Strategy] | Strategy
-Base = TypeVar("Base")
 
 _CALL = re.compile(r"(?P<name>.*\.py:\w+|[^()]*?)\s*(?P<arguments>\(.*\))?", re.DOTALL | re.IGNORECASE)
 
@@ -115,47 +111,6 @@ def _find_class(name: str, folder: Path) -> type[Strategy]:
     if ":" in name or name.lower().endswith(".py"):
         return class_in_file(name, folder, Strategy)
     return STRATEGIES[match_name("strategy", name, STRATEGIES)]
-
-
-def class_in_file(name: str, folder: Path, base: type[Base]) -> type[Base]:
-    """The subclass of `base` that "file.py:Class" names."""
-    if name.lower().endswith(".py"):
-        raise InputError(f"strategy {name!r}: name the class too, as in {name}:MyStrategy")
-    file, _, wanted = name.rpartition(":")
-    members = vars(_run_file(folder / file))
-    classes = {
-        key: value
-        for key, value in members.items()
-        if isinstance(value, type) and issubclass(value, base) and value is not base
-    }
-    if wanted in members and wanted not in classes:
-        package = base.__module__.partition(".")[0]
-        raise InputError(f"{folder / file}: {wanted} should be a subclass of {package}.{base.__name__}")
-    try:
-        return classes[match_name("strategy class", wanted, classes)]
-    except InputError as error:
-        raise InputError(f"{folder / file}: {error}") from None
-
-
-def _run_file(path: Path) -> ModuleType:
-    """The file as a module. It is named for its text, so an edited file is run afresh."""
-    text = read_text(path)
-    name = "_strategy_file_" + hashlib.sha256(f"{path.resolve()}\n{text}".encode()).hexdigest()[:12]
-    if name not in sys.modules:
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path.resolve())
-        # As for a script, the modules beside it can be imported.
-        sys.path.insert(0, home := str(path.resolve().parent))
-        try:
-            exec(compile(text, module.__file__, "exec"), vars(module))
-        except Exception as error:
-            del sys.modules[name]
-            frames = traceback.extract_tb(error.__traceback__)
-            place = "".join([f", line {at.lineno}" for at in frames if at.filename == module.__file__][-1:])
-            raise InputError(f"{path}{place}: {type(error).__name__}: {error}") from error
-        finally:
-            sys.path.remove(home)
-    return sys.modules[name]
 
 
 def _build(kind: type[Strategy], name: str, *layers: Mapping[str, Any]) -> Strategy:

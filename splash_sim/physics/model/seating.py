@@ -20,6 +20,7 @@ from splash_sim.physics.tolerances import (
     NEAR_MM,
     NESTLING_RAD,
     PIVOT_RAD,
+    SAG_MM,
     SEATED_MM,
 )
 
@@ -61,7 +62,7 @@ def in_true_contact(tower: Tower, settled: Sequence[Body], scale: float) -> Towe
         body = bodies[index]
         if moved or body not in settled:
             lift = lift_to_clear(body, below, NEAR_MM * scale / 2)
-            if abs(lift) <= 2 * NEAR_MM * scale:
+            if -2 * NEAR_MM <= lift / scale <= SAG_MM:
                 if abs(lift) > KNIFE_EDGE_MM:
                     body = Body(body.piece, body.position + lift * UP, body.rotation)
                 if seat := find_seat(body, below, NESTLING_RAD):
