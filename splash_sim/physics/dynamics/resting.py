@@ -58,21 +58,23 @@ def what_stands(
         return _seated(tower, scenario)
     whole = scenario.spine or tower
     left = _seated(whole.remnant(tidy[index] for index in sorted(tidy)), scenario)
-    if left.column is None and _overlap_mm(left) > NEAR_MM * scenario.scale / 2:
+    if overlap_mm(left) > NEAR_MM * scenario.scale / 2:
         # Between steep faces, undoing a small move can push one piece into another.
         as_left = _seated(whole.remnant(now[index] for index in sorted(now)), scenario)
-        return min(left, as_left, key=_overlap_mm)
+        return min(left, as_left, key=overlap_mm)
     return left
 
 
-def _overlap_mm(tower: Tower) -> float:
+def overlap_mm(tower: Tower) -> float:
+    if tower.column is not None:
+        return 0.0
     return max((contact.depth_mm for contact in tower.contacts), default=0.0)
 
 
 @lru_cache(maxsize=4)
 def _seated(tower: Tower, scenario: Scenario) -> Tower:
     """`tower` in exact contact, if that lets statics judge it."""
-    if tower.column is not None or (_overlap_mm(tower) <= REACH_MM and stands(tower)):
+    if tower.column is not None or (overlap_mm(tower) <= REACH_MM and stands(tower)):
         return tower
     exact = in_true_contact(tower, scenario.before.bodies if scenario.before else (), scenario.scale)
     return exact if stands(exact) is not False or is_unstable(exact) else tower

@@ -6,11 +6,12 @@ from typing import TypeVar
 from splash_sim.physics.dynamics.energy import EnergyGain
 from splash_sim.physics.dynamics.engine import SimulationError
 from splash_sim.physics.dynamics.fall_rule import FallRule
+from splash_sim.physics.dynamics.resting import overlap_mm
 from splash_sim.physics.dynamics.run import Method, Run, Watcher
 from splash_sim.physics.dynamics.scene import open_scene
 from splash_sim.physics.dynamics.stopping import Ending, Outcome
 from splash_sim.physics.model.scenario import Scenario
-from splash_sim.physics.tolerances import LONGEST_RUN_TICKS, RERUN_REFINEMENTS
+from splash_sim.physics.tolerances import LONGEST_RUN_TICKS, NEAR_MM, RERUN_REFINEMENTS
 
 Result = TypeVar("Result")
 
@@ -40,6 +41,9 @@ def simulate(
                 elif len(run.down) == len(scenario.starts) or (first_fall and run.down):
                     return run.down, scenario.tower.with_bodies(())
                 elif outcome := ending.look():
+                    sunk = overlap_mm(outcome[1]) > NEAR_MM * scenario.scale / 2
+                    if sunk and refinement < RERUN_REFINEMENTS[-1]:
+                        raise EnergyGain("it left pieces overlapping, and parting them would make energy")
                     return outcome
         raise SimulationError(
             f"the pieces were still moving after {run.ticks * run.tick_s:.3g} simulated seconds"
