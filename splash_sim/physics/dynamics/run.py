@@ -25,6 +25,7 @@ from splash_sim.physics.tolerances import (
     GRAVITY_MM_S2,
     LANDING_TICKS,
     RETIRING_MM_S,
+    SHORT_TOWER_PIECES,
     SLOW_TO_SETTLE_TICKS,
 )
 
@@ -178,7 +179,7 @@ class Run:
         elif self.down:
             precision = engine.falling
         elif self.doomed:
-            precision = engine.toppling
+            precision = engine.landing if len(tower) <= SHORT_TOWER_PIECES else engine.toppling
         else:
             precision = engine.landing if ticks < self.flight_ticks + LANDING_TICKS else engine.doubtful
         free = [tower.bodies[at] for at in tower.upwards if at not in pinned and at not in self.down]

@@ -90,10 +90,12 @@ class Ending:
     def _quench(self) -> None:
         """Stop what has rocked to and fro without falling, at the bottom of its swing."""
         run, swings = self._run, self._swings
-        if swings.passed_peak(run.energy.kinetic, run.states[:, SPIN]):
-            proved = run.method.short_cuts.quenching and swings.count >= QUENCH_SWINGS
-            if run.ticks > (run.flight_ticks + EARLIEST_QUENCH_TICKS if proved else QUENCH_TICKS):
-                run.push(run.moving, -run.states[run.moving, VELOCITY.start :])
+        peaked = swings.passed_peak(run.energy.kinetic, run.states[:, SPIN])
+        proved = run.method.short_cuts.quenching and swings.count >= QUENCH_SWINGS
+        due = run.ticks > (run.flight_ticks + EARLIEST_QUENCH_TICKS if proved else QUENCH_TICKS)
+        # A glide with no friction has no swing, and would never end.
+        if due and (peaked or run.ticks % QUENCH_TICKS == 0):
+            run.push(run.moving, -run.states[run.moving, VELOCITY.start :])
 
     def _fate(self) -> int:
         """Of what is left, if that is a column. To be recovering, it must be nearly upright."""

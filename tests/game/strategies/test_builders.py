@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from splash_sim import load_hand
 from splash_sim.game.footprints import footings
 from splash_sim.game.play import play
 from splash_sim.game.strategies import View, make_strategy
@@ -112,6 +113,17 @@ def test_a_gap_in_the_top_is_no_room_to_build_on():
         assert 4 * np.prod(footing.top_mm) == pytest.approx(sum(map(polygons.area, pose.tops)), rel=1e-3)
 
 
-def test_a_knocker_takes_the_base_that_a_saboteur_stood_on_end():
-    game = play(strategies="saboteur,knocker", hand="perfect")
-    assert game.winners == (1,) and not game.steps[1].after.tower.bodies
+@pytest.mark.parametrize(
+    ("knocker", "takes"), [("knocker", False), ("knocker(overhang=0.5,turn_deg=45)", True)]
+)
+def test_a_knock_takes_a_frail_base_as_often_as_in_the_other_engine_converged(knocker, takes):
+    step = play(strategies=['knocker(base="frail")', knocker], hand="perfect", rules={"max_turns": 2}).steps[
+        1
+    ]
+    hand, rng = load_hand("adult"), np.random.default_rng(0)
+    releases = [hand.release(step.placement, step.tower, rng) for _ in range(30)]
+    ours, theirs = (
+        sum(not judge.place(step.tower, release).tower.bodies for release in releases)
+        for judge in (Judge(), Judge("bullet", engine="mujoco"))
+    )
+    assert abs(ours - theirs) <= 5 and (ours > 3) == takes

@@ -155,7 +155,14 @@ def test_it_wins_the_race_to_run_out_where_no_hand_shakes():
     assert wilson(won, 20)[0] > 0.5
 
 
-def test_it_knocks_a_frail_base_over_where_that_wins_the_race():
+@pytest.fixture
+def slender_stick(monkeypatch):
+    """The boxed stick on end is seldom knocked over."""
+    slender = load_pieces().with_changes("stick", "size", [40, 3, 3])
+    monkeypatch.setitem(BOXED, "stick_red", slender.piece("stick"))
+
+
+def test_it_knocks_a_frail_base_over_where_that_wins_the_race(slender_stick):
     # Seat 0 is a drop from winning, so seat 1 must leave it nothing to fell.
     state = Table("tr Lr Lb Lg", "Ly Lo sr sb").put("tr").match.state
     tower = stacked(Tower(), Placement(piece("tr"), 1, x_mm=30, yaw_deg=50))
@@ -166,7 +173,7 @@ def test_it_knocks_a_frail_base_over_where_that_wins_the_race():
 
 
 @pytest.mark.parametrize(("drops", "frail"), [((1, 0), False), ((0, 0), True)])
-def test_it_lays_a_firm_base_when_it_leads_and_a_frail_one_when_it_trails(drops, frail):
+def test_it_lays_a_firm_base_when_it_leads_and_a_frail_one_when_it_trails(drops, frail, slender_stick):
     table = Table("tr pr Lr Lb Lg", "Ly Lo Lp sr sb")
     table.match.state = table.match.state.with_changes(drops=drops)
     assert (decide(table, 4096).resting_pose.tipping_deg < 20) == frail
