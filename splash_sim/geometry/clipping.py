@@ -63,6 +63,13 @@ def clip(polygon: Floats, count: int, window: Floats, scale: float, x: float, y:
     return count
 
 
+def common_part(polygon: Floats, window: Floats) -> Floats:
+    """What of `polygon` lies in `window`. Nothing does, if that encloses no area."""
+    work = buffers(2)
+    work[0, : len(polygon)] = polygon
+    return work[0, : clip(work[0], len(polygon), window, 1.0, 0.0, 0.0, work[1]) if len(window) > 2 else 0]
+
+
 @compiled
 def nearest_edge(polygon: Floats, count: int, x: float, y: float) -> tuple[float, float, float]:
     """The distance from (x, y) to the boundary, negative outside, and the nearest point on it."""

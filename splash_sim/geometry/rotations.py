@@ -7,6 +7,12 @@ import numpy as np
 from splash_sim.geometry.arrays import Floats
 
 
+def cross(one: Floats, other: Floats) -> Floats:
+    """Of two single vectors, for which NumPy's takes twenty times as long."""
+    (a, b, c), (x, y, z) = one.tolist(), other.tolist()
+    return np.array([b * z - c * y, c * x - a * z, a * y - b * x])
+
+
 def yaw_matrix(radians: float) -> Floats:
     cos, sin = math.cos(radians), math.sin(radians)
     return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])

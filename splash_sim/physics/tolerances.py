@@ -23,6 +23,7 @@ BALANCED_SHARE = 1e-7  # the unbalanced share of a weight that counts as none: H
 FRICTION_CONE_SIDES = 8  # the pyramid round a friction cone is then at most 8% too wide
 FARTHEST_SHIFT_MM = 1e4  # keeps the programme of shifts bounded
 MOST_PROBES = 40  # programmes spent on the polygon of shifts; its nearest edge is found first
+AIM_MM = 0.05  # a region to aim at is found this exactly: far finer than any hand
 WEDGED_GRIPS = (1.0, 0.7, 0.4, 0.1)  # an engine may hold a wedged tower, so friction is scaled down in turn
 
 # Curves

@@ -1,5 +1,6 @@
 """Whether a tower at rest stays at rest: in closed form for a column, and by linear programme otherwise."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -13,7 +14,8 @@ from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.bases import parts_of
 from splash_sim.physics.statics.chain import chain_of
 from splash_sim.physics.statics.column import survey
-from splash_sim.physics.statics.programme import Equilibrium, Pushes
+from splash_sim.physics.statics.equilibrium import Equilibrium
+from splash_sim.physics.statics.pushes import Pushes
 from splash_sim.physics.statics.stability import Stability, rolls_freely, stability_of
 from splash_sim.physics.tolerances import KNIFE_EDGE_MM, LEVEL_SLOPE, SURE_MARGIN_MM
 
@@ -90,14 +92,11 @@ def stands(tower: Tower) -> bool | None:
     if (curved := _stability(tower)) is not None and not curved.stable:
         return curved.stable
     if curved is not None or not rolls_freely(tower):
-        chain = chain_of(tower)
-        if chain is not None and survey(*chain.arrays, 0.0, 0.0)[0] > SURE_MARGIN_MM:
-            return True
-        if any(Equilibrium(tower, pushes).holds(SURE_MARGIN_MM) for pushes in trusted_pushes(tower)):
+        if any(balance.holds(SURE_MARGIN_MM) for balance in trusted_balances(tower)):
             return True
     if _rests_on_true_curve(tower):
         return True
-    return None if mechanism(tower) is None else False
+    return None if _balance(tower, Pushes.POSSIBLE).holds() else False
 
 
 def is_unstable(tower: Tower) -> bool:
@@ -139,24 +138,22 @@ def _by_chain(tower: Tower) -> Statics | None:
 def analyse_by_programme(tower: Tower) -> Statics:
     """Whether the forces can balance, without the short cuts for columns, and without regard to stability."""
     margin = weakest = None
-    for pushes in trusted_pushes(tower):
-        if (found := Equilibrium(tower, pushes).margin()) and (margin is None or found[0] > KNIFE_EDGE_MM):
+    for balance in trusted_balances(tower):
+        if (found := balance.margin()) and (margin is None or found[0] > KNIFE_EDGE_MM):
             margin, contact = found
             weakest = _named(tower, contact.lower, contact.upper, contact.points)
             if margin > KNIFE_EDGE_MM:
                 return Statics(True, margin, weakest)
-    if _mechanism_by_programme(tower) is None:
+    if _balance(tower, Pushes.POSSIBLE).holds():
         return Statics(None, margin, weakest)
-    return Statics(False, margin, weakest, Equilibrium(tower, Pushes.WEDGING).mechanism() is None)
+    return Statics(False, margin, weakest, Equilibrium(tower, Pushes.WEDGING).holds())
 
 
-def trusted_pushes(tower: Tower) -> list[Pushes]:
-    """The forces that prove a balance. Level faces need no friction, so there it is not relied on."""
-    sloped = any(
-        contact.slope > LEVEL_SLOPE and not (contact.is_flat and not contact.supports)
-        for contact in tower.contacts
-    )
-    return [Pushes.SURE, Pushes.BEARING] if sloped else [Pushes.SURE]
+def trusted_balances(tower: Tower) -> Iterator[Equilibrium]:
+    """Under the forces that prove a balance. Level faces need no friction, so there it is not relied on."""
+    yield _balance(tower, Pushes.SURE)
+    if any(one.slope > LEVEL_SLOPE and (one.supports or not one.is_flat) for one in tower.contacts):
+        yield _balance(tower, Pushes.BEARING)
 
 
 def _stability(tower: Tower) -> Stability | None:
@@ -169,19 +166,20 @@ def _rests_on_true_curve(tower: Tower) -> bool:
     exact = any(contact.rolling is not None and not contact.faceted for contact in tower.contacts)
     if curved is None or not (exact and curved.stable and curved.at_rest):
         return False
-    return curved.grips or Equilibrium(tower, Pushes.BEARING).mechanism() is None
+    return curved.grips or _balance(tower, Pushes.BEARING).holds()
 
 
-@lru_cache(maxsize=8)
-def _mechanism_by_programme(tower: Tower) -> Floats | None:
-    return Equilibrium(tower, Pushes.POSSIBLE).mechanism()
+@lru_cache(maxsize=16)
+def _balance(tower: Tower, pushes: Pushes) -> Equilibrium:
+    return Equilibrium(tower, pushes)
 
 
 def mechanism(tower: Tower) -> Floats | None:
     """A way for a tower that cannot stand to start falling: (n, 6) velocities and spins, at any scale."""
     if (column := tower.column) is None:
         curved = _stability(tower)
-        return _mechanism_by_programme(tower) if curved is None or curved.falls is None else curved.falls
+        falls = None if curved is None else curved.falls
+        return Equilibrium(tower, Pushes.POSSIBLE).mechanism() if falls is None else falls
     margin, row, _ = survey(*column.arrays, 0.0, 0.0)
     if margin >= 0:
         return None

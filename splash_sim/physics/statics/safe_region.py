@@ -8,7 +8,7 @@ import numpy as np
 
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
-from splash_sim.geometry.clipping import area_and_centre, buffers, clip, nearest_edge
+from splash_sim.geometry.clipping import area_and_centre, buffers, common_part, nearest_edge
 from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.column import profile_of
@@ -16,10 +16,9 @@ from splash_sim.physics.model.decks import Deck, decks_of, hollows_of
 from splash_sim.physics.model.placement import Placement, set_down
 from splash_sim.physics.model.seating import find_seat
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.analysis import stands, trusted_pushes
+from splash_sim.physics.statics.analysis import stands, trusted_balances
 from splash_sim.physics.statics.chain import chain_of
 from splash_sim.physics.statics.column import cut_to_balance, survey
-from splash_sim.physics.statics.programme import Equilibrium
 from splash_sim.physics.tolerances import (
     LEVEL_RAD,
     MOST_HOLLOWS,
@@ -151,7 +150,7 @@ def _seat_on(deck: Deck, tower: Tower, piece: Piece, number: int, yaw_deg: float
         if low >= high:
             return _NO_SEAT
         strip = np.array([[low, -_WIDE_MM], [high, -_WIDE_MM], [high, _WIDE_MM], [low, _WIDE_MM]])
-        region = _common(region, deck.gap[0] + strip @ np.array([along, (-along[1], along[0])]))
+        region = common_part(region, deck.gap[0] + strip @ np.array([along, (-along[1], along[0])]))
     # In turning to a slope, its centre of mass moves downhill.
     region = _balancing(tower, piece.mass_g, region) - height * deck.normal[:2]
     tipping = height * math.tan(math.radians(pose.tipping_deg) - lean) if pose.feet else math.inf
@@ -175,7 +174,7 @@ def _seat_in_hollow(tower: Tower, piece: Piece, pose: int, yaw_deg: float, frict
             )
             # Two lines or points of contact may enclose nothing, and a hollow takes in what lands near.
             around = (feet[:, None] + _TABLE_MM * NEAR_MM / _TABLE_MM.max()).reshape(-1, 2)
-            region = _balancing(tower, piece.mass_g, _common(shadow, polygons.hull(around)))
+            region = _balancing(tower, piece.mass_g, common_part(shadow, polygons.hull(around)))
             if (clearance := _clearance(region)) > 0:
                 return _Seat(region, clearance, yaw_deg)
     return _NO_SEAT
@@ -202,32 +201,25 @@ def _clearance(region: Floats) -> float:
     return nearest_edge(region, len(region), x, y)[0] if area > 0 else NOWHERE_MM
 
 
-def _common(polygon: Floats, window: Floats) -> Floats:
-    work = buffers(2)
-    work[0, : len(polygon)] = polygon
-    return work[0, : clip(work[0], len(polygon), window, 1.0, 0.0, 0.0, work[1]) if len(window) > 2 else 0]
-
-
 def _balancing(tower: Tower, mass_g: float, region: Floats) -> Floats:
     """The part of `region` over which the top piece can bear that mass."""
+    if len(region) < 3:
+        return region[:0]
     if (column := tower.column) is not None:
         arrays = column.arrays
     elif (chain := chain_of(tower)) and chain.is_whole and tower.bodies[chain.order[-1]] is tower.top:
         arrays = chain.arrays
     else:
         assert tower.top is not None
-        return _common(region, balance_by_programme(tower, tower.top, mass_g))
+        return bearable_part(tower, tower.top, mass_g, region)
     work = buffers(2)
     work[0, : len(region)] = region
     return work[0, : cut_to_balance(*arrays, mass_g, work[0], len(region), work[1])]
 
 
-@lru_cache(maxsize=64)
-def balance_by_programme(tower: Tower, bearer: Body, mass_g: float) -> Floats:
-    """The polygon over which `bearer` can take that mass, however far it reaches."""
-    added = np.array([mass_g * (body is bearer) for body in tower.bodies])
-    for pushes in trusted_pushes(tower):
-        if len(shifts := Equilibrium(tower, pushes, added).shifts()) > 2:
+def bearable_part(tower: Tower, bearer: Body, mass_g: float, region: Floats) -> Floats:
+    """The part of `region` over which `bearer` can take that mass."""
+    for balance in trusted_balances(tower):
+        if len(found := balance.places_for(tower.bodies.index(bearer), mass_g, region)) > 2:
             break
-    places: Floats = shifts + bearer.centre_mm[:2]
-    return places
+    return found

@@ -25,12 +25,11 @@ from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import stands
 from splash_sim.physics.statics.bases import base_of, parts_of
 from splash_sim.physics.statics.column import cut_to_balance
-from splash_sim.physics.statics.safe_region import balance_by_programme, safe_region, sole_of
-from splash_sim.physics.tolerances import LEAST_AREA_MM2, LEVEL_MM
+from splash_sim.physics.statics.safe_region import bearable_part, safe_region, sole_of
+from splash_sim.physics.tolerances import AIM_MM, LEAST_AREA_MM2, LEVEL_MM
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import RestingPose
 
-_AIM_TOLERANCE_MM = 0.05  # of the search for a region's middle: far finer than any hand
 _BRIDGE_SHARES = (1.0, 0.8, 0.6, 0.4, 0.2)  # a bridge's region is shrunk by each until its corners hold
 
 
@@ -78,7 +77,7 @@ def best_sites(tower: Tower, piece: Piece, pose: int, yaw_deg: float, count: int
     def could_count(region: Polygon) -> bool:
         left, low, right, high = region.bounds
         most = min(math.sqrt(region.area / math.pi), (right - left) / 2, (high - low) / 2)
-        return len(sites) < count or most > sites[-1].clearance_mm + _AIM_TOLERANCE_MM
+        return len(sites) < count or most > sites[-1].clearance_mm + AIM_MM
 
     for yaw in dict.fromkeys([yaw_deg, yaw_deg if across is None else across]):
         placement = Placement(piece, pose, yaw_deg=yaw)
@@ -102,11 +101,11 @@ def _bridging_yaw_deg(tower: Tower, pose: RestingPose) -> float | None:
 
 
 def _site(tower: Tower, region: Polygon, placement: Placement) -> Site | None:
-    radius = shapely.maximum_inscribed_circle(region, _AIM_TOLERANCE_MM)
+    radius = shapely.maximum_inscribed_circle(region, AIM_MM)
     (x, y), clearance = radius.coords[0], radius.length
     # Along a strip any point is as clear as the middle, but the middle is the one to aim at.
     middle = region.centroid
-    if region.contains(middle) and (own := region.boundary.distance(middle)) >= clearance - _AIM_TOLERANCE_MM:
+    if region.contains(middle) and (own := region.boundary.distance(middle)) >= clearance - AIM_MM:
         x, y, clearance = middle.x, middle.y, own
     # A piece on legs may straddle what its centre is over.
     if len(placement.resting_pose.feet) > 1 and not stands(
@@ -176,13 +175,14 @@ def _bearing(tower: Tower, deck: _Deck, mass_g: float) -> BaseGeometry:
     if deck.body is base_of(tower):
         return deck.face
     part = next(part for part in parts_of(tower) if deck.body in part.bodies)
+    face = polygons.hull(shapely.get_coordinates(deck.face))
     if (column := part.column) is None:
-        return deck.face.intersection(_polygon(balance_by_programme(part, deck.body, mass_g)))
+        return _polygon(bearable_part(part, deck.body, mass_g, face))
     # What lies higher in the column weighs on the deck's piece as if it were part of it.
     row, loads = part.upwards.index(part.bodies.index(deck.body)), column.loads.copy()
     loads[row, [X, Y]] = np.average(loads[row:, [X, Y]], axis=0, weights=loads[row:, MASS])
     loads[row, MASS] = loads[row:, MASS].sum()
-    work, face = buffers(2), polygons.hull(shapely.get_coordinates(deck.face))
+    work = buffers(2)
     work[0, : len(face)] = face
     count = cut_to_balance(
         loads, column.contacts, column.corners, row + 1, mass_g, work[0], len(face), work[1]

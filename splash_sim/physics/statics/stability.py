@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.rotations import cross
 from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.model.contacts import Contact
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.programme import Equilibrium, Pushes
+from splash_sim.physics.statics.equilibrium import Equilibrium
+from splash_sim.physics.statics.pushes import Pushes
 from splash_sim.physics.tolerances import (
     CURVE_DOUBT,
     FACET_RAD,
@@ -20,6 +22,8 @@ from splash_sim.physics.tolerances import (
     SAME_CURVE_COSINE,
     TOUCH_MM,
 )
+
+_CROSSED_AXES = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(3, 9)
 
 
 class Stability(NamedTuple):
@@ -38,7 +42,7 @@ def rolls_freely(tower: Tower) -> bool:
 
 @lru_cache(maxsize=32)
 def _rolls_freely(tower: Tower) -> bool:
-    bearing = [contact for contact in tower.contacts if contact.supports]
+    bearing = [contact for contact in _loose_contacts(tower).values() if contact.supports]
     shares = [np.ones(len(contact.points)) for contact in bearing]
     return bool(bearing) and bool(_Rolling(tower, _on_true_curves(bearing, shares)).modes.size)
 
@@ -46,20 +50,19 @@ def _rolls_freely(tower: Tower) -> bool:
 @lru_cache(maxsize=32)
 def stability_of(tower: Tower) -> Stability | None:
     """None if no balance is found, even with each curve rolled a little."""
-    balances = (
-        Equilibrium(tower, pushes, roll_rad=RESTING_ROLL_RAD) for pushes in (Pushes.SURE, Pushes.BEARING)
-    )
-    if (balance := next((one for one in balances if one.mechanism() is None), None)) is None:
+    balances = (Equilibrium(tower, pushes, RESTING_ROLL_RAD) for pushes in (Pushes.SURE, Pushes.BEARING))
+    if (balance := next((one for one in balances if one.holds()), None)) is None:
         return None
-    every = zip(tower.contacts, balance.forces(), strict=True)
+    masses, loose = np.array([body.piece.mass_g for body in tower.bodies]), _loose_contacts(tower)
+    found = balance.forces(set(loose))
+    every = ((contact, found[number] / masses.mean()) for number, contact in loose.items())
     bearing = [(contact, own) for contact, own in every if contact.supports or own.any()]
     shares = [own @ contact.normal for contact, own in bearing]
     contacts = _on_true_curves([contact for contact, _ in bearing], shares)
     rolling = _Rolling(tower, contacts)
     if not rolling.modes.size:
         return Stability(True, at_rest=True)
-    masses = np.array([body.piece.mass_g for body in tower.bodies])
-    weight = np.outer(masses / masses.mean(), [0, 0, -1, 0, 0, 0]).ravel()
+    weight = np.outer(masses[rolling.bodies] / masses.mean(), [0, 0, -1, 0, 0, 0]).ravel()
     forces = rolling.balanced(np.concatenate([own for _, own in bearing]), weight)
     slope = rolling.modes.T @ weight
     # Against each mode's own inertia, stiffness is alike for light pieces and heavy ones.
@@ -71,7 +74,9 @@ def stability_of(tower: Tower) -> Stability | None:
         way *= math.copysign(
             1, slope @ ways[:, 0] if abs(slope @ ways[:, 0]) > 1e-12 else way[np.abs(way).argmax()]
         )
-        return Stability(False, way.reshape(-1, 6) / np.repeat([1, rolling.length_mm], 3))
+        falls = np.zeros((len(tower), 6))
+        falls[rolling.bodies] = way.reshape(-1, 6) / np.repeat([1, rolling.length_mm], 3)
+        return Stability(False, falls)
     stiffness, ways = np.linalg.eigh(rolling.stiffness(forces, 1 - CURVE_DOUBT))
     if stiffness[0] < -lightest:
         return Stability(None)
@@ -80,11 +85,26 @@ def stability_of(tower: Tower) -> Stability | None:
     at_rest = np.abs(slope @ ways) <= np.maximum(stiffness, 0) * RESTING_ROLL_RAD * rolling.length_mm + slack
     totals = [own.sum(axis=0) for own in rolling.by_contact(forces)]
     grips = all(
-        math.hypot(*np.cross(total, contact.normal))
+        math.hypot(*cross(total, contact.normal))
         <= tower.friction_at(contact) * (total @ contact.normal) + 1e-9
         for contact, total in zip(contacts, totals, strict=True)
     )
     return Stability(True, None, bool(at_rest.all()), grips)
+
+
+@lru_cache(maxsize=32)
+def _held(tower: Tower) -> set[int]:
+    """The table, and each body that lies on a patch of one that is held. None of them can roll."""
+    held = {TABLE}
+    for contact in sorted(tower.contacts, key=lambda one: one.points[0, 2]):
+        if contact.lower in held and contact.upper not in held and contact.supports and contact.is_flat:
+            held.add(contact.upper)
+    return held
+
+
+def _loose_contacts(tower: Tower) -> dict[int, Contact]:
+    held = _held(tower)
+    return {number: one for number, one in enumerate(tower.contacts) if not held.issuperset(one[:2])}
 
 
 def _on_true_curves(contacts: list[Contact], shares: list[Floats]) -> list[Contact]:
@@ -111,24 +131,30 @@ def _on_true_curves(contacts: list[Contact], shares: list[Floats]) -> list[Conta
     return narrowed
 
 
+def _crossed(vectors: Floats) -> Floats:
+    """For each vector, the rows of its cross products with the axes."""
+    return (vectors @ _CROSSED_AXES).reshape(*vectors.shape, 3)
+
+
 class _Rolling:
-    """Motions are six numbers a piece: a shift, and a turn times `length_mm`. `modes` slip at no contact."""
+    """Motions are a shift, and a turn times `length_mm`, for each of `bodies`. `modes` slip at no contact."""
 
     def __init__(self, tower: Tower, contacts: list[Contact]) -> None:
-        self._contacts, self._size = contacts, len(tower)
+        self.bodies = [body for body in range(len(tower)) if body not in _held(tower)]
+        self._contacts, self._size = contacts, len(self.bodies)
+        rows = {body: row for row, body in enumerate(self.bodies)}
+        self._pairs = [(rows.get(one.upper, TABLE), rows.get(one.lower, TABLE)) for one in contacts]
         self.length_mm = max(float(body.piece.shape.extent_mm.max()) for body in tower.bodies)
         counts = [len(contact.points) for contact in contacts]
         self._cuts = np.cumsum(counts)[:-1]
         points = np.concatenate([contact.points for contact in contacts])
-        centres = np.array([*(body.centre_mm for body in tower.bodies), np.zeros(3)])
-        self._ends = np.repeat([(contact.upper, contact.lower) for contact in contacts], counts, axis=0).T
+        centres = np.array([*(tower.bodies[body].centre_mm for body in self.bodies), np.zeros(3)])
+        self._ends = np.repeat(self._pairs, counts, axis=0).T
         self._arms = points - centres[self._ends]
         slips = np.zeros((len(points), self._size + 1, 3, 6))
         for bodies, arms, sign in zip(self._ends, self._arms, (1, -1), strict=True):
             slips[np.arange(len(points)), bodies, :, :3] = sign * np.eye(3)
-            slips[np.arange(len(points)), bodies, :, 3:] = (
-                sign * np.cross(arms[:, None], np.eye(3)) / self.length_mm
-            )
+            slips[np.arange(len(points)), bodies, :, 3:] = _crossed(arms) * (sign / self.length_mm)
         self._slips = slips[:, :TABLE].transpose(0, 2, 1, 3).reshape(3 * len(points), -1)
         firmness, ways = np.linalg.eigh(self._slips.T @ self._slips)
         free = firmness < FREE_SHARE**2
@@ -157,11 +183,9 @@ class _Rolling:
             np.add.at(swings, bodies, sign * inward)
         total: Floats = (turns.swapaxes(1, 2) @ swings @ turns).sum(axis=0)
         # And on a curve the contact moves on, which lifts the point that touched.
-        for contact, own in zip(self._contacts, self.by_contact(forces), strict=True):
+        for contact, (upper, lower), own in zip(self._contacts, self._pairs, self.by_contact(forces), strict=True):
             if contact.rolling is not None:
-                rolled = np.cross(contact.normal, contact.rolling) @ (
-                    turns[contact.upper] - turns[contact.lower]
-                )
+                rolled = contact.rolling @ _crossed(contact.normal) @ (turns[upper] - turns[lower])
                 load = float(own.sum(axis=0) @ contact.normal)
                 total += load * (facet_factor if contact.faceted else 1) * rolled.T @ rolled
         return total
