@@ -20,9 +20,15 @@ def yaw_matrix(radians: float) -> Floats:
 
 def tilt_matrix(about_x: float, about_y: float) -> Floats:
     """The turn by the level rotation vector with those parts, in radians."""
-    half = math.hypot(about_x, about_y) / 2
-    scale = float(np.sinc(half / math.pi)) / 2
-    return matrix_of(np.array([math.cos(half), scale * about_x, scale * about_y, 0.0]))
+    return turn_matrix(np.array([about_x, about_y, 0.0]))
+
+
+def turn_matrix(vector: Floats) -> Floats:
+    """The turn about a vector by its length, in radians."""
+    x, y, z = vector.tolist()
+    angle = math.hypot(x, y, z)
+    scale = math.sin(angle / 2) / angle if angle else 0.0
+    return matrix_of(np.array([math.cos(angle / 2), scale * x, scale * y, scale * z]))
 
 
 def matrix_of(quaternion: Floats) -> Floats:

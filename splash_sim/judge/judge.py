@@ -21,11 +21,11 @@ from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.placement import Placement, on_column, stacked, swing_mm
 from splash_sim.physics.model.supports import supports_of
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.analysis import analyse, is_stability_known, is_unstable, mechanism, stands
+from splash_sim.physics.statics.analysis import analyse, is_stability_known, is_unstable, mechanism, moved_by, stands
 from splash_sim.physics.statics.bases import base_of
 from splash_sim.physics.statics.landing import sure_rest
 from splash_sim.physics.statics.skip_rule import FALLS, STANDS, UNDECIDED, outcome_of_release
-from splash_sim.physics.tolerances import MAX_TOWER_PIECES, MECHANISM_SHARE, WEDGED_GRIPS
+from splash_sim.physics.tolerances import MAX_TOWER_PIECES, WEDGED_GRIPS
 
 __all__ = ["Judge", "Verdict"]
 
@@ -139,9 +139,11 @@ class Judge:
         if verdict.decided_by == "statics":
             return verdict
         while not stands(verdict.tower):
-            again = self._settle(verdict.tower, None)
-            lost, left = again.fallen, again.tower
-            verdict = replace(verdict, reruns=verdict.reruns + again.reruns)
+            lost: tuple[str, ...] = ()
+            if not is_unstable(left := verdict.tower):  # an engine has held that once already
+                again = self._settle(left, None)
+                lost, left = again.fallen, again.tower
+                verdict = replace(verdict, reruns=verdict.reruns + again.reruns)
             if not lost and is_unstable(left):
                 lost, left = _rolled_off(left)
             if not lost:
@@ -281,8 +283,7 @@ def _rolled_off(tower: Tower) -> tuple[tuple[str, ...], Tower]:
     """What falls from an unstable balance that symmetry or a facet holds in an engine, and what is left."""
     motion = mechanism(tower)
     assert motion is not None
-    paces, supports = [math.hypot(*twist) for twist in motion], supports_of(tower)
-    moving = {at for at, pace in enumerate(paces) if pace > MECHANISM_SHARE * max(paces)}
+    moving, supports = moved_by(motion), supports_of(tower)
     # A piece that only rolls along the table, from under another, has not fallen.
     rollers = {at for at in moving if TABLE in supports.under[at] and tower.bodies[at].rolls}
     gone = supports.with_dependants(moving - rollers or moving)

@@ -77,14 +77,18 @@ def fate_of_column(
 
 @compiled
 def measure(
-    states: Floats, first: Floats, last: Floats, radii: Floats, rolls: Flags
+    states: Floats, first: Floats, last: Floats, radii: Floats, axles: Floats, on_axle: Flags
 ) -> tuple[Floats, Floats]:
     """How far each body leans from `first`, in radians, and how far it has moved since `last`, in mm."""
     leans, moves = np.zeros(len(states)), np.empty(len(states))
     for at in range(len(states)):
         w, x, y, z = states[at, 3], states[at, 4], states[at, 5], states[at, 6]
         a, b, c, d = first[at, 3], first[at, 4], first[at, 5], first[at, 6]
-        if not rolls[at]:
+        if on_axle[at]:
+            now = turned(states[at], 1.0, axles[at, 0], axles[at, 1], axles[at, 2])[2]
+            was = turned(first[at], 1.0, axles[at, 0], axles[at, 1], axles[at, 2])[2]
+            leans[at] = abs(math.asin(min(max(now, -1.0), 1.0)) - math.asin(min(max(was, -1.0), 1.0)))
+        else:
             tilt = math.hypot(x * a - w * b + z * c - y * d, y * a - w * c + x * d - z * b)
             leans[at] = 2 * math.asin(min(tilt, 1.0))
         shift = turn = mirrored = 0.0

@@ -12,19 +12,24 @@ from splash_sim.physics.dynamics.collider import collider_of
 from splash_sim.physics.dynamics.engine import body_at
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.scenario import Scenario
-from splash_sim.physics.model.seating import in_true_contact
+from splash_sim.physics.model.nestling import in_true_contact
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import is_unstable, stands
 from splash_sim.physics.tolerances import CREEP_MM, CREEP_RAD, LEVEL_RAD, NEAR_MM, REACH_MM
 
 
+def axle_of(body: Body) -> Floats | None:
+    """In its own frame, the axis about which a round piece may turn without leaning. A ball's is zero."""
+    if not body.rolls or len(curves := body.piece.shape.curves()) != 1:
+        return None
+    (curve,) = curves
+    return np.zeros(3) if curve.kind == "sphere" and curve.span[0] <= -curve.radius else curve.axis
+
+
 def lean_rad(before: Body, after: Body) -> float:
-    """How far a body has tilted. A turn about the axis of a round one does not count, nor any of a ball."""
-    if before.rolls and len(curves := before.piece.shape.curves()) == 1:
-        (curve,) = curves
-        if curve.kind == "sphere" and curve.span[0] <= -curve.radius:
-            return 0.0
-        was, now = (math.asin(min(max(body.rotation[2] @ curve.axis, -1), 1)) for body in (before, after))
+    """How far a body has tilted."""
+    if (axle := axle_of(before)) is not None:
+        was, now = (math.asin(min(max(body.rotation[2] @ axle, -1), 1)) for body in (before, after))
         return abs(now - was)
     return math.acos(min(max(float(after.rotation[2] @ before.rotation[2]), -1), 1))
 
@@ -76,8 +81,21 @@ def _seated(tower: Tower, scenario: Scenario) -> Tower:
     """`tower` in exact contact, if that lets statics judge it."""
     if tower.column is not None or (overlap_mm(tower) <= REACH_MM and stands(tower)):
         return tower
-    exact = in_true_contact(tower, scenario.before.bodies if scenario.before else (), scenario.scale)
+    settled = scenario.before.bodies if scenario.before else ()
+    exact = in_true_contact(tower, settled, _loads(tower, scenario), scenario.scale)
     return exact if stands(exact) is not False or is_unstable(exact) else tower
+
+
+def _loads(tower: Tower, scenario: Scenario) -> dict[Body, Floats]:
+    """For each body, the centre of mass of itself and those that it alone bore at the start."""
+    bodies = {scenario.tower.ids.index(body.piece.id): body for body in tower.bodies}
+    masses = {index: body.piece.mass_g for index, body in bodies.items()}
+    moments = {index: body.centre_mm * masses[index] for index, body in bodies.items()}
+    for index in reversed(scenario.tower.upwards):
+        if index in bodies and len(under := scenario.supports.under[index] & bodies.keys()) == 1:
+            (lower,) = under
+            masses[lower], moments[lower] = masses[lower] + masses[index], moments[lower] + moments[index]
+    return {body: moments[index] / masses[index] for index, body in bodies.items()}
 
 
 def _carried(body: Body, start: Body, end: Body) -> Body:

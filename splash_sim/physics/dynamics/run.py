@@ -12,6 +12,7 @@ from splash_sim.physics.dynamics.energy import EnergyWatch
 from splash_sim.physics.dynamics.engine import CENTRE, SPIN, VELOCITY, EngineSpec, Stepping
 from splash_sim.physics.dynamics.fall_rule import FallRule
 from splash_sim.physics.dynamics.measures import measure
+from splash_sim.physics.dynamics.resting import axle_of
 from splash_sim.physics.dynamics.scene import Scene
 from splash_sim.physics.dynamics.short_cuts import ShortCuts
 from splash_sim.physics.dynamics.short_cuts.pinning import pinning_for
@@ -24,6 +25,7 @@ from splash_sim.physics.tolerances import (
     ENERGY_SLACK_MM,
     GRAVITY_MM_S2,
     LANDING_TICKS,
+    LINGERING_TICKS,
     RETIRING_MM_S,
     SHORT_TOWER_PIECES,
     SLOW_TO_SETTLE_TICKS,
@@ -64,6 +66,11 @@ class Run:
         colliders = [collider_of(body.piece.shape) for body in bodies]
         self.radii = np.array([collider.radius_mm for collider in colliders])
         self.rolls = np.array([body.rolls for body in bodies])
+        axles = [axle_of(body) for body in bodies]
+        self._on_axle = np.array([axle is not None for axle in axles])
+        self._axles = np.array(
+            [np.zeros(3) if axle is None else axle @ one.axes for axle, one in zip(axles, colliders, strict=True)]
+        )
         masses = np.array([body.piece.mass_g for body in bodies])
         moments = np.array([collider.moments_mm2 for collider in colliders])
         self._sizes = self.radii, np.array([collider.halves_mm for collider in colliders]), moments
@@ -121,13 +128,13 @@ class Run:
             clear, self.in_flight = find_retiring(*flight, *self._sizes, self.is_down, self._numbers, slow)
             self.remove([index for index in self.moving if clear[index]])
         self._history.add(Moment(self.states, self.live, self.down))
-        if tick in (self.flight_ticks + LANDING_TICKS, SLOW_TO_SETTLE_TICKS):
+        if tick in (self.flight_ticks + LANDING_TICKS, LINGERING_TICKS, SLOW_TO_SETTLE_TICKS):
             self._take_stock()
         return True
 
     def since(self, earlier: Floats) -> tuple[Floats, Floats]:
         """Each body's lean, and how far it has moved since those states."""
-        return measure(self.states, self.first, earlier, self.radii, self.rolls)
+        return measure(self.states, self.first, earlier, self.radii, self._axles, self._on_axle)
 
     def remove(self, indices: Iterable[int]) -> None:
         """Take pieces that are out from the engine."""
@@ -143,9 +150,11 @@ class Run:
         self.doomed = True
         self._take_stock()
 
-    def unpin(self) -> None:
-        """Free every pinned piece, from now on."""
-        self._go_back(self.ticks, [])
+    def unpin(self, indices: set[int]) -> None:
+        """Free those pinned pieces and all that they carry, from now on."""
+        assert self._pinning is not None
+        self._pinning.free(indices)
+        self._go_back(self.ticks, self._pinning.pinned)
 
     def push(self, indices: list[int], motion: Floats) -> None:
         """Add (n, 6) velocities and spins."""
@@ -176,10 +185,12 @@ class Run:
         self.energy.restart(self.states, self._numbers)
         if not self.method.short_cuts.step_choice or ticks >= SLOW_TO_SETTLE_TICKS:
             precision = engine.fine
+        elif ticks >= LINGERING_TICKS and not self._any_down_live:
+            precision = engine.doubtful
         elif self.down:
             precision = engine.falling
         elif self.doomed:
-            precision = engine.landing if len(tower) <= SHORT_TOWER_PIECES else engine.toppling
+            precision = engine.landing if len(tower) <= SHORT_TOWER_PIECES and not pinned else engine.toppling
         else:
             precision = engine.landing if ticks < self.flight_ticks + LANDING_TICKS else engine.doubtful
         free = [tower.bodies[at] for at in tower.upwards if at not in pinned and at not in self.down]

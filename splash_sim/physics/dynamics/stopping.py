@@ -1,5 +1,8 @@
 """When the outcome of a run is fixed."""
 
+import math
+from itertools import takewhile
+
 import numpy as np
 
 from splash_sim.physics.dynamics.engine import SPIN, VELOCITY
@@ -11,17 +14,21 @@ from splash_sim.physics.dynamics.short_cuts.pushing import push_for
 from splash_sim.physics.dynamics.short_cuts.retiring import find_clear
 from splash_sim.physics.dynamics.swings import Swings
 from splash_sim.physics.model.body import TABLE
-from splash_sim.physics.model.column import Column
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.analysis import analyse, stands
+from splash_sim.physics.statics.analysis import has_margin, mechanism, moved_by, stands
+from splash_sim.physics.statics.chain import Arrays, foot_of
 from splash_sim.physics.tolerances import (
     CALM_MM_S,
     CALM_TICKS,
+    CREEPING_TICKS,
     EARLIEST_QUENCH_TICKS,
+    GRAVITY_MM_S2,
     LEVEL_RAD,
     NEAR_MM,
+    PATIENT_TICKS,
     QUENCH_SWINGS,
     QUENCH_TICKS,
+    RECOVERING_CARRY,
     RECOVERING_TICKS,
     SKIP_SAFETY,
     SLACKEN_TICKS,
@@ -99,23 +106,25 @@ class Ending:
 
     def _fate(self) -> int:
         """Of what is left, if that is a column. To be recovering, it must be nearly upright."""
-        run, spine = self._run, self._scenario.spine
-        if spine is None or spine.column is None or self._scenario.is_bouncy:
+        run, scenario = self._run, self._scenario
+        whole = scenario.tower.column is not None
+        if scenario.is_bouncy or not (whole or run.down):
             return UNSURE
-        order, leans = [index for index in spine.upwards if index not in run.down], run.leans.tolist()
+        foot, leans = foot_of(scenario.before if scenario.before and not whole else scenario.tower), run.leans.tolist()
+        order = list(takewhile(lambda index: index not in run.down, foot.order))
         if len(order) + len(run.down) < len(leans):
             return UNSURE
-        fate = self._fate_of(spine.column, order)
+        fate = self._fate_of(foot.arrays, order)
         return UNSURE if fate == RECOVERING and any(leans[index] > LEVEL_RAD for index in order) else fate
 
-    def _fate_of(self, column: Column, order: list[int]) -> int:
+    def _fate_of(self, arrays: Arrays, order: list[int]) -> int:
         run, rows = self._run, np.array(order, np.int64)
-        return fate_of_column(
-            *column.arrays[:3], rows, run.states, run.last, run.tick_s, self._scenario.scale
-        )
+        return fate_of_column(*arrays[:3], rows, run.states, run.last, run.tick_s, self._scenario.scale)
 
     def _is_still(self, watched: list[int], slack: float) -> bool:
         run, (states, leans, since) = self._run, self._anchor
+        if self._calm_ticks >= CREEPING_TICKS and not self._reference:
+            return True
         moved = run.since(states)[1][watched].max(initial=0)
         tilted = np.abs(run.leans - leans)[watched].max(initial=0)
         if moved > STILL_MM * self._scenario.scale * slack or tilted > STILL_RAD * slack**2:
@@ -130,9 +139,14 @@ class Ending:
         fallen = run.rule.at_rest(Rest(scenario, run.states, run.scene.engine), run.down)
         standing = what_stands(scenario, run.states, fallen, run.pinned)
         if not still and fallen != run.down:
-            return None  # a piece at the top of its swing is calm too
-        if not still and standing.column is None:
-            return (fallen, standing) if self._is_seated(standing, fallen) else None
+            # A piece at the top of its swing is calm too.
+            if not (still := self._is_seated(what_stands(scenario, run.states, run.down, run.pinned), run.down)):
+                return None
+        elif not still and standing.column is None:
+            if self._is_seated(standing, fallen):
+                return fallen, standing
+            if not (still := self._has_waited and stands(standing) is False):
+                return None
         if (self._reference and not fallen) or not standing.bodies:
             return fallen, standing
         upright, balanced = [index for index in run.live if index not in fallen], stands(standing)
@@ -141,14 +155,12 @@ class Ending:
             column, order = standing.column, [upright[at] for at in standing.upwards]
             return (
                 (fallen, standing)
-                if still or (column and self._fate_of(column, order) == RECOVERING)
+                if still or (column and self._fate_of(column.arrays, order) == RECOVERING)
                 else None
             )
         if propping := [index for index in run.live if index in fallen]:
             run.remove(propping)  # fallen pieces are cleared away, so the rest must stand without them
-        elif balanced is False and run.pinned and standing.column is None:
-            run.unpin()
-        elif balanced is None or not self._push(standing, upright):
+        elif balanced is None or not self._help_to_fall(standing, upright):
             return (fallen, standing) if still else None
         self._start_over()
         return None
@@ -158,14 +170,26 @@ class Ending:
         run = self._run
         if self._reference or self._scenario.is_bouncy or not stands(standing):
             return False
-        now = run.states[[index for index in range(len(run.states)) if index not in fallen], :2]
-        away = float(np.hypot(*(now - [body.centre_mm[:2] for body in standing.bodies]).T).max())
-        return (analyse(standing).margin_mm or 0) > SKIP_SAFETY * away + STILL_MM * self._scenario.scale
+        if self._calm_ticks >= PATIENT_TICKS:
+            return True
+        left = [index for index in range(len(run.states)) if index not in fallen]
+        away = float(np.hypot(*(run.states[left, :2] - [body.centre_mm[:2] for body in standing.bodies]).T).max())
+        carry_s = RECOVERING_CARRY * math.sqrt(standing.height_mm / GRAVITY_MM_S2)
+        return has_margin(standing, SKIP_SAFETY * (away + carry_s * float(run.moves[left].max()) / run.tick_s))
 
-    def _push(self, tower: Tower, indices: list[int]) -> bool:
-        """Start a topple that statics proves and the engine is slow to find. False if pushing is no use."""
+    @property
+    def _has_waited(self) -> bool:
+        return not self._reference and (self._pushes > 0 or self._calm_ticks >= PATIENT_TICKS)
+
+    def _help_to_fall(self, tower: Tower, indices: list[int]) -> bool:
+        """Free or push what statics proves to fall, and the engine is slow to find. False if it is no use."""
         run = self._run
-        push = push_for(tower, run.radii[indices], self._pushes) if self._may_push else None
+        if (motion := mechanism(tower)) is None:
+            return False
+        if held := {indices[at] for at in moved_by(motion)}.intersection(run.pinned):
+            run.unpin(held)
+            return True
+        push = push_for(tower, motion, run.radii[indices], self._pushes) if self._may_push else None
         if push is not None:
             run.push(indices, push * self._scenario.root_scale)
             self._pushes += 1

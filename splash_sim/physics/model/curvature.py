@@ -59,9 +59,12 @@ def rolling_radii(one: Floats, other: Floats, normal: Floats) -> Floats | None:
 
 @lru_cache(maxsize=1024)
 def _radii_by_face(part: ConvexPart) -> Floats:
-    """Each gentle edge gives half its angle to the face on either side, spread over that face's area."""
+    """Each gentle edge gives half its angle to the face on either side, spread over that face's area.
+
+    Facets come in uneven widths, so each takes its sharpness from itself and its neighbours together.
+    """
     bends, counts = np.zeros((len(part.faces), 3, 3)), np.zeros(len(part.faces))
-    areas = np.zeros(len(part.faces))
+    areas, beside = np.zeros(len(part.faces)), []
     for face, ring in enumerate(part.faces):
         around = part.vertices[ring] - part.vertices[ring[0]]
         areas[face] = np.cross(around[:-1], around[1:]).sum(axis=0) @ part.normals[face] / 2
@@ -73,6 +76,10 @@ def _radii_by_face(part: ConvexPart) -> Floats:
                 across = np.cross(edge, part.normals[face])
                 bends[face] += angle / 2 / math.hypot(*edge) * np.outer(across, across)
                 counts[face] += 1
+            beside += [faces, faces[::-1]] * bool(part.curved[faces].all())
     # Where a part ends, the curve goes on beyond it.
-    bends *= (np.where(counts == 1, 2, 1) / areas)[:, None, None]
+    bends *= np.where(counts == 1, 2, 1)[:, None, None]
+    own, (ours, theirs) = np.trace(bends, axis1=1, axis2=2), np.array(beside, int).reshape(-1, 2).T
+    turn, area = (values + np.bincount(ours, values[theirs], len(own)) for values in (own, areas))
+    bends *= (turn / area / np.where(own > 0, own, 1))[:, None, None]
     return np.linalg.inv(bends + np.eye(3) / FLAT_RADIUS_MM).astype(np.float64)

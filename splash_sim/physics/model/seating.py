@@ -9,18 +9,14 @@ import numpy as np
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.polytopes import GAP, NORMAL, POINT
-from splash_sim.geometry.rotations import matrix_of
+from splash_sim.geometry.rotations import turn_matrix
 from splash_sim.physics.model.body import Body
-from splash_sim.physics.model.contacts import UP, lift_to_clear, near_points
-from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.model.contacts import near_points
 from splash_sim.physics.tolerances import (
     KNIFE_EDGE_MM,
     MOST_PIVOT_TRIALS,
     MOST_PIVOTS,
-    NEAR_MM,
-    NESTLING_RAD,
     PIVOT_RAD,
-    SAG_MM,
     SEATED_MM,
 )
 
@@ -54,25 +50,6 @@ def find_seat(body: Body, obstacles: Sequence[Body], most_rad: float) -> Seat | 
     return Seat(body, turned, math.sqrt(max(1 - least_up**2, 0)) / least_up if least_up > 0 else math.inf)
 
 
-def in_true_contact(tower: Tower, settled: Sequence[Body], scale: float) -> Tower:
-    """With each piece that is nearly on its seat put there. The `settled` stay, unless one below moves."""
-    bodies, moved = list(tower.bodies), False
-    below: list[Body] = []
-    for index in tower.upwards:
-        body = bodies[index]
-        if moved or body not in settled:
-            lift = lift_to_clear(body, below, NEAR_MM * scale / 2)
-            if -2 * NEAR_MM <= lift / scale <= SAG_MM:
-                if abs(lift) > KNIFE_EDGE_MM:
-                    body = Body(body.piece, body.position + lift * UP, body.rotation)
-                if seat := find_seat(body, below, NESTLING_RAD):
-                    body = seat.body
-            moved |= body is not bodies[index]
-            bodies[index] = body
-        below.append(body)
-    return tower.with_bodies(bodies) if moved else tower
-
-
 def _hinge(points: Floats, centre: Floats) -> tuple[Floats, Floats] | None:
     """A point and an axis about which the weight turns the piece. None if its centre is over the points."""
     ring = points[polygons.hull_indices(points[:, :2], SEATED_MM)].tolist()
@@ -101,7 +78,7 @@ def _until_blocked(
     angle, (a, b, c) = PIVOT_RAD, axis.tolist()
     across = np.array([[0.0, c, -b], [-c, 0.0, a], [b, -a, 0.0]])
     for _ in range(MOST_PIVOT_TRIALS):
-        turn = matrix_of(np.array([math.cos(angle / 2), *(math.sin(angle / 2) * axis)]))
+        turn = turn_matrix(angle * axis)
         moved = Body(body.piece, point + turn @ (body.position - point), turn @ body.rotation)
         rows = near_points(moved, obstacles, SEATED_MM)
         deep = rows[rows[:, GAP] < sunk_mm - SEATED_MM / 10]

@@ -17,7 +17,7 @@ from splash_sim.physics.statics.column import survey
 from splash_sim.physics.statics.equilibrium import Equilibrium
 from splash_sim.physics.statics.pushes import Pushes
 from splash_sim.physics.statics.stability import Stability, rolls_freely, stability_of
-from splash_sim.physics.tolerances import KNIFE_EDGE_MM, LEVEL_SLOPE, SURE_MARGIN_MM
+from splash_sim.physics.tolerances import KNIFE_EDGE_MM, LEVEL_SLOPE, MECHANISM_SHARE, SURE_MARGIN_MM
 
 _WORST_FIRST = (False, None, True)
 
@@ -92,11 +92,16 @@ def stands(tower: Tower) -> bool | None:
     if (curved := _stability(tower)) is not None and not curved.stable:
         return curved.stable
     if curved is not None or not rolls_freely(tower):
-        if any(balance.holds(SURE_MARGIN_MM) for balance in trusted_balances(tower)):
+        if has_margin(tower, SURE_MARGIN_MM):
             return True
     if _rests_on_true_curve(tower):
         return True
     return None if _balance(tower, Pushes.POSSIBLE).holds() else False
+
+
+def has_margin(tower: Tower, margin_mm: float) -> bool:
+    """Whether a tower that stands surely has that margin. This is quicker than finding all of it."""
+    return any(balance.holds(margin_mm) for balance in trusted_balances(tower))
 
 
 def is_unstable(tower: Tower) -> bool:
@@ -191,6 +196,12 @@ def mechanism(tower: Tower) -> Floats | None:
     motion = np.zeros((len(tower), 6))
     motion[tower.upwards[row:], :3], motion[tower.upwards[row:], 3:] = np.cross(spin, arms), spin
     return motion
+
+
+def moved_by(motion: Floats) -> set[int]:
+    """The bodies that take part in a mechanism."""
+    paces = np.linalg.norm(motion, axis=1)
+    return set(np.flatnonzero(paces > MECHANISM_SHARE * paces.max()).tolist())
 
 
 def _named(tower: Tower, lower: int, upper: int, points: Floats) -> WeakestContact:

@@ -5,6 +5,7 @@ Where friction lets every contact push straight up, the mechanics of a column ho
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +17,24 @@ from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.model.column import LOAD_FIELDS, load_at
 from splash_sim.physics.model.contacts import Contact
 from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.substructures import Substructure, split
+from splash_sim.physics.statics.support_region import support_region
+
+Arrays = tuple[Floats, Floats, Ints, int]  # as a column's. Friction is what each slope leaves of it
 
 
 class Chain(NamedTuple):
-    arrays: tuple[Floats, Floats, Ints, int]  # as a column's. Friction is what each slope leaves of it
+    arrays: Arrays
     order: list[int]  # the body of each row
     points: list[Floats]  # the corners that each row stands on
     is_whole: bool  # whether it has every contact. If not, the tower is at least as steady as the chain
+
+
+class Foot(NamedTuple):
+    """The lowest pieces of a tower, for as far as each one alone bears the next."""
+
+    arrays: Arrays
+    order: list[int]
 
 
 @lru_cache(maxsize=32)
@@ -37,21 +49,47 @@ def chain_of(tower: Tower) -> Chain | None:
         order.append(above[order[-1]])
     if len(set(order)) <= size:
         return None
-    loads, outlines, corners = (
-        np.empty((size, LOAD_FIELDS)),
-        np.empty((size, ROOM, 2)),
-        np.empty(size, np.int64),
-    )
-    feet, used = [], 0
-    for row in range(size):
-        own, body = gentle[order[row], order[row + 1]], tower.bodies[order[row + 1]]
-        points = np.concatenate([contact.points for contact in own])
-        points = points[polygons.chief_corners(points[:, :2], 1e-9, polygons.MAX_CORNERS)]
-        spare = math.atan(tower.friction_at(own[0])) - math.atan(max(contact.slope for contact in own))
-        x, y, z = body.centre_mm.tolist()
-        floor = min(float(points[:, 2].min()), z)
-        loads[row] = load_at(body.piece, x, y, z, floor, math.tan(spare))
-        outlines[row, : len(points)], corners[row] = points[:, :2], len(points)
-        feet.append(points)
-        used += len(own)
-    return Chain((loads, outlines, corners, size), order[1:], feet, used == len(tower.contacts))
+    steps = [gentle[pair] for pair in pairwise(order)]
+    feet = [np.concatenate([contact.points for contact in own]) for own in steps]
+    feet = [points[polygons.chief_corners(points[:, :2], 1e-9, polygons.MAX_CORNERS)] for points in feet]
+    rows = [
+        (_load(tower, body, own), points[:, :2]) for body, own, points in zip(order[1:], steps, feet, strict=True)
+    ]
+    return Chain(_arrays(rows), order[1:], feet, sum(map(len, steps)) == len(tower.contacts))
+
+
+@lru_cache(maxsize=32)
+def foot_of(tower: Tower) -> Foot:
+    """Pieces in a groove, or on a slope, are taken to rock about the edges of their support regions."""
+    if tower.column is not None:
+        return Foot(tower.column.arrays, tower.upwards)
+    borne: dict[int, list[Substructure]] = {}
+    for part in split(tower).substructures:
+        if part.contacts:
+            borne.setdefault(part.base, []).append(part)
+    order, rows = [TABLE], []
+    while len(parts := borne.get(order[-1], [])) == 1 and len(parts[0].bodies) == 1:
+        (part,), (body,) = parts, parts[0].bodies
+        outline = support_region(tower, part, 0.0).footprint
+        if len(outline) < 3:
+            break
+        order.append(body)
+        rows.append((_load(tower, body, [tower.contacts[number] for number in part.contacts]), outline))
+    return Foot(_arrays(rows), order[1:])
+
+
+def _load(tower: Tower, index: int, contacts: list[Contact]) -> Floats:
+    """Its friction is what the steepest contact that could push straight up leaves of it."""
+    body, friction = tower.bodies[index], tower.friction_at(contacts[0])
+    slope = max((contact.slope for contact in contacts if contact.slope < friction), default=0.0)
+    x, y, z = body.centre_mm.tolist()
+    floor = min(*(float(contact.points[:, 2].min()) for contact in contacts), z)
+    return load_at(body.piece, x, y, z, floor, math.tan(math.atan(friction) - math.atan(slope)))
+
+
+def _arrays(rows: list[tuple[Floats, Floats]]) -> Arrays:
+    size = len(rows)
+    loads, outlines, corners = np.empty((size, LOAD_FIELDS)), np.empty((size, ROOM, 2)), np.empty(size, np.int64)
+    for row, (load, outline) in enumerate(rows):
+        loads[row], outlines[row, : len(outline)], corners[row] = load, outline, len(outline)
+    return loads, outlines, corners, size

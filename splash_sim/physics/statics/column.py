@@ -12,13 +12,14 @@ from splash_sim.physics.model.column import FLOOR, FRICTION, MASS, X, Y, Z
 
 @compiled
 def margins(loads: Floats, contacts: Floats, corners: Ints, size: int) -> Floats:
-    """For each contact, how far inside it the centre of mass of its load lies."""
+    """For each contact, how far inside it the centre of mass of its load lies. Further loads ride on top."""
     found = np.empty(size)
     mass = x = y = 0.0
-    for at in range(size - 1, -1, -1):
+    for at in range(len(loads) - 1, -1, -1):
         weight = loads[at, MASS]
         mass, x, y = mass + weight, x + weight * loads[at, X], y + weight * loads[at, Y]
-        found[at] = nearest_edge(contacts[at], corners[at], x / mass, y / mass)[0]
+        if at < size:
+            found[at] = nearest_edge(contacts[at], corners[at], x / mass, y / mass)[0]
     return found
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.clipping import common_part
 from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.surface import Surface
 from splash_sim.physics.model.tower import Tower
@@ -37,6 +38,15 @@ class SupportRegion:
             return np.empty((0, 2))
         places = np.concatenate([places_of(one, self._roll_rad)[:, :2] for one in self._bearing])
         return places[polygons.hull_indices(places)]
+
+    @cached_property
+    def footprint(self) -> Floats:
+        """As much of it as lies between the contacts, without a programme if pushes straight up will do."""
+        tower, part = self._problem
+        if self.is_planar or len(self._bearing) == len(part.contacts):
+            return polygons.hull(self.upright) if len(self.upright) > polygons.MAX_CORNERS else self.upright
+        points = np.concatenate([tower.contacts[number].points[:, :2] for number in part.contacts])
+        return common_part(polygons.hull(points), self.outline(Pushes.BEARING))
 
     def outline(self, pushes: Pushes) -> Floats:
         """All of it, to within what an aim needs."""

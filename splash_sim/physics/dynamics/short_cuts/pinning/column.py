@@ -5,56 +5,56 @@ contact. The model decides only when to let go: the engine then runs again from 
 """
 
 import math
-from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.physics.dynamics.short_cuts.pinning.blows import Bodies, blows
-from splash_sim.physics.model.body import Body
-from splash_sim.physics.model.column import FLOOR, INERTIA, MASS, X, Y, Z
-from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.model.column import FLOOR, FRICTION, INERTIA, MASS, X, Y, Z, load_at
+from splash_sim.physics.model.scenario import Scenario
+from splash_sim.physics.statics.chain import Foot
 from splash_sim.physics.statics.column import margins
-from splash_sim.physics.tolerances import ALARM_SHARE, GRAVITY_MM_S2, KNIFE_EDGE_MM, SHAKY_MM, TABLE_BLOW_MM_S
+from splash_sim.physics.tolerances import ALARM_SHARE, DELICATE_MM, GRAVITY_MM_S2, KNIFE_EDGE_MM, SHAKY_MM, TABLE_BLOW_MM_S
 
 _ANGLE, _RATE, _SINCE = range(3)
 
 
 class ColumnPinning:
     def __init__(
-        self, spine: Tower, riding: Sequence[Body], most: int, bodies: Bodies, tick_s: float, scale: float
+        self, scenario: Scenario, foot: Foot, most: int, delicate: int, bodies: Bodies, tick_s: float
     ) -> None:
-        """`riding` are bodies that the top of the spine bears, and that are no part of it."""
-        assert spine.column is not None
-        loads = spine.column.loads.copy()
-        top = loads[len(spine) - 1]
-        for body in riding:
-            top[MASS] += body.piece.mass_g
-            top[X : Z + 1] += (body.centre_mm - top[X : Z + 1]) * body.piece.mass_g / top[MASS]
-        column = spine.column._replace(loads=loads)
-        self._upwards, self._column, self._bodies, self._tick_s = spine.upwards, column, bodies, tick_s
-        self._table_blow = TABLE_BLOW_MM_S * math.sqrt(scale)
-        self._margins = np.maximum(margins(*column.arrays), SHAKY_MM * scale)
-        shaky = np.flatnonzero(self._margins <= SHAKY_MM * scale)
-        self.pinned = self._upwards[: min([most, *shaky.tolist()])]
-        self._rocking = np.zeros((*column.contacts.shape[:2], 3))
+        """At most `most` rows are pinned. From row `delicate` up, any motion could change the outcome."""
+        (loads, contacts, corners, size), scale = foot.arrays, scenario.scale
+        riding = [body for at, body in enumerate(scenario.tower.bodies) if at not in foot.order]
+        loads = np.vstack([loads, *(load_at(one.piece, *one.centre_mm.tolist(), 0.0, 0.0) for one in riding)])
+        self._upwards, self._arrays = foot.order, (loads, contacts, corners)
+        self._bodies, self._tick_s, self._table_blow = bodies, tick_s, TABLE_BLOW_MM_S * math.sqrt(scale)
+        held = margins(*self._arrays, size)
+        self.pinned = self._upwards[: min([most, *np.flatnonzero(held <= SHAKY_MM * scale).tolist()])]
+        self._allowed = ALARM_SHARE * held
+        self._allowed[max(delicate, 0) :] = np.minimum(self._allowed[max(delicate, 0) :], DELICATE_MM * scale)
+        self._rocking, self._sliding = np.zeros((*contacts.shape[:2], 3)), np.zeros((size, 3))
 
     def let_go(self, before: Floats, after: Floats, moving: Ints, tick: int) -> int | None:
         count, tick_s = len(self.pinned), self._tick_s
         given = blows(before, after, moving, *self._bodies, tick_s, self._table_blow)
-        row, since = _rock(*self._column.arrays[:3], count, self._margins, self._rocking, given, tick, tick_s)
+        row, since = _rock(*self._arrays, count, self._allowed, self._rocking, self._sliding, given, tick, tick_s)
         if row == count:
             return None
         self.pinned = self._upwards[:row]
-        self._rocking[:] = (0, 0, since)
+        self._rocking[:] = self._sliding[:] = (0, 0, since)
         return since
+
+    def free(self, indices: set[int]) -> None:
+        self.pinned = list(takewhile(lambda index: index not in indices, self.pinned))
 
 
 @compiled
 def _rock(
-    loads: Floats, contacts: Floats, corners: Ints, count: int, held: Floats, rocking: Floats, given: Floats,
-    tick: int, tick_s: float,
+    loads: Floats, contacts: Floats, corners: Ints, count: int, allowed: Floats, rocking: Floats,
+    sliding: Floats, given: Floats, tick: int, tick_s: float,
 ) -> tuple[int, int]:  # fmt: skip
     """Advance the model. Gives the lowest row in alarm, or `count`, and the tick when its rocking began."""
     alarmed, since = count, tick
@@ -71,6 +71,13 @@ def _rock(
         for blow in given:
             if blow[5] > floor:
                 px, py, pz, tx, ty = px + blow[0], py + blow[1], pz + blow[2], tx + blow[3], ty + blow[4]
+        grip = loads[row, FRICTION] * max(mass * GRAVITY_MM_S2 * tick_s - pz, 0.0)
+        speed = max(sliding[row, _RATE] + (math.hypot(px, py) - grip) / mass, 0.0)
+        if not (speed or sliding[row, _ANGLE]):
+            sliding[row, _SINCE] = tick
+        sliding[row, _ANGLE], sliding[row, _RATE] = sliding[row, _ANGLE] + speed * tick_s, speed
+        if sliding[row, _ANGLE] > allowed[row]:
+            alarmed, since = row, min(since, int(sliding[row, _SINCE]))
         for edge in range(corners[row]):
             ax, ay = contacts[row, edge, 0], contacts[row, edge, 1]
             following = (edge + 1) % corners[row]
@@ -87,7 +94,7 @@ def _rock(
             swing = angle + rate * math.sqrt(about_edge / (mass * GRAVITY_MM_S2 * height))
             if angle <= 0:
                 angle, rate, rocking[row, edge, _SINCE] = 0.0, 0.0, tick
-            elif height * swing > ALARM_SHARE * inside or joint_height * swing > ALARM_SHARE * held[row]:
+            elif height * swing > ALARM_SHARE * inside or joint_height * swing > allowed[row]:
                 alarmed, since = row, min(since, int(rocking[row, edge, _SINCE]))
             rocking[row, edge, _ANGLE], rocking[row, edge, _RATE] = angle, rate
     return alarmed, since

@@ -28,7 +28,7 @@ class StructurePinning:
         # The square of the impulse whose energy friction takes up within the engine's own creep.
         self._bearable = 2 * masses * friction * carried * GRAVITY_MM_S2 * CREEP_MM * scenario.scale
         self.pinned = list(tower.upwards)
-        self._free({at for index in restless for at in (index, *self._under[index])} - {TABLE})
+        self.free({at for index in restless for at in (index, *self._under[index])} - {TABLE})
 
     def let_go(self, before: Floats, after: Floats, moving: Ints, tick: int) -> int | None:
         given = blows(before, after, moving, *self._bodies, self._tick_s, self._table_blow)
@@ -38,10 +38,10 @@ class StructurePinning:
         moved = (np.square(beside.T @ given[:, :2]).sum(axis=1) > self._bearable[self.pinned]).nonzero()[0]
         if not len(moved):
             return None
-        self._free({self.pinned[at] for at in moved})
+        self.free({self.pinned[at] for at in moved})
         return tick - 1
 
-    def _free(self, indices: set[int]) -> None:
+    def free(self, indices: set[int]) -> None:
         while more := {at for at in self.pinned if at not in indices and self._under[at] & indices}:
             indices |= more
         self.pinned = [index for index in self.pinned if index not in indices]
