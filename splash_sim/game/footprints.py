@@ -38,13 +38,18 @@ def footings(shape: Shape) -> tuple[Footing, ...]:
 
 def steadiest_pose(piece: Piece) -> int:
     """The playable pose that is best both to stand on and to build on."""
+    return steadiest_poses(piece)[0]
+
+
+def steadiest_poses(piece: Piece) -> list[int]:
+    """All its playable poses, in that order."""
     return _steadiest_of(piece.shape, piece.only_poses)
 
 
 @lru_cache(maxsize=2048)
-def _steadiest_of(shape: Shape, only_poses: tuple[int, ...] | None) -> int:
+def _steadiest_of(shape: Shape, only_poses: tuple[int, ...] | None) -> list[int]:
     rooms = [(footing.room_mm, min(footing.foot_mm)) for footing in footings(shape)]
-    return max(only_poses or range(len(rooms)), key=rooms.__getitem__)
+    return sorted(only_poses or range(len(rooms)), key=rooms.__getitem__, reverse=True)
 
 
 def steadiest(piece: Piece) -> Footing:

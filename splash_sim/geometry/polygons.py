@@ -1,42 +1,53 @@
 """Convex polygons in the plane: (k, 2) arrays, anticlockwise."""
 
+import math
+
 import numpy as np
 
-from splash_sim.geometry.arrays import Floats
+from splash_sim.core.compiling import compiled
+from splash_sim.geometry.arrays import Floats, Ints
 
 MAX_CORNERS = 64
 
 
 def hull_indices(points: Floats, tolerance: float = 1e-9) -> list[int]:
     """The corners of the convex hull, less any within `tolerance` of the line through its neighbours."""
-    xy = points.tolist()
+    order = np.lexsort((points[:, 1], points[:, 0]))
+    ring: list[int] = order[_ring(points[order].astype(np.float64, order="C"), float(tolerance))].tolist()
+    return ring
 
-    def bulge(a: int, b: int, c: int) -> float:
-        (ax, ay), (bx, by), (cx, cy) = xy[a], xy[b], xy[c]
-        return float((bx - ax) * (cy - ay) - (by - ay) * (cx - ax))
 
-    def chain(order: list[int]) -> list[int]:
-        kept: list[int] = []
-        for index in order:
-            while len(kept) > 1 and bulge(kept[-2], kept[-1], index) <= 0:
-                kept.pop()
-            kept.append(index)
-        return kept[:-1]
-
-    order = sorted(range(len(xy)), key=xy.__getitem__)
-    ring = chain(order) + chain(order[::-1]) or order[:1]
+@compiled
+def _ring(xy: Floats, tolerance: float) -> Ints:
+    """Andrew's scan of sorted points."""
+    ring, count = np.zeros(2 * len(xy), np.int64), 0
+    for start, stop, step in ((0, len(xy), 1), (len(xy) - 1, -1, -1)):
+        first = count
+        for index in range(start, stop, step):
+            while count > first + 1 and _bulge(xy, ring[count - 2], ring[count - 1], index) <= 0:
+                count -= 1
+            ring[count], count = index, count + 1
+        count = max(count - 1, 0)
     # Thinned afterwards: a tolerance inside the scan would drop true corners of nearly upright edges.
-    at = 0
-    while at < len(ring) and len(ring) > 2:
-        before, after = ring[at - 1], ring[(at + 1) % len(ring)]
-        (ax, ay), (bx, by), (cx, cy) = xy[before], xy[ring[at]], xy[after]
-        span = ((cx - ax) ** 2 + (cy - ay) ** 2) ** 0.5
-        between = (bx - ax) * (cx - bx) + (by - ay) * (cy - by) >= -tolerance * span
-        if between and bulge(before, ring[at], after) <= tolerance * span:
-            del ring[at]
+    at, count = 0, max(count, min(len(xy), 1))
+    while at < count and count > 2:
+        a, b, c = ring[(at + count - 1) % count], ring[at], ring[(at + 1) % count]
+        span = math.hypot(xy[c, 0] - xy[a, 0], xy[c, 1] - xy[a, 1])
+        onward = (xy[b, 0] - xy[a, 0]) * (xy[c, 0] - xy[b, 0]) + (xy[b, 1] - xy[a, 1]) * (xy[c, 1] - xy[b, 1])
+        if onward >= -tolerance * span and _bulge(xy, a, b, c) <= tolerance * span:
+            count -= 1
+            for later in range(at, count):
+                ring[later] = ring[later + 1]
         else:
             at += 1
-    return ring
+    return ring[:count]
+
+
+@compiled
+def _bulge(xy: Floats, a: int, b: int, c: int) -> float:
+    return float(
+        (xy[b, 0] - xy[a, 0]) * (xy[c, 1] - xy[a, 1]) - (xy[b, 1] - xy[a, 1]) * (xy[c, 0] - xy[a, 0])
+    )
 
 
 def hull(points: Floats, tolerance: float = 1e-9) -> Floats:

@@ -41,15 +41,39 @@ class Polytopes(NamedTuple):
         )
 
     def moved(self, rotation: Floats, shift: Floats) -> "Polytopes":
-        vertices, planes = self.vertices @ rotation.T + shift, np.empty(self.planes.shape)
-        planes[:, :3] = normals = self.planes[:, :3] @ rotation.T
-        planes[:, 3] = self.planes[:, 3] + normals @ shift
-        bounds, firsts = np.empty(self.bounds.shape), self.starts[:-1, VERTEX]
-        bounds[:, 0], bounds[:, 1] = (
-            np.minimum.reduceat(vertices, firsts),
-            np.maximum.reduceat(vertices, firsts),
-        )
+        vertices, planes, bounds = _moved(self.vertices, self.planes, self.starts, rotation, shift)
         return Polytopes(vertices, planes, self.edges, self.starts, bounds)
+
+
+@compiled
+def bounds_of(points: Floats) -> Floats:
+    """(2, 3): the least and the greatest x, y and z."""
+    bounds = np.empty((2, 3))
+    for axis in range(3):
+        low, high = math.inf, -math.inf
+        for at in range(len(points)):
+            low, high = min(low, points[at, axis]), max(high, points[at, axis])
+        bounds[0, axis], bounds[1, axis] = low, high
+    return bounds
+
+
+@compiled
+def _moved(
+    vertices: Floats, planes: Floats, starts: Ints, rotation: Floats, shift: Floats
+) -> tuple[Floats, Floats, Floats]:
+    points, faces, bounds = np.empty(vertices.shape), planes.copy(), np.empty((len(starts) - 1, 2, 3))
+    for axis in range(3):
+        x, y, z = rotation[axis, 0], rotation[axis, 1], rotation[axis, 2]
+        for at in range(len(planes)):
+            faces[at, axis] = _along(planes, at, x, y, z)
+            faces[at, 3] += faces[at, axis] * shift[axis]
+        for part in range(len(bounds)):
+            low, high = math.inf, -math.inf
+            for at in range(starts[part, VERTEX], starts[part + 1, VERTEX]):
+                points[at, axis] = _along(vertices, at, x, y, z) + shift[axis]
+                low, high = min(low, points[at, axis]), max(high, points[at, axis])
+            bounds[part, 0, axis], bounds[part, 1, axis] = low, high
+    return points, faces, bounds
 
 
 def edges_of(part: ConvexPart) -> Ints:

@@ -21,7 +21,14 @@ from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.placement import Placement, on_column, stacked, swing_mm
 from splash_sim.physics.model.supports import supports_of
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.analysis import analyse, is_stability_known, is_unstable, mechanism, moved_by, stands
+from splash_sim.physics.statics.analysis import (
+    analyse,
+    is_stability_known,
+    is_unstable,
+    mechanism,
+    moved_by,
+    stands,
+)
 from splash_sim.physics.statics.bases import base_of
 from splash_sim.physics.statics.landing import sure_rest
 from splash_sim.physics.statics.skip_rule import FALLS, STANDS, UNDECIDED, outcome_of_release

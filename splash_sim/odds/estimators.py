@@ -211,7 +211,9 @@ def aim_odds(
     regions = safe_regions(tower, step) if anywhere else []
     outlines = tuple(np.array(ring.coords[:-1]) for one in regions for ring in (one.exterior, *one.interiors))
     name = label(step, load_pieces(pieces))
-    return AimOdds(rows, steady, tower, name, outlook(tower, step.piece).region, outlines)
+    return AimOdds(
+        rows, steady, tower, name, outlook(tower, step.piece, step.pose, step.yaw_deg).region, outlines
+    )
 
 
 def pair_odds(

@@ -7,7 +7,7 @@ import numpy as np
 
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.geometry.clipping import area_and_centre, buffers, copy_turned
+from splash_sim.geometry.clipping import area_and_centre, buffers, clip, copy_turned
 from splash_sim.hands.deviation import DROP_MM, SPEED_X, SPEED_Y, TILT_X, TILT_Y, X_MM, Y_MM, YAW_DEG
 from splash_sim.physics.model.column import FLOOR, LOAD_FIELDS, MASS, X, Y, Z, seat
 from splash_sim.physics.statics.column import cut_to_balance, survey
@@ -44,6 +44,8 @@ class Levels(NamedTuple):
     top_firsts: Ints
     decks: Floats
     deck_starts: Ints
+    toes: Floats
+    toe_starts: Ints
     swing_mm_deg: Floats
     sheer: Ints  # 1 where feet that miss the top can catch on nothing else of that piece
 
@@ -84,8 +86,8 @@ def build_columns(
             loads[row, field] = base_loads[row, field] if row < base else levels.loads[row - base, field]
         if row < base:
             corners[row] = copy_turned(base_contacts[row], 0, base_corners[row], 0.0, 0.0, 0.0, contacts[row])
-    work, tops = buffers(3), np.empty(levels.tops.shape)
-    region, spare = work[2], work[1]
+    work, tops = buffers(4), np.empty(levels.tops.shape)
+    spare, region, deck = work[1], work[2], work[3]
     ends = np.empty((len(deviations), 4), np.int64)
     for sample in range(len(deviations)):
         stop, doubt, certain = count, count, 0
@@ -98,6 +100,10 @@ def build_columns(
             if aiming == AT_BALANCE and row:
                 first, last = levels.deck_starts[level], levels.deck_starts[level + 1]
                 size = copy_turned(levels.decks, first, last, x, y, yaw, region)
+                for toe in range(levels.toe_starts[level], levels.toe_starts[level + 1]):
+                    copy_turned(levels.toes, toe, toe + 1, 0.0, 0.0, yaw, deck)
+                    edges = copy_turned(levels.decks, first, last, x - deck[0, 0], y - deck[0, 1], yaw, deck)
+                    size = clip(region, size, deck[:edges], 1.0, 0.0, 0.0, spare)
                 size = cut_to_balance(loads, contacts, corners, row, loads[row, MASS], region, size, spare)
                 area, aim_x, aim_y = area_and_centre(region, size)
                 if area > 0:

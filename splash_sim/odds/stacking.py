@@ -25,7 +25,7 @@ from splash_sim.odds.sampling_kernel import (
     build_columns,
 )
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
-from splash_sim.physics.model.column import Column, Patches, load_row, profile_of
+from splash_sim.physics.model.column import Column, Patches, load_row, profile_of, toes_of
 from splash_sim.physics.model.placement import Placement, is_over_top, stacked, swing_mm
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.safe_region import outlook
@@ -112,7 +112,9 @@ class Stacking:
         step = self._steps[level]
         if below is None:
             return step
-        x, y = outlook(tower, step.piece).aim_mm if self.aiming == AT_BALANCE else (below.x_mm, below.y_mm)
+        x, y = below.x_mm, below.y_mm
+        if self.aiming == AT_BALANCE:
+            x, y = outlook(tower, step.piece, step.pose, below.yaw_deg).aim_mm
         return Placement(step.piece, step.pose, x, y, below.yaw_deg)
 
     @cached_property
@@ -128,10 +130,11 @@ class Stacking:
         column = self.tower.column
         assert column is not None
         poses = [step.resting_pose for step in self.placements]
+        profiles = [profile_of(step.piece.shape, step.resting_pose) for step in self.placements]
         loads, floor, friction = [], column.height_mm, column.friction
-        for step, pose in zip(self.placements, poses, strict=True):
-            loads.append(load_row(step.piece, profile_of(pose), 0.0, 0.0, floor, friction))
-            floor, friction = floor + pose.height_mm, step.piece.friction
+        for step, profile in zip(self.placements, profiles, strict=True):
+            loads.append(load_row(step.piece, profile, 0.0, 0.0, floor, friction))
+            floor, friction = floor + profile.height_mm, step.piece.friction
         feet = [pose.feet for pose in poses]
         tops = [_unpacked(column), *(pose.tops for pose in poses[:-1])]
         top = self.tower.top
@@ -145,7 +148,8 @@ class Stacking:
             np.array(loads),
             *_grouped(feet),
             *_grouped(tops),
-            *Patches.of([column.deck, *(profile_of(pose).deck for pose in poses[:-1])]),
+            *Patches.of([column.deck, *(profile.deck for profile in profiles[:-1])]),
+            *Patches.of([toes_of(pose) for pose in poses]),
             np.array([swing_mm(pose, 1.0) for pose in poses]),
             np.array(sheer, np.int64),
         )

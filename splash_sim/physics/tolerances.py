@@ -89,6 +89,7 @@ RERUN_REFINEMENTS = (4, 16)  # a run that gains more is made again, with its ste
 
 # Coming to rest
 CALM_MM_S = 5.0  # slower than this, a piece may be at rest; the engine's jitter stays below it
+EARLY_LULL_TICKS = 2  # enough to show that a piece has stopped, if statics proves its seat with room to spare
 CALM_TICKS = 6  # longer than a piece lingers at the top of a swing
 STILL_MM = 0.3  # rest is moving less than this in STILL_TICKS; resting bodies creep
 STILL_RAD = 5e-4  # and tilting less than this, since a slow topple begins with a tilt alone

@@ -127,7 +127,7 @@ def restless(monkeypatch, engine, most_steps):
 
 
 def test_a_run_that_gains_energy_is_made_again_and_counted(engine, monkeypatch):
-    usual = ENGINES[engine].landing.least_hz / 200
+    usual = ENGINES[engine].toppling.least_hz / 200
     verdict = restless(monkeypatch, engine, 2 * usual).settle(cubes(0, 6))
     assert (verdict.fallen, verdict.reruns) == (("c1",), 1)
     assert Judge(engine=engine).settle(cubes(0, 6)).reruns == 0

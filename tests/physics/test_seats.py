@@ -26,7 +26,7 @@ from splash_sim.game.strategies.aims import best_aim
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
 from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.contacts import UP, lift_to_clear
-from splash_sim.physics.model.seating import in_true_contact
+from splash_sim.physics.model.nestling import in_true_contact
 from splash_sim.physics.statics.analysis import stands
 from splash_sim.physics.statics.safe_region import seat_yaw_deg
 from splash_sim.pieces.shapes.cylinder import Cylinder

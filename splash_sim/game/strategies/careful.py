@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from splash_sim.core.checks import number
 from splash_sim.game.engine import owner_of
-from splash_sim.game.footprints import steadiest, steadiest_pose
+from splash_sim.game.footprints import footings, steadiest, steadiest_poses
 from splash_sim.game.strategies.aims import best_aim, distinct, over_top
 from splash_sim.game.strategies.base import Strategy, View
 from splash_sim.hands.hand import Hand
@@ -17,6 +17,7 @@ from splash_sim.pieces.piece import Piece
 
 # A tower with this much more room counts as e times less precarious.
 _ROOM_SCALE_MM = 1.5
+_SAME_RISK = 0.01  # a less steady pose must be this much safer to be worth playing
 
 
 @dataclass
@@ -80,13 +81,15 @@ class Careful(Strategy):
         scored: list[tuple[float, Placement]] = []
         good_enough = math.inf
         for piece in sorted(distinct(pieces), key=ease, reverse=True):
-            narrow_top = self._narrowness(ease(piece))
-            if narrow_top >= good_enough:
-                break  # the rest are narrower still, by more than any risk that they could save
-            placement, seen = best_aim(tower, piece, steadiest_pose(piece), anywhere)
-            cost = narrow_top + quick_risk(tower, placement, hand, anywhere)
-            good_enough = min(good_enough, cost)
-            scored.append((cost + self._narrowness(seen.margin_mm), placement))
+            least = math.inf
+            for pose in steadiest_poses(piece):
+                narrow_top = self._narrowness(footings(piece.shape)[pose].room_mm)
+                if narrow_top >= good_enough:
+                    break  # the rest are narrower still, by more than any risk that they could save
+                placement, seen = best_aim(tower, piece, pose, anywhere)
+                if (risk := quick_risk(tower, placement, hand, anywhere)) < least - _SAME_RISK:
+                    least, good_enough = risk, min(good_enough, narrow_top + risk)
+                    scored.append((narrow_top + risk + self._narrowness(seen.margin_mm), placement))
         return over_top(tower, min(scored, key=lambda entry: entry[0])[1], anywhere)
 
     def _narrowness(self, room_mm: float) -> float:

@@ -14,7 +14,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,7 @@ from splash_sim.physics.tolerances import (
     TOUCH_MM,
     TUMBLING_GAIN_MM,
 )
+from splash_sim.pieces.shapes.shape import Shape
 
 _UNIT = 0.1  # engine lengths per mm, at the boxed set's size: Bullet's tolerances suit bodies about 1 long
 _MARGIN = 0.001  # Bullet pads every hull by this
@@ -328,20 +329,21 @@ class PyBullet:
                 return create(bullet.GEOM_CYLINDER, radius=diameter * unit / 2, height=length * unit)
             case "sphere", (diameter,):
                 return create(bullet.GEOM_SPHERE, radius=diameter * unit / 2)
-        hulls = [(points * unit).tolist() for points in collider_of(shape).hulls(_MARGIN / unit)]
-        if len(hulls) == 1:
-            return create(bullet.GEOM_MESH, vertices=_in_reused_lists(hulls[0]))
+        if len(shape.parts) == 1:
+            return create(bullet.GEOM_MESH, vertices=_in_reused_lists(_hulls(shape, unit)[0]))
         # PyBullet builds a compound of hulls only from a file, and reads it again for each body.
-        path = Path(self._files.enter_context(tempfile.TemporaryDirectory()), "parts.obj")
-        path.write_text(_as_obj(hulls))
-        return create(bullet.GEOM_MESH, fileName=str(path))
+        handle, name = tempfile.mkstemp(".obj")
+        self._files.callback(Path(name).unlink, missing_ok=True)
+        with open(handle, "w") as file:
+            file.write(_as_obj(shape, unit))
+        return create(bullet.GEOM_MESH, fileName=name)
 
 
 SPEC = EngineSpec(
     open_engine,
     fine=Precision(softness=15, least_hz=12_000, most_hz=48_000, iterations=30),
     landing=Precision(softness=10, least_hz=8_000, most_hz=48_000, iterations=20),
-    doubtful=Precision(softness=8, least_hz=3_000, most_hz=24_000, iterations=15),
+    doubtful=Precision(softness=8, least_hz=2_000, most_hz=24_000, iterations=15),
     toppling=Precision(softness=3, least_hz=1_000, most_hz=12_000, iterations=8),
     falling=Precision(softness=2.5, least_hz=600, most_hz=12_000, iterations=8),
 )
@@ -355,10 +357,15 @@ def _in_reused_lists(points: list[list[float]]) -> list[list[float]]:
     return lists
 
 
-def _as_obj(hulls: list[list[list[float]]]) -> str:
+def _hulls(shape: Shape, unit: float) -> list[list[list[float]]]:
+    return [(points * unit).tolist() for points in collider_of(shape).hulls(_MARGIN / unit)]
+
+
+@lru_cache(maxsize=256)
+def _as_obj(shape: Shape, unit: float) -> str:
     """An object a hull. The faces only have to name every corner."""
     lines, first = [], 1
-    for number, points in enumerate(hulls):
+    for number, points in enumerate(_hulls(shape, unit)):
         lines += [f"o part{number}", *(f"v {x:.9f} {y:.9f} {z:.9f}" for x, y, z in points)]
         corners = np.resize(np.arange(len(points)) + first, (math.ceil(len(points) / 3), 3))
         lines += [f"f {a} {b} {c}" for a, b, c in corners]

@@ -82,7 +82,7 @@ def _seated(tower: Tower, scenario: Scenario) -> Tower:
     if tower.column is not None or (overlap_mm(tower) <= REACH_MM and stands(tower)):
         return tower
     settled = scenario.before.bodies if scenario.before else ()
-    exact = in_true_contact(tower, settled, _loads(tower, scenario), scenario.scale)
+    exact = in_true_contact(tower, settled, scenario.scale, _loads(tower, scenario))
     return exact if stands(exact) is not False or is_unstable(exact) else tower
 
 

@@ -69,7 +69,10 @@ class Run:
         axles = [axle_of(body) for body in bodies]
         self._on_axle = np.array([axle is not None for axle in axles])
         self._axles = np.array(
-            [np.zeros(3) if axle is None else axle @ one.axes for axle, one in zip(axles, colliders, strict=True)]
+            [
+                np.zeros(3) if axle is None else axle @ one.axes
+                for axle, one in zip(axles, colliders, strict=True)
+            ]
         )
         masses = np.array([body.piece.mass_g for body in bodies])
         moments = np.array([collider.moments_mm2 for collider in colliders])

@@ -22,6 +22,7 @@ from splash_sim.physics.tolerances import (
     CALM_TICKS,
     CREEPING_TICKS,
     EARLIEST_QUENCH_TICKS,
+    EARLY_LULL_TICKS,
     GRAVITY_MM_S2,
     LEVEL_RAD,
     NEAR_MM,
@@ -79,6 +80,8 @@ class Ending:
                     return run.down, standing
                 self._recovering_ticks = 0
         self._quench()
+        if self._calm_ticks == EARLY_LULL_TICKS and not run.down and self._scenario.tower.column is None:
+            return self._if_seated()
         return self._at_lull(self._is_still(watched, slack)) if self._calm_ticks >= CALM_TICKS else None
 
     def _watched(self) -> list[int]:
@@ -110,7 +113,10 @@ class Ending:
         whole = scenario.tower.column is not None
         if scenario.is_bouncy or not (whole or run.down):
             return UNSURE
-        foot, leans = foot_of(scenario.before if scenario.before and not whole else scenario.tower), run.leans.tolist()
+        foot, leans = (
+            foot_of(scenario.before if scenario.before and not whole else scenario.tower),
+            run.leans.tolist(),
+        )
         order = list(takewhile(lambda index: index not in run.down, foot.order))
         if len(order) + len(run.down) < len(leans):
             return UNSURE
@@ -132,6 +138,13 @@ class Ending:
             return False
         return not watched or run.ticks - since >= STILL_TICKS
 
+    def _if_seated(self) -> Outcome | None:
+        run, scenario = self._run, self._scenario
+        if self._reference or run.rule.at_rest(Rest(scenario, run.states, run.scene.engine), ()):
+            return None
+        standing = what_stands(scenario, run.states, (), run.pinned)
+        return (set(), standing) if self._is_seated(standing, set()) else None
+
     def _at_lull(self, still: bool) -> Outcome | None:
         run, scenario = self._run, self._scenario
         if not still and (self._calm_ticks % CALM_TICKS or (self._reference and not run.down)):
@@ -140,7 +153,9 @@ class Ending:
         standing = what_stands(scenario, run.states, fallen, run.pinned)
         if not still and fallen != run.down:
             # A piece at the top of its swing is calm too.
-            if not (still := self._is_seated(what_stands(scenario, run.states, run.down, run.pinned), run.down)):
+            if not (
+                still := self._is_seated(what_stands(scenario, run.states, run.down, run.pinned), run.down)
+            ):
                 return None
         elif not still and standing.column is None:
             if self._is_seated(standing, fallen):
@@ -173,9 +188,13 @@ class Ending:
         if self._calm_ticks >= PATIENT_TICKS:
             return True
         left = [index for index in range(len(run.states)) if index not in fallen]
-        away = float(np.hypot(*(run.states[left, :2] - [body.centre_mm[:2] for body in standing.bodies]).T).max())
+        away = float(
+            np.hypot(*(run.states[left, :2] - [body.centre_mm[:2] for body in standing.bodies]).T).max()
+        )
         carry_s = RECOVERING_CARRY * math.sqrt(standing.height_mm / GRAVITY_MM_S2)
-        return has_margin(standing, SKIP_SAFETY * (away + carry_s * float(run.moves[left].max()) / run.tick_s))
+        return has_margin(
+            standing, SKIP_SAFETY * (away + carry_s * float(run.moves[left].max()) / run.tick_s)
+        )
 
     @property
     def _has_waited(self) -> bool:

@@ -11,12 +11,13 @@ from splash_sim.core.errors import InputError
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.convex import mapped
-from splash_sim.geometry.polytopes import Polytopes
+from splash_sim.geometry.polytopes import Polytopes, bounds_of
 from splash_sim.physics.model.rounding import Core
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import ConvexPart, Shape
 
 _STILL = (0.0, 0.0, 0.0)
+_AXES = np.vstack([np.eye(3), -np.eye(3)])
 TABLE = -1  # stands for the table where a body's index is wanted
 
 
@@ -50,7 +51,7 @@ class Body:
     def __post_init__(self) -> None:
         for name, shape in (("position", (3,)), ("rotation", (3, 3))):
             try:
-                fixed = np.array(getattr(self, name), dtype=np.float64)
+                fixed = np.array(getattr(self, name), dtype=np.float64, order="C")
             except (TypeError, ValueError):
                 fixed = np.empty(0)
             if fixed.shape != shape or not math.isfinite(sum(fixed.ravel().tolist())):
@@ -82,14 +83,12 @@ class Body:
     @cached_property
     def polytopes(self) -> Polytopes:
         """Its convex parts, as compiled code reads them."""
-        return _polytopes_of(self.piece.shape).moved(self.rotation, self.position)
+        return polytopes_of(self.piece.shape).moved(self.rotation, self.position)
 
     @cached_property
     def corners(self) -> Floats:
         """(n, 3): the vertices of all its convex parts."""
-        own = np.concatenate([part.vertices for part in self.piece.shape.parts])
-        corners: Floats = own @ self.rotation.T + self.position
-        return corners
+        return self.polytopes.vertices
 
     @cached_property
     def shadow(self) -> Floats:
@@ -101,8 +100,8 @@ class Body:
         """(2, 3): the least and the greatest x, y and z."""
         points = self.corners
         if (core := self.core) is not None:
-            points = np.concatenate([points, *(core.farthest(way) for way in (*np.eye(3), *-np.eye(3)))])
-        return np.array([points.min(axis=0), points.max(axis=0)])
+            points = np.concatenate([points, *(core.farthest(way) for way in _AXES)])
+        return bounds_of(points)
 
     @cached_property
     def core(self) -> Core | None:
@@ -123,5 +122,5 @@ class Body:
 
 
 @lru_cache(maxsize=1024)
-def _polytopes_of(shape: Shape) -> Polytopes:
+def polytopes_of(shape: Shape) -> Polytopes:
     return Polytopes.of(shape.parts)

@@ -10,16 +10,17 @@ import numpy as np
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.geometry.clipping import ROOM, area_and_centre, clip, copy_turned, enclose
-from splash_sim.physics.model.body import Body
-from splash_sim.physics.tolerances import LEAST_AREA_MM2, LEVEL_MM, REACH_MM
+from splash_sim.geometry.clipping import ROOM, area_and_centre, clip, copy_turned, enclose, nearest_edge
+from splash_sim.geometry.polytopes import FACE, VERTEX
+from splash_sim.physics.model.body import Body, polytopes_of
+from splash_sim.physics.tolerances import LEAST_AREA_MM2, LEVEL_MM, REACH_MM, SQUARE_SINE, TIPPED_RAD
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import RestingPose, Shape
 
 # The columns of `loads`. INERTIA is the least about any axis, and FRICTION that of the contact below.
-# RESTITUTION bounds that of any contact of the piece.
-MASS, X, Y, Z, FLOOR, INERTIA, FRICTION, RESTITUTION = range(8)
-LOAD_FIELDS = 8
+# RESTITUTION bounds that of any contact of the piece. The last two are 1 where its profile says so.
+MASS, X, Y, Z, FLOOR, INERTIA, FRICTION, RESTITUTION, PLAIN_FOOT, PLAIN_TOP = range(10)
+LOAD_FIELDS = 10
 
 
 @compiled
@@ -56,26 +57,48 @@ class Patches(NamedTuple):
 
 
 class Profile(NamedTuple):
-    """What a column needs of a level piece. Polygons are measured from its centre of mass."""
+    """What a column needs of a level piece. Polygons are measured from its centre of mass.
+
+    A foot or a top is plain if it has nothing beside it that could catch a piece as it starts to tip.
+    """
 
     feet: Patches
     tops: Patches
     deck: Floats  # the hull of the tops
     centre_height_mm: float
     height_mm: float
+    plain: tuple[bool, bool]  # the foot and the top
 
     @classmethod
-    def of(
-        cls, feet: Sequence[Floats], tops: Sequence[Floats], centre_height: float, height: float
-    ) -> "Profile":
+    def of(cls, shape: Shape, up: Floats, feet: Sequence[Floats], tops: Sequence[Floats]) -> "Profile":
+        """`up` is in the shape's own frame."""
         packed = Patches.of(tops)
         deck = polygons.hull(packed.points) if len(tops) > 1 else packed.points
-        return cls(Patches.of(feet), packed, deck, centre_height, height)
+        polytopes = polytopes_of(shape)
+        heights, leans = polytopes.vertices @ up, np.abs(polytopes.planes[:, :3] @ up)
+        low, high = float(heights.min()), float(heights.max())
+        between = heights[(heights > low + REACH_MM) & (heights < high - REACH_MM)]
+        reach, sheer = TIPPED_RAD * math.hypot(*shape.extent_mm), (leans * (1 - leans)).max() < SQUARE_SINE
+        foot, top = (
+            bool((sheer or len(patches) < 2) and np.abs(between - level).min(initial=reach) >= reach)
+            for patches, level in ((feet, low), (tops, high))
+        )
+        return cls(Patches.of(feet), packed, deck, float(shape.centre_mm @ up) - low, high - low, (foot, top))
 
 
 @lru_cache(maxsize=1024)
-def profile_of(pose: RestingPose) -> Profile:
-    return Profile.of(pose.feet, pose.tops, pose.centre_height_mm, pose.height_mm)
+def profile_of(shape: Shape, pose: RestingPose) -> Profile:
+    profile = Profile.of(shape, pose.rotation[2], pose.feet, pose.tops)
+    return profile._replace(centre_height_mm=pose.centre_height_mm, height_mm=pose.height_mm)
+
+
+@lru_cache(maxsize=1024)
+def toes_of(pose: RestingPose) -> Floats:
+    """For a piece whose centre is over none of its feet, the point of each that is nearest to it."""
+    nearest = np.array([nearest_edge(np.array(foot), len(foot), 0.0, 0.0) for foot in pose.feet]).reshape(
+        -1, 3
+    )
+    return nearest[: 0 if (nearest[:, 0] > -REACH_MM).any() else None, 1:].copy()
 
 
 @lru_cache(maxsize=1024)
@@ -86,14 +109,21 @@ def _least_inertia_mm2(shape: Shape) -> float:
 def load_row(
     piece: Piece, profile: Profile, x: float, y: float, floor: float, friction_below: float
 ) -> Floats:
-    return load_at(
-        piece, x, y, floor + profile.centre_height_mm, floor, math.sqrt(piece.friction * friction_below)
-    )
+    friction = math.sqrt(piece.friction * friction_below)
+    return load_at(piece, x, y, floor + profile.centre_height_mm, floor, friction, profile.plain)
 
 
-def load_at(piece: Piece, x: float, y: float, z: float, floor: float, friction: float) -> Floats:
+def load_at(
+    piece: Piece,
+    x: float,
+    y: float,
+    z: float,
+    floor: float,
+    friction: float,
+    plain: tuple[bool, bool] = (False, False),
+) -> Floats:
     inertia = piece.mass_g * _least_inertia_mm2(piece.shape)
-    return np.array([piece.mass_g, x, y, z, floor, inertia, friction, math.sqrt(piece.restitution)])
+    return np.array([piece.mass_g, x, y, z, floor, inertia, friction, math.sqrt(piece.restitution), *plain])
 
 
 TABLE_TOP = Patches.of([1e6 * np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])])
@@ -149,21 +179,22 @@ def column_of(
     floor = 0.0
     if known is not None and shared:
         top = bodies[shared - 1]
-        profile, (x, y, _), floor = _profile(top), top.centre_mm.tolist(), float(top.bounds[1, 2])
+        profile, (x, y, _), floor = level_profile(top), top.centre_mm.tolist(), float(top.bounds[1, 2])
         rows = known.loads[:shared], known.contacts[:shared], known.corners[:shared]
         column = Column(*rows, *_top(profile, x, y, 0.0), floor, top.piece.friction)
     for body in bodies[shared:]:
         if column is None or body.rolls or abs(body.bounds[0, 2] - floor) > REACH_MM:
             return None
         (x, y, _), floor = body.centre_mm.tolist(), float(body.bounds[1, 2])
-        column = column.extended(body.piece, _profile(body), x, y, 0.0)
+        column = column.extended(body.piece, level_profile(body), x, y, 0.0)
     return column
 
 
-def _profile(body: Body) -> Profile:
+@lru_cache(maxsize=256)
+def level_profile(body: Body) -> Profile:
     low, high = body.bounds[:, 2].tolist()
     feet, tops = _level_faces(body, low, -1), _level_faces(body, high, 1)
-    return Profile.of(feet, tops, float(body.centre_mm[2]) - low, high - low)
+    return Profile.of(body.piece.shape, body.rotation[2], feet, tops)
 
 
 def _top(profile: Profile, x: float, y: float, yaw: float) -> tuple[Patches, Floats]:
@@ -173,9 +204,10 @@ def _top(profile: Profile, x: float, y: float, yaw: float) -> tuple[Patches, Flo
 
 def _level_faces(body: Body, level: float, up: int) -> list[Floats]:
     faces = []
-    for part in body.piece.shape.parts:
-        corners = part.vertices @ body.rotation.T + body.position
-        number = int(np.argmax(up * (part.normals @ body.rotation[2])))
+    vertices, planes, _, starts, bounds = body.polytopes
+    for at in np.flatnonzero(np.abs(bounds[:, int(up > 0), 2] - level) <= LEVEL_MM).tolist():
+        part, corners = body.piece.shape.parts[at], vertices[starts[at, VERTEX] :]
+        number = int(np.argmax(up * planes[starts[at, FACE] : starts[at + 1, FACE], 2]))
         face = part.faces[number]
         if not part.curved[number] and np.abs(corners[face, 2] - level).max() <= LEVEL_MM:
             patch = corners[face[::up], :2] - body.centre_mm[:2]

@@ -30,17 +30,19 @@ from splash_sim.physics.tolerances import (
 )
 
 
-def in_true_contact(tower: Tower, settled: Sequence[Body], loads: Mapping[Body, Floats], scale: float) -> Tower:
+def in_true_contact(
+    tower: Tower, settled: Sequence[Body], scale: float, loads: Mapping[Body, Floats] | None = None
+) -> Tower:
     """With each piece that is nearly on its seat put there. The `settled` stay, unless one below moves.
 
-    `loads` has the centre of mass of a piece and all that it carries.
+    `loads` has the centre of mass of a piece and all that it carries. Without it, each is alone.
     """
     bodies, moved = list(tower.bodies), False
     below: list[Body] = []
     for index in tower.upwards:
         body = bodies[index]
         if moved or body not in settled:
-            bodies[index] = _seated(body, below, loads[body], tower.table_friction, scale)
+            bodies[index] = _seated(body, below, loads[body] if loads else body.centre_mm, tower.table_friction, scale)
             moved |= bodies[index] is not body
         below.append(bodies[index])
     return tower.with_bodies(bodies) if moved else tower
@@ -48,7 +50,9 @@ def in_true_contact(tower: Tower, settled: Sequence[Body], loads: Mapping[Body, 
 
 def _seated(body: Body, below: Sequence[Body], load: Floats, table_friction: float, scale: float) -> Body:
     (low, high), reach = body.bounds, 2 * SAG_MM * scale
-    near = [one for one in below if (one.bounds[0] <= high + reach).all() and (low - reach <= one.bounds[1]).all()]
+    near = [
+        one for one in below if (one.bounds[0] <= high + reach).all() and (low - reach <= one.bounds[1]).all()
+    ]
     under = [one.piece.friction for one in near] + [table_friction] * bool(low[2] <= reach)
     friction = math.sqrt(body.piece.friction * max(under, default=0.0))
     for grip in NESTLING_GRIPS:
@@ -98,7 +102,10 @@ def _limits(rows: Floats, centre: Floats, length: float, grip: float) -> tuple[F
         for side in range(FRICTION_CONE_SIDES + 1):
             turn, spread = 2 * math.pi * side / FRICTION_CONE_SIDES, grip * (side > 0)
             uphill, across = spread * math.cos(turn), spread * math.sin(turn)
-            x, y = row[4] - uphill * row[6] * cos - across * sin, row[5] - uphill * row[6] * sin + across * cos
+            x, y = (
+                row[4] - uphill * row[6] * cos - across * sin,
+                row[5] - uphill * row[6] * sin + across * cos,
+            )
             z = row[6] + uphill * lean
             if z > 0 or not side:
                 for column, part in enumerate((x, y, z, b * z - c * y, c * x - a * z, a * y - b * x)):

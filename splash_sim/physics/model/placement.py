@@ -113,7 +113,9 @@ def on_column(tower: Tower, placement: Placement) -> Tower | None:
     if tower.column is None or any(placement.tilt_deg):
         return None
     place = float(placement.x_mm), float(placement.y_mm), math.radians(placement.yaw_deg)
-    column = tower.column.extended(placement.piece, profile_of(placement.resting_pose), *place)
+    column = tower.column.extended(
+        placement.piece, profile_of(placement.piece.shape, placement.resting_pose), *place
+    )
     return None if column is None else tower.topped(held_at(placement, tower.column.height_mm), column)
 
 

@@ -53,7 +53,8 @@ def chain_of(tower: Tower) -> Chain | None:
     feet = [np.concatenate([contact.points for contact in own]) for own in steps]
     feet = [points[polygons.chief_corners(points[:, :2], 1e-9, polygons.MAX_CORNERS)] for points in feet]
     rows = [
-        (_load(tower, body, own), points[:, :2]) for body, own, points in zip(order[1:], steps, feet, strict=True)
+        (_load(tower, body, own), points[:, :2])
+        for body, own, points in zip(order[1:], steps, feet, strict=True)
     ]
     return Chain(_arrays(rows), order[1:], feet, sum(map(len, steps)) == len(tower.contacts))
 
@@ -89,7 +90,11 @@ def _load(tower: Tower, index: int, contacts: list[Contact]) -> Floats:
 
 def _arrays(rows: list[tuple[Floats, Floats]]) -> Arrays:
     size = len(rows)
-    loads, outlines, corners = np.empty((size, LOAD_FIELDS)), np.empty((size, ROOM, 2)), np.empty(size, np.int64)
+    loads, outlines, corners = (
+        np.empty((size, LOAD_FIELDS)),
+        np.empty((size, ROOM, 2)),
+        np.empty(size, np.int64),
+    )
     for row, (load, outline) in enumerate(rows):
         loads[row], outlines[row, : len(outline)], corners[row] = load, outline, len(outline)
     return loads, outlines, corners, size

@@ -30,7 +30,8 @@ class Equilibrium:
         masses = self._carries @ own
         centres = self._carries @ (self._centres * own[:, None]) / masses[:, None]
         self._parts = [
-            _Loaded(tower, part, masses[part.bodies], centres[part.bodies], pushes, roll_rad) for part in parts
+            _Loaded(tower, part, masses[part.bodies], centres[part.bodies], pushes, roll_rad)
+            for part in parts
         ]
 
     def holds(self, margin_mm: float = 0.0) -> bool:
@@ -43,7 +44,9 @@ class Equilibrium:
             return None
         motion = np.zeros((len(self._tower), 6))
         for part in falling:
-            for body, centre, twist in zip(part.bodies, part.centres, part.programme.mechanism(), strict=True):
+            for body, centre, twist in zip(
+                part.bodies, part.centres, part.programme.mechanism(), strict=True
+            ):
                 for carried in np.flatnonzero(self._carries[body]):
                     motion[carried] += twist
                     motion[carried, :3] += cross(twist[3:], self._centres[carried] - centre)
@@ -85,7 +88,13 @@ class _Loaded:
     """A substructure under its weight and all that it carries."""
 
     def __init__(
-        self, tower: Tower, part: Substructure, masses: Floats, centres: Floats, pushes: Pushes, roll_rad: float
+        self,
+        tower: Tower,
+        part: Substructure,
+        masses: Floats,
+        centres: Floats,
+        pushes: Pushes,
+        roll_rad: float,
     ) -> None:
         self.bodies, self.contacts, self.centres = part.bodies, part.contacts, centres
         self._tower, self._part, self._masses, self._forces = tower, part, masses, (pushes, roll_rad)

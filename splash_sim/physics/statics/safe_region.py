@@ -11,7 +11,7 @@ from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import area_and_centre, buffers, common_part, nearest_edge
 from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.physics.model.body import Body
-from splash_sim.physics.model.column import profile_of
+from splash_sim.physics.model.column import profile_of, toes_of
 from splash_sim.physics.model.decks import Deck, decks_of, hollows_of
 from splash_sim.physics.model.placement import Placement, set_down
 from splash_sim.physics.model.seating import find_seat
@@ -59,7 +59,8 @@ def safe_region(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float | None
     if tower.top is None:
         return _TABLE_MM.copy()
     if tower.column is not None and _has_level_top(tower):
-        return _balancing(tower, piece.mass_g, tower.column.deck)
+        region = _balancing(tower, piece.mass_g, tower.column.deck)
+        return _under_toes(region, tower.column.deck, piece.shape.poses[pose], yaw_deg)
     return _best_seat(tower, piece, pose, yaw_deg).region.copy()
 
 
@@ -83,13 +84,13 @@ def outlook(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0) -> 
         3.5
     """
     seat = None if tower.top is None or _has_level_top(tower) else _best_seat(tower, piece, pose, yaw_deg)
-    region = safe_region(tower, piece) if seat is None else seat.region.copy()
+    region = safe_region(tower, piece, pose, yaw_deg) if seat is None else seat.region.copy()
     area, x, y = area_and_centre(region, len(region))
     if tower.top is not None and area <= 0:
         x, y = tower.top.centre_mm[:2].tolist()
         return Outlook((x, y), NOWHERE_MM, NOWHERE_MM, region[:0])
     margin = clearance = nearest_edge(region, len(region), x, y)[0]
-    profile = profile_of(piece.shape.poses[pose])
+    profile = profile_of(piece.shape, piece.shape.poses[pose])
     if not len(profile.feet.points):
         margin = 0.0  # it rolls
     elif seat is not None:
@@ -136,7 +137,9 @@ def _seat_on(deck: Deck, tower: Tower, piece: Piece, number: int, yaw_deg: float
             return _NO_SEAT
         ways = deck.rolling[:, :2]
         region = region - (region - deck.crown) @ ways.T * (height / radii**2) @ ways
-    if deck.gap is not None:
+    if deck.gap is None:
+        region = _under_toes(region, deck.shadow, pose, yaw_deg)
+    else:
         foot = sole_of(pose)
         (dx, dy), length = deck.gap[1] - deck.gap[0], math.dist(*deck.gap)
         if foot is None:
@@ -194,6 +197,13 @@ def sole_of(pose: RestingPose) -> _Sole | None:
     ways = polygons.edge_directions(outline)
     x, y = ways[np.ptp(outline @ ways.T, axis=0).round(6).argmax()]
     return _Sole(outline, math.degrees(math.atan2(y, x)))
+
+
+def _under_toes(region: Floats, deck: Floats, pose: RestingPose, yaw_deg: float | None) -> Floats:
+    """The part of `region` from which a piece on legs has every foot on the deck."""
+    for toe in toes_of(pose):
+        region = common_part(region, deck - yaw_matrix(math.radians(yaw_deg or 0.0))[:2, :2] @ toe)
+    return region
 
 
 def _clearance(region: Floats) -> float:

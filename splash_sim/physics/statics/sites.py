@@ -19,7 +19,7 @@ from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import buffers
 from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.physics.model.body import Body
-from splash_sim.physics.model.column import MASS, X, Y, _profile
+from splash_sim.physics.model.column import MASS, X, Y, level_profile
 from splash_sim.physics.model.placement import Placement, stacked
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import stands
@@ -196,7 +196,7 @@ def _decks(tower: Tower) -> list[_Deck]:
 
 @lru_cache(maxsize=512)
 def _deck_of(body: Body) -> _Deck | None:
-    if not len(face := _profile(body).deck):
+    if not len(face := level_profile(body).deck):
         return None
     return _Deck(body, _polygon(face + body.centre_mm[:2]), float(body.bounds[1, 2]))
 

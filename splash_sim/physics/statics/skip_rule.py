@@ -5,7 +5,7 @@ import math
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import nearest_edge
-from splash_sim.physics.model.column import FRICTION, INERTIA, MASS, RESTITUTION, X, Y
+from splash_sim.physics.model.column import FRICTION, INERTIA, MASS, PLAIN_FOOT, PLAIN_TOP, RESTITUTION, X, Y
 from splash_sim.physics.statics.column import survey
 from splash_sim.physics.tolerances import (
     GRAVITY_MM_S2,
@@ -49,12 +49,13 @@ def outcome_of_release(
     hops = 4 * bounce / (1 - bounce) if bounce and energy else 0.0
     # Coming level shifts the piece, which costs each margin as much as this work of sliding would.
     shift = mass * swing * loads[size - 1, FRICTION]
-    margin, _, barrier = survey(loads, contacts, corners, size, energy + shift, energy * hops)
+    margin, weakest, barrier = survey(loads, contacts, corners, size, energy + shift, energy * hops)
     if margin > LEAST_MARGIN_MM and (energy == 0 or SKIP_SAFETY * energy < barrier):
         return STANDS, margin
     if margin < 0:
         rescue = swing + (sideways / (mass * friction) if sideways else 0.0) + energy * hops / mass
-        return (FALLS if margin < -rescue - LEAST_MARGIN_MM else UNDECIDED), margin
+        plain = loads[weakest, PLAIN_FOOT] > 0 and (weakest == 0 or loads[weakest - 1, PLAIN_TOP] > 0)
+        return (FALLS if plain and margin < -rescue - LEAST_MARGIN_MM else UNDECIDED), margin
     if margin > LEAST_MARGIN_MM:
         least = LEAST_TILTED_SHARE if swing else LEAST_SURVIVING_SHARE
         share = max(surviving_share(loads, contacts, corners, size), least)

@@ -183,7 +183,9 @@ class _Rolling:
             np.add.at(swings, bodies, sign * inward)
         total: Floats = (turns.swapaxes(1, 2) @ swings @ turns).sum(axis=0)
         # And on a curve the contact moves on, which lifts the point that touched.
-        for contact, (upper, lower), own in zip(self._contacts, self._pairs, self.by_contact(forces), strict=True):
+        for contact, (upper, lower), own in zip(
+            self._contacts, self._pairs, self.by_contact(forces), strict=True
+        ):
             if contact.rolling is not None:
                 rolled = contact.rolling @ _crossed(contact.normal) @ (turns[upper] - turns[lower])
                 load = float(own.sum(axis=0) @ contact.normal)

@@ -35,7 +35,9 @@ def pinning_for(scenario: Scenario, doomed: bool, bodies: Bodies, tick_s: float)
     restless = {*released, *([len(tower) - 1] if scenario.before else [])}
     foot = foot_of(tower)
     if len(tower) < LEAST_PINNED_STRUCTURE or len(tower) - len(foot.order) < LEAST_PINNED_STRUCTURE // 2:
-        most = min([len(tower) - 1, *(row for row, at in enumerate(foot.order) if at in restless), len(foot.order)])
+        most = min(
+            [len(tower) - 1, *(row for row, at in enumerate(foot.order) if at in restless), len(foot.order)]
+        )
         delicate = len(tower) - (FREE_IN_FALL if doomed else FREE_IN_DOUBT)
         return ColumnPinning(scenario, foot, most, delicate, bodies, tick_s) if most > 0 else None
     if (balanced := stands(tower)) is None:

@@ -16,7 +16,14 @@ from splash_sim.physics.model.column import FLOOR, FRICTION, INERTIA, MASS, X, Y
 from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.statics.chain import Foot
 from splash_sim.physics.statics.column import margins
-from splash_sim.physics.tolerances import ALARM_SHARE, DELICATE_MM, GRAVITY_MM_S2, KNIFE_EDGE_MM, SHAKY_MM, TABLE_BLOW_MM_S
+from splash_sim.physics.tolerances import (
+    ALARM_SHARE,
+    DELICATE_MM,
+    GRAVITY_MM_S2,
+    KNIFE_EDGE_MM,
+    SHAKY_MM,
+    TABLE_BLOW_MM_S,
+)
 
 _ANGLE, _RATE, _SINCE = range(3)
 
@@ -40,7 +47,9 @@ class ColumnPinning:
     def let_go(self, before: Floats, after: Floats, moving: Ints, tick: int) -> int | None:
         count, tick_s = len(self.pinned), self._tick_s
         given = blows(before, after, moving, *self._bodies, tick_s, self._table_blow)
-        row, since = _rock(*self._arrays, count, self._allowed, self._rocking, self._sliding, given, tick, tick_s)
+        row, since = _rock(
+            *self._arrays, count, self._allowed, self._rocking, self._sliding, given, tick, tick_s
+        )
         if row == count:
             return None
         self.pinned = self._upwards[:row]
