@@ -20,6 +20,7 @@ from splash_sim.physics.tolerances import (
     ALARM_SHARE,
     DELICATE_MM,
     GRAVITY_MM_S2,
+    HIDDEN_TICKS,
     KNIFE_EDGE_MM,
     SHAKY_MM,
     TABLE_BLOW_MM_S,
@@ -40,8 +41,8 @@ class ColumnPinning:
         self._bodies, self._tick_s, self._table_blow = bodies, tick_s, TABLE_BLOW_MM_S * math.sqrt(scale)
         held = margins(*self._arrays, size)
         self.pinned = self._upwards[: min([most, *np.flatnonzero(held <= SHAKY_MM * scale).tolist()])]
-        self._allowed = ALARM_SHARE * held
-        self._allowed[max(delicate, 0) :] = np.minimum(self._allowed[max(delicate, 0) :], DELICATE_MM * scale)
+        self._allowed, self._delicate = ALARM_SHARE * held, max(delicate, 0)
+        self._allowed[self._delicate :] = np.minimum(self._allowed[self._delicate :], DELICATE_MM * scale)
         self._rocking, self._sliding = np.zeros((*contacts.shape[:2], 3)), np.zeros((size, 3))
 
     def let_go(self, before: Floats, after: Floats, moving: Ints, tick: int) -> int | None:
@@ -52,6 +53,8 @@ class ColumnPinning:
         )
         if row == count:
             return None
+        if row >= self._delicate:
+            since = max(since - HIDDEN_TICKS, 0)
         self.pinned = self._upwards[:row]
         self._rocking[:] = self._sliding[:] = (0, 0, since)
         return since
