@@ -240,10 +240,13 @@ class Judge:
         recorder: Recorder | None,
         first_fall: bool = False,
     ) -> Verdict:
+        method = self._method
+        if self.falls_when == "table":  # a piece that tumbles may then stay, on any ledge
+            method = method._replace(short_cuts=method.short_cuts._replace(stand_ins=False))
         (fallen, standing), reruns = simulate(
             falls.scenario,
             falls,
-            self._method,
+            method,
             doomed=self._is_doomed(doomed),
             first_fall=first_fall,
             watch=recorder,

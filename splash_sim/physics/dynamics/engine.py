@@ -39,6 +39,8 @@ class Stage(NamedTuple):
     footing: Callable[[int], Footing | None]  # by the number of a body
     doomed: bool  # whether a fall is sure, so that no verdict hangs on the last corner of a contact
     grip: float = 1.0  # scales all friction
+    # By a free body's number and an inset in mm: the corners of one hull that may replace its parts.
+    stand_in: Callable[[int, float], Floats | None] | None = None
 
 
 class Stepping(NamedTuple):

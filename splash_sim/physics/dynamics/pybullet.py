@@ -86,6 +86,7 @@ class PyBullet:
         self._stage, self._files, self._unit = stage, files, _UNIT / stage.scale
         self._speed = self._unit * math.sqrt(stage.scale)  # engine speed per mm/s at the boxed set's size
         self._shapes: dict[tuple[str, bool], int] = {}
+        self._free_shapes: dict[int, int] = {}  # by the number of a body
         self._free: dict[int, _Free] = {}
         self._waiting: dict[int, list[tuple[int, Body, list[float]]]] = {}  # fixed bodies to make, by shape
         self._batches, self._step_s, self._stepping = 0, 0.0, Stepping(1, 1)
@@ -199,7 +200,7 @@ class PyBullet:
         self._free[number] = _Free(body, has_cone)
         self._handles[number] = handle = bullet.createMultiBody(
             mass,
-            self._shape(body),
+            self._free_shape(number, body),
             basePosition=(px * unit, py * unit, pz * unit),
             baseOrientation=(x, y, z, w),
             useMaximalCoordinates=not has_cone,
@@ -310,6 +311,16 @@ class PyBullet:
             options |= {"restitution": math.sqrt(surface.restitution), "contactProcessingThreshold": 0.0}
         return options
 
+    def _free_shape(self, number: int, body: Body) -> int:
+        if number not in self._free_shapes:
+            corners = self._stage.stand_in and self._stage.stand_in(number, _MARGIN / self._unit)
+            self._free_shapes[number] = self._shape(body) if corners is None else self._hull(corners)
+        return self._free_shapes[number]
+
+    def _hull(self, corners_mm: Floats) -> int:
+        bullet, vertices = self._bullet, _in_reused_lists((corners_mm * self._unit).tolist())
+        return int(bullet.createCollisionShape(bullet.GEOM_MESH, vertices=vertices, physicsClientId=self._client))
+
     def _shape(self, body: Body) -> int:
         key = body.piece.shape.digest, body.rolls
         if key not in self._shapes:
@@ -330,7 +341,7 @@ class PyBullet:
             case "sphere", (diameter,):
                 return create(bullet.GEOM_SPHERE, radius=diameter * unit / 2)
         if len(shape.parts) == 1:
-            return create(bullet.GEOM_MESH, vertices=_in_reused_lists(_hulls(shape, unit)[0]))
+            return self._hull(collider_of(shape).hulls(_MARGIN / unit)[0])
         # PyBullet builds a compound of hulls only from a file, and reads it again for each body.
         handle, name = tempfile.mkstemp(".obj")
         self._files.callback(Path(name).unlink, missing_ok=True)
@@ -357,16 +368,12 @@ def _in_reused_lists(points: list[list[float]]) -> list[list[float]]:
     return lists
 
 
-def _hulls(shape: Shape, unit: float) -> list[list[list[float]]]:
-    return [(points * unit).tolist() for points in collider_of(shape).hulls(_MARGIN / unit)]
-
-
 @lru_cache(maxsize=256)
 def _as_obj(shape: Shape, unit: float) -> str:
     """An object a hull. The faces only have to name every corner."""
     lines, first = [], 1
-    for number, points in enumerate(_hulls(shape, unit)):
-        lines += [f"o part{number}", *(f"v {x:.9f} {y:.9f} {z:.9f}" for x, y, z in points)]
+    for number, points in enumerate(collider_of(shape).hulls(_MARGIN / unit)):
+        lines += [f"o part{number}", *(f"v {x:.9f} {y:.9f} {z:.9f}" for x, y, z in points * unit)]
         corners = np.resize(np.arange(len(points)) + first, (math.ceil(len(points) / 3), 3))
         lines += [f"f {a} {b} {c}" for a, b, c in corners]
         first += len(points)

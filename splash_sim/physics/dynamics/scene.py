@@ -14,6 +14,7 @@ from splash_sim.physics.dynamics.collider import collider_of
 from splash_sim.physics.dynamics.engine import SPIN, VELOCITY, Engine, EngineSpec, Stage
 from splash_sim.physics.dynamics.footing import footing_of
 from splash_sim.physics.dynamics.rolling import resist_rolling
+from splash_sim.physics.dynamics.short_cuts.stand_ins import stand_in_for
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.tolerances import BATCH_S, ROUNDING_MM, TABLE_REACH_MM
@@ -27,6 +28,7 @@ def open_scene(
     reach_mm: float = 0.0,
     *,
     doomed: bool = False,
+    stand_ins: bool = False,
 ) -> Iterator["Scene"]:
     """An empty table that suits the scenario's pieces, and reaches at least `reach_mm` beyond them."""
     bodies, table = scenario.starts, scenario.tower.table
@@ -44,6 +46,7 @@ def open_scene(
         cache(partial(footing_of, scenario)),
         doomed,
         scenario.grip,
+        partial(stand_in_for, scenario) if stand_ins else None,
     )
     with spec.open(stage) as engine:
         yield Scene(engine, stage, bodies, starts, frame)

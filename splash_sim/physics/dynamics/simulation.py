@@ -32,7 +32,8 @@ def simulate(
 
     def attempt(refinement: int) -> Outcome:
         finer = method._replace(refinement=method.refinement * refinement)
-        with open_scene(method.engine, scenario, doomed=doomed and not method.reference) as scene:
+        coarse = method.short_cuts.stand_ins and refinement == 1
+        with open_scene(method.engine, scenario, doomed=doomed and not method.reference, stand_ins=coarse) as scene:
             run = Run(scenario, rule, scene, finer, watch)
             ending = Ending(run)
             while run.ticks < LONGEST_RUN_TICKS:
