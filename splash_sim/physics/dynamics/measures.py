@@ -41,9 +41,12 @@ def fate_of_column(
     last: Floats,
     tick_s: float,
     scale: float,
-) -> int:
-    """RECOVERING if each load, carried on by its speed, keeps well inside its contact; TOPPLING if past."""
-    fate = RECOVERING
+) -> tuple[int, int]:
+    """RECOVERING if each load, carried on by its speed, keeps well inside its contact; TOPPLING if past.
+
+    And the lowest row that is going over, or else the number of rows.
+    """
+    fate, going = RECOVERING, len(order)
     mass = x = y = z = vx = vy = rest_x = rest_y = 0.0
     for row in range(len(order) - 1, -1, -1):
         body, weight = order[row], loads[row, MASS]
@@ -65,14 +68,14 @@ def fate_of_column(
         ahead = nearest_edge(contacts[row], corners[row], ahead_x, ahead_y)[0]
         swing = carry * math.hypot(vx, vy) / mass
         if ahead < -TOPPLING_MM * scale:
-            return TOPPLING
+            going = row
         if (
             at_rest <= 0
             or ahead < RECOVERING_KEPT_SHARE * at_rest
             or swing > max(at_rest, RECOVERING_SWING_MM * scale)
         ):
             fate = UNSURE
-    return fate
+    return (TOPPLING if going < len(order) else fate), going
 
 
 @compiled

@@ -16,6 +16,7 @@ from splash_sim.physics.dynamics.resting import axle_of
 from splash_sim.physics.dynamics.scene import Scene
 from splash_sim.physics.dynamics.short_cuts import ShortCuts
 from splash_sim.physics.dynamics.short_cuts.pinning import pinning_for
+from splash_sim.physics.dynamics.short_cuts.pivoting import Pivot
 from splash_sim.physics.dynamics.short_cuts.retiring import find_retiring
 from splash_sim.physics.dynamics.short_cuts.rewinding import History, Moment
 from splash_sim.physics.dynamics.short_cuts.step_choice import stepping_for
@@ -25,6 +26,7 @@ from splash_sim.physics.tolerances import (
     ENERGY_SLACK_MM,
     GRAVITY_MM_S2,
     LANDING_TICKS,
+    LEAST_PIVOTING_PIECES,
     LINGERING_TICKS,
     RETIRING_MM_S,
     SHORT_TOWER_PIECES,
@@ -61,6 +63,8 @@ class Run:
     ) -> None:
         self.scenario, self.rule, self.scene, self.method = scenario, rule, scene, method
         self.doomed, self._watch = scene.stage.doomed, watch
+        self._going: list[int] = []
+        self._pivot: Pivot | None = None
         self.in_flight = False  # whether the pieces that are down are known to touch nothing
         bodies = scenario.tower.bodies
         colliders = [collider_of(body.piece.shape) for body in bodies]
@@ -108,14 +112,15 @@ class Run:
     def tick(self) -> bool:
         """Advance. False if it had to go back in time instead, to free some pinned pieces."""
         self.last, self.states, tick = self.states, self.states.copy(), self._history.ticks + 1
-        if self._watch:
-            for batch in range(BATCHES_A_TICK):
-                self.scene.advance()
+        # A film looks at every batch. Otherwise the engine is read only once.
+        for batch in range(BATCHES_A_TICK if self._watch or self._pivot else 1):
+            if self._pivot:
+                self._pivot.advance(self.states, self.scene.stage.batch_s)
+            else:
+                self.scene.advance(1 if self._watch else BATCHES_A_TICK)
                 self.scene.read(self.states)
+            if self._watch:
                 self._watch(self._skipped + (tick - 1) * BATCHES_A_TICK + batch + 1, self.states, self.live)
-        else:
-            self.scene.advance(BATCHES_A_TICK)
-            self.scene.read(self.states)
         self.energy.check(self.states, self._numbers, self.scene.stage.batch_s / self._stepping.steps)
         if self._pinning and self.pinned:
             since = self._pinning.let_go(self.last, self.states, self._numbers, tick)
@@ -126,14 +131,21 @@ class Run:
         if (down := self.rule.in_motion(self.states, self.leans, self.down)) is not self.down:
             self.down = down
             self._take_stock()
-        if self.method.short_cuts.retiring and self._any_down_live:
+        if self.method.short_cuts.retiring and self._any_down_live and not self._pivot:
             slow, flight = RETIRING_MM_S * self.scenario.root_scale, (self.states, self.last, self.tick_s)
             clear, self.in_flight = find_retiring(*flight, *self._sizes, self.is_down, self._numbers, slow)
             self.remove([index for index in self.moving if clear[index]])
         self._history.add(Moment(self.states, self.live, self.down))
         if tick in (self.flight_ticks + LANDING_TICKS, LINGERING_TICKS, SLOW_TO_SETTLE_TICKS):
             self._take_stock()
+        if self._pivot and (self._any_down_live or not self._pivot.holds(self.states)):
+            self._go_back(tick, self.pinned)
         return True
+
+    @property
+    def is_pivoting(self) -> bool:
+        """Whether the engine is being left out, and knows nothing of where the bodies are."""
+        return self._pivot is not None
 
     def since(self, earlier: Floats) -> tuple[Floats, Floats]:
         """Each body's lean, and how far it has moved since those states."""
@@ -148,10 +160,24 @@ class Run:
             self.pinned = [index for index in self.pinned if index not in gone]
             self._take_stock()
 
-    def doom(self) -> None:
-        """A fall has begun, so only what falls is still in question."""
-        self.doomed = True
-        self._take_stock()
+    def doom(self, going: list[int]) -> None:
+        """Those bodies are going over. If there are any, only what they bring down is still in question."""
+        if going != self._going:
+            self.doomed, self._going = self.doomed or bool(going), going
+            self._take_stock()
+        if self.method.short_cuts.pivoting and len(going) >= LEAST_PIVOTING_PIECES:
+            self._pivot = self._find_pivot()
+
+    def _find_pivot(self) -> Pivot | None:
+        spine = self.scenario.spine
+        if spine is None or spine.column is None or self.ticks < self.flight_ticks + LANDING_TICKS:
+            return None
+        order = spine.upwards[: len(self.live)]
+        if self._any_down_live or sorted(order) != self.live:
+            return None
+        rows = range(max(len(order) - len(self._going), len(self.pinned)), len(order) - LEAST_PIVOTING_PIECES + 1)
+        moments = self._sizes[2]
+        return Pivot.find(spine.column, np.array(order), rows, self.states, self.first, moments, self.radii)
 
     def unpin(self, indices: set[int]) -> None:
         """Free those pinned pieces and all that they carry, from now on."""
@@ -174,7 +200,7 @@ class Run:
                 self.scene.remove(index)
         if tick < self.ticks or self.states is not self._history.now.states:
             self.states, self.live, self.down = self._history.back_to(tick)
-        self.pinned = pinned
+        self.pinned, self._pivot = pinned, None
         self._take_stock()
         self.scene.add(self.moving, self.states)
 
@@ -188,7 +214,7 @@ class Run:
         self.energy.restart(self.states, self._numbers)
         if not self.method.short_cuts.step_choice or ticks >= SLOW_TO_SETTLE_TICKS:
             precision = engine.fine
-        elif ticks >= LINGERING_TICKS and not self._any_down_live:
+        elif ticks >= LINGERING_TICKS and not (self._any_down_live or self._going):
             precision = engine.doubtful
         elif self.down:
             precision = engine.falling

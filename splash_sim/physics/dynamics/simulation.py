@@ -32,7 +32,9 @@ def simulate(
 
     def attempt(refinement: int) -> Outcome:
         finer = method._replace(refinement=method.refinement * refinement)
-        coarse = method.short_cuts.stand_ins and refinement == 1
+        if refinement > 1:  # either may have left pieces overlapping
+            finer = finer._replace(short_cuts=finer.short_cuts._replace(stand_ins=False, pivoting=False))
+        coarse = finer.short_cuts.stand_ins
         with open_scene(method.engine, scenario, doomed=doomed and not method.reference, stand_ins=coarse) as scene:
             run = Run(scenario, rule, scene, finer, watch)
             ending = Ending(run)

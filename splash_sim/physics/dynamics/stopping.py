@@ -61,18 +61,23 @@ class Ending:
 
     def look(self) -> Outcome | None:
         run = self._run
-        if run.ticks < run.flight_ticks:
+        if run.ticks < run.flight_ticks or run.is_pivoting:
             return None
         # The engine's own jitter must not keep a run going for ever, so the tests slacken as time passes.
         slack = max(run.ticks / SLACKEN_TICKS, 1.0)
         watched, moves, calm_mm = self._watched(), run.moves.tolist(), self._calm_mm * slack
         restless = [index for index in watched if moves[index] >= calm_mm]
         self._calm_ticks = 0 if restless else self._calm_ticks + 1
-        if run.down or not (self._reference or run.doomed):
+        if run.down or not self._reference:
             over = run.down.isdisjoint(restless)
-            fate = self._fate() if over or run.in_flight else UNSURE
-            if fate == TOPPLING and not run.down:
-                run.doom()
+            fate, going = self._fate()
+            if not self._reference:
+                run.doom(going)
+            if run.is_pivoting:
+                self._start_over()
+                return None
+            if not (over or run.in_flight) or (run.doomed and not run.down):
+                fate = UNSURE
             self._recovering_ticks = self._recovering_ticks + 1 if fate == RECOVERING else 0
             if over and self._recovering_ticks >= RECOVERING_TICKS:
                 standing = what_stands(self._scenario, run.states, run.down, run.pinned)
@@ -107,23 +112,24 @@ class Ending:
         if due and (peaked or run.ticks % QUENCH_TICKS == 0):
             run.push(run.moving, -run.states[run.moving, VELOCITY.start :])
 
-    def _fate(self) -> int:
-        """Of what is left, if that is a column. To be recovering, it must be nearly upright."""
+    def _fate(self) -> tuple[int, list[int]]:
+        """Of what is left, if that is a column; and which of it is going over. Only the upright recover."""
         run, scenario = self._run, self._scenario
         whole = scenario.tower.column is not None
         if scenario.is_bouncy or not (whole or run.down):
-            return UNSURE
+            return UNSURE, []
         foot, leans = (
             foot_of(scenario.before if scenario.before and not whole else scenario.tower),
             run.leans.tolist(),
         )
         order = list(takewhile(lambda index: index not in run.down, foot.order))
         if len(order) + len(run.down) < len(leans):
-            return UNSURE
-        fate = self._fate_of(foot.arrays, order)
-        return UNSURE if fate == RECOVERING and any(leans[index] > LEVEL_RAD for index in order) else fate
+            return UNSURE, []
+        fate, row = self._fate_of(foot.arrays, order)
+        leaning = fate == RECOVERING and any(leans[index] > LEVEL_RAD for index in order)
+        return (UNSURE if leaning else fate), order[row:]
 
-    def _fate_of(self, arrays: Arrays, order: list[int]) -> int:
+    def _fate_of(self, arrays: Arrays, order: list[int]) -> tuple[int, int]:
         run, rows = self._run, np.array(order, np.int64)
         return fate_of_column(*arrays[:3], rows, run.states, run.last, run.tick_s, self._scenario.scale)
 
@@ -170,7 +176,7 @@ class Ending:
             column, order = standing.column, [upright[at] for at in standing.upwards]
             return (
                 (fallen, standing)
-                if still or (column and self._fate_of(column.arrays, order) == RECOVERING)
+                if still or (column and self._fate_of(column.arrays, order)[0] == RECOVERING)
                 else None
             )
         if propping := [index for index in run.live if index in fallen]:

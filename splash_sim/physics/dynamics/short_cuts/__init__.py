@@ -12,6 +12,7 @@ class ShortCuts(NamedTuple):
     pushing: bool = True
     step_choice: bool = True
     quenching: bool = True
+    pivoting: bool = True
     stand_ins: bool = True
 
 
