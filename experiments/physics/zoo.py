@@ -30,7 +30,11 @@ def games(source, seating, placements, seed, turns):
     play(seed=seed, rules={"max_turns": 8})
     for game in count(seed + 1):
         start = time.process_time()
-        steps = play(seed=game, rules={"max_turns": turns}).steps
+        try:
+            steps = play(seed=game, rules={"max_turns": turns}).steps
+        except splash_sim.RunError:
+            print(f"{sys.executable}: game {game} has no verdict, and is left out", file=sys.stderr)
+            continue
         yield time.process_time() - start, steps
         if (placements := placements - len(steps)) <= 0:
             return

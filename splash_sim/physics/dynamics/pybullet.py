@@ -23,7 +23,7 @@ import numpy as np
 from splash_sim.geometry.arrays import Floats
 from splash_sim.physics.dynamics.collider import collider_of
 from splash_sim.physics.dynamics.energy import explicit_gain
-from splash_sim.physics.dynamics.engine import SPIN, EngineSpec, Precision, Stage, Stepping
+from splash_sim.physics.dynamics.engine import SPIN, VELOCITY, EngineSpec, Precision, Stage, Stepping
 from splash_sim.physics.dynamics.pybullet_seeds import rocked
 from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.surface import Surface
@@ -88,7 +88,7 @@ class PyBullet:
         self._shapes: dict[tuple[str, bool], int] = {}
         self._free_shapes: dict[int, int] = {}  # by the number of a body
         self._free: dict[int, _Free] = {}
-        self._waiting: dict[int, list[tuple[int, Body, list[float]]]] = {}  # fixed bodies to make, by shape
+        self._waiting: dict[int, tuple[Body, list[float]]] = {}  # fixed bodies that nothing has come near
         self._batches, self._step_s, self._stepping = 0, 0.0, Stepping(1, 1)
         self._fresh = False  # whether bodies have come that have no contacts yet
         self._dropping: dict[int, float] = {}  # bodies that fall level, and the heights at which they land
@@ -112,7 +112,7 @@ class PyBullet:
             0, slab, basePosition=(0, 0, -5), useMaximalCoordinates=True, physicsClientId=client
         )
         bullet.changeDynamics(table, -1, **self._contact(stage.table), physicsClientId=client)
-        self._handles = {TABLE: table}
+        self._handles: dict[int, int] = {TABLE: table}
 
     def set_stepping(self, stepping: Stepping) -> None:
         # Bullet drops a step if the batch divided by the step rounds down, so the step is kept short in bits.
@@ -121,18 +121,19 @@ class PyBullet:
         self._set_steps(*stepping, restitutionVelocityThreshold=floor)
 
     def add(self, number: int, body: Body, state: Floats, *, fixed: bool = False) -> None:
-        self._fresh = True
         if fixed:
-            self._waiting.setdefault(self._shape(body), []).append((number, body, state.tolist()))
+            self._waiting[number] = body, state.tolist()
             return
-        self._create_fixed()
+        self._fresh = True
+        self._create_fixed(self._lowest_reach_mm(body, state.tolist()))
         self._create(number, body, state, self._needs_cone(number, body, state.tolist(), False))
         footing = self._stage.footing(number)
         if footing and state[2] > footing.lands_at_mm + TOUCH_MM and not state[SPIN].any():
             self._dropping[number] = footing.lands_at_mm
 
     def remove(self, number: int) -> None:
-        self._create_fixed()
+        if self._waiting.pop(number, None):
+            return
         self._free.pop(number, None)
         self._dropping.pop(number, None)
         self._bullet.removeBody(self._handles.pop(number), self._client)
@@ -142,10 +143,9 @@ class PyBullet:
         self._bullet.resetBaseVelocity(self._handles[number], velocity, spin, self._client)
 
     def advance(self, batches: int = 1) -> None:
-        self._create_fixed()
         for _ in range(batches):
             if self._batches % BATCHES_A_TICK == 0:
-                self._choose_solvers()
+                self._look_ahead()
             if self._fresh or self._dropping:
                 self._advance_with_care()
             else:
@@ -157,6 +157,8 @@ class PyBullet:
             states[number] = self._state(number)
 
     def touches(self, number: int, other: int, reach_mm: float) -> list[float]:
+        if number in self._waiting or other in self._waiting:
+            self._create_fixed(-math.inf)
         points = self._bullet.getClosestPoints(
             self._handles[number], self._handles[other], reach_mm * self._unit, physicsClientId=self._client
         )
@@ -172,40 +174,39 @@ class PyBullet:
             found[other] = found.get(other, 0.0) + point[9] * size
         return found
 
-    def _create_fixed(self) -> None:
-        """Bodies of one shape are made in one call, which costs little more than making one."""
-        bullet, client, unit = self._bullet, self._client, self._unit
-        while self._waiting:
-            shape, alike = self._waiting.popitem()
-            handles = bullet.createMultiBody(
-                0,
-                shape,
-                batchPositions=[(0, 0, 0)] * len(alike),
-                useMaximalCoordinates=True,
-                physicsClientId=client,
-            )
-            for handle, (number, body, (px, py, pz, w, x, y, z, *_)) in zip(handles, alike, strict=True):
-                self._handles[number] = handle
-                bullet.resetBasePositionAndOrientation(
-                    handle, (px * unit, py * unit, pz * unit), (x, y, z, w), client
-                )
-                bullet.changeDynamics(
-                    handle, -1, **self._contact(Surface.of(body.piece)), physicsClientId=client
-                )
+    def _lowest_reach_mm(self, body: Body, state: Sequence[float]) -> float:
+        """How far down a body could touch anything before it is next looked at, even after a blow."""
+        radius, seconds = collider_of(body.piece.shape).radius_mm, 2 * BATCHES_A_TICK * self._stage.batch_s
+        speed = math.hypot(*state[VELOCITY]) + math.hypot(*state[SPIN]) * radius + GRAVITY_MM_S2 * seconds
+        return state[2] - radius - speed * seconds
 
-    def _create(self, number: int, body: Body, state: Floats, has_cone: bool) -> None:
-        bullet, client, unit, collider = self._bullet, self._client, self._unit, collider_of(body.piece.shape)
-        px, py, pz, w, x, y, z, vx, vy, vz, *spin = state.tolist()
-        mass = body.piece.mass_g / self._stage.mass_g
-        self._free[number] = _Free(body, has_cone)
-        self._handles[number] = handle = bullet.createMultiBody(
+    def _create_fixed(self, above_mm: float) -> None:
+        """Those that reach above that height. Most runs end before anything comes near the rest."""
+        for number, (body, state) in list(self._waiting.items()):
+            if body.bounds[1, 2] > above_mm:
+                del self._waiting[number]
+                handle = self._new_body(number, 0.0, self._shape(body), state, False)
+                contact = self._contact(Surface.of(body.piece))
+                self._bullet.changeDynamics(handle, -1, **contact, physicsClientId=self._client)
+
+    def _new_body(self, number: int, mass: float, shape: int, state: list[float], has_cone: bool) -> int:
+        (px, py, pz, w, x, y, z, *_), unit = state, self._unit
+        self._handles[number] = self._bullet.createMultiBody(
             mass,
-            self._free_shape(number, body),
+            shape,
             basePosition=(px * unit, py * unit, pz * unit),
             baseOrientation=(x, y, z, w),
             useMaximalCoordinates=not has_cone,
-            physicsClientId=client,
+            physicsClientId=self._client,
         )
+        return self._handles[number]
+
+    def _create(self, number: int, body: Body, state: Floats, has_cone: bool) -> None:
+        bullet, client, unit, collider = self._bullet, self._client, self._unit, collider_of(body.piece.shape)
+        vx, vy, vz, *spin = state[VELOCITY.start :].tolist()
+        mass = body.piece.mass_g / self._stage.mass_g
+        self._free[number] = _Free(body, has_cone)
+        handle = self._new_body(number, mass, self._free_shape(number, body), state.tolist(), has_cone)
         options: dict[str, Any] = self._contact(Surface.of(body.piece)) | {
             "mass": mass,  # without it, setting the inertia zeroes the mass
             "localInertiaDiagonal": [mass * moment * unit**2 for moment in collider.moments_mm2],
@@ -285,9 +286,12 @@ class PyBullet:
         (vx, vy, vz), spin = self._bullet.getBaseVelocity(handle, self._client)
         return px * mm, py * mm, pz * mm, w, x, y, z, vx * mm, vy * mm, vz * mm, *spin
 
-    def _choose_solvers(self) -> None:
+    def _look_ahead(self) -> None:
+        """Make the fixed bodies that the next tick could meet, and choose each free body's solver."""
         for number, free in list(self._free.items()):
             state = self._state(number)
+            if self._waiting:
+                self._create_fixed(self._lowest_reach_mm(free.body, state))
             if self._needs_cone(number, free.body, state, free.has_cone) != free.has_cone:
                 self._bullet.removeBody(self._handles[number], self._client)
                 self._create(number, free.body, np.array(state), not free.has_cone)
@@ -319,7 +323,9 @@ class PyBullet:
 
     def _hull(self, corners_mm: Floats) -> int:
         bullet, vertices = self._bullet, _in_reused_lists((corners_mm * self._unit).tolist())
-        return int(bullet.createCollisionShape(bullet.GEOM_MESH, vertices=vertices, physicsClientId=self._client))
+        return int(
+            bullet.createCollisionShape(bullet.GEOM_MESH, vertices=vertices, physicsClientId=self._client)
+        )
 
     def _shape(self, body: Body) -> int:
         key = body.piece.shape.digest, body.rolls

@@ -175,7 +175,9 @@ class Run:
         order = spine.upwards[: len(self.live)]
         if self._any_down_live or sorted(order) != self.live:
             return None
-        rows = range(max(len(order) - len(self._going), len(self.pinned)), len(order) - LEAST_PIVOTING_PIECES + 1)
+        rows = range(
+            max(len(order) - len(self._going), len(self.pinned)), len(order) - LEAST_PIVOTING_PIECES + 1
+        )
         moments = self._sizes[2]
         return Pivot.find(spine.column, np.array(order), rows, self.states, self.first, moments, self.radii)
 

@@ -35,7 +35,9 @@ def simulate(
         if refinement > 1:  # either may have left pieces overlapping
             finer = finer._replace(short_cuts=finer.short_cuts._replace(stand_ins=False, pivoting=False))
         coarse = finer.short_cuts.stand_ins
-        with open_scene(method.engine, scenario, doomed=doomed and not method.reference, stand_ins=coarse) as scene:
+        with open_scene(
+            method.engine, scenario, doomed=doomed and not method.reference, stand_ins=coarse
+        ) as scene:
             run = Run(scenario, rule, scene, finer, watch)
             ending = Ending(run)
             while run.ticks < LONGEST_RUN_TICKS:

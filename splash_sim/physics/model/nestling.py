@@ -42,7 +42,9 @@ def in_true_contact(
     for index in tower.upwards:
         body = bodies[index]
         if moved or body not in settled:
-            bodies[index] = _seated(body, below, loads[body] if loads else body.centre_mm, tower.table_friction, scale)
+            bodies[index] = _seated(
+                body, below, loads[body] if loads else body.centre_mm, tower.table_friction, scale
+            )
             moved |= bodies[index] is not body
         below.append(bodies[index])
     return tower.with_bodies(bodies) if moved else tower

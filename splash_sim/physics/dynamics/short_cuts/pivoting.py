@@ -86,7 +86,9 @@ def _fitted(
         room = (floor - loads[row - 1, FLOOR]) / (2 * radii[order[row]]) if row else math.inf
         rest_x, rest_y, rest_z = loads[len(order) - 1, X], loads[len(order) - 1, Y], loads[len(order) - 1, Z]
         top = states[order[-1]]
-        swing[_ANGLE] = min(PIVOTING_RAD, room) - math.hypot(top[0] - rest_x, top[1] - rest_y) / (rest_z - floor)
+        swing[_ANGLE] = min(PIVOTING_RAD, room) - math.hypot(top[0] - rest_x, top[1] - rest_y) / (
+            rest_z - floor
+        )
     return swing
 
 
