@@ -9,7 +9,8 @@ import numpy as np
 
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.hands.deviation import COLUMNS, X_MM, Y_MM, YAW_DEG
+from splash_sim.geometry.rotations import yaw_matrix
+from splash_sim.hands.deviation import COLUMNS, DROP_MM, SPEED_X, TILT_X, X_MM, Y_MM, YAW_DEG
 from splash_sim.hands.hand import Hand, deviated, deviation_between
 from splash_sim.hands.model import LEAST_DRAWS
 from splash_sim.judge.judge import Judge
@@ -26,8 +27,8 @@ from splash_sim.odds.sampling_kernel import (
 )
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.model.column import Column, Patches, load_row, profile_of, toes_of
-from splash_sim.physics.model.placement import Placement, is_over_top, stacked, swing_mm
-from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.model.placement import Placement, flight_s, is_over_top, stacked, swing_mm
+from splash_sim.physics.model.tower import Body, Tower
 from splash_sim.physics.statics.safe_region import outlook
 from splash_sim.physics.statics.skip_rule import FALLS, outcome_of_release
 
@@ -101,12 +102,19 @@ class Stacking:
         """How many pieces stand before one brings a collapse, judged as in a game."""
         judge = Judge(engine=self.engine, falls_when=self.falls_when, place_on=self.place_on)
         tower, below = self.tower, None
-        for level, deviation in enumerate(deviations):
+        from_nothing = not tower.bodies and len(deviations) > 1
+        for level, deviation in enumerate(_seen_from_first(deviations) if from_nothing else deviations):
             real = deviated(self._intended(level, tower, below), deviation.tolist())
             if (taller := judge.survivor(tower, real)) is None:
                 return level
             tower, below = taller, real.landed()
+            if from_nothing and not level and _is_alike(tower.bodies[0], self._first.bodies[0]):
+                tower = self._first  # with all that is known of it
         return len(self.placements)
+
+    @cached_property
+    def _first(self) -> Tower:
+        return stacked(self.tower, self._steps[0])
 
     def _intended(self, level: int, tower: Tower, below: Placement | None) -> Placement:
         step = self._steps[level]
@@ -153,6 +161,20 @@ class Stacking:
             np.array([swing_mm(pose, 1.0) for pose in poses]),
             np.array(sheer, np.int64),
         )
+
+
+def _seen_from_first(deviations: Floats) -> Floats:
+    """The same build, moved and turned so that its first piece lands unturned in the middle of the table."""
+    seen, turn = deviations.copy(), yaw_matrix(math.radians(deviations[0, YAW_DEG]))[:2, :2]
+    for x in (X_MM, SPEED_X, TILT_X):
+        seen[:, x : x + 2] = deviations[:, x : x + 2] @ turn
+    seen[0, X_MM : Y_MM + 1] = -flight_s(max(seen[0, DROP_MM], 0.0)) * seen[0, SPEED_X : SPEED_X + 2]
+    seen[0, YAW_DEG] = 0.0
+    return seen
+
+
+def _is_alike(one: Body, other: Body) -> bool:
+    return np.array_equal(one.position, other.position) and np.array_equal(one.rotation, other.rotation)
 
 
 def _surely_falls(tower: Tower, last: Placement) -> bool:

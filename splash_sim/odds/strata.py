@@ -20,8 +20,11 @@ LEAST_RUNS_A_STRATUM = 2  # which its variance needs
 
 _RISK_BANDS = (0.003, 0.03, 0.12, 0.3, 0.55, 0.85)
 _DOOMED_BANDS = (0.03, 0.3)
-_MISS_BANDS = (0.76, 1.18, 1.67)  # the quartiles of a round normal miss, in standard deviations
-_UNRATED_KEYS, _DOOMED_KEYS, _MERGED_KEY = 10, 20, 30
+# Bands of equal chance for a normal miss, in standard deviations. A piece's length, along which its top
+# changes the most, lies along x.
+_BANDS_ALONG, _BANDS_ACROSS = (-0.97, -0.43, 0.0, 0.43, 0.97), (-0.43, 0.43)
+_UNRATED_KEYS, _DOOMED_KEYS, _MERGED_KEY = 10, 30, 40
+_UNRATED_SPARE = 4
 _DOOMED_WORTH = 0.3  # a sample that surely falls later tells only of the heights before
 
 
@@ -106,7 +109,10 @@ class Tally:
             stratum.squares += float((weight**2).sum())
             stratum.risk += float((weight * risks[own]).sum())
             stratum.doubtful += self._by_level(doubts[own], weight) - self._by_level(falls[own], weight)
-            for at in own[: self._keep - len(stratum.kept)].tolist():
+            # Unrated strata share the runs by their sizes, so a small one needs little room.
+            share = _UNRATED_SPARE * len(own) / len(undecided) if _UNRATED_KEYS <= key < _DOOMED_KEYS else 1
+            room = min(self._keep, math.ceil(self._keep * share) + LEAST_RUNS_A_STRATUM)
+            for at in own[: max(room - len(stratum.kept), 0)].tolist():
                 stratum.kept.append(Sample(deviations[undecided[at], : falls[at]].copy(), float(weights[at])))
 
     def pick(self, runs: int) -> list[tuple[Stratum, Sample]]:
@@ -155,10 +161,11 @@ class Tally:
         return merged
 
     def _miss_bands(self, deviations: Floats) -> Ints:
-        """Where statics can rate nothing, the size of the last miss is the best guide."""
+        """Where statics can rate nothing, the last miss is the best guide."""
         spread = self.stacking.hand.spread_mm(float(self.stacking.floors_mm[-1]))
-        misses = np.hypot(deviations[:, X_MM], deviations[:, Y_MM])
-        return np.digitize(misses, spread * np.array(_MISS_BANDS))
+        along = np.digitize(deviations[:, X_MM], spread * np.array(_BANDS_ALONG))
+        across = np.digitize(deviations[:, Y_MM], spread * np.array(_BANDS_ACROSS))
+        return along * (len(_BANDS_ACROSS) + 1) + across
 
     def _by_level(self, firsts: Ints, weights: Floats | None = None) -> Floats:
         return np.bincount(firsts, weights, self.levels + 1).cumsum()[: self.levels].astype(float)

@@ -49,7 +49,9 @@ NESTLING_PULL_MM = 25.0  # the step of a piece in the air: so long that only a b
 NESTLING_GRIPS = (0.95, 1.5)  # times its friction: for a seat with some to spare, or else for any contact
 PIVOT_RAD = math.radians(2)  # a turn is tried in steps of this, too small to pass through a corner
 MOST_PIVOTS = 20  # the steps of SEATING_RAD, and several changes of hinge
-MOST_HOLLOWS = 2  # of a top piece, that a piece is tried in when nothing else would hold it
+SCAN_STEPS = 200  # across a top piece and the piece on it, in looking for seats: about 0.25 mm each
+SCAN_RAD = math.radians(3)  # and the step of turning there
+SCAN_OVERSHOOT = 0.25  # assumed: the share of its drop to a seat that could lift a piece out again
 SOLID_SOLE_SHARE = 0.5  # of their hull, that a piece's feet must cover to be laid across a hollow
 MOST_PIVOT_TRIALS = 8  # Newton's steps to the next touch
 

@@ -24,30 +24,33 @@ from splash_sim.physics.tolerances import (
 class Seat(NamedTuple):
     body: Body
     turn_rad: float  # in all, on the way there
-    steepest: float  # the greatest slope of a contact that it turned on
 
 
-def find_seat(body: Body, obstacles: Sequence[Body], most_rad: float) -> Seat | None:
-    """Where a touching `body` stops, tipping about one point or edge after another. None if it goes on."""
+def find_seat(body: Body, obstacles: Sequence[Body], most_rad: float, friction: float) -> Seat | None:
+    """Where a touching `body` stops, tipping about one point or edge after another.
+
+    None if it goes on, or has to turn on a slope too steep for that friction.
+    """
     reach = float(np.linalg.norm(body.piece.shape.extent_mm)) * most_rad + SEATED_MM
     low, high = body.bounds[0] - reach, body.bounds[1] + reach
     obstacles = [
         other for other in obstacles if (other.bounds[0] <= high).all() and (low <= other.bounds[1]).all()
     ]
-    rows, turned, least_up = near_points(body, obstacles, SEATED_MM), 0.0, 1.0
+    rows, turned, least_up = near_points(body, obstacles, SEATED_MM), 0.0, math.cos(math.atan(friction))
     for _ in range(MOST_PIVOTS):
         if not len(rows) or turned > most_rad:
             return None
         if (hinge := _hinge(rows[:, POINT], body.centre_mm)) is None:
             break
-        least_up = min(least_up, float(rows[:, NORMAL][:, 2].min()))
+        if rows[:, NORMAL][:, 2].min() <= least_up:
+            return None
         if (step := _until_blocked(body, obstacles, *hinge, min(float(rows[:, GAP].min()), 0.0))) is None:
             break
         body, rows, angle = step
         turned += angle
     else:
         return None
-    return Seat(body, turned, math.sqrt(max(1 - least_up**2, 0)) / least_up if least_up > 0 else math.inf)
+    return Seat(body, turned)
 
 
 def _hinge(points: Floats, centre: Floats) -> tuple[Floats, Floats] | None:

@@ -2,17 +2,26 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
-from splash_sim.physics.model.body import TABLE, Body
-from splash_sim.physics.model.placement import Placement, set_down
+from splash_sim.physics.model.body import TABLE, Body, polytopes_of
+from splash_sim.physics.model.placement import Placement, set_down, swing_mm
 from splash_sim.physics.model.seating import find_seat
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import analyse, stands
 from splash_sim.physics.statics.chain import chain_of
 from splash_sim.physics.statics.skip_rule import STANDS, outcome_of_release
-from splash_sim.physics.tolerances import GRAVITY_MM_S2, SEATED_MM, SEATING_RAD, SKIP_SAFETY, TIPPED_RAD
+from splash_sim.physics.tolerances import (
+    GRAVITY_MM_S2,
+    SEATED_MM,
+    SEATING_RAD,
+    SKIP_SAFETY,
+    TIPPED_RAD,
+    UNSEATED_RAD,
+)
+from splash_sim.pieces.shapes.shape import Shape
 
 
 def sure_rest(
@@ -24,15 +33,14 @@ def sure_rest(
     `anywhere` on any.
     """
     level, tilted = lowered.bodies[-1], any(placement.tilt_deg)
-    if not tower.bodies and _rolls_level(level):
+    if not tower.bodies and (_rolls_level(level) or _rocks_back(placement)):
         return lowered  # wherever it rolls to, it lies on the table as it did
     landed = placement.landed()
     start = set_down(tower, replace(landed, tilt_deg=placement.tilt_deg)) if tilted else level
     bearers = tower.bodies if anywhere else filter(None, [tower.top])
     below = min((body.piece.friction for body in bearers), default=tower.table_friction)
     friction = math.sqrt(level.piece.friction * below)
-    seat = find_seat(start, tower.bodies, SEATING_RAD)
-    if seat is None or (seat.turn_rad and seat.steepest >= friction):
+    if (seat := find_seat(start, tower.bodies, SEATING_RAD, friction)) is None:
         return None
     seated = lowered if seat.body is level else tower.with_bodies((*tower.bodies, seat.body))
     touched, top = _touched(seated), TABLE if tower.top is None else tower.bodies.index(tower.top)
@@ -88,6 +96,29 @@ def _rolls_level(body: Body) -> bool:
     """Whether it is a ball or a log, whose centre of mass keeps its height as it rolls."""
     core = body.core
     return core is not None and bool(np.allclose(core.points.mean(axis=0), body.centre_mm))
+
+
+def _rocks_back(placement: Placement) -> bool:
+    """Whether it lies on a curve, and is let go too gently to roll out of that pose."""
+    pose, speed = placement.resting_pose, math.hypot(*placement.velocity_mm_s)
+    lift = (
+        placement.drop_mm + swing_mm(pose, math.hypot(*placement.tilt_deg)) + speed**2 / (2 * GRAVITY_MM_S2)
+    )
+    return not pose.feet and SKIP_SAFETY * lift < _depth_of_rest_mm(placement.piece.shape, placement.pose)
+
+
+@lru_cache(maxsize=1024)
+def _depth_of_rest_mm(shape: Shape, number: int) -> float:
+    """How far its centre must rise for the piece to lean UNSEATED_RAD, or half way to another pose."""
+    pose = shape.poses[number]
+    nearest = max(
+        (other.rotation[2] @ pose.rotation[2] for other in shape.poses if other is not pose), default=-1
+    )
+    lean = min(UNSEATED_RAD, math.acos(min(nearest, 1.0)) / 2)
+    turns = np.radians(np.arange(0, 360, 2))
+    downs = np.column_stack([np.cos(turns), np.sin(turns), np.full(len(turns), -1 / math.tan(lean or 1e-9))])
+    arms = (polytopes_of(shape).vertices - shape.centre_mm) @ pose.rotation.T
+    return float((arms @ downs.T).max(axis=0).min()) * math.sin(lean) - pose.centre_height_mm
 
 
 def _touched(tower: Tower) -> set[int]:

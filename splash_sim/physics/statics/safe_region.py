@@ -12,27 +12,23 @@ from splash_sim.geometry.clipping import area_and_centre, buffers, common_part, 
 from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.column import profile_of, toes_of
-from splash_sim.physics.model.decks import Deck, decks_of, hollows_of
-from splash_sim.physics.model.placement import Placement, set_down
-from splash_sim.physics.model.seating import find_seat
+from splash_sim.physics.model.decks import Deck, decks_of
+from splash_sim.physics.model.placement import Placement, held_at
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.analysis import stands, trusted_balances
+from splash_sim.physics.statics.analysis import trusted_balances
 from splash_sim.physics.statics.chain import chain_of
 from splash_sim.physics.statics.column import cut_to_balance, survey
+from splash_sim.physics.statics.seat_scan import seated_span
 from splash_sim.physics.tolerances import (
     LEVEL_RAD,
-    MOST_HOLLOWS,
-    NEAR_MM,
-    REACH_MM,
-    SEATING_RAD,
     SOLID_SOLE_SHARE,
 )
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import RestingPose
 
 NOWHERE_MM = -1.0  # the clearance and margin where no aim is known to be safe
-_WIDE_MM = 1e4
-_TABLE_MM: Floats = 100.0 * np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
+_SQUARE = np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
+_TABLE_MM: Floats = 100.0 * _SQUARE
 
 
 class Outlook(NamedTuple):
@@ -121,14 +117,16 @@ def _best_seat(tower: Tower, piece: Piece, pose: int, yaw_deg: float | None) -> 
     assert tower.top is not None
     friction = math.sqrt(piece.friction * tower.top.piece.friction)
     seats = [_seat_on(deck, tower, piece, pose, yaw_deg) for deck in decks_of(tower.top, friction)]
-    best = max(seats, key=lambda seat: round(seat.steadiness_mm, 6), default=_NO_SEAT)
-    return best if best.steadiness_mm > 0 else _seat_in_hollow(tower, piece, pose, yaw_deg or 0.0, friction)
+    # A face or a crown is all that a convex piece offers to one that has no legs.
+    if len(tower.top.piece.shape.parts) > 1 or len(toes_of(piece.shape.poses[pose])):
+        seats += _scanned_seats(tower, piece, pose, yaw_deg, friction)
+    return max(seats, key=lambda seat: round(seat.steadiness_mm, 6), default=_NO_SEAT)
 
 
 def _seat_on(deck: Deck, tower: Tower, piece: Piece, number: int, yaw_deg: float | None) -> _Seat:
-    pose, region, needed = piece.shape.poses[number], deck.shadow, None
+    pose, region = piece.shape.poses[number], deck.shadow
     height, lean = pose.centre_height_mm, math.acos(min(float(deck.normal[2]), 1.0))
-    if not pose.feet and (deck.gap is not None or deck.rolling is not None or lean > LEVEL_RAD):
+    if not pose.feet and (deck.rolling is not None or lean > LEVEL_RAD):
         return _NO_SEAT
     if deck.rolling is not None:
         # Set down beside the crown, a piece rolls further out before it stops, and a tall one never stops.
@@ -137,50 +135,40 @@ def _seat_on(deck: Deck, tower: Tower, piece: Piece, number: int, yaw_deg: float
             return _NO_SEAT
         ways = deck.rolling[:, :2]
         region = region - (region - deck.crown) @ ways.T * (height / radii**2) @ ways
-    if deck.gap is None:
-        region = _under_toes(region, deck.shadow, pose, yaw_deg)
-    else:
-        foot = sole_of(pose)
-        (dx, dy), length = deck.gap[1] - deck.gap[0], math.dist(*deck.gap)
-        if foot is None:
-            return _NO_SEAT
-        needed = math.degrees(math.atan2(dy, dx)) - foot.heading_deg
-        along = np.array([dx, dy]) / length
-        reach = foot.outline @ (
-            along @ yaw_matrix(math.radians(needed if yaw_deg is None else yaw_deg))[:2, :2]
-        )
-        low, high = length - reach.max(), -reach.min()
-        if low >= high:
-            return _NO_SEAT
-        strip = np.array([[low, -_WIDE_MM], [high, -_WIDE_MM], [high, _WIDE_MM], [low, _WIDE_MM]])
-        region = common_part(region, deck.gap[0] + strip @ np.array([along, (-along[1], along[0])]))
+    region = _under_toes(region, deck.shadow, pose, yaw_deg)
     # In turning to a slope, its centre of mass moves downhill.
     region = _balancing(tower, piece.mass_g, region) - height * deck.normal[:2]
     tipping = height * math.tan(math.radians(pose.tipping_deg) - lean) if pose.feet else math.inf
-    return _Seat(region, min(_clearance(region), tipping), needed)
+    return _Seat(region, min(_clearance(region), tipping))
 
 
-@lru_cache(maxsize=256)
-def _seat_in_hollow(tower: Tower, piece: Piece, pose: int, yaw_deg: float, friction: float) -> _Seat:
-    """Whether a piece fits cannot be told from a shadow, so it is set down there."""
-    assert tower.top is not None
-    for shadow in hollows_of(tower.top, friction)[:MOST_HOLLOWS]:
-        if _clearance(_balancing(tower, piece.mass_g, shadow)) <= 0:
-            continue  # the tower could not bear it there
-        _, x, y = area_and_centre(shadow, len(shadow))
-        seat = find_seat(set_down(tower, Placement(piece, pose, x, y, yaw_deg)), tower.bodies, SEATING_RAD)
-        if seat is None or seat.body.bounds[0, 2] <= REACH_MM:
-            continue
-        if stands(taller := tower.with_bodies((*tower.bodies, seat.body))):
-            feet = np.vstack(
-                [contact.points[:, :2] for contact in taller.contacts if contact.upper == len(tower)]
-            )
-            # Two lines or points of contact may enclose nothing, and a hollow takes in what lands near.
-            around = (feet[:, None] + _TABLE_MM * NEAR_MM / _TABLE_MM.max()).reshape(-1, 2)
-            region = _balancing(tower, piece.mass_g, common_part(shadow, polygons.hull(around)))
-            if (clearance := _clearance(region)) > 0:
-                return _Seat(region, clearance, yaw_deg)
-    return _NO_SEAT
+def _scanned_seats(
+    tower: Tower, piece: Piece, pose: int, yaw_deg: float | None, friction: float
+) -> list[_Seat]:
+    """Along the top piece and then across it: at that turn, or else lined up with it and square to it."""
+    top, resting = tower.top, piece.shape.poses[pose]
+    assert top is not None
+    if len(bearable := _balancing(tower, piece.mass_g, top.shadow)) < 3:
+        return []
+    heading, grip, seats = _heading_deg(top.shadow), friction * bool(resting.feet), []
+    ways, lined_up = yaw_matrix(math.radians(heading))[:2, :2].T, heading - _heading_deg(resting.outline)
+    for yaw in (lined_up, lined_up + 90) if yaw_deg is None else (yaw_deg,):
+        held, middle, halves = held_at(Placement(piece, pose, yaw_deg=yaw), 0.0), top.centre_mm[:2], []
+        for way in ways:
+            if (span := seated_span(top, held, middle, way, bearable, grip)) is None:
+                break
+            middle = middle + sum(span) / 2 * way
+            halves.append((span[1] - span[0]) / 2)
+        else:
+            seats.append(_Seat(middle + _SQUARE * halves @ ways, min(halves), yaw))
+    return seats
+
+
+def _heading_deg(outline: Floats) -> float:
+    """Of the edge along which a polygon is longest."""
+    ways = polygons.edge_directions(outline)
+    x, y = ways[np.ptp(outline @ ways.T, axis=0).round(6).argmax()]
+    return math.degrees(math.atan2(y, x))
 
 
 class _Sole(NamedTuple):
@@ -194,9 +182,7 @@ def sole_of(pose: RestingPose) -> _Sole | None:
     outline = polygons.hull(np.vstack(pose.feet))
     if sum(map(polygons.area, pose.feet)) < SOLID_SOLE_SHARE * polygons.area(outline):
         return None
-    ways = polygons.edge_directions(outline)
-    x, y = ways[np.ptp(outline @ ways.T, axis=0).round(6).argmax()]
-    return _Sole(outline, math.degrees(math.atan2(y, x)))
+    return _Sole(outline, _heading_deg(outline))
 
 
 def _under_toes(region: Floats, deck: Floats, pose: RestingPose, yaw_deg: float | None) -> Floats:
