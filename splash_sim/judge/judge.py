@@ -103,7 +103,7 @@ class Judge:
 
     def settle(self, tower: Tower) -> Verdict:
         """What becomes of a tower that is let go."""
-        return self._lasting(self._settle(tower, None))
+        return self._final(self._settle(tower, None))
 
     def place(self, tower: Tower, placement: Placement, *, top_only: bool = False) -> Verdict:
         """What becomes of a placement. By default, a piece that misses the top piece has fallen.
@@ -111,7 +111,7 @@ class Judge:
         With `top_only`, so has one that comes to rest touching any other.
         """
         try:
-            return self._lasting(self._place(tower, placement, top_only, None))
+            return self._final(self._place(tower, placement, top_only, None))
         except UnsolvedProgramme as error:
             failure = SimulationError(str(error))
             failure.tower = stacked(tower, placement)
@@ -123,9 +123,9 @@ class Judge:
         """The same verdict as `settle` or `place`, and the motion that gave it."""
         recorder = Recorder(self._method.engine)
         if placement is None:
-            verdict = self._lasting(self._settle(tower, recorder))
+            verdict = self._final(self._settle(tower, recorder))
         else:
-            verdict = self._lasting(self._place(tower, placement, top_only, recorder))
+            verdict = self._final(self._place(tower, placement, top_only, recorder))
         if verdict.decided_by == "statics":
             return verdict, still_frame(verdict.tower)
         falls = self._rule.of_tower(tower) if placement is None else self._falls(tower, placement, top_only)
@@ -140,6 +140,16 @@ class Judge:
                 return taller if outcome == STANDS else None
         verdict = self._place(tower, placement, top_only, None, first_fall=True)
         return None if verdict.collapsed or (verdict := self._lasting(verdict)).collapsed else verdict.tower
+
+    def _final(self, verdict: Verdict) -> Verdict:
+        """What lasts of `verdict`, with the margin of a tower that had to move to stand."""
+        if verdict.decided_by == "statics":
+            return verdict
+        verdict = self._lasting(verdict)
+        if not verdict.collapsed and (verdict.tower.column is None or (verdict.margin_mm or 0) <= 0):
+            margin = analyse(verdict.tower).margin_mm
+            verdict = replace(verdict, margin_mm=None if margin is None or margin < 0 else margin)
+        return verdict if is_stability_known(verdict.tower) else replace(verdict, stability_known=False)
 
     def _lasting(self, verdict: Verdict) -> Verdict:
         """`verdict`, less any piece that falls when what it leaves is judged again."""
@@ -157,10 +167,7 @@ class Judge:
                 verdict = replace(verdict, tower=left) if stands(left) else verdict
                 break
             verdict = replace(verdict, collapsed=True, fallen=verdict.fallen + lost, tower=left)
-        if not verdict.collapsed and (verdict.tower.column is None or (verdict.margin_mm or 0) <= 0):
-            margin = analyse(verdict.tower).margin_mm
-            verdict = replace(verdict, margin_mm=None if margin is None or margin < 0 else margin)
-        return verdict if is_stability_known(verdict.tower) else replace(verdict, stability_known=False)
+        return verdict
 
     def _settle(self, tower: Tower, recorder: Recorder | None) -> Verdict:
         if not tower.bodies:
@@ -201,7 +208,7 @@ class Judge:
                 if self.physics == "auto":
                     taller = sure_rest(tower, placement, lowered, top_only=top_only, anywhere=self._is_open)
                 outcome = UNDECIDED if taller is None else STANDS
-                margin = None if first_fall and taller is None else analyse(taller or lowered).margin_mm
+                margin = None if first_fall else analyse(taller or lowered).margin_mm
         if self.physics == "auto" and outcome == STANDS and taller is not None:
             return Verdict(False, (), taller, margin, "statics", self._audited(tower, placement))
         falls = falls or self._falls(tower, placement, top_only)

@@ -19,7 +19,7 @@ class Verdict(Drawable):
             negative if all stands: a tower that had to move to stand has the margin of where it came to rest.
         decided_by: "statics" if nothing was simulated, "bullet" for PyBullet, or another engine's name.
         audit_agreed: None unless an engine checked a verdict of statics.
-        reruns: How often a simulation gained energy, and was made again with a finer step.
+        reruns: How often a simulation gained energy or left an overlap, and was made again with a finer step.
         stability_known: False if what stands rests on a curve whose true shape might not hold it.
 
     Example:

@@ -29,6 +29,7 @@ from splash_sim.odds.strata import Tally, predicted_risks
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, checked_engine
 
 _SAMPLES_AN_ENGINE_RUN = 10_000  # its rough cost, which weighs it in reports of progress
+_CHEAP_SAMPLES = 8000  # cost less than one engine run, and leave nearly all of a loose precision to the runs
 _STEPS_A_ROW = 1000
 _LEAST_RUNS_A_ROW, _FIRST_RUNS = 4, 36
 _ROWS_AT_ONCE = 32
@@ -77,7 +78,7 @@ def estimate(
         samples = max(samples // _OWN_RELEASE_COST, 500)
     if (precision := effort.get("precision")) is not None:
         precision = number("precision", precision, 1e-9, 0.5)
-        samples = min(samples, math.ceil(2 / precision**2))
+        samples = min(samples, max(math.ceil(2 / precision**2), _CHEAP_SAMPLES))
     samples = whole_number("samples", effort.get("samples", samples), 1, MAX_SAMPLES)
     budget = effort.get("engine_samples", engine_samples)
     budget = whole_number("engine_samples", budget, 0, MAX_ENGINE_SAMPLES)
@@ -142,7 +143,7 @@ class _Work:
                 self._sample(tally, min(tally.samples, MAX_SAMPLES - tally.samples), lambda _: advance(0))
                 continue
             done, growth = tally.engine_runs, min(max(widest.reach / precision, 1.1), 2.0)
-            wanted = max(math.ceil(done * (growth - 1)), 4) if done else _FIRST_RUNS
+            wanted = max(math.ceil(done * (growth - 1)), 4) if done else max(_FIRST_RUNS, tally.least_runs)
             return min(wanted, tally.room, most_runs - done), widest.reach
         return 0, widest.reach
 

@@ -77,6 +77,11 @@ class Tally:
         """How many more samples could be simulated."""
         return sum(len(stratum.kept) - stratum.tried for stratum in self.strata.values())
 
+    @property
+    def least_runs(self) -> int:
+        """With fewer, the strata are merged for good."""
+        return sum(min(LEAST_RUNS_A_STRATUM, len(one.kept)) for one in self.strata.values())
+
     def need(self) -> float:
         """In proportion to the error that a given number of runs would leave."""
         return sum(_spread(stratum, 100) for stratum in self.strata.values()) / self.samples
@@ -118,8 +123,7 @@ class Tally:
     def pick(self, runs: int) -> list[tuple[Stratum, Sample]]:
         """The next samples to simulate, by Neyman's allocation. Each counts as tried."""
         runs = min(runs, self.room)
-        least = sum(min(LEAST_RUNS_A_STRATUM, len(one.kept)) for one in self.strata.values())
-        if 0 < runs < least and not self.engine_runs:
+        if 0 < runs < self.least_runs and not self.engine_runs:
             merged = self._merged(runs)
             self.strata, merged.tried = {_MERGED_KEY: merged}, runs
             return [(merged, sample) for sample in merged.kept]

@@ -115,11 +115,11 @@ CREEP_RAD = math.radians(1)  # likewise a smaller turn
 LEVEL_RAD = math.radians(1)  # a smaller lean is the engine's sag, and the piece is laid level
 
 # Short cuts
-FREE_IN_DOUBT = 4  # pieces at the top of a column that are never pinned, where the landing decides
-FREE_IN_FALL = 3  # and where only what falls is in question
-SHORT_TOWER_PIECES = 2  # topples finely: at a coarse step, PyBullet knocks a slender base over too often
-DELICATE_MM = 0.1
+DELICATE_IN_DOUBT = 4  # pieces at the top of a tower whose least motion counts, where the landing decides
+DELICATE_IN_FALL = 3  # and where only what falls is in question
+DELICATE_MM = 0.1  # how far one of those may seem to rock or slide, and stay pinned: the engine's own creep
 HIDDEN_TICKS = 2  # a tick's mean force can hide the blow that began it, so that many more are run again
+SHORT_TOWER_PIECES = 2  # topples finely if its base is free: a coarse step fells a slender base too often
 SHAKY_MM = 0.15  # a contact with less margin is never pinned
 ALARM_SHARE = 0.5  # of its margin, that a pinned load may use up in rocking before it is freed
 TABLE_BLOW_MM_S = 100.0  # a piece that comes down this fast near the table hit the table, and not the tower

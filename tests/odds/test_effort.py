@@ -6,7 +6,17 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from splash_sim import Hand, InputError, Placement, hand_odds, pair_odds, placement_odds, stack_odds
+from splash_sim import (
+    Hand,
+    InputError,
+    Placement,
+    Tower,
+    hand_odds,
+    pair_odds,
+    placement_odds,
+    stack_odds,
+    stacked,
+)
 from splash_sim.core.intervals import wilson
 from splash_sim.odds import engine_runs
 from splash_sim.odds.chances import effective_samples
@@ -15,7 +25,7 @@ from splash_sim.odds.results import Odds
 from splash_sim.odds.stacking import Stacking
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.pieces.shapes.primitives import box, cylinder
-from tests.physics.builders import cubes, piece
+from tests.physics.builders import arch, cubes, held, notch, piece
 
 AIM = Placement(piece("block", (10, 10, 10)))
 SAFE_MM = 4.8  # of the 5 mm to the edge. The skip rule leaves all beyond it in doubt
@@ -133,3 +143,34 @@ def test_a_stack_keeps_to_playable_poses():
     assert len(pair_odds(pieces, samples=10, engine_samples=0).rows) == 1
     with pytest.raises(InputError, match="may not be played"):
         stack_odds("stick:lying", pieces=pieces)
+
+
+def on_a_notch(**effort):
+    """Statics rates none of these samples."""
+    tower = stacked(Tower(), held(notch("notch")))
+    return placement_odds(tower, AIM, hand=Hand(aim_sd_mm=2.0), workers=1, **effort)
+
+
+@pytest.mark.parametrize(
+    ("falls", "chance"),
+    [
+        (lambda x, y: x > 0.5, norm.sf(0.25)),
+        (lambda x, y: y - x > 2, norm.sf(0.5**0.5)),
+        (lambda x, y: math.hypot(x, y) > 3, math.exp(-9 / 8)),
+    ],
+    ids=["along", "aslant", "round"],
+)
+def test_intervals_cover_where_only_the_miss_guides_the_runs(monkeypatch, falls, chance):
+    monkeypatch.setattr(Stacking, "by_judge", lambda self, deviations: int(not falls(*deviations[0, :2])))
+    found = [on_a_notch(precision=0.05, seed=seed) for seed in range(40)]
+    assert sum(odds.ci_low <= chance <= odds.ci_high for odds in found) >= 36
+    assert max(odds.ci_high - odds.ci_low for odds in found) <= 0.1
+    assert np.mean([odds.engine_runs for odds in found]) < 1.96**2 * chance * (1 - chance) / 0.05**2
+
+
+def test_a_precision_is_reached_with_more_strata_than_the_first_runs_would_fill(monkeypatch):
+    """Some releases put a foot on the top, and are rated. The others are not."""
+    monkeypatch.setattr(Stacking, "by_judge", lambda self, deviations: int(deviations[0, 1] > 0))
+    legs = held(arch("arch", 24))
+    odds = placement_odds(cubes(0, side=14), legs, hand=Hand(aim_sd_mm=1.5), precision=0.05, workers=1)
+    assert odds.ci_high - odds.ci_low <= 0.1

@@ -27,7 +27,7 @@ from splash_sim.odds.stacking import Stacking
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.pieces.shapes.primitives import box
-from tests.physics.builders import cubes, piece
+from tests.physics.builders import cubes, held, piece, sawn
 
 BLOCK = piece("block", (10, 10, 10))
 ANYWHERE_OVER_IT = Hand(aim_sd_mm=10 / math.sqrt(12), aim_noise="uniform", aim_axes="x")
@@ -82,6 +82,16 @@ def test_the_compiled_loop_ends_each_sample_where_the_judge_does(aiming):
     sure = ends[:, DOUBT] == len(steps)
     assert sure.sum() > 75 and len(set(ends[sure, STOP])) > 2
     assert [stacking.by_judge(sample) for sample in errors[sure]] == ends[sure, STOP].tolist()
+
+
+def test_the_compiled_loop_aims_a_piece_on_legs_as_the_judge_does():
+    """Its legs are at unequal distances, so the aim is off the middle of the top."""
+    lopsided = sawn("lopsided", [(0, 0), (7, 0), (7, 8), (22, 8), (22, 0), (25, 0), (25, 14), (0, 14)])
+    steps = Placement(piece("plinth", (20, 16, 8))), held(lopsided)
+    stacking = Stacking(Tower(), steps, Hand(aim_sd_mm=1.0, yaw_sd_deg=20), AT_BALANCE)
+    errors = stacking.deviations(np.random.default_rng(1).standard_normal((100, 2, 7)))
+    sure = stacking.by_statics(errors)[:, DOUBT] == 2
+    assert sure.sum() > 80 and {stacking.by_judge(sample) for sample in errors[sure]} == {2}
 
 
 def test_the_odds_are_what_play_does():

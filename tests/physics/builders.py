@@ -5,9 +5,14 @@ import math
 import numpy as np
 from trimesh.convex import convex_hull
 
-from splash_sim import Body, Piece, Tower
+from splash_sim import Body, Piece, Placement, Tower
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
+from splash_sim.physics.model.body import TABLE
+from splash_sim.physics.statics.programme import Programme
+from splash_sim.physics.statics.pushes import Pushes
+from splash_sim.physics.statics.substructures import Substructure
 from splash_sim.pieces.shapes.from_mesh import shape_from_mesh
+from splash_sim.pieces.shapes.outline import Outline
 from splash_sim.pieces.shapes.primitives import box, prism
 
 SHAPES = [box((15, 15, 15)), box((7, 7, 7)), box((25, 5, 5)), box((15, 15, 4)), prism(8, 10, 10)]
@@ -58,3 +63,40 @@ def on_slope(size, angle_deg, friction):
     turn = tilt_matrix(0, angle)
     centre = np.array([0, 0, 5 + rise]) + turn[:, 2] * size[2] / 2
     return Tower([ramp, Body(piece("block", size, 3.0, friction), centre, turn)], table_friction=4.0)
+
+
+def in_one_programme(tower, pushes=Pushes.SURE):
+    """Every piece and every contact, with nothing in closed form."""
+    whole = Substructure(list(range(len(tower))), TABLE, list(range(len(tower.contacts))))
+    masses = np.array([body.piece.mass_g for body in tower.bodies])
+    return Programme(tower, whole, masses, np.array([body.centre_mm for body in tower.bodies]), pushes)
+
+
+def sawn(name, outline, thickness=12, **material):
+    return piece(name, Outline.of([np.array(outline, float)], thickness), **material)
+
+
+def held(one, pose="as_drawn", **release):
+    return Placement(one, one.shape.pose_named(pose)[0], **release)
+
+
+def arch(name, span, leg=4, height=14):
+    """Two square legs whose outer sides are `span` apart."""
+    out, inner = span / 2, span / 2 - leg
+    half = [(inner, height / 2), (inner, 0), (out, 0), (out, height)]
+    return sawn(name, half + [(-x, z) for x, z in half[::-1]])
+
+
+def notch(name, depth=9, **material):
+    """A block 36 mm long with a V in its top, 24 mm wide."""
+    return sawn(
+        name, [(-18, 0), (18, 0), (18, 16), (12, 19), (0, 19 - depth), (-12, 19), (-18, 16)], **material
+    )
+
+
+def cross(name, length=26, arm=7, thickness=8):
+    """A flat piece of several convex parts."""
+    a, b = arm / 2, length / 2
+    quarter = [(b, -a), (b, a), (a, a)]
+    turns = [np.linalg.matrix_power([[0, 1], [-1, 0]], count) for count in range(4)]
+    return sawn(name, np.vstack([quarter @ turn for turn in turns]), thickness)

@@ -130,8 +130,10 @@ def test_the_aim_on_two_bumps_lays_a_plank_across_them():
     verdict = Judge().place(tower, Placement(plank, 0, *seen.aim_mm, yaw))
     assert not verdict.collapsed
     assert verdict.tower.bodies[1].bounds[0, 2] > 13
-    assert seen.clearance_mm == pytest.approx(5, abs=0.1)  # either end then reaches just past its ridge
-    assert outlook(tower, plank, 0, yaw + 90).clearance_mm < seen.clearance_mm
+    # 5 mm off, an end leaves its ridge and leans in the notch. At 10 mm the middle is past the other ridge.
+    assert seen.clearance_mm == pytest.approx(10, abs=0.3)
+    for miss, falls in ((-11, True), (-7, False), (7, False), (11, True)):
+        assert Judge().place(tower, Placement(plank, 0, seen.aim_mm[0] + miss, 0, yaw)).collapsed is falls
 
 
 def test_a_dome_offers_a_seat_only_to_a_piece_that_is_stable_on_it():

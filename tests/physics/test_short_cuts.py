@@ -5,16 +5,23 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
-from scipy.optimize import lsq_linear
+from scipy.optimize import brentq, lsq_linear
+from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from splash_sim import Judge, Placement, Tower, analyse
+from splash_sim import Judge, Placement, Tower, analyse, stacked
+from splash_sim.judge.falls import SplashFalls
+from splash_sim.physics.dynamics.collider import collider_of
 from splash_sim.physics.dynamics.engines import ENGINES
+from splash_sim.physics.dynamics.run import Method
 from splash_sim.physics.dynamics.short_cuts import NO_SHORT_CUTS, ShortCuts
 from splash_sim.physics.dynamics.short_cuts.flight import fly, least_gap
 from splash_sim.physics.dynamics.short_cuts.retiring import find_retiring
 from splash_sim.physics.dynamics.short_cuts.rewinding import History
-from tests.physics.builders import block, cubes, piece, random_column
+from splash_sim.physics.dynamics.short_cuts.stand_ins import stand_in_for
+from splash_sim.physics.dynamics.simulation import simulate
+from splash_sim.physics.model.scenario import Scenario
+from tests.physics.builders import block, cross, cubes, held, piece, random_column
 
 
 class Meter:
@@ -178,3 +185,76 @@ def test_a_piece_retires_once_it_flies_freely_and_will_miss(shelf_mm, kick_mm_s,
     sizes = np.linalg.norm(halves, axis=1), halves, np.ones((2, 3))
     clear, flying = find_retiring(states, last, 0.01, *sizes, np.array([False, True]), np.array([1]), 60.0)
     assert (clear.tolist(), flying) == ([False, retires], not kick_mm_s)
+
+
+def crosses(*xs):
+    tower = Tower()
+    for at, x in enumerate(xs):
+        tower = stacked(tower, held(cross(f"x{at}"), "flat", x_mm=x, yaw_deg=25 * at))
+    return tower
+
+
+def test_a_stand_in_touches_where_its_piece_does_and_stays_within_its_hull():
+    tower = crosses(0, 1, 3, 2, 2)
+    assert [stand_in_for(Scenario.of_tower(tower), at, 0.0) is None for at in range(5)] == [0, 0, 0, 1, 1]
+    body = tower.bodies[1]
+    own = stand_in_for(Scenario.of_tower(tower), 1, 0.0)
+    corners = own @ (body.rotation @ collider_of(body.piece.shape).axes).T + body.centre_mm
+    for lower, level in ((0, 8), (1, 16)):
+        true = np.vstack([one.points for one in tower.contacts if one.lower == lower])
+        face = corners[np.isclose(corners[:, 2], level)]
+        assert ConvexHull(face[:, :2]).volume == pytest.approx(ConvexHull(true[:, :2]).volume)
+    planes = ConvexHull(body.corners).equations
+    assert (corners @ planes[:, :3].T + planes[:, 3]).max() < 1e-6
+
+
+@pytest.mark.parametrize("past_mm", [-0.4, 0.4])
+def test_stand_ins_tip_where_the_true_pieces_do(past_mm):
+    """Hulls would hold this lean, in the corners between the arms."""
+
+    def leaning(x):
+        return crosses(0, x, x, x, x)
+
+    edge = brentq(lambda x: analyse(leaning(x)).margin_mm + past_mm, 0, 14)
+    scenario = Scenario.of_tower(leaning(edge))
+    method = Method(ENGINES["pybullet"], NO_SHORT_CUTS._replace(stand_ins=True), reference=True)
+    (fallen, _), _ = simulate(scenario, SplashFalls(scenario), method)
+    assert fallen == ({1, 2, 3, 4} if past_mm > 0 else set())
+
+
+def test_a_pivoting_column_falls_as_a_rigid_pendulum(metered):
+    tower = Tower([block("base", (60, 60, 10), (-30, 0, 5), mass_g=500)])
+    for at in range(8):
+        tower = stacked(tower, Placement(piece(f"c{at}", (10, 10, 10)), x_mm=0.6))
+    on = {"pivoting": True, "pinning": True, "step_choice": True}
+    (plain, stepped), (quick, spared) = metered(tower, **on | {"pivoting": False}), metered(tower, **on)
+    assert plain.fallen == quick.fallen == tower.ids[1:]
+    assert spared.body_steps < 0.7 * stepped.body_steps
+
+    _, film = Judge().film(tower)
+    leans = np.array([np.arccos(frame[-1].rotation[2, 2]) for frame in film.frames[: film.decided_frames]])
+    inertia = (10**2 + 80**2) / 12 + 40**2 + 0.6**2
+
+    def rates(_, now):
+        return now[1], 9810 * (40 * np.sin(now[0]) + 0.6 * np.cos(now[0])) / inertia
+
+    start, stop = np.searchsorted(np.maximum.accumulate(leans), np.radians([2, 9]))
+    rate = (leans[start + 1] - leans[start - 1]) / (2 * film.step_s)
+    swung = solve_ivp(rates, (0, (stop - start) * film.step_s), (leans[start], rate), rtol=1e-9)
+    assert leans[stop] == pytest.approx(swung.y[0, -1], rel=0.01)
+
+
+def test_pinning_a_light_base_does_not_change_how_tilted_landings_end():
+    """A fixed base would throw the piece on harder than one that gives."""
+    rng, tower, heavy = np.random.default_rng(1), cubes(0, side=7), piece("heavy", (15, 15, 15))
+    landings = [
+        Placement(
+            heavy, 0, *rng.uniform(1.8, 2.8) * np.array([1, 0.3]), 0, 0.4, (8, 0), tuple(rng.normal(0, 1, 2))
+        )
+        for _ in range(40)
+    ]
+    pinned, free = (
+        np.array([Judge(short_cuts=ShortCuts(pinning=on)).survivor(tower, one) is None for one in landings])
+        for on in (True, False)
+    )
+    assert 3 < free.sum() < 37 and (pinned != free).sum() <= 1

@@ -7,8 +7,7 @@ from splash_sim import Body, Judge, Placement, Tower, analyse, outlook
 from splash_sim.geometry.clipping import nearest_edge
 from splash_sim.geometry.rotations import tilt_matrix
 from splash_sim.physics.model.placement import stacked
-from splash_sim.physics.statics.analysis import analyse_by_programme
-from tests.physics.builders import block, bricks, cubes, on_slope, piece, random_column
+from tests.physics.builders import block, bricks, cubes, in_one_programme, on_slope, piece, random_column
 
 
 def harmonic(count, share):
@@ -71,11 +70,12 @@ def test_counterweights(build, reach, share):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_programme_agrees_with_the_closed_form(seed):
     tower = random_column(np.random.default_rng(seed), 5)
-    closed, general = analyse(tower), analyse_by_programme(tower)
-    assert bool(general.stands) == closed.stands
+    closed, general = analyse(tower), in_one_programme(tower)
+    assert general.balances(np.zeros(2)) == closed.stands
     if closed.stands:
-        assert general.margin_mm == pytest.approx(closed.margin_mm, abs=1e-5)
-        assert general.weakest.upper == closed.weakest.upper
+        margin, contact = general.margin()
+        assert margin == pytest.approx(closed.margin_mm, abs=1e-5)
+        assert tower.ids[contact.upper] == closed.weakest.upper
 
 
 def test_a_bridge_stands_with_its_centre_over_the_gap():

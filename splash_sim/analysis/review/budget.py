@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from splash_sim.analysis.review.rounds import ROUNDS
-from splash_sim.analysis.review.watched import WatchedWorkers
 from splash_sim.analysis.review.work import Work
 from splash_sim.core.checks import number, whole_number
 from splash_sim.core.progress import Progress
+from splash_sim.study.run.workers import LocalWorkers
 
 DEFAULT_MINUTES = 8.0
 MOST_MINUTES = 7 * 24 * 60
@@ -48,7 +48,7 @@ class Budget:
             if self._rounds is None and whole() and spent + answer_s >= self._seconds:
                 raise _TimeIsUp
 
-        with suppress(_TimeIsUp), WatchedWorkers(workers, tick) as pool:
+        with suppress(_TimeIsUp), LocalWorkers(workers, tick=tick) as pool:
             while whole() < last:
                 tick()
                 if whole() > answered and self._clock() - answered_at >= _WORK_PER_ANSWER * answer_s:

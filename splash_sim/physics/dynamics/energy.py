@@ -4,13 +4,9 @@ import math
 
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.physics.dynamics.engine import SimulationError
+from splash_sim.physics.dynamics.engine import StepTooLong
 from splash_sim.physics.dynamics.measures import turned
 from splash_sim.physics.tolerances import GRAVITY_MM_S2
-
-
-class EnergyGain(SimulationError):
-    """The engine made energy, so the run cannot be trusted."""
 
 
 @compiled
@@ -57,5 +53,5 @@ class EnergyWatch:
         # A piece sinks up to a step's travel into what it hits. Lifting it out gives back what that took.
         self._overlap_mm = max(self._overlap_mm, step_s * (self._fastest + self._gained))
         if not self._rise + change <= self._mass * (self._slack_mm + self._overlap_mm):
-            raise EnergyGain("the simulation diverged: it gained energy")
+            raise StepTooLong("the simulation diverged: it gained energy")
         self._rise, self._fastest = max(self._rise + change, 0.0), fastest

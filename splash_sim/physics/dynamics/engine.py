@@ -27,6 +27,10 @@ class SimulationError(RunError):
     tower: Tower | None = None
 
 
+class StepTooLong(SimulationError):
+    """The run cannot be trusted, and one at a finer step may be."""
+
+
 class Stage(NamedTuple):
     """What an engine is told before any body is added."""
 

@@ -351,7 +351,7 @@ class PyBullet:
         # PyBullet builds a compound of hulls only from a file, and reads it again for each body.
         handle, name = tempfile.mkstemp(".obj")
         self._files.callback(Path(name).unlink, missing_ok=True)
-        with open(handle, "w") as file:
+        with os.fdopen(handle, "w") as file:
             file.write(_as_obj(shape, unit))
         return create(bullet.GEOM_MESH, fileName=name)
 

@@ -1,24 +1,34 @@
 """Where the standing pieces are after a run, with the engine's creep and sag undone."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.arrays import Bools, Floats
 from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.physics.dynamics.collider import collider_of
 from splash_sim.physics.dynamics.engine import body_at
 from splash_sim.physics.model.body import Body
-from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.model.nestling import in_true_contact
+from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import is_unstable, stands
 from splash_sim.physics.tolerances import CREEP_MM, CREEP_RAD, LEVEL_RAD, NEAR_MM, REACH_MM
 
 
-def axle_of(body: Body) -> Floats | None:
+def axles_of(bodies: Sequence[Body]) -> tuple[Floats, Bools]:
+    """The axle of each body in its principal frame, and which have one."""
+    axles = [_axle_of(body) for body in bodies]
+    own = [
+        np.zeros(3) if axle is None else axle @ collider_of(body.piece.shape).axes
+        for axle, body in zip(axles, bodies, strict=True)
+    ]
+    return np.array(own), np.array([axle is not None for axle in axles])
+
+
+def _axle_of(body: Body) -> Floats | None:
     """In its own frame, the axis about which a round piece may turn without leaning. A ball's is zero."""
     if not body.rolls or len(curves := body.piece.shape.curves()) != 1:
         return None
@@ -28,7 +38,7 @@ def axle_of(body: Body) -> Floats | None:
 
 def lean_rad(before: Body, after: Body) -> float:
     """How far a body has tilted."""
-    if (axle := axle_of(before)) is not None:
+    if (axle := _axle_of(before)) is not None:
         was, now = (math.asin(min(max(body.rotation[2] @ axle, -1), 1)) for body in (before, after))
         return abs(now - was)
     return math.acos(min(max(float(after.rotation[2] @ before.rotation[2]), -1), 1))
@@ -63,14 +73,19 @@ def what_stands(
         return _seated(tower, scenario)
     whole = scenario.spine or tower
     left = _seated(whole.remnant(tidy[index] for index in sorted(tidy)), scenario)
-    if overlap_mm(left) > NEAR_MM * scenario.scale / 2:
+    if is_sunk(left, scenario.scale):
         # Between steep faces, undoing a small move can push one piece into another.
         as_left = _seated(whole.remnant(now[index] for index in sorted(now)), scenario)
-        return min(left, as_left, key=overlap_mm)
+        return min(left, as_left, key=_overlap_mm)
     return left
 
 
-def overlap_mm(tower: Tower) -> float:
+def is_sunk(tower: Tower, scale: float) -> bool:
+    """Whether pieces overlap so far that parting them would make energy."""
+    return _overlap_mm(tower) > NEAR_MM * scale / 2
+
+
+def _overlap_mm(tower: Tower) -> float:
     if tower.column is not None:
         return 0.0
     return max((contact.depth_mm for contact in tower.contacts), default=0.0)
@@ -79,7 +94,7 @@ def overlap_mm(tower: Tower) -> float:
 @lru_cache(maxsize=4)
 def _seated(tower: Tower, scenario: Scenario) -> Tower:
     """`tower` in exact contact, if that lets statics judge it."""
-    if tower.column is not None or (overlap_mm(tower) <= REACH_MM and stands(tower)):
+    if tower.column is not None or (_overlap_mm(tower) <= REACH_MM and stands(tower)):
         return tower
     settled = scenario.before.bodies if scenario.before else ()
     exact = in_true_contact(tower, settled, scenario.scale, _loads(tower, scenario))

@@ -12,11 +12,11 @@ from splash_sim.physics.dynamics.energy import EnergyWatch
 from splash_sim.physics.dynamics.engine import CENTRE, SPIN, VELOCITY, EngineSpec, Stepping
 from splash_sim.physics.dynamics.fall_rule import FallRule
 from splash_sim.physics.dynamics.measures import measure
-from splash_sim.physics.dynamics.resting import axle_of
+from splash_sim.physics.dynamics.resting import axles_of
 from splash_sim.physics.dynamics.scene import Scene
 from splash_sim.physics.dynamics.short_cuts import ShortCuts
 from splash_sim.physics.dynamics.short_cuts.pinning import pinning_for
-from splash_sim.physics.dynamics.short_cuts.pivoting import Pivot
+from splash_sim.physics.dynamics.short_cuts.pivoting import Pivot, find_pivot
 from splash_sim.physics.dynamics.short_cuts.retiring import find_retiring
 from splash_sim.physics.dynamics.short_cuts.rewinding import History, Moment
 from splash_sim.physics.dynamics.short_cuts.step_choice import stepping_for
@@ -26,7 +26,6 @@ from splash_sim.physics.tolerances import (
     ENERGY_SLACK_MM,
     GRAVITY_MM_S2,
     LANDING_TICKS,
-    LEAST_PIVOTING_PIECES,
     LINGERING_TICKS,
     RETIRING_MM_S,
     SHORT_TOWER_PIECES,
@@ -70,14 +69,7 @@ class Run:
         colliders = [collider_of(body.piece.shape) for body in bodies]
         self.radii = np.array([collider.radius_mm for collider in colliders])
         self.rolls = np.array([body.rolls for body in bodies])
-        axles = [axle_of(body) for body in bodies]
-        self._on_axle = np.array([axle is not None for axle in axles])
-        self._axles = np.array(
-            [
-                np.zeros(3) if axle is None else axle @ one.axes
-                for axle, one in zip(axles, colliders, strict=True)
-            ]
-        )
+        self._axles = axles_of(bodies)
         masses = np.array([body.piece.mass_g for body in bodies])
         moments = np.array([collider.moments_mm2 for collider in colliders])
         self._sizes = self.radii, np.array([collider.halves_mm for collider in colliders]), moments
@@ -149,7 +141,7 @@ class Run:
 
     def since(self, earlier: Floats) -> tuple[Floats, Floats]:
         """Each body's lean, and how far it has moved since those states."""
-        return measure(self.states, self.first, earlier, self.radii, self._axles, self._on_axle)
+        return measure(self.states, self.first, earlier, self.radii, *self._axles)
 
     def remove(self, indices: Iterable[int]) -> None:
         """Take pieces that are out from the engine."""
@@ -165,21 +157,10 @@ class Run:
         if going != self._going:
             self.doomed, self._going = self.doomed or bool(going), going
             self._take_stock()
-        if self.method.short_cuts.pivoting and len(going) >= LEAST_PIVOTING_PIECES:
-            self._pivot = self._find_pivot()
-
-    def _find_pivot(self) -> Pivot | None:
-        spine = self.scenario.spine
-        if spine is None or spine.column is None or self.ticks < self.flight_ticks + LANDING_TICKS:
-            return None
-        order = spine.upwards[: len(self.live)]
-        if self._any_down_live or sorted(order) != self.live:
-            return None
-        rows = range(
-            max(len(order) - len(self._going), len(self.pinned)), len(order) - LEAST_PIVOTING_PIECES + 1
-        )
-        moments = self._sizes[2]
-        return Pivot.find(spine.column, np.array(order), rows, self.states, self.first, moments, self.radii)
+        landed = self.ticks >= self.flight_ticks + LANDING_TICKS
+        if going and self.method.short_cuts.pivoting and landed and not self._any_down_live:
+            free = min(len(going), len(self.moving))
+            self._pivot = find_pivot(self.scenario, self.live, free, self.states, self.first, self._sizes)
 
     def unpin(self, indices: set[int]) -> None:
         """Free those pinned pieces and all that they carry, from now on."""
@@ -201,6 +182,7 @@ class Run:
             if index not in pinned:
                 self.scene.remove(index)
         if tick < self.ticks or self.states is not self._history.now.states:
+            self.doomed, self._going = self.scene.stage.doomed, []
             self.states, self.live, self.down = self._history.back_to(tick)
         self.pinned, self._pivot = pinned, None
         self._take_stock()
@@ -223,7 +205,10 @@ class Run:
         elif self.doomed:
             precision = engine.landing if len(tower) <= SHORT_TOWER_PIECES and not pinned else engine.toppling
         else:
-            precision = engine.landing if ticks < self.flight_ticks + LANDING_TICKS else engine.doubtful
+            # A landing on a point or an edge only starts the motion that decides.
+            flat = len(tower) - 1 not in self.scenario.supports.unseated
+            landing = flat and ticks < self.flight_ticks + LANDING_TICKS
+            precision = engine.landing if landing else engine.doubtful
         free = [tower.bodies[at] for at in tower.upwards if at not in pinned and at not in self.down]
         stepping = stepping_for(precision, self.scene.stage, free, self.method.refinement)
         if stepping != self._stepping:

@@ -1,17 +1,16 @@
-"""Running an engine until the outcome is fixed, and again with a finer step if it makes energy."""
+"""Running an engine until the outcome is fixed, and again with a finer step if it cannot be trusted."""
 
 from collections.abc import Callable
 from typing import TypeVar
 
-from splash_sim.physics.dynamics.energy import EnergyGain
-from splash_sim.physics.dynamics.engine import SimulationError
+from splash_sim.physics.dynamics.engine import SimulationError, StepTooLong
 from splash_sim.physics.dynamics.fall_rule import FallRule
-from splash_sim.physics.dynamics.resting import overlap_mm
+from splash_sim.physics.dynamics.resting import is_sunk
 from splash_sim.physics.dynamics.run import Method, Run, Watcher
 from splash_sim.physics.dynamics.scene import open_scene
 from splash_sim.physics.dynamics.stopping import Ending, Outcome
 from splash_sim.physics.model.scenario import Scenario
-from splash_sim.physics.tolerances import LONGEST_RUN_TICKS, NEAR_MM, RERUN_REFINEMENTS
+from splash_sim.physics.tolerances import LONGEST_RUN_TICKS, RERUN_REFINEMENTS
 
 Result = TypeVar("Result")
 
@@ -46,9 +45,8 @@ def simulate(
                 elif len(run.down) == len(scenario.starts) or (first_fall and run.down):
                     return run.down, scenario.tower.with_bodies(())
                 elif outcome := ending.look():
-                    sunk = overlap_mm(outcome[1]) > NEAR_MM * scenario.scale / 2
-                    if sunk and refinement < RERUN_REFINEMENTS[-1]:
-                        raise EnergyGain("it left pieces overlapping, and parting them would make energy")
+                    if refinement < RERUN_REFINEMENTS[-1] and is_sunk(outcome[1], scenario.scale):
+                        raise StepTooLong("the simulation left pieces overlapping")
                     return outcome
         raise SimulationError(
             f"the pieces were still moving after {run.ticks * run.tick_s:.3g} simulated seconds"
@@ -58,12 +56,12 @@ def simulate(
 
 
 def with_reruns(scenario: Scenario, attempt: Callable[[int], Result]) -> tuple[Result, int]:
-    """The first attempt that gains no energy, each at a finer step, and how many came before it."""
+    """The first sound attempt, each at a finer step than the last, and how many came before it."""
     for reruns, refinement in enumerate((1, *RERUN_REFINEMENTS)):
         try:
             return attempt(refinement), reruns
         except SimulationError as error:
             error.tower = scenario.tower.with_bodies(scenario.starts)
-            if not isinstance(error, EnergyGain) or reruns == len(RERUN_REFINEMENTS):
+            if not isinstance(error, StepTooLong) or reruns == len(RERUN_REFINEMENTS):
                 raise
     raise AssertionError("the last attempt returns or raises")

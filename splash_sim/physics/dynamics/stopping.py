@@ -7,7 +7,7 @@ import numpy as np
 
 from splash_sim.physics.dynamics.engine import SPIN, VELOCITY
 from splash_sim.physics.dynamics.fall_rule import Rest
-from splash_sim.physics.dynamics.measures import RECOVERING, TOPPLING, UNSURE, Flags, fate_of_column
+from splash_sim.physics.dynamics.measures import RECOVERING, UNSURE, Flags, fate_of_column
 from splash_sim.physics.dynamics.resting import what_stands
 from splash_sim.physics.dynamics.run import Run
 from splash_sim.physics.dynamics.short_cuts.pushing import push_for
@@ -118,10 +118,8 @@ class Ending:
         whole = scenario.tower.column is not None
         if scenario.is_bouncy or not (whole or run.down):
             return UNSURE, []
-        foot, leans = (
-            foot_of(scenario.before if scenario.before and not whole else scenario.tower),
-            run.leans.tolist(),
-        )
+        foot = foot_of(scenario.tower if whole else scenario.before or scenario.tower)
+        leans = run.leans.tolist()
         order = list(takewhile(lambda index: index not in run.down, foot.order))
         if len(order) + len(run.down) < len(leans):
             return UNSURE, []
@@ -159,9 +157,8 @@ class Ending:
         standing = what_stands(scenario, run.states, fallen, run.pinned)
         if not still and fallen != run.down:
             # A piece at the top of its swing is calm too.
-            if not (
-                still := self._is_seated(what_stands(scenario, run.states, run.down, run.pinned), run.down)
-            ):
+            still = self._is_seated(what_stands(scenario, run.states, run.down, run.pinned), run.down)
+            if not still:
                 return None
         elif not still and standing.column is None:
             if self._is_seated(standing, fallen):
@@ -194,13 +191,10 @@ class Ending:
         if self._calm_ticks >= PATIENT_TICKS:
             return True
         left = [index for index in range(len(run.states)) if index not in fallen]
-        away = float(
-            np.hypot(*(run.states[left, :2] - [body.centre_mm[:2] for body in standing.bodies]).T).max()
-        )
-        carry_s = RECOVERING_CARRY * math.sqrt(standing.height_mm / GRAVITY_MM_S2)
-        return has_margin(
-            standing, SKIP_SAFETY * (away + carry_s * float(run.moves[left].max()) / run.tick_s)
-        )
+        away = run.states[left, :2] - [body.centre_mm[:2] for body in standing.bodies]
+        carry_ticks = RECOVERING_CARRY * math.sqrt(standing.height_mm / GRAVITY_MM_S2) / run.tick_s
+        swing = float(np.hypot(*away.T).max() + carry_ticks * run.moves[left].max())
+        return has_margin(standing, SKIP_SAFETY * swing)
 
     @property
     def _has_waited(self) -> bool:

@@ -25,7 +25,7 @@ class Deck(NamedTuple):
 
 @lru_cache(maxsize=64)
 def decks_of(body: Body, friction: float) -> list[Deck]:
-    """The solid faces of its convex hull that are gentle enough to hold a piece. A curve's facets make one."""
+    """The solid faces of its hull that are gentle enough to hold a piece. A curve's facets make one."""
     (hull, owners), decks, facets = _hull_of(body.piece.shape), [], []
     normals, corners = hull.normals @ body.rotation.T, hull.vertices @ body.rotation.T + body.position
     gentle = normals[:, 2] > min(math.cos(math.atan(friction)), 1 - 1e-12)

@@ -61,7 +61,7 @@ def _seated(body: Body, below: Sequence[Body], load: Floats, table_friction: flo
         if (nestled := _nestled(body, near, load, grip * friction, scale)) is not None:
             return nestled
     lift = lift_to_clear(body, near, NEAR_MM * scale / 2)
-    if SEATED_MM / 10 < abs(lift) and -2 * NEAR_MM <= lift / scale <= SAG_MM:
+    if abs(lift) > SEATED_MM / 10 and -2 * NEAR_MM <= lift / scale <= SAG_MM:
         return Body(body.piece, body.position + lift * UP, body.rotation)
     return body
 

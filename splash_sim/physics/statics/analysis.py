@@ -91,9 +91,8 @@ def stands(tower: Tower) -> bool | None:
         return min(map(stands, parts), key=_WORST_FIRST.index)
     if (curved := _stability(tower)) is not None and not curved.stable:
         return curved.stable
-    if curved is not None or not rolls_freely(tower):
-        if has_margin(tower, SURE_MARGIN_MM):
-            return True
+    if (curved is not None or not rolls_freely(tower)) and has_margin(tower, SURE_MARGIN_MM):
+        return True
     if _rests_on_true_curve(tower):
         return True
     return None if _balance(tower, Pushes.POSSIBLE).holds() else False

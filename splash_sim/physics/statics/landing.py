@@ -15,6 +15,7 @@ from splash_sim.physics.statics.chain import chain_of
 from splash_sim.physics.statics.skip_rule import STANDS, outcome_of_release
 from splash_sim.physics.tolerances import (
     GRAVITY_MM_S2,
+    LEAST_SURVIVING_SHARE,
     SEATED_MM,
     SEATING_RAD,
     SKIP_SAFETY,
@@ -33,7 +34,7 @@ def sure_rest(
     `anywhere` on any.
     """
     level, tilted = lowered.bodies[-1], any(placement.tilt_deg)
-    if not tower.bodies and (_rolls_level(level) or _rocks_back(placement)):
+    if not tower.bodies and _only_rolls(level, placement):
         return lowered  # wherever it rolls to, it lies on the table as it did
     landed = placement.landed()
     start = set_down(tower, replace(landed, tilt_deg=placement.tilt_deg)) if tilted else level
@@ -92,19 +93,18 @@ def _outlasts(seated: Tower, drop_mm: float, speed_mm_s: float, sway_mm: float) 
     return left > 0 and SKIP_SAFETY * lift < math.hypot(left, height) - height
 
 
-def _rolls_level(body: Body) -> bool:
-    """Whether it is a ball or a log, whose centre of mass keeps its height as it rolls."""
-    core = body.core
-    return core is not None and bool(np.allclose(core.points.mean(axis=0), body.centre_mm))
-
-
-def _rocks_back(placement: Placement) -> bool:
-    """Whether it lies on a curve, and is let go too gently to roll out of that pose."""
-    pose, speed = placement.resting_pose, math.hypot(*placement.velocity_mm_s)
-    lift = (
-        placement.drop_mm + swing_mm(pose, math.hypot(*placement.tilt_deg)) + speed**2 / (2 * GRAVITY_MM_S2)
-    )
-    return not pose.feet and SKIP_SAFETY * lift < _depth_of_rest_mm(placement.piece.shape, placement.pose)
+def _only_rolls(body: Body, placement: Placement) -> bool:
+    """Whether it lies on a curve, and is let go too gently to leave that pose."""
+    pose, tilt_deg, core = placement.resting_pose, math.hypot(*placement.tilt_deg), body.core
+    lift = swing_mm(pose, tilt_deg) + math.hypot(*placement.velocity_mm_s) ** 2 / (2 * GRAVITY_MM_S2)
+    if core is None or not np.allclose(core.points.mean(axis=0), body.centre_mm):
+        depth = 0.0 if pose.feet else _depth_of_rest_mm(body.piece.shape, placement.pose)
+        return SKIP_SAFETY * (lift + placement.drop_mm) < depth
+    if len(core.points) == 1:
+        return True
+    # A log keeps its height as it rolls, and can only tip onto an end. A level drop does not tip it.
+    lift += placement.drop_mm * (1.0 if tilt_deg else LEAST_SURVIVING_SHARE)
+    return SKIP_SAFETY * lift < math.hypot(core.radius_mm, math.dist(*core.points) / 2) - core.radius_mm
 
 
 @lru_cache(maxsize=1024)

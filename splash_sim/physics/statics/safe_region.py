@@ -120,6 +120,7 @@ def _best_seat(tower: Tower, piece: Piece, pose: int, yaw_deg: float | None) -> 
     # A face or a crown is all that a convex piece offers to one that has no legs.
     if len(tower.top.piece.shape.parts) > 1 or len(toes_of(piece.shape.poses[pose])):
         seats += _scanned_seats(tower, piece, pose, yaw_deg, friction)
+    seats = [seat for seat in seats if seat.steadiness_mm > 0]
     return max(seats, key=lambda seat: round(seat.steadiness_mm, 6), default=_NO_SEAT)
 
 

@@ -33,7 +33,9 @@ def split(tower: Tower) -> Split:
     for lower, upper, *_ in tower.contacts:
         neighbours[lower].append(upper)
         neighbours[upper].append(lower)
-    rank, parent, reach = {TABLE: 0}, {}, {}  # `reach` is the first rank that a branch touches
+    rank = {TABLE: 0}
+    parent: dict[int, int] = {}
+    reach: dict[int, int] = {}  # the first rank that a body's branch touches
 
     def visit(body: int, came_from: int) -> None:
         rank[body], parent[body] = len(rank), came_from

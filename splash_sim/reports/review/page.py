@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from splash_sim.analysis.review import trials
 from splash_sim.analysis.review.advice import TUNING_FILE, Advice, stated, toml_lines
 from splash_sim.analysis.review.findings import Findings
@@ -16,6 +14,7 @@ from splash_sim.core.files import FORMAT_VERSION
 from splash_sim.physics.identity import physics_identity
 from splash_sim.reports.review import words
 from splash_sim.reports.review.pictures import Pictures
+from splash_sim.reports.templates import template
 from splash_sim.study.store.versions import physics_text, versions
 
 _EARLY_GAMES = 100  # at each table
@@ -27,15 +26,8 @@ class Side(NamedTuple):
 
 
 def render(sides: Sequence[Side], advised: Findings, advice: Advice) -> str:
-    templates = Environment(
-        loader=PackageLoader(__package__ or "", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     first = sides[0].findings
-    return templates.get_template("page.html").render(
+    return template("review/page.html").render(
         format_version=FORMAT_VERSION,
         sides=sides,
         title=" against ".join(side.findings.design.name for side in sides),

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from splash_sim.analysis.statistics.balance import Balance, balance
 from splash_sim.analysis.statistics.cells import cell_groups
 from splash_sim.analysis.statistics.findings.caveats import is_unfinished
@@ -13,6 +11,7 @@ from splash_sim.core.files import FORMAT_VERSION, PathLike
 from splash_sim.core.writing import check_not_input, check_replaceable, is_sealed, sealed, write_file
 from splash_sim.reports.study import provenance
 from splash_sim.reports.study.exhibits import sections, view_image
+from splash_sim.reports.templates import template
 from splash_sim.study.store.layout import own_files
 from splash_sim.study.store.results import Results
 
@@ -69,13 +68,6 @@ def _is_unedited_report(page: bytes) -> bool:
 
 def render(tables: Balance) -> str:
     results = tables.results
-    templates = Environment(
-        loader=PackageLoader(__name__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     findings: dict[int | None, list[object]] = {None: [], **{cell.number: [] for cell in tables.cells}}
     for finding in tables.findings:
         findings[finding.cell].append(finding)
@@ -83,7 +75,7 @@ def render(tables: Balance) -> str:
     size = counted(len(results.games), "game") + f" in {groups:,} cells" * (groups > 1)
     if uncertain:
         size += f", over {counted(uncertain['draws'], 'draw')} of the uncertain numbers"
-    return templates.get_template("page.html").render(
+    return template("study/page.html").render(
         format_version=FORMAT_VERSION,
         game=GAME_NAMES[results.manifest["game"]],
         size=size,

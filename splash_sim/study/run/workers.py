@@ -70,10 +70,13 @@ def keep_busy(
 
 
 class LocalWorkers:
-    """Worker processes, started on first use. As a context manager they serve several studies in turn."""
+    """Worker processes, started on first use. As a context manager they serve several studies in turn.
 
-    def __init__(self, count: int | None = None) -> None:
-        self.count = worker_count(count)
+    `tick` is called twice a second while they play, and what it raises stops them in the middle of a game.
+    """
+
+    def __init__(self, count: int | None = None, *, tick: Callable[[], object] = lambda: None) -> None:
+        self.count, self._tick = worker_count(count), tick
         self._pool: loky.ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Self:
@@ -94,7 +97,7 @@ class LocalWorkers:
             while True:
                 suspects: dict[Chunk, Task] = {}
                 try:
-                    yield from keep_busy(tasks, self._submit, lambda: 2 * self.count, suspects)
+                    yield from keep_busy(tasks, self._submit, self._room, suspects)
                     return
                 except BrokenExecutor:
                     self.close()
@@ -103,6 +106,10 @@ class LocalWorkers:
         except BaseException:
             self.close()
             raise
+
+    def _room(self) -> int:
+        self._tick()
+        return 2 * self.count
 
     def _run_alone(self, task: Task) -> Finished:
         """After a worker dies, tell bad luck from a chunk that kills every worker it is given to."""

@@ -13,7 +13,14 @@ from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import nearest_edge
 from splash_sim.physics.dynamics.measures import turned
 from splash_sim.physics.model.column import FLOOR, FRICTION, MASS, PLAIN_FOOT, PLAIN_TOP, Column, X, Y, Z
-from splash_sim.physics.tolerances import GRAVITY_MM_S2, PIVOTING_RAD, PIVOTING_SHARE, PIVOTING_STEPS
+from splash_sim.physics.model.scenario import Scenario
+from splash_sim.physics.tolerances import (
+    GRAVITY_MM_S2,
+    LEAST_PIVOTING_PIECES,
+    PIVOTING_RAD,
+    PIVOTING_SHARE,
+    PIVOTING_STEPS,
+)
 
 # The fields of a swing. The axis is level, and the angle is what is left before the engine takes over.
 _X, _Y, _Z, _AXIS_X, _AXIS_Y, _INERTIA, _RATE, _ANGLE = range(8)
@@ -26,18 +33,6 @@ class Pivot:
         self._column, self._order, self._row, self._swing = column, order, row, swing
         self._first, self._moments = first, moments
 
-    @classmethod
-    def find(
-        cls, column: Column, order: Ints, rows: range, states: Floats, first: Floats, moments: Floats,
-        radii: Floats,
-    ) -> "Pivot | None":  # fmt: skip
-        """The block from one of those `rows` up, if the states are those of its fall."""
-        for row in rows:
-            swing = _fitted(*column.arrays[:3], order, row, states, moments, radii)
-            if swing[_ANGLE] > 0 and (pivot := cls(column, order, row, swing, first, moments)).holds(states):
-                return pivot
-        return None
-
     def advance(self, states: Floats, seconds: float) -> None:
         _swing_on(self._column.loads, self._order, self._row, self._swing, states, seconds)
 
@@ -46,6 +41,22 @@ class Pivot:
         return bool(self._swing[_ANGLE] > 0) and _contacts_hold(
             *self._column.arrays[:3], *block, states, self._first, self._moments
         )
+
+
+def find_pivot(
+    scenario: Scenario, live: list[int], going: int, states: Floats, first: Floats,
+    sizes: tuple[Floats, Floats, Floats],
+) -> Pivot | None:  # fmt: skip
+    """The block of up to `going` top pieces, if the `live` ones are a column and it is falling as one."""
+    spine, (radii, _, moments) = scenario.spine, sizes
+    if spine is None or spine.column is None or sorted(spine.upwards[: len(live)]) != live:
+        return None
+    column, order = spine.column, np.array(spine.upwards[: len(live)])
+    for row in range(len(order) - going, len(order) - LEAST_PIVOTING_PIECES + 1):
+        swing = _fitted(*column.arrays[:3], order, row, states, moments, radii)
+        if (pivot := Pivot(column, order, row, swing, first, moments)).holds(states):
+            return pivot
+    return None
 
 
 @compiled

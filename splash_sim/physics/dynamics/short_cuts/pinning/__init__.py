@@ -1,5 +1,6 @@
 """Pieces that statics holds are pinned, which costs the engine nothing, until something would move them."""
 
+from itertools import takewhile
 from typing import Protocol
 
 from splash_sim.geometry.arrays import Floats, Ints
@@ -10,8 +11,8 @@ from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.statics.analysis import mechanism, moved_by, stands
 from splash_sim.physics.statics.chain import foot_of
 from splash_sim.physics.tolerances import (
-    FREE_IN_DOUBT,
-    FREE_IN_FALL,
+    DELICATE_IN_DOUBT,
+    DELICATE_IN_FALL,
     LEAST_PINNED_STRUCTURE,
     TOUCH_MM,
 )
@@ -35,10 +36,9 @@ def pinning_for(scenario: Scenario, doomed: bool, bodies: Bodies, tick_s: float)
     restless = {*released, *([len(tower) - 1] if scenario.before else [])}
     foot = foot_of(tower)
     if len(tower) < LEAST_PINNED_STRUCTURE or len(tower) - len(foot.order) < LEAST_PINNED_STRUCTURE // 2:
-        most = min(
-            [len(tower) - 1, *(row for row, at in enumerate(foot.order) if at in restless), len(foot.order)]
-        )
-        delicate = len(tower) - (FREE_IN_FALL if doomed else FREE_IN_DOUBT)
+        calm = len(list(takewhile(lambda index: index not in restless, foot.order)))
+        most = min(calm, len(tower) - 1)
+        delicate = len(tower) - (DELICATE_IN_FALL if doomed else DELICATE_IN_DOUBT)
         return ColumnPinning(scenario, foot, most, delicate, bodies, tick_s) if most > 0 else None
     if (balanced := stands(tower)) is None:
         return None

@@ -12,7 +12,7 @@ import numpy as np
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.physics.dynamics.short_cuts.pinning.blows import Bodies, blows
-from splash_sim.physics.model.column import FLOOR, FRICTION, INERTIA, MASS, X, Y, Z, load_at
+from splash_sim.physics.model.column import FLOOR, FRICTION, INERTIA, LOAD_FIELDS, MASS, X, Y, Z
 from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.statics.chain import Foot
 from splash_sim.physics.statics.column import margins
@@ -36,7 +36,9 @@ class ColumnPinning:
         """At most `most` rows are pinned. From row `delicate` up, any motion could change the outcome."""
         (loads, contacts, corners, size), scale = foot.arrays, scenario.scale
         riding = [body for at, body in enumerate(scenario.tower.bodies) if at not in foot.order]
-        loads = np.vstack([loads, *(load_at(one.piece, *one.centre_mm.tolist(), 0.0, 0.0) for one in riding)])
+        loads = np.vstack([loads, np.zeros((len(riding), LOAD_FIELDS))])
+        for load, body in zip(loads[size:], riding, strict=True):
+            load[MASS], load[X : Z + 1] = body.piece.mass_g, body.centre_mm
         self._upwards, self._arrays = foot.order, (loads, contacts, corners)
         self._bodies, self._tick_s, self._table_blow = bodies, tick_s, TABLE_BLOW_MM_S * math.sqrt(scale)
         held = margins(*self._arrays, size)

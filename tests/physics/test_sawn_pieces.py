@@ -1,0 +1,145 @@
+"""Figures on their edges: where they rest, when a fall is sure, and where to aim."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+from splash_sim import Body, Hand, Judge, Placement, Tower, outlook, placement_odds, stacked
+from splash_sim.game.strategies import Careful
+from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
+from splash_sim.odds.quick_risk import quick_risk
+from splash_sim.physics.model.contacts import UP, lift_to_clear
+from splash_sim.physics.model.nestling import in_true_contact
+from splash_sim.physics.statics.analysis import is_unstable, stands
+from splash_sim.pieces.shapes.primitives import cylinder
+from splash_sim.pieces.shapes.sphere import Hemisphere
+from tests.physics.builders import arch, block, held, notch, piece, sawn
+
+STEADY = Hand(aim_sd_mm=1.0)
+
+
+def plinth(length, width=20):
+    return Tower([block("plinth", (length, width, 30), (0, 0, 15), mass_g=50)])
+
+
+def rocker(height_mm, radius=20):
+    """An arc under a flat top. A CAD program's offset leaves facets of very uneven widths, as here."""
+    turns = np.radians(np.add.outer(np.arange(-56, 57, 8), (-0.4, 0.4)).ravel())
+    arc = radius * np.column_stack([np.sin(turns), 1 - np.cos(turns)])
+    return sawn("rocker", [*arc, (arc[-1, 0], height_mm), (arc[0, 0], height_mm)], thickness=30)
+
+
+def on_its_arc(tower, one):
+    (x, y, _), height = one.shape.centre_mm, one.shape.extent_mm[2]
+    return tower.with_bodies([*tower.bodies, Body(one, (-x, -y, tower.height_mm + height / 2), np.eye(3))])
+
+
+@pytest.mark.parametrize(("height_mm", "stable"), [(12, True), (24, True), (52, False)])
+def test_uneven_facets_do_not_decide_whether_a_rocker_is_stable(height_mm, stable):
+    """It is stable if its centre of mass is below that of its arc."""
+    one = rocker(height_mm)
+    assert (one.shape.centre_mm[2] + height_mm / 2 < 20) == stable
+    tower = on_its_arc(plinth(60, 40), one)
+    assert (stands(tower), is_unstable(tower)) == (stable, not stable)
+    assert Judge().settle(tower).collapsed is not stable
+
+
+@pytest.mark.parametrize(
+    "rocking", [held(rocker(12)), Placement(piece("bowl", Hemisphere.of(30)), 1)], ids=["rocker", "half-ball"]
+)
+def test_a_rocker_let_go_on_the_table_needs_an_engine_only_if_it_is_thrown(rocking):
+    assert not rocking.resting_pose.feet
+    gentle = Placement(rocking.piece, rocking.pose, drop_mm=0.2, velocity_mm_s=(10, 10))
+    verdict = Judge().place(Tower(), gentle)
+    assert (verdict.collapsed, verdict.decided_by) == (False, "statics")
+    assert Judge("bullet").survivor(Tower(), gentle) is not None
+    thrown = Placement(rocking.piece, rocking.pose, velocity_mm_s=(400, 0))
+    assert Judge().place(Tower(), thrown).decided_by == "bullet"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_block_left_askew_in_a_notch_slips_to_exact_contact(seed):
+    rng, base = np.random.default_rng(seed), stacked(Tower(), held(notch("notch"))).bodies[0]
+    turn = yaw_matrix(rng.normal(0, 0.004)) @ tilt_matrix(*rng.normal(0, 0.004, 2))
+    above = Body(piece("block", (13, 8, 6)), (rng.normal(0, 0.05), 0, 40), turn)
+    askew = Body(above.piece, above.position + (lift_to_clear(above, [base]) + 0.02) * UP, turn)
+    seated = in_true_contact(Tower([base, askew]), [base], 1.0)
+    assert not stands(Tower([base, askew])) and stands(seated)
+    assert max(abs(contact.depth_mm) for contact in seated.contacts) < 0.01
+    assert math.dist(seated.bodies[1].position, askew.position) < 0.2
+
+
+def test_a_piece_that_tips_onto_a_short_leg_is_no_sure_fall():
+    """Its centre is past its long leg, and it turns by under a degree."""
+    stool = sawn("stool", [(-12, 0), (-8, 0), (-8, 6), (8, 6), (8, 0.3), (12, 0.3), (12, 12), (-12, 12)])
+    base = plinth(40)
+    standing = base.with_bodies([*base.bodies, Body(stool, (0, 0, 36), np.eye(3))])
+    assert standing.column is not None and not stands(standing)
+    assert not Judge().settle(standing).collapsed
+
+
+def test_a_foot_just_past_the_rim_is_caught_by_its_slanting_side():
+    splayed = sawn("splayed", [(-13, 0), (-10, 0), (0, 5), (10, 0), (13, 0), (13, 12), (-13, 12)])
+    tower, placement = plinth(22), held(splayed, x_mm=1.3)
+    assert Judge("bullet").survivor(tower, placement) is not None
+    assert Judge().survivor(tower, placement) is not None
+    assert placement_odds(tower, placement, hand=Hand(aim_sd_mm=0.01), samples=50).p_collapse == 0
+
+
+def test_a_piece_on_legs_is_safe_only_with_both_on_the_top():
+    """The legs' inner sides are 16 mm apart."""
+    legs = held(arch("arch", 24))
+    assert quick_risk(plinth(14), legs, STEADY) == 1
+    assert quick_risk(plinth(19), legs, STEADY) == pytest.approx(2 * norm.sf(1.5), abs=0.002)
+    assert Judge().place(plinth(19), held(legs.piece, x_mm=1.4)).collapsed is False
+    assert Judge().place(plinth(19), held(legs.piece, x_mm=1.6)).collapsed is True
+
+
+def test_careful_turns_a_piece_over_when_its_legs_would_straddle_the_top():
+    horned = sawn(
+        "horned",
+        [(-5, 0), (5, 0), (14, 6), (14, 14), (10, 14), (10, 8), (-10, 8), (-10, 14), (-14, 14), (-14, 6)],
+    )
+    upright, over = (horned.shape.pose_named(name)[0] for name in ("as_drawn", "upside_down"))
+    horned = replace(horned, only_poses=(upright, over))
+    assert Careful().safest(plinth(40), [horned], STEADY).pose == over
+    assert Careful().safest(plinth(12), [horned], STEADY).pose == upright
+
+
+GABLE = [(-15, 0), (15, 0), (15, 6), (0, 20), (-15, 6)]
+SADDLE = [(-25, 0), (25, 0), (25, 6), (17, 24), (9, 13), (-7, 12), (-14, 20), (-25, 5)]
+
+
+@pytest.mark.parametrize(
+    ("lower", "upper"),
+    [
+        (sawn("gable", GABLE), held(arch("arch", 22))),
+        (sawn("saddle", SADDLE), Placement(piece("brick", (10, 8, 6)))),
+        (notch("notch"), Placement(piece("log", cylinder(9, 10)), 1, yaw_deg=90)),
+    ],
+    ids=["legs astride a ridge", "a brick in a saddle", "a log in a notch"],
+)
+def test_the_aim_on_an_uneven_top_is_as_good_as_a_search_with_the_engine(lower, upper):
+    tower, xs = stacked(Tower(), held(lower)), np.arange(-14.0, 15, 2)
+
+    def stands_at(x):
+        return Judge().survivor(tower, Placement(upper.piece, upper.pose, x, 0, upper.yaw_deg)) is not None
+
+    found = np.array([stands_at(x) for x in xs])
+    seen = outlook(tower, upper.piece, upper.pose, upper.yaw_deg)
+    assert seen.aim_mm[1] == pytest.approx(0, abs=0.3) and seen.clearance_mm > 1.5
+    assert all(stands_at(seen.aim_mm[0] + miss) for miss in (-1.5, 0, 1.5))
+    inside = (xs > seen.region[:, 0].min()) & (xs < seen.region[:, 0].max())
+    assert found[inside].mean() >= 0.7 and inside.sum() >= 0.5 * found.sum()
+
+
+@pytest.mark.parametrize(("speed_mm_s", "falls"), [(10, False), (150, True)])
+def test_a_thin_wheel_on_the_table_can_be_knocked_over_and_is_then_out_at_once(speed_mm_s, falls):
+    wheel = piece("wheel", cylinder(30, 3), friction=2.0)
+    x, y, _ = wheel.shape.poses[1].rotation[:, 2] * speed_mm_s
+    verdict, film = Judge().film(Tower(), Placement(wheel, 1, velocity_mm_s=(x - y / 2, y + x / 2)))
+    assert (verdict.collapsed, verdict.decided_by == "statics") == (falls, not falls)
+    assert film.decided_frames * film.step_s < 0.5
