@@ -8,7 +8,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 WRITER = "splash_sim/core/writing.py"
-SCRATCH = {"coacd_job.py", "pybullet.py"}  # they write in temporary folders, for libraries that need a path
+SCRATCH = {"coacd_job.py", "pybullet.py"}  # they write temporary files, for libraries that need a path
 
 ALWAYS = re.compile(r".*\.(write_text|write_bytes)|shutil\.(copy(|2|file|tree)|move)|os\.(open|write)")
 TO_FIRST_ARGUMENT = re.compile(
@@ -83,7 +83,7 @@ def test_every_file_is_written_by_the_one_writer():
     found = {}
     for path in (path for package in ("splash_sim", "lighthouse") for path in (ROOT / package).rglob("*.py")):
         source = path.read_text(encoding="utf-8")
-        if not (path.name in SCRATCH and "TemporaryDirectory" in source) and (lines := direct_writes(source)):
+        if not (path.name in SCRATCH and "tempfile" in source) and (lines := direct_writes(source)):
             found[path.relative_to(ROOT).as_posix()] = lines
     assert found.pop(WRITER)
     assert not found, str(found)

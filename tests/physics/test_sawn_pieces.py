@@ -142,4 +142,5 @@ def test_a_thin_wheel_on_the_table_can_be_knocked_over_and_is_then_out_at_once(s
     x, y, _ = wheel.shape.poses[1].rotation[:, 2] * speed_mm_s
     verdict, film = Judge().film(Tower(), Placement(wheel, 1, velocity_mm_s=(x - y / 2, y + x / 2)))
     assert (verdict.collapsed, verdict.decided_by == "statics") == (falls, not falls)
-    assert film.decided_frames * film.step_s < 0.5
+    flat = [abs(frame[0].rotation[2, 2]) > math.sin(math.radians(81)) for frame in film.frames]
+    assert sum(flat[: film.decided_frames]) <= 3
