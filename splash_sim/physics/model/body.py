@@ -10,7 +10,6 @@ from splash_sim.core.checks import number
 from splash_sim.core.errors import InputError
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
-from splash_sim.geometry.convex import mapped
 from splash_sim.geometry.polytopes import Polytopes, bounds_of
 from splash_sim.physics.model.rounding import Core
 from splash_sim.pieces.piece import Piece
@@ -78,7 +77,14 @@ class Body:
 
     @cached_property
     def parts(self) -> tuple[ConvexPart, ...]:
-        return tuple(mapped(part, self.rotation, self.position) for part in self.piece.shape.parts)
+        return tuple(map(self.part, range(len(self.piece.shape.parts))))
+
+    def part(self, number: int) -> ConvexPart:
+        own, (vertices, planes, _, starts, _) = self.piece.shape.parts[number], self.polytopes
+        (first, face, _), (last, end, _) = starts[number : number + 2].tolist()
+        return ConvexPart(
+            vertices[first:last], planes[face:end, :3], planes[face:end, 3], own.faces, own.curved
+        )
 
     @cached_property
     def polytopes(self) -> Polytopes:
@@ -98,10 +104,9 @@ class Body:
     @cached_property
     def bounds(self) -> Floats:
         """(2, 3): the least and the greatest x, y and z."""
-        points = self.corners
-        if (core := self.core) is not None:
-            points = np.concatenate([points, *(core.farthest(way) for way in _AXES)])
-        return bounds_of(points)
+        if (core := self.core) is None:
+            return bounds_of(self.corners)
+        return bounds_of(np.concatenate([self.corners, *(core.farthest(way) for way in _AXES)]))
 
     @cached_property
     def core(self) -> Core | None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby, product
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -102,7 +102,7 @@ def lift_to_clear(body: Body, obstacles: Sequence[Body], graze_mm: float = KNIFE
         # Facets lie inside their curves, so a true surface can only add to this.
         lift = lift_over(obstacle.polytopes, body.polytopes, lift, graze_mm, SUPPORTING_NORMAL_Z)
         for a, b in _round_pairs(obstacle, body, 2, -graze_mm):
-            ways = pairings(obstacle.core, obstacle.parts[a], body.core, body.parts[b])
+            ways = pairings(obstacle.core, obstacle.part(a), body.core, body.part(b))
             lift = max(lift, next((rise for way in ways if (rise := lift_onto(*way)) is not None), lift))
     return lift
 
@@ -130,7 +130,7 @@ def _on_table(body: Body) -> list[Contact]:
     curves = [facet_radii(body, part, -UP) for part in low]
     if all(radii is None for radii in curves):
         return [contact(body.corners, None, False)]
-    return [contact(body.parts[part].vertices, radii, True) for part, radii in zip(low, curves, strict=True)]
+    return [contact(body.part(part).vertices, radii, True) for part, radii in zip(low, curves, strict=True)]
 
 
 @lru_cache(maxsize=512)
@@ -171,7 +171,7 @@ def _meetings(
     """Where convex parts meet; and, in place of that, where true curves do, with the numbers of the parts."""
     rows, curved = meetings(one.polytopes, other.polytopes, reach, corner_cosine), []
     for a, b in _round_pairs(one, other, 3, reach):
-        for way in pairings(one.core, one.parts[a], other.core, other.parts[b]):
+        for way in pairings(one.core, one.part(a), other.core, other.part(b)):
             near = approach(*way)
             if near.gap_mm > reach or near.is_true:
                 rows = rows[(rows[:, PARTS] != (a, b)).any(axis=1)]
@@ -188,9 +188,8 @@ def _round_pairs(one: Body, other: Body, dimensions: int, reach: float) -> Itera
         (body.polytopes.bounds if body.core is None else body.bounds[None])[..., :dimensions]
         for body in (one, other)
     )
-    for a, b in product(range(len(ours)), range(len(theirs))):
-        if (ours[a, 0] <= theirs[b, 1] + reach).all() and (theirs[b, 0] <= ours[a, 1] + reach).all():
-            yield a, b
+    near = (ours[:, None, 0] <= theirs[:, 1] + reach) & (theirs[:, 0] <= ours[:, None, 1] + reach)
+    yield from np.argwhere(near.all(axis=2)).tolist()
 
 
 def _by_parts(rows: Floats) -> Iterator[Floats]:

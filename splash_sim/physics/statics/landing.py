@@ -13,6 +13,7 @@ from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import analyse, stands
 from splash_sim.physics.statics.chain import chain_of
 from splash_sim.physics.statics.skip_rule import STANDS, outcome_of_release
+from splash_sim.physics.statics.stability import rolls_freely
 from splash_sim.physics.tolerances import (
     GRAVITY_MM_S2,
     LEAST_SURVIVING_SHARE,
@@ -36,6 +37,8 @@ def sure_rest(
     level, tilted = lowered.bodies[-1], any(placement.tilt_deg)
     if not tower.bodies and _only_rolls(level, placement):
         return lowered  # wherever it rolls to, it lies on the table as it did
+    if placement.drop_mm and tower.column is None and rolls_freely(tower):
+        return None  # it rocks at any blow
     landed = placement.landed()
     start = set_down(tower, replace(landed, tilt_deg=placement.tilt_deg)) if tilted else level
     bearers = tower.bodies if anywhere else filter(None, [tower.top])
