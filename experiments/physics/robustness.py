@@ -87,7 +87,7 @@ def main():
     total = sum(in_parallel(partial(one_game, options.engine), seeds, options.workers), Counter())
     rows = [
         ["Games with no verdict", share(total["failed"], total["games"])],
-        ["Engine runs made again for gaining energy", share(total["reruns"], total["runs"])],
+        ["Engine runs made again at a finer step", share(total["reruns"], total["runs"])],
         ["Towers left by an engine that fall when let go again", share(total["fell again"], total["left"])],
         ["Verdicts that turning, shifting and reordering change", share(total["changed"], total["moved"])],
     ]

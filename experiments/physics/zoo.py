@@ -1,6 +1,6 @@
 """What a placement costs on a set of meshes, beside another installation, and whether `auto` is right there.
 
-python experiments/physics/zoo.py SET [--other PYTHON] [--placements 300] [--check 500] [--turns 40]
+python experiments/physics/zoo.py SET [--other PYTHON] [--placements 500] [--check 500] [--turns 40]
 
 Each installation plays its own games on one core, with the same seeds. The cost is all the CPU time of the
 games, the strategies' included, over their placements. Loading and a first game are left out.
@@ -20,8 +20,10 @@ from pathlib import Path
 import numpy as np
 
 import splash_sim
+from splash_sim.core.errors import RunError
 
 SEATINGS = {"`careful`": ["careful"] * 4, "`random` against `trapper`": ["random", "trapper"] * 2}
+MORE_PLACEMENTS = {"`careful`": 4}  # its cost lies in rare collapses, so it needs this many times more
 
 
 def games(source, seating, placements, seed, turns):
@@ -32,7 +34,7 @@ def games(source, seating, placements, seed, turns):
         start = time.process_time()
         try:
             steps = play(seed=game, rules={"max_turns": turns}).steps
-        except splash_sim.RunError:
+        except RunError:
             print(f"{sys.executable}: game {game} has no verdict, and is left out", file=sys.stderr)
             continue
         yield time.process_time() - start, steps
@@ -78,7 +80,7 @@ def print_costs(options):
     for name, seating in SEATINGS.items():
         costs = {}
         for who in filter(pythons.get, pythons):
-            size = options.placements, options.seed, options.turns
+            size = options.placements * MORE_PLACEMENTS.get(name, 1), options.seed, options.turns
             played = in_interpreter(pythons[who], options.set, seating, *size)
             costs[who] = resampled_cost_ms(played, rng)
             _, placements, collapses, by_statics = played.sum(0)
@@ -116,7 +118,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", type=os.path.abspath, help="a piece-set file that both installations can read")
     parser.add_argument("--other", help="the Python of the installation to compare with")
-    parser.add_argument("--placements", type=int, default=300, help="to time for each seating; 0 for none")
+    parser.add_argument("--placements", type=int, default=500, help="to time; 0 for none")
     parser.add_argument("--check", type=int, default=500, help="placements to judge again; 0 for none")
     parser.add_argument("--engine", default="pybullet", help="of the converged run")
     parser.add_argument("--turns", type=int, default=40, help="of a game; tall towers are dear to converge")

@@ -38,7 +38,9 @@ def summary_text(summary: dict[str, Any]) -> str:
     if summary.get("placements"):
         shares = ", ".join(f"{name} {share:.1%}" for name, share in summary["decided_by"].items())
         notes.append(f"Verdicts on {summary['placements']:,} placements were decided by: {shares}.")
-        notes.append(f"Simulations run again with a finer step, having gained energy: {summary['reruns']:,}.")
+        notes.append(
+            f"Simulations run again with a finer step, for gained energy or an overlap: {summary['reruns']:,}."
+        )
         if (audit := summary["audit"])["audited"]:
             notes.append(
                 f"Audit: the engine disagreed on {audit['disagreed']:,} of {audit['audited']:,} skipped "

@@ -32,6 +32,7 @@ STRAIGHT_RADIUS_MM = 2e3  # a gentler curve leaves a plane by under TOUCH_MM acr
 SHORTEST_LINE_MM = 0.1  # a shorter line of contact is a point, and a smaller radius is a sharp edge
 SQUARE_SINE = 2e-3  # directions this near to square or parallel are so: TOUCH_MM over 5 mm
 FACET_RAD = math.radians(32)  # the facets of one curve meet at less than this
+FACET_SAG = 0.1  # of its radius: no facet lies this far inside the curve that it stands for
 SAME_CURVE_COSINE = 0.999  # contacts side by side with normals this alike are on one curve
 CURVE_DOUBT = 0.2  # assumed: the share by which a radius read from facets may be wrong
 FREE_SHARE = 2e-4  # a motion that slips its contacts by less than this share of itself is a roll

@@ -52,7 +52,7 @@ SPLASH = {
             ("decided_by", _TEXT),
             ("audited", pa.bool_()),
             ("audit_disagreed", pa.bool_()),
-            ("reruns", pa.int32()),  # runs made again with a finer step, because they gained energy
+            ("reruns", pa.int32()),  # runs made again with a finer step, for gained energy or an overlap
             ("aim_x_mm", pa.float64()),  # what the player meant, on the table's axes
             ("aim_y_mm", pa.float64()),
             ("aim_yaw_deg", pa.float64()),

@@ -144,3 +144,13 @@ def test_a_thin_wheel_on_the_table_can_be_knocked_over_and_is_then_out_at_once(s
     assert (verdict.collapsed, verdict.decided_by == "statics") == (falls, not falls)
     flat = [abs(frame[0].rotation[2, 2]) > math.sin(math.radians(81)) for frame in film.frames]
     assert sum(flat[: film.decided_frames]) <= 3
+
+
+@pytest.mark.parametrize("tilt_deg", [2, 5, 12])
+def test_a_piece_on_the_face_of_a_tilted_disc_touches_only_that_face(tilt_deg):
+    turn = tilt_matrix(0, math.radians(tilt_deg))
+    disc = Body(piece("disc", cylinder(30, 6)), (0, 0, 50), turn)
+    die = Body(piece("die", (6, 6, 6)), disc.position + turn @ (5, 0, 6), turn)
+    (contact,) = Tower([disc, die]).contacts
+    assert contact.normal == pytest.approx(turn[:, 2]) and abs(contact.depth_mm) < 1e-6
+    assert len(contact.points) == 4

@@ -28,7 +28,7 @@ class Trial:
     misses: dict[str, float]
     refused: str = ""
     failed: int = 0  # its games that could not be judged
-    reruns: int = 0  # its simulations that were run again, having gained energy
+    reruns: int = 0  # its simulations that were run again with a finer step
 
 
 def design_at(search: Search, point: dict[str, float]) -> Design:

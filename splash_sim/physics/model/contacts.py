@@ -16,6 +16,7 @@ from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.curvature import FLAT, corner_radii, facet_radii, rolling_radii
 from splash_sim.physics.model.rounding import Approach, approach, lift_onto, pairings
 from splash_sim.physics.tolerances import (
+    FACET_SAG,
     KNIFE_EDGE_MM,
     REACH_MM,
     SAME_FACE_COSINE,
@@ -171,10 +172,13 @@ def _meetings(
     """Where convex parts meet; and, in place of that, where true curves do, with the numbers of the parts."""
     rows, curved = meetings(one.polytopes, other.polytopes, reach, corner_cosine), []
     for a, b in _round_pairs(one, other, 3, reach):
+        own = (rows[:, PARTS] == (a, b)).all(axis=1)
         for way in pairings(one.core, one.part(a), other.core, other.part(b)):
             near = approach(*way)
-            if near.gap_mm > reach or near.is_true:
-                rows = rows[(rows[:, PARTS] != (a, b)).any(axis=1)]
+            # What lies on a flat end is square to the axis too, and would seem deep within the curve.
+            least = rows[own, APART].min(initial=reach) - FACET_SAG * (way[0].radius_mm + way[1].radius_mm)
+            if near.gap_mm > reach or (near.is_true and near.gap_mm > least):
+                rows = rows[~own]
                 curved += [(near, (a, b))] * (near.gap_mm <= reach)
                 break
     return rows, curved

@@ -16,6 +16,7 @@ from splash_sim.physics.tolerances import SCAN_OVERSHOOT, SCAN_RAD, SCAN_STEPS, 
 
 _LEVEL = int(UNSEATED_RAD / SCAN_RAD)
 _ANGLES = SCAN_RAD * np.arange(-_LEVEL, _LEVEL + 1.0)
+_STRIDE = 4
 _PLACE, _TURN, _HEIGHT, _TOUCH = range(4)  # the fields of a state
 
 
@@ -50,7 +51,14 @@ def _seats(tops: Floats, lows: Floats, half: int, step: float, friction: float, 
     """For each aim, the step over which the centre stops. It is NaN if the piece falls."""
     heights = np.full((len(lows), len(tops), 2), math.nan)  # of the centre and of the touch, once known
     ends, gain = np.full(len(tops) - 4 * half, math.nan), 1e-6 * step
-    for aim in range(len(ends)):
+    # Every fourth aim is tried first. Those between two that end alike are taken to end so too.
+    for aim in list(range(0, len(ends), _STRIDE)) + [at for at in range(len(ends)) if at % _STRIDE]:
+        before = aim - aim % _STRIDE
+        if before < aim and before + _STRIDE < len(ends):
+            one, other = ends[before], ends[before + _STRIDE]
+            if (math.isnan(one) and math.isnan(other)) or abs(other - one) < 2 * _STRIDE:
+                ends[aim] = one + (other - one) * (aim - before) / _STRIDE
+                continue
         now = _lowered(tops, lows, half, heights, float(aim + 2 * half), _LEVEL)
         start, way = now[_HEIGHT], 0
         while now[_HEIGHT] + lows[int(now[_TURN])].min() > floor and 0 < now[_TURN] < len(lows) - 1:
