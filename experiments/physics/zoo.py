@@ -20,7 +20,6 @@ from pathlib import Path
 import numpy as np
 
 import splash_sim
-from splash_sim.core.errors import RunError
 
 SEATINGS = {"`careful`": ["careful"] * 4, "`random` against `trapper`": ["random", "trapper"] * 2}
 MORE_PLACEMENTS = {"`careful`": 4}  # its cost lies in rare collapses, so it needs this many times more
@@ -29,12 +28,12 @@ MORE_PLACEMENTS = {"`careful`": 4}  # its cost lies in rare collapses, so it nee
 def games(source, seating, placements, seed, turns):
     """The CPU seconds and the steps of successive games, until there are enough."""
     play = partial(splash_sim.play, strategies=seating, pieces=splash_sim.load_pieces(source))
-    play(seed=seed, rules={"max_turns": 8})
+    play(seed=seed, rules={"max_turns": turns})
     for game in count(seed + 1):
         start = time.process_time()
         try:
             steps = play(seed=game, rules={"max_turns": turns}).steps
-        except RunError:
+        except RuntimeError:  # the one name for it that both installations know
             print(f"{sys.executable}: game {game} has no verdict, and is left out", file=sys.stderr)
             continue
         yield time.process_time() - start, steps

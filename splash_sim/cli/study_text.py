@@ -39,7 +39,7 @@ def summary_text(summary: dict[str, Any]) -> str:
         shares = ", ".join(f"{name} {share:.1%}" for name, share in summary["decided_by"].items())
         notes.append(f"Verdicts on {summary['placements']:,} placements were decided by: {shares}.")
         notes.append(
-            f"Simulations run again with a finer step, for gained energy or an overlap: {summary['reruns']:,}."
+            f"Simulations run again with a finer step, for energy or an overlap: {summary['reruns']:,}."
         )
         if (audit := summary["audit"])["audited"]:
             notes.append(

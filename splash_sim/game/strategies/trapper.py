@@ -53,7 +53,13 @@ class Trapper(Careful):
     def place(self, view: View) -> Placement:
         careful = super().place(view)
         traps = [careful, *self._safe_enough(view, view.risk(careful) + self.daring)]
-        return max(traps, key=lambda trap: _trouble(view, trap))
+        # Of equal risks the narrowest top is best, so the first sure collapse cannot be bettered.
+        traps.sort(key=lambda trap: min(footings(trap.piece.shape)[trap.pose].top_mm))
+        worst, most = careful, -1.0
+        for trap in traps:
+            if most < 1 and (risk := _trouble(view, trap)) > most:
+                worst, most = trap, risk
+        return worst
 
     def for_the_tower(self, view: View, pieces: Sequence[Piece]) -> Piece:
         builder = next_builder(view)
@@ -72,8 +78,8 @@ class Trapper(Careful):
                 yield next((placement for placement in leaning if view.risk(placement) <= limit), centred)
 
 
-def _trouble(view: View, trap: Placement) -> tuple[float, float]:
-    """The next builder's risk on the tower that `trap` leaves, and then how narrow its top is."""
+def _trouble(view: View, trap: Placement) -> float:
+    """The next builder's risk on the tower that `trap` leaves."""
     state, tower = view.state, stacked(view.tower, trap)
     following = state.left_of(view.seat)
     # Under the boxed rules this seat picks the next piece. Under the leaflet its builder does.
@@ -87,7 +93,7 @@ def _trouble(view: View, trap: Placement) -> tuple[float, float]:
         _risk(tower, piece, view.hands[following], view.anywhere)
         for piece in distinct([by_mass[0], by_mass[-1]])
     )
-    return round(risk, 4), -min(footings(trap.piece.shape)[trap.pose].top_mm)
+    return round(risk, 4)
 
 
 def _risk(tower: Tower, piece: Piece, hand: Hand, anywhere: bool) -> float:

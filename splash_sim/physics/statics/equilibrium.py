@@ -64,9 +64,10 @@ class Equilibrium:
     def margin(self) -> tuple[float, Contact] | None:
         """How far every centre of mass could shift the same way, and the contact that would then open."""
         least = None
-        for part in sorted(self._parts, key=lambda one: one.least_margin_mm):
-            if least is not None and part.least_margin_mm >= least[0]:
-                break
+        # Those in closed form come first, since proving that another has more is cheaper than finding it.
+        for part in sorted(self._parts, key=lambda one: (not one.is_closed, one.least_margin_mm)):
+            if least is not None and part.holds(max(least[0], 0.0)):
+                continue
             if (found := part.margin()) is None:
                 return None
             least = found if least is None or found[0] < least[0] else least
@@ -99,7 +100,7 @@ class _Loaded:
         self.bodies, self.contacts, self.centres = part.bodies, part.contacts, centres
         self._tower, self._part, self._masses, self._forces = tower, part, masses, (pushes, roll_rad)
         self._region = support_region(tower, part, roll_rad) if len(part.bodies) == 1 else None
-        self._is_closed = self._region is not None and self._region.is_planar
+        self.is_closed = self._region is not None and self._region.is_planar
         self.least_margin_mm = -math.inf  # what pushes straight up would leave
         if self._region is not None and len(upright := self._region.upright):
             self.least_margin_mm = nearest_edge(upright, len(upright), *centres[0, :2].tolist())[0]
@@ -112,10 +113,10 @@ class _Loaded:
         if self.least_margin_mm > margin_mm - BALANCED_SHARE:
             return True
         shifts = _TRIANGLE[: 3 if margin_mm else 1] * margin_mm
-        return not self._is_closed and all(map(self.programme.balances, shifts))
+        return not self.is_closed and all(map(self.programme.balances, shifts))
 
     def margin(self) -> tuple[float, Contact] | None:
-        if not self._is_closed:
+        if not self.is_closed:
             return self.programme.margin()
         if self.least_margin_mm == -math.inf:
             return None
