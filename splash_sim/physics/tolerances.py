@@ -119,6 +119,7 @@ LEVEL_RAD = math.radians(1)  # a smaller lean is the engine's sag, and the piece
 DELICATE_IN_DOUBT = 4  # pieces at the top of a tower whose least motion counts, where the landing decides
 DELICATE_IN_FALL = 3  # and where only what falls is in question
 DELICATE_MM = 0.1  # how far one of those may seem to rock or slide, and stay pinned: the engine's own creep
+LIGHT_SHARE = 0.5  # of the mass that lands flat: one of those that is lighter is never pinned
 HIDDEN_TICKS = 2  # a tick's mean force can hide the blow that began it, so that many more are run again
 SHORT_TOWER_PIECES = 2  # topples finely if its base is free: a coarse step fells a slender base too often
 SHAKY_MM = 0.15  # a contact with less margin is never pinned

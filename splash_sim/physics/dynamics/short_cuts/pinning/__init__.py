@@ -14,6 +14,7 @@ from splash_sim.physics.tolerances import (
     DELICATE_IN_DOUBT,
     DELICATE_IN_FALL,
     LEAST_PINNED_STRUCTURE,
+    LIGHT_SHARE,
     TOUCH_MM,
 )
 
@@ -39,6 +40,10 @@ def pinning_for(scenario: Scenario, doomed: bool, bodies: Bodies, tick_s: float)
         calm = len(list(takewhile(lambda index: index not in restless, foot.order)))
         most = min(calm, len(tower) - 1)
         delicate = len(tower) - (DELICATE_IN_FALL if doomed else DELICATE_IN_DOUBT)
+        if tower.column is not None and not doomed:
+            # A light piece gives under a flat landing by too little to see, and that changes close calls.
+            light = bodies[0][foot.order] < LIGHT_SHARE * bodies[0][foot.order[-1]]
+            most = next((row for row in range(max(delicate, 0), most) if light[row]), most)
         return ColumnPinning(scenario, foot, most, delicate, bodies, tick_s) if most > 0 else None
     if (balanced := stands(tower)) is None:
         return None
