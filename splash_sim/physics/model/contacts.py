@@ -193,7 +193,7 @@ def _round_pairs(one: Body, other: Body, dimensions: int, reach: float) -> Itera
         for body in (one, other)
     )
     near = (ours[:, None, 0] <= theirs[:, 1] + reach) & (theirs[:, 0] <= ours[:, None, 1] + reach)
-    yield from np.argwhere(near.all(axis=2)).tolist()
+    yield from map(tuple, np.argwhere(near.all(axis=2)).tolist())
 
 
 def _by_parts(rows: Floats) -> Iterator[Floats]:
