@@ -1,10 +1,8 @@
 """Hands: how an intended placement becomes a real one. Their keys, presets and files."""
 
-import math
 import os
 import re
-import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -23,7 +21,7 @@ from pydantic import (
 from splash_sim.core.errors import InputError, match_name, plain_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, read_toml
 from splash_sim.core.settings import Settings
-from splash_sim.core.writing import check_replaceable, is_sealed, sealed, write_file
+from splash_sim.core.writing import check_replaceable, sealed, write_file
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.class_files import class_in_file
 from splash_sim.hands.deviation import DROP_MM
@@ -48,7 +46,7 @@ class Hand(Settings):
     It also takes the keys of any other error in `splash_sim.hands.errors.ERRORS`, and keeps those that are
     not at their defaults. So a new error changes the stored form of no hand that lacks it.
 
-    A subclass may override `errors`, `spread_mm`, `with_error` or `release`. Games, odds and risks obey it.
+    A subclass may override `errors` or `release`. Games, odds and risks obey it.
 
     Attributes:
         name: What results call it.
@@ -115,12 +113,6 @@ class Hand(Settings):
         hand.__pydantic_fields_set__.update(extra)
         return hand
 
-    def __setstate__(self, state: dict[Any, Any]) -> None:
-        # Older pickles lack the scale and hold None for the extras, which would make equal hands differ.
-        lacking = {key: value for key, value in _UNSCALED.items() if key not in state["__dict__"]}
-        extra = state.get("__pydantic_extra__") or {}
-        super().__setstate__(state | {"__dict__": state["__dict__"] | lacking, "__pydantic_extra__": extra})
-
     @property
     def model(self) -> ErrorModel:
         """Its errors, composed."""
@@ -133,13 +125,13 @@ class Hand(Settings):
 
     @property
     def has_own_errors(self) -> bool:
-        """Whether its class changes how it errs, so that its keys do not say it all."""
-        return self._overrides("spread_mm", "errors", "with_error", "release")
+        """Whether it is of a user's class, whose errors its keys need not describe."""
+        return type(self) is not Hand
 
     @property
     def has_own_release(self) -> bool:
         """Whether its errors can be learnt only from `release`, one placement at a time."""
-        return self._overrides("with_error", "release")
+        return type(self).release is not Hand.release
 
     def misses(self, intended: Placement, tower: Tower) -> Floats:
         """(2, SCATTER_POINTS): misses in x and y by `release`, with random numbers that never vary."""
@@ -156,33 +148,20 @@ class Hand(Settings):
         tower = stacked(Tower(), _block("tower", tower_height_mm)) if tower_height_mm else Tower()
         return self.misses(_block("piece", _BLOCK_MM), tower)
 
-    def model_at(self, tower_height_mm: float) -> ErrorModel:
-        """`model`, with the spread that a subclass's own `spread_mm` gives over a tower of that height."""
-        if not self._overrides("spread_mm"):
-            return self.model
-        spread = self.spread_mm(tower_height_mm) / (self.scale or 1.0)
-        return ErrorModel(dict(self) | {"aim_sd_mm": spread, "judgement_sd_mm": 0.0})
-
     def deviations(self, normals: Floats, tower_heights_mm: Floats) -> Floats:
         """(..., pieces, 8): the seven `errors`, and the height from which each piece is let go."""
-        if not self._overrides("errors", "spread_mm"):
-            return self.model.deviations(normals, tower_heights_mm)
-        errors = self.errors(normals, tower_heights_mm)
-        return np.concatenate([errors, np.full_like(errors[..., :1], self.scale * self.drop_mm)], axis=-1)
-
-    def _overrides(self, *methods: str) -> bool:
-        return type(self) is not Hand and any(
-            getattr(type(self), name) is not getattr(Hand, name) for name in methods
-        )
+        deviations = self.model.deviations(normals, tower_heights_mm)
+        if self.has_own_errors:
+            deviations[..., :DROP_MM] = self.errors(normals, tower_heights_mm)
+        return deviations
 
     def release(self, intended: Placement, tower: Tower, rng: np.random.Generator) -> Placement:
         """How the piece is really let go over `tower`."""
-        model = self.model
-        if self._overrides("errors", "with_error", "spread_mm"):
-            errors = self.errors(rng.standard_normal((1, model.draws)), np.array([tower.height_mm]))
-            return self.with_error(intended, errors[0])
-        deviation = model.deviation(rng.standard_normal(model.draws).tolist(), tower.height_mm)
-        return deviated(intended, deviation.columns())
+        normals = rng.standard_normal(self.model.draws)
+        if self.has_own_errors:
+            return deviated(intended, self.deviations(normals[None], np.array([tower.height_mm]))[0].tolist())
+        # For one placement, floats are quicker than arrays.
+        return deviated(intended, self.model.deviation(normals.tolist(), tower.height_mm).columns())
 
     def spread_mm(self, tower_height_mm: float) -> float:
         """The error of aim and of judgement together."""
@@ -193,14 +172,8 @@ class Hand(Settings):
 
         The seven errors are x, y, yaw, two speeds and two tilts.
         """
-        for at, height in enumerate(tower_heights_mm.tolist()):
-            own = normals[..., at : at + 1, :]
-            own[..., :DROP_MM] = self.model_at(height).deviations(own, np.array([height]))[..., :DROP_MM]
+        normals[..., :DROP_MM] = self.model.deviations(normals, tower_heights_mm)[..., :DROP_MM]
         return normals[..., :DROP_MM]
-
-    def with_error(self, intended: Placement, error: Floats) -> Placement:
-        """`intended`, let go from `drop_mm` with one row of `errors`."""
-        return deviated(intended, [*(error + 0.0).tolist(), self.scale * self.drop_mm])
 
     def scaled(self, factor: float, name: str) -> Self:
         """A hand with every error `factor` times as large, as far as their limits allow."""
@@ -314,52 +287,17 @@ def save_hand(hand: Hand, path: PathLike, *, overwrite: bool = False) -> None:
         2.0
     """
     if not overwrite:
-        check_hand_replaceable(hand, path, by_name=True)
+        check_hand_replaceable(hand, path)
     write_file(path, sealed(_toml(hand)))
 
 
-def check_hand_replaceable(
-    hand: Hand, path: PathLike, *, bases: Iterable[Hand] = (), by_name: bool = False
-) -> None:
-    """Refuse to put `hand` over a user's work.
-
-    Older files have no checksum. One counts as unedited if it is laid out exactly as it was written and
-    is a preset, or one of `bases`, scaled; with `by_name`, also if it has the name of `hand`.
-    """
-
-    def is_ours(content: bytes) -> bool:
-        if is_sealed(content):
-            return True
-        if (old := _as_written(content)) is None:
-            return False
-        return (by_name and old.name == hand.name) or any(
-            _is_scaled(old, base) for base in (hand, *bases, *PRESETS.values())
-        )
-
-    check_replaceable(path, sealed(_toml(hand)), is_ours)
+def check_hand_replaceable(hand: Hand, path: PathLike) -> None:
+    """Refuse to put `hand` over a user's work."""
+    check_replaceable(path, sealed(_toml(hand)))
 
 
 def _toml(hand: Hand) -> str:
     return tomli_w.dumps({"format_version": FORMAT_VERSION, **hand.model_dump()})
-
-
-def _as_written(content: bytes) -> Hand | None:
-    try:
-        text = content.decode().replace("\r\n", "\n")
-        keys = tomllib.loads(text)
-        del keys["format_version"]
-        hand = Hand.parse(keys, "hand")
-    except (ValueError, KeyError, RecursionError):
-        return None
-    return hand if _toml(hand) == text else None
-
-
-def _is_scaled(hand: Hand, base: Hand) -> bool:
-    expected = base.scaled(hand.aim_sd_mm / base.aim_sd_mm if base.aim_sd_mm else 1.0, hand.name)
-    return all(
-        math.isclose(value, other, rel_tol=2e-3) if isinstance(value, float) else value == other
-        for (_, value), (_, other) in zip(hand, expected, strict=False)
-    )
 
 
 def _from_table(table: Mapping[str, Any], source: object, name: str) -> Hand:

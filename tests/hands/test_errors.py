@@ -2,7 +2,6 @@
 
 import math
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -105,7 +104,7 @@ def test_one_release_and_many_are_the_same_and_no_drop_is_negative():
     assert singly == [deviated(aim, row) for row in many]
     assert many[:, -1].min() == 0 < many[:, -1].max()
     rows = hand.errors(normals, np.array([tower.height_mm]))[:, 0]
-    assert [hand.with_error(aim, row) for row in rows] == [replace(one, drop_mm=0.4) for one in singly]
+    assert rows == pytest.approx(many[:, :7])
 
 
 def test_it_is_read_saved_swept_and_scaled(tmp_path):

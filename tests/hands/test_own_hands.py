@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from splash_sim import Hand, InputError, Judge, Placement, load_hand, placement_odds, stack_odds
+from splash_sim import Hand, InputError, Judge, Placement, load_hand, placement_odds, play, stack_odds
 from splash_sim.odds.quick_risk import quick_risk
 from tests.physics.builders import cubes, piece
 
@@ -22,18 +22,13 @@ class ByErrors(Hand):
         return errors
 
 
-class ByWithError(Hand):
-    def with_error(self, intended, error):
-        return super().with_error(replace(intended, x_mm=intended.x_mm + 3), error)
-
-
 class ByRelease(Hand):
     def release(self, intended, tower, rng):
         x, y = rng.normal((0.3 * tower.height_mm, 0), 2)
         return replace(intended, x_mm=intended.x_mm + x, y_mm=intended.y_mm + y)
 
 
-@pytest.mark.parametrize("kind", [ByErrors, ByWithError, ByRelease])
+@pytest.mark.parametrize("kind", [ByErrors, ByRelease])
 def test_a_biased_hand_has_the_same_odds_every_way(kind):
     hand, tower, rng = kind(aim_sd_mm=2), cubes(0), np.random.default_rng(0)
     brute = [Judge().survivor(tower, hand.release(AIM, tower, rng)) is None for _ in range(1500)]
@@ -44,6 +39,16 @@ def test_a_biased_hand_has_the_same_odds_every_way(kind):
     assert quick_risk(tower, AIM, hand) == pytest.approx(TRUTH, abs=0.03)
     assert hand.model.round_normal is None
     assert hand.model.scatter(10.0).mean(axis=1) == pytest.approx([3, 0], abs=0.2)
+
+
+@pytest.mark.parametrize(("kind", "x_mm"), [(ByErrors, 3), (ByRelease, 0)])
+def test_a_game_obeys_it(kind, x_mm):
+    firsts = [
+        play(players=2, hand=kind(), rules={"max_turns": 1}, seed=seed).steps[0].placement.x_mm
+        for seed in range(20)
+    ]
+    assert np.mean(firsts) == pytest.approx(x_mm, abs=1.5)
+    assert (np.std(firsts) > 1) == (kind is ByRelease)
 
 
 def test_a_class_is_named_by_its_file(tmp_path, cli):

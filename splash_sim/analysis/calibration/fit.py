@@ -175,7 +175,7 @@ class Calibration(Drawable):
             check_not_input(target, self.data_files)
             if not overwrite:
                 check_not_input(target, [self.base_file] if self.base_file else [])
-                check_hand_replaceable(hand, target, bases=[self.base])
+                check_hand_replaceable(hand, target)
         for target, hand in hands.items():
             save_hand(hand, target, overwrite=True)
         return paths
