@@ -17,6 +17,9 @@ PiecesOption = Annotated[
 ]
 HandOption = Annotated[str, typer.Option(help="child, adult, expert, perfect, or a hand file.")]
 PlotOption = Annotated[Path | None, typer.Option("--plot", help="Save a figure: .png, .svg or .pdf.")]
+OverwritePictureFlag = Annotated[
+    bool, typer.Option("--overwrite", help="Let a picture replace a file that you made or edited.")
+]
 
 
 def print_json(fields: dict[str, Any]) -> None:
@@ -26,9 +29,9 @@ def print_json(fields: dict[str, Any]) -> None:
     print(json.dumps({"format_version": FORMAT_VERSION, **fields}, allow_nan=False), flush=True)
 
 
-def save_plot(value: object, path: Path | None, **options: Any) -> None:
+def save_plot(value: object, path: Path | None, overwrite: bool, **options: Any) -> None:
     """Save the default figure of `value`, if a file was asked for."""
     if path is not None:
         from splash_sim.plots.dispatch import save
 
-        save(value, path, **options)
+        save(value, path, overwrite=overwrite, **options)

@@ -22,9 +22,8 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
+from splash_sim.core.cache_files import read_cached, write_cached
 from splash_sim.core.caches import cache_folder, can_write_in
-from splash_sim.core.errors import InputError, RunError
-from splash_sim.core.writing import write_file
 
 _PLAIN = (Number, str, bytes, type(None), np.generic, np.dtype, numba.types.Type)
 
@@ -37,17 +36,21 @@ class CompiledCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
+        stored = read_cached(self._file(signature, context.codegen()))
+        if stored is None:
+            return None
         try:
-            payload = pickle.loads(self._file(signature, context.codegen()).read_bytes())
-        except Exception:  # absent or damaged, and so compiled again
+            payload = pickle.loads(stored)
+        except (ImportError, AttributeError):  # it names a type that has moved since
             return None
         return CompileResult._rebuild(context, *payload)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.lifted or result.library.has_dynamic_globals:
             return  # it holds addresses in this process
-        with suppress(OSError, InputError, RunError):  # a full disk only costs time
-            file = write_file(self._file(signature, result.codegen), dumps(result._reduce()))
+        file = self._file(signature, result.codegen)
+        write_cached(file, dumps(result._reduce()))
+        with suppress(OSError):  # another process may be removing them too
             for other in file.parent.glob(f"{self._name}-*.nbc"):
                 if not other.name.startswith(self._edition):
                     other.unlink()

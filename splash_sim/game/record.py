@@ -12,7 +12,7 @@ from splash_sim.core.drawable import Drawable
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import PathLike, parse_json
 from splash_sim.core.progress import Progress
-from splash_sim.core.writing import check_replaceable, write_file
+from splash_sim.core.writing import write_file
 from splash_sim.game.account import account_of, outcome_of
 from splash_sim.game.events import Event
 from splash_sim.game.log_check import LogCheck, Rejudging
@@ -194,9 +194,7 @@ class GameRecord(Drawable):
             else:
                 entries.append(f' "{key}": {json.dumps(value)}')
         content = ("{\n" + ",\n".join(entries) + "\n}\n").encode()
-        if not overwrite:
-            check_replaceable(path, content, _holds_a_log)
-        return write_file(path, content)
+        return write_file(path, content, overwrite=overwrite, is_ours=_holds_a_log)
 
     def __repr__(self) -> str:
         return f"<GameRecord, seed {self.seed}: {outcome_of(self.events)}>"

@@ -20,8 +20,9 @@ from pydantic import (
 
 from splash_sim.core.errors import InputError, match_name, plain_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, read_toml
+from splash_sim.core.seals import sealed
 from splash_sim.core.settings import Settings
-from splash_sim.core.writing import check_replaceable, sealed, write_file
+from splash_sim.core.writing import write_files
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.class_files import class_in_file
 from splash_sim.hands.deviation import DROP_MM
@@ -286,14 +287,12 @@ def save_hand(hand: Hand, path: PathLike, *, overwrite: bool = False) -> None:
         >>> load_hand("my_hand.toml").aim_sd_mm
         2.0
     """
-    if not overwrite:
-        check_hand_replaceable(hand, path)
-    write_file(path, sealed(_toml(hand)))
+    save_hands({Path(path): hand}, overwrite=overwrite)
 
 
-def check_hand_replaceable(hand: Hand, path: PathLike) -> None:
-    """Refuse to put `hand` over a user's work."""
-    check_replaceable(path, sealed(_toml(hand)))
+def save_hands(hands: Mapping[Path, Hand], *, overwrite: bool) -> None:
+    """Write all of the hands, or none if one would replace a user's work."""
+    write_files({path: sealed(_toml(hand)) for path, hand in hands.items()}, overwrite=overwrite)
 
 
 def _toml(hand: Hand) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION, PathLike
-from splash_sim.core.writing import check_replaceable, write_file
+from splash_sim.core.writing import write_files
 from splash_sim.geometry.rotations import quaternion_of
 from splash_sim.geometry.surface import mass_properties
 from splash_sim.physics.model.body import Body
@@ -41,11 +41,7 @@ def save_tower(tower: Tower, path: PathLike, *, overwrite: bool = False) -> Path
     """
     path = Path(path)
     files = {path.parent / name: content for name, content in tower_contents(tower, path.name).items()}
-    if not overwrite:
-        for target, content in files.items():
-            check_replaceable(target, content)
-    for target, content in files.items():
-        write_file(target, content)
+    write_files(files, overwrite=overwrite)
     return path
 
 

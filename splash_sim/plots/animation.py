@@ -14,7 +14,7 @@ from splash_sim.core.checks import number, whole_number
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import PathLike
 from splash_sim.core.progress import Progress
-from splash_sim.core.writing import check_not_input, write_file
+from splash_sim.core.writing import check_not_input, write_picture
 from splash_sim.game.account import outcome_of as outcome_of_game
 from splash_sim.game.log_check import Rejudging
 from splash_sim.game.match import Step, judge_for
@@ -56,6 +56,7 @@ def save_gif(
     engine: str | None = None,
     slow_motion: float = 4.0,
     size: tuple[int, int] = (520, 440),
+    overwrite: bool = False,
     inputs: Iterable[PathLike] = (),
     progress: Progress | None = None,
 ) -> Path:
@@ -66,17 +67,18 @@ def save_gif(
 
     Args:
         value: A trajectory, a tower to be left to itself, one step of a game, or a game.
-        path: The file, ending in .gif.
+        path: The file, ending in .gif. An unedited animation by splash-sim is replaced.
         turn: The one turn of a game to show.
         physics: The mode that judges a tower, or that judged a lone step.
         engine: Likewise. A game is shown by the engine that it was played on.
         slow_motion: How many times slower than life a fall is shown.
         size: The width and height, in pixels.
-        inputs: Files that must not be replaced.
+        overwrite: Replace any other file too.
+        inputs: Files that must not be replaced even then.
         progress: Told the percentage done, and 100. If it raises `Cancelled`, nothing is written.
 
     Raises:
-        InputError: If an option or the file cannot be used.
+        InputError: If an option or the file cannot be used, or the file holds a user's work.
         RunError: If the disk is full. The old file is kept.
 
     Example:
@@ -116,7 +118,7 @@ def save_gif(
         film = _film_motion(judge.film(value)[1] if isinstance(value, Tower) else value, slow_motion, size)
     else:
         raise TypeError(f"a {type(value).__name__} has no motion to save")
-    write_file(path, _encoded(film, size, tell))
+    write_picture(path, _encoded(film, size, tell), overwrite=overwrite)
     tell_of_stand_ins(path, ("".join(map(fonts.drawable, shot.title)) for shot in film.shots))
     return path
 

@@ -11,7 +11,7 @@ from matplotlib.text import Text
 
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import PathLike
-from splash_sim.core.writing import write_file
+from splash_sim.core.writing import check_not_input, write_picture
 from splash_sim.plots import style
 from splash_sim.plots.lettering import tell_of_stand_ins
 from splash_sim.plots.registry import DEFAULT_FIGURES
@@ -71,17 +71,20 @@ def png(value: object) -> bytes:
     return _rendered(value, "png", _NOTEBOOK_DPI, {})[0]
 
 
-def save(value: object, path: PathLike, *, inputs: Iterable[PathLike] = (), **options: Any) -> Path:
+def save(
+    value: object, path: PathLike, *, overwrite: bool = False, inputs: Iterable[PathLike] = (), **options: Any
+) -> Path:
     """Write the default figure of a value. No window opens, and no figure stays open.
 
     Args:
         value: Anything that `draw` takes.
-        path: The file, ending in .png, .svg or .pdf.
-        inputs: Files that must not be replaced.
+        path: The file, ending in .png, .svg or .pdf. An unedited picture by splash-sim is replaced.
+        overwrite: Replace any other file too.
+        inputs: Files that must not be replaced even then.
         **options: Those of the function that draws this kind of value.
 
     Raises:
-        InputError: If the file has another ending, is one of `inputs`, or cannot be made.
+        InputError: If the file has another ending, holds a user's work, or cannot be made.
         RunError: If the disk is full. The old file is kept.
 
     Example:
@@ -93,8 +96,9 @@ def save(value: object, path: PathLike, *, inputs: Iterable[PathLike] = (), **op
     file_format = path.suffix[1:].lower()
     if file_format not in FILE_FORMATS:
         raise InputError(f"{path}: a figure's file name should end in .png, .svg or .pdf")
+    check_not_input(path, inputs)
     picture, texts = _rendered(value, file_format, _FILE_DPI, options)
-    write_file(path, picture, inputs=inputs)
+    write_picture(path, picture, overwrite=overwrite)
     tell_of_stand_ins(path, texts)
     return path
 

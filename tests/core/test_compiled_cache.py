@@ -1,4 +1,5 @@
 import importlib
+import random
 import sys
 
 import numba
@@ -59,6 +60,17 @@ def test_a_damaged_file_is_replaced(kit):
     run()
     for file in kit.glob("__pycache__/*.nbc"):
         file.write_bytes(file.read_bytes()[:100])
+    assert [run(), run()] == [(211, False), (211, True)]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_code_with_one_flipped_bit_is_never_run(kit, seed):
+    run()
+    rng = random.Random(seed)
+    for file in sorted(kit.glob("__pycache__/*.nbc")):
+        content = bytearray(file.read_bytes())
+        content[rng.randrange(len(content))] ^= 1 << rng.randrange(8)
+        file.write_bytes(content)
     assert [run(), run()] == [(211, False), (211, True)]
 
 

@@ -58,7 +58,7 @@ def test_a_shallow_recess_is_kept():
 def test_parts_are_cached_and_a_damaged_entry_is_replaced(tmp_path, monkeypatch):
     monkeypatch.setenv("SPLASH_SIM_CACHE", str(tmp_path))
     first = shape_of(round_cup(16))
-    (entry,) = tmp_path.rglob("*.npz")
+    (entry,) = tmp_path.rglob("*.parts")
     entry.write_bytes(entry.read_bytes()[:200])
     assert shape_of(round_cup(16)) == first
     monkeypatch.setattr(decomposition, "_compute", None)

@@ -26,10 +26,9 @@ from splash_sim.hands.hand import (
     MOST_SCALE,
     Hand,
     HandSource,
-    check_hand_replaceable,
     hand_file,
     load_hand,
-    save_hand,
+    save_hands,
 )
 from splash_sim.odds.estimators import PiecesSource
 from splash_sim.odds.names import label, read_stack, split_stack
@@ -171,13 +170,11 @@ class Calibration(Drawable):
         stems = file_stems(fit.player for fit in self.players)
         paths = [path, *(path.with_stem(f"{path.stem}_{stem}") for stem in stems)]
         hands = dict(zip(paths, (fit.hand for fit in (self.overall, *self.players)), strict=True))
-        for target, hand in hands.items():
+        for target in hands:
             check_not_input(target, self.data_files)
             if not overwrite:
                 check_not_input(target, [self.base_file] if self.base_file else [])
-                check_hand_replaceable(hand, target)
-        for target, hand in hands.items():
-            save_hand(hand, target, overwrite=True)
+        save_hands(hands, overwrite=overwrite)
         return paths
 
     def __str__(self) -> str:

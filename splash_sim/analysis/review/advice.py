@@ -15,7 +15,8 @@ from splash_sim.analysis.statistics.wording import listed
 from splash_sim.analysis.tuning.definition import load_problem
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION
-from splash_sim.core.writing import check_replaceable, sealed, write_file
+from splash_sim.core.seals import sealed
+from splash_sim.core.writing import check_replaceable, write_file
 from splash_sim.game.rules import Rules
 from splash_sim.hands.hand import PRESETS
 from splash_sim.pieces.io.piece_files import save_pieces
@@ -155,4 +156,4 @@ def write_advice(advice: Advice, design: Design, folder: Path, *, overwrite: boo
     if not overwrite:
         check_replaceable(path, sealed(advice.toml))
     save_pieces(design.pieces, (path.parent / _PIECES).parent, overwrite=overwrite)
-    write_file(path, sealed(advice.toml))
+    write_file(path, sealed(advice.toml), overwrite=overwrite)

@@ -13,7 +13,7 @@ from splash_sim.analysis.review.trials import Outcomes, Trials
 from splash_sim.analysis.tuning.handicap import find_handicap
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION, check_version, read_json
-from splash_sim.core.writing import write_file
+from splash_sim.core.writing import write_own_file
 from splash_sim.odds.engine_runs import EngineRuns
 from splash_sim.study.run.failures import TooManyFailures
 from splash_sim.study.run.runner import run_study
@@ -86,7 +86,8 @@ class Work:
         self._state["handicaps"][str(games)] = stored
 
     def _save(self) -> None:
-        write_file(self.folder / STATE_FILE, json.dumps(self._state | {"format_version": FORMAT_VERSION}))
+        state = self._state | {"format_version": FORMAT_VERSION}
+        write_own_file(self.folder / STATE_FILE, json.dumps(state).encode())
 
     @property
     def outcomes(self) -> Outcomes:

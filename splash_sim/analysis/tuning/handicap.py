@@ -14,12 +14,12 @@ from splash_sim.analysis.statistics.wording import counted
 from splash_sim.analysis.tuning.handicap_search import DropTurn, Ladder, Terms
 from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError
-from splash_sim.core.files import FORMAT_VERSION, PathLike
+from splash_sim.core.files import FORMAT_VERSION, PathLike, parse_json
 from splash_sim.core.intervals import wilson
 from splash_sim.core.progress import Progress
 from splash_sim.core.progress_bar import progress_bar
 from splash_sim.core.streams import stream
-from splash_sim.core.writing import write_file
+from splash_sim.core.writing import check_replaceable, write_file
 from splash_sim.game.rules import Rules
 from splash_sim.study.games.seated_hands import hand_names
 from splash_sim.study.games.splash import SplashConditions
@@ -31,6 +31,7 @@ from splash_sim.study.store.results import Results
 
 ROUNDS = 12
 OUTCOME_FILE = "handicap.json"
+_OUTCOME_KEYS = {"format_version", "hands", "starter", "before", "after"}
 
 
 class Share(NamedTuple):
@@ -136,6 +137,7 @@ def find_handicap(
     workers: int | LocalWorkers | None = None,
     progress: Progress | bool | None = None,
     engine: str | None = None,
+    overwrite: bool = False,
 ) -> Handicap:
     """Find a mild handicap that evens a game between two hands, and check it on fresh games.
 
@@ -148,6 +150,7 @@ def find_handicap(
         workers: A count of processes (every core by default), or a pool to reuse.
         progress: Called with the games done and the games in all; it may raise `Cancelled` to stop.
         engine: Plays on this engine, in place of the study's own.
+        overwrite: Replace a `handicap.json` of your own in `out`, or an edited `games.csv`.
 
     Raises:
         InputError: The study is wrong, nobody wins its games, or `out` holds other work.
@@ -160,6 +163,8 @@ def find_handicap(
         ('adult', 'child')
     """
     duel = _Duel(load_study(study).on_engine(engine), None if out is None else Path(out))
+    if duel.folder is not None and not overwrite:
+        check_replaceable(duel.folder / OUTCOME_FILE, b"", _is_outcome)
     batch = duel.games // ROUNDS
     check = whole_number("check_games", duel.games if check_games is None else check_games, 1, MAX_GAMES)
     each_way = max(check // 8, 1)
@@ -177,6 +182,7 @@ def find_handicap(
                 duel.study(name, terms, games, metrics),
                 duel.folder and duel.folder / name,
                 workers=workers,
+                overwrite=overwrite,
                 progress=lambda done, _: show(played + done, ROUNDS * batch + check + 2 * each_way),
             )
             played += games
@@ -202,8 +208,21 @@ def find_handicap(
     )
     if duel.folder is not None:
         stored = {"format_version": FORMAT_VERSION, **found.to_dict()}
-        write_file(duel.folder / OUTCOME_FILE, json.dumps(stored, indent=1).encode() + b"\n")
+        write_file(duel.folder / OUTCOME_FILE, _encoded(stored), overwrite=overwrite, is_ours=_is_outcome)
     return found
+
+
+def _encoded(outcome: object) -> bytes:
+    return json.dumps(outcome, indent=1).encode() + b"\n"
+
+
+def _is_outcome(content: bytes) -> bool:
+    """Whether it has an outcome's keys, laid out as they are written."""
+    try:
+        stored = parse_json(content, OUTCOME_FILE)
+    except InputError:
+        return False
+    return isinstance(stored, dict) and stored.keys() >= _OUTCOME_KEYS and _encoded(stored) == content
 
 
 def _share(played: list[tuple[Results, Terms]]) -> Share:

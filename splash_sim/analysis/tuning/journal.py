@@ -9,7 +9,7 @@ from splash_sim.analysis.tuning.definition import Problem
 from splash_sim.analysis.tuning.proposals import Trial
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import check_version, read_text
-from splash_sim.core.writing import write_file
+from splash_sim.core.writing import write_own_file
 from splash_sim.study.spec.definition import plain
 from splash_sim.study.spec.grid import build_cells
 from splash_sim.study.store.chunks import resumable
@@ -72,4 +72,4 @@ class Journal:
 
     def save(self) -> None:
         with resumable():
-            write_file(self._path, encode({**self._head, "trials": list(map(asdict, self.trials))}))
+            write_own_file(self._path, encode({**self._head, "trials": list(map(asdict, self.trials))}))

@@ -20,7 +20,7 @@ from splash_sim.core.errors import InputError, RunError
 from splash_sim.core.files import FORMAT_VERSION, PathLike, read_json
 from splash_sim.core.progress import Progress
 from splash_sim.core.progress_bar import progress_bar
-from splash_sim.core.writing import write_file
+from splash_sim.core.writing import write_own_file
 from splash_sim.study.run.failures import TooManyFailures, allowed_failures
 from splash_sim.study.run.runner import run_study, stored_run, sweep
 from splash_sim.study.run.workers import LocalWorkers, worker_count
@@ -84,7 +84,9 @@ def tune(
         tuning = tuner.confirm(tuner.search())
         if not (journal.played_with and _is_exported(tuning, folder)):
             export(problem.study(tuning.design), folder, overwrite=overwrite)
-            write_file(folder / OUTCOME_FILE, encode({"format_version": FORMAT_VERSION, **tuning.to_dict()}))
+            write_own_file(
+                folder / OUTCOME_FILE, encode({"format_version": FORMAT_VERSION, **tuning.to_dict()})
+            )
     if journal.played_with:
         warnings.warn(stored_note(folder, journal.played_with), stacklevel=2)
     if failed := int(tuning.trials["failed"].sum()):
@@ -179,12 +181,12 @@ class _Tuner:
             if files := store.failure_files():
                 self._journal.save()  # or a rerun would take the files of a first trial for a user's
             for name, content in files.items():
-                write_file(shown / f"trial_{len(trials)}" / Path(name).name, content)
+                write_own_file(shown / f"trial_{len(trials)}" / Path(name).name, content)
         results = run.results()
         if len(results.failures):
             listed = results.failures[["game", "seed", "seating", "hands", "cause"]].to_dict("records")
             content = encode({"format_version": FORMAT_VERSION, "failures": listed})
-            write_file(shown / f"trial_{len(trials)}" / "failures.json", content)
+            write_own_file(shown / f"trial_{len(trials)}" / "failures.json", content)
         return results
 
     def _replay(self, study: Study, name: str) -> Results:

@@ -35,7 +35,7 @@ def calibrate(
         Path | None, typer.Option(metavar="FILE", help="The hand file. HEIGHTS_hand.toml by default.")
     ] = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace hand files even if you have edited them.")
+        bool, typer.Option("--overwrite", help="Replace hand files or a picture that you made or edited.")
     ] = False,
     samples: Annotated[int, typer.Option(help="Simulated towers for each hand tried.")] = 4000,
     engine_samples: Annotated[
@@ -66,7 +66,7 @@ def calibrate(
             progress=progress,
         )
     files = found.save(out or fit.usual_hand_file(heights), overwrite=overwrite)
-    save_plot(found, plot)
+    save_plot(found, plot, overwrite)
     if as_json:
         print_json(found.to_dict(files))
     else:

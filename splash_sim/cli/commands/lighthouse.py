@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from splash_sim.cli.common import JsonFlag, PlotOption, SeedOption, print_json, save_plot
+from splash_sim.cli.common import (
+    JsonFlag,
+    OverwritePictureFlag,
+    PlotOption,
+    SeedOption,
+    print_json,
+    save_plot,
+)
 
 if TYPE_CHECKING:
     from lighthouse import Setup, Strategy
@@ -40,13 +47,14 @@ def play(
     seed: SeedOption = 0,
     memory_gb: MemoryGb = 4,
     plot: PlotOption = None,
+    overwrite: OverwritePictureFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Play one game, and tell it turn by turn."""
     import lighthouse
 
     table = _load(setup, players=players, mode=mode, sea_cards=sea_cards)
-    _show(lighthouse.play(table, _strategies(strategies, memory_gb), seed=seed), plot, as_json)
+    _show(lighthouse.play(table, _strategies(strategies, memory_gb), seed=seed), plot, overwrite, as_json)
 
 
 def simulate(
@@ -60,6 +68,7 @@ def simulate(
     threads: Threads = None,
     memory_gb: MemoryGb = 4,
     plot: PlotOption = None,
+    overwrite: OverwritePictureFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Estimate win rates from many games."""
@@ -70,7 +79,7 @@ def simulate(
     result = lighthouse.simulate(
         table, seated, games=games, seed=seed, threads=threads, progress=sys.stderr.isatty()
     )
-    _show(result, plot, as_json)
+    _show(result, plot, overwrite, as_json)
 
 
 def solve(
@@ -80,6 +89,7 @@ def solve(
     threads: Threads = None,
     memory_gb: MemoryGb = 4,
     plot: PlotOption = None,
+    overwrite: OverwritePictureFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Solve the co-operative game exactly."""
@@ -87,7 +97,7 @@ def solve(
 
     table = _load(setup, players=players, sea_cards=sea_cards)
     result = lighthouse.solve(table, memory_gb=memory_gb, threads=threads, progress=sys.stderr.isatty())
-    _show(result, plot, as_json)
+    _show(result, plot, overwrite, as_json)
 
 
 def difficulty(
@@ -104,6 +114,7 @@ def difficulty(
     seed: SeedOption = 0,
     memory_gb: MemoryGb = 4,
     plot: PlotOption = None,
+    overwrite: OverwritePictureFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Compare sea cards, player counts and strategies."""
@@ -113,7 +124,7 @@ def difficulty(
     result = lighthouse.difficulty(
         table, compared, players=players, target=target, games=games, seed=seed, progress=sys.stderr.isatty()
     )
-    _show(result, plot, as_json)
+    _show(result, plot, overwrite, as_json)
 
 
 def _load(path: Path | None, **flags: Any) -> "Setup":
@@ -131,13 +142,13 @@ def _strategies(text: str, memory_gb: float) -> "list[Strategy]":
     return read_strategies(text, memory_gb)
 
 
-def _show(result: Any, plot: Path | None, as_json: bool) -> None:
+def _show(result: Any, plot: Path | None, overwrite: bool, as_json: bool) -> None:
     # The result first, so that a figure that cannot be saved does not lose a long run.
     if as_json:
         print_json(result.to_dict())
     else:
         print(result)
-    save_plot(result, plot)
+    save_plot(result, plot, overwrite)
 
 
 def register(app: typer.Typer) -> None:

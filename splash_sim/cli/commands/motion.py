@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from splash_sim.cli.common import EngineOption, JsonFlag, PlotOption, save_plot
+from splash_sim.cli.common import EngineOption, JsonFlag, OverwritePictureFlag, PlotOption, save_plot
 
 
 def register(app: typer.Typer) -> None:
@@ -21,6 +21,7 @@ def motion(
     name: Annotated[str | None, typer.Option(help="Follow only the tower with this name.")] = None,
     plot: PlotOption = None,
     gif: Annotated[Path | None, typer.Option(help="Save the motion as an animation.")] = None,
+    overwrite: OverwritePictureFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Let towers go, and give every piece's path."""
@@ -31,8 +32,8 @@ def motion(
     towers = chosen_towers(file, load_towers(file), name, (plot, gif))
     run = partial(follow, seconds=seconds, rate=rate, engine=engine)
     followed = print_each(file, towers, run, lambda _, result: str(result), as_json)
-    save_plot(followed, plot)
+    save_plot(followed, plot, overwrite)
     if gif is not None:
         from splash_sim.plots.animation import save_gif
 
-        save_gif(followed, gif)
+        save_gif(followed, gif, overwrite=overwrite)

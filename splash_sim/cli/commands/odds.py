@@ -9,6 +9,7 @@ from splash_sim.cli.common import (
     EngineOption,
     HandOption,
     JsonFlag,
+    OverwritePictureFlag,
     PiecesOption,
     PlotOption,
     SeedOption,
@@ -57,6 +58,7 @@ def odds(
     place_on: Annotated[str, typer.Option(help="top, or anywhere: a piece may rest on any pieces.")] = "top",
     seed: SeedOption = 0,
     plot: PlotOption = None,
+    overwrite: OverwritePictureFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Estimate the chance that a stack or a placement collapses."""
@@ -89,4 +91,4 @@ def odds(
         print_json(report.to_dict())
     else:
         print(report)
-    save_plot(report.result, plot)
+    save_plot(report.result, plot, overwrite)

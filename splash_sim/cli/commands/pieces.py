@@ -27,7 +27,7 @@ def pieces(
     as_json: JsonFlag = False,
     overwrite: Annotated[
         bool,
-        typer.Option("--overwrite", help="Let --export replace files, even those the set was read from."),
+        typer.Option("--overwrite", help="Let --export and --plot replace files, even the set's own."),
     ] = False,
     thickness: Annotated[float | None, typer.Option(help="For one SVG or DXF outline: its board's.")] = None,
 ) -> None:
@@ -39,7 +39,7 @@ def pieces(
     typed = {"unit": unit, "body": body, "thickness": thickness}
     options = {key: value for key, value in typed.items() if value is not None}
     piece_set = load_single(Path(file), **options) if options else load_pieces(file)
-    save_plot(piece_set, plot)
+    save_plot(piece_set, plot, overwrite)
     exported = None if export is None else save_pieces(piece_set, export, overwrite=overwrite)
     if as_json:
         print_json(piece_set.to_dict() | ({"exported": str(exported)} if exported else {}))

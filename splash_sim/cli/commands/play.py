@@ -44,7 +44,7 @@ def play(
     overwrite: Annotated[
         bool,
         typer.Option(
-            "--overwrite", help="Let --save replace a file that is no event log, or the one replayed."
+            "--overwrite", help="Replace files that you made or edited. --save may replace the log replayed."
         ),
     ] = False,
     plot: PlotOption = None,
@@ -86,11 +86,11 @@ def play(
         record = replay_game(replay, pieces=pieces)
     if save is not None:
         record.save(save, overwrite=overwrite)
-    save_plot(record, plot)
+    save_plot(record, plot, overwrite)
     if gif is not None:
         from splash_sim.plots.animation import save_gif
 
-        save_gif(record, gif, turn=turn)
+        save_gif(record, gif, turn=turn, overwrite=overwrite)
     checked = record.check() if check else None
     if as_json:
         # The log has a format version of its own.

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from splash_sim.cli.common import JsonFlag, PlotOption, print_json, save_plot
+from splash_sim.cli.common import JsonFlag, OverwritePictureFlag, PlotOption, print_json, save_plot
 
 
 def replay(
@@ -16,6 +16,7 @@ def replay(
         bool, typer.Option("--trust", help="Run the code of users' own strategies stored in the folder.")
     ] = False,
     plot: PlotOption = None,
+    overwrite: OverwritePictureFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Play one game of a study again, and check it against its row."""
@@ -24,7 +25,7 @@ def replay(
 
     with asides():
         again = replay_row(folder, cell, game, trust)
-    save_plot(again.record, plot)
+    save_plot(again.record, plot, overwrite)
     if as_json:
         print_json(again.to_dict())
     else:

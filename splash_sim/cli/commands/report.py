@@ -17,7 +17,7 @@ def report(
     out: Annotated[Path | None, typer.Option(help="The page to write. DIR/report.html by default.")] = None,
     baseline: Annotated[int | None, typer.Option(min=0, help="The cell to compare the others with.")] = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace a page that is not an unedited report.")
+        bool, typer.Option("--overwrite", help="Replace a page or a picture that you made or edited.")
     ] = False,
     plot: PlotOption = None,
     as_json: JsonFlag = False,
@@ -30,7 +30,7 @@ def report(
     with asides():
         tables = balance(folder, baseline=baseline)
     path = write_report(tables, out, overwrite=overwrite)
-    save_plot(tables, plot)
+    save_plot(tables, plot, overwrite)
     if as_json:
         print_json({"path": str(path), **tables.to_dict()})
     else:

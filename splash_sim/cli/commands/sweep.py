@@ -21,7 +21,7 @@ def sweep(
         bool, typer.Option("--dry-run", help="List the cells and estimate the time. Writes nothing.")
     ] = False,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace a games.csv that has been edited.")
+        bool, typer.Option("--overwrite", help="Replace a games.csv or a picture that you made or edited.")
     ] = False,
     engine: Annotated[
         str | None, typer.Option(help="pybullet or mujoco, in place of the study's own.")
@@ -46,7 +46,7 @@ def sweep(
             )
             fields = run.to_dict()
     if plot is not None and not dry_run:
-        save_plot(run.results(), plot)
+        save_plot(run.results(), plot, overwrite)
     if as_json:
         print_json(fields)
     else:

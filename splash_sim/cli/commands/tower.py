@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from splash_sim.cli.common import EngineOption, JsonFlag, PhysicsOption, PiecesOption, PlotOption, save_plot
+from splash_sim.cli.common import (
+    EngineOption,
+    JsonFlag,
+    OverwritePictureFlag,
+    PhysicsOption,
+    PiecesOption,
+    PlotOption,
+    save_plot,
+)
 
 
 def register(app: typer.Typer) -> None:
@@ -23,6 +31,7 @@ def tower(
     name: Annotated[str | None, typer.Option(help="Judge only the tower with this name.")] = None,
     plot: PlotOption = None,
     gif: Annotated[Path | None, typer.Option(help="Save the motion that gave the verdict.")] = None,
+    overwrite: OverwritePictureFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Say whether towers stand, and which pieces fall."""
@@ -33,8 +42,8 @@ def tower(
     judge = Judge(physics, engine=engine, falls_when=falls_when)
     towers = chosen_towers(file, load_towers(file, pieces), name, (plot, gif))
     verdict = print_each(file, towers, judge.settle, lambda one, result: f"{one.name}: {result}", as_json)
-    save_plot(towers[0], plot, fallen=verdict.fallen)
+    save_plot(towers[0], plot, overwrite, fallen=verdict.fallen)
     if gif is not None:
         from splash_sim.plots.animation import save_gif
 
-        save_gif(judge.film(towers[0])[1], gif)
+        save_gif(judge.film(towers[0])[1], gif, overwrite=overwrite)

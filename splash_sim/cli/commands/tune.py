@@ -15,7 +15,13 @@ def register(app: typer.Typer) -> None:
 
 
 def _even_two_hands(
-    file: Path, out: Path, workers: int | None, engine: str | None, plot: Path | None, as_json: bool
+    file: Path,
+    out: Path,
+    workers: int | None,
+    engine: str | None,
+    plot: Path | None,
+    overwrite: bool,
+    as_json: bool,
 ) -> None:
     from splash_sim.analysis.tuning.handicap import find_handicap
     from splash_sim.cli.study_text import asides
@@ -24,7 +30,7 @@ def _even_two_hands(
     if plot is not None:
         raise InputError("--plot draws a tuning's trials, and --handicap has none")
     with asides("Finished games are kept; run the same command to resume."):
-        found = find_handicap(file, out, workers=workers, engine=engine)
+        found = find_handicap(file, out, workers=workers, engine=engine, overwrite=overwrite)
     if as_json:
         print_json(found.to_dict())
     else:
@@ -56,7 +62,7 @@ def tune(
 ) -> None:
     """Tune piece sizes, counts or rules towards targets, and confirm the gain on fresh seeds."""
     if handicap:
-        return _even_two_hands(file, out, workers, engine, plot, as_json)
+        return _even_two_hands(file, out, workers, engine, plot, overwrite, as_json)
     from splash_sim.analysis.tuning.search import tune as search
     from splash_sim.cli.study_text import asides
     from splash_sim.core.errors import InputError, RunError
@@ -65,7 +71,7 @@ def tune(
     began = time.monotonic()
     with asides("Finished trials are kept; run the same command to resume."):
         tuning = search(file, out, workers=workers, overwrite=overwrite, engine=engine)
-    save_plot(tuning, plot)
+    save_plot(tuning, plot, overwrite)
     if as_json:
         print_json(tuning.to_dict())
     else:

@@ -14,7 +14,7 @@ from ezdxf.path.converter import from_hatch, make_path
 
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION, read_bytes, read_text
-from splash_sim.core.writing import is_sealed, sealed
+from splash_sim.core.seals import is_sealed, sealed
 from splash_sim.geometry.arrays import Floats
 from splash_sim.pieces.io.drawing import Drawing, Figure, check_points
 from splash_sim.pieces.tolerances import CURVE_SHARE, MAX_DRAWN_ITEMS

@@ -3,8 +3,8 @@
 import math
 import os
 import re
-from contextlib import ExitStack
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ import tomli_w
 
 from splash_sim.core.errors import InputError, located, match_name, plain_name, unknown_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, file_stems, read_toml
-from splash_sim.core.writing import check_not_input, check_replaceable, is_sealed, new_file, sealed
+from splash_sim.core.seals import is_sealed, sealed
+from splash_sim.core.writing import check_not_input, write_files
 from splash_sim.pieces.io import stl
 from splash_sim.pieces.io.mesh_formats import FORMATS
 from splash_sim.pieces.io.outline_files import DRAWINGS, encode_drawings, is_drawing, is_unedited
@@ -150,19 +151,17 @@ def save_pieces(piece_set: PieceSet, folder: PathLike, *, overwrite: bool = Fals
     tables = [_table(kind, name) for name, kind in meshes.items()]
     path = Path(folder) / "pieces.toml"
     tidy = [{key: _tidy(value) for key, value in table.items()} for table in tables]
-    contents = {path: sealed(_toml(tidy, piece_set.table.stated()))}
+    contents: dict[Path, bytes] = {}
     for name, kind in meshes.items():
         contents[path.with_name(name)] = stl.encode(kind.shape.vertices[kind.shape.triangles])
         if isinstance(kind.shape, Outline):
             for suffix, drawing in encode_drawings(kind.shape).items():
                 contents[path.with_name(name).with_suffix(suffix)] = drawing
+    contents[path] = sealed(_toml(tidy, piece_set.table.stated()))
     if not overwrite:
-        _check_nothing_is_lost(contents, piece_set.sources, _toml(tables, {}).encode())
-    with ExitStack() as drafts:  # all are written before any takes its place
-        for target, content in contents.items():
-            file = drafts.enter_context(new_file(target))
-            file.write(content)
-            file.flush()
+        _check_not_sources([path, *contents], piece_set.sources)
+    is_ours = partial(_is_unedited_export, contents, _toml(tables, {}).encode())
+    write_files(contents, overwrite=overwrite, is_ours=is_ours)
     return path
 
 
@@ -174,22 +173,21 @@ def check_empty(folder: Path) -> None:
         )
 
 
-def _check_nothing_is_lost(contents: dict[Path, bytes], sources: tuple[Path, ...], unsealed: bytes) -> None:
-    """The first release wrote no checksums, so its files are known by holding what would be written now."""
-    for path, content in contents.items():
-
-        def is_ours(present: bytes, content: bytes = content, path: Path = path) -> bool:
-            if is_drawing(path):
-                return is_unedited(path, present)
-            if stl.stated_unit(present):
-                return stl.is_unedited(present) or present[80:] == content[80:]
-            return is_sealed(present) or present.replace(b"\r\n", b"\n") == unsealed
-
-        try:
+def _check_not_sources(paths: Iterable[Path], sources: tuple[Path, ...]) -> None:
+    try:
+        for path in paths:
             check_not_input(path, sources)
-        except InputError as error:
-            raise InputError(f"{error}, or add --overwrite (in Python, overwrite=True)") from None
-        check_replaceable(path, content, is_ours)
+    except InputError as error:
+        raise InputError(f"{error}, or add --overwrite (in Python, overwrite=True)") from None
+
+
+def _is_unedited_export(contents: dict[Path, bytes], unsealed: bytes, path: Path, present: bytes) -> bool:
+    """The first release wrote no checksums, so its files are known by holding what would be written now."""
+    if is_drawing(path):
+        return is_unedited(path, present)
+    if stl.stated_unit(present):
+        return stl.is_unedited(present) or present[80:] == contents[path][80:]
+    return is_sealed(present) or present.replace(b"\r\n", b"\n") == unsealed
 
 
 def _table(kind: PieceKind, mesh_file: str) -> dict[str, Any]:

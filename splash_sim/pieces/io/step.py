@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from splash_sim.core.errors import InputError
-from splash_sim.core.writing import write_file
+from splash_sim.core.writing import write_own_file
 from splash_sim.geometry.arrays import Floats
 from splash_sim.pieces.io import glb
 from splash_sim.pieces.tolerances import STEP_CHORD_MM, STEP_FACET_RAD, STEP_TIME_LIMIT_S
@@ -27,7 +27,7 @@ def read(data: bytes) -> tuple[Floats, str]:
         raise InputError('STEP needs the step extra: run pip install ".[step]" in the project, or export STL')
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "model.step"), Path(folder, "model.glb")
-        write_file(source, data[data.index(b"ISO-10303-21") :])
+        write_own_file(source, data[data.index(b"ISO-10303-21") :])
         try:
             command = [sys.executable, "-c", _CONVERT, str(source), str(target)]
             subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=STEP_TIME_LIMIT_S)

@@ -15,7 +15,7 @@ from lxml import etree
 
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION, check_version, read_bytes
-from splash_sim.core.writing import is_sealed, sealed
+from splash_sim.core.seals import is_sealed, is_sealed_picture, sealed
 from splash_sim.geometry.arrays import Floats
 from splash_sim.pieces.io.drawing import WHITE, Drawing, Figure, check_points
 from splash_sim.pieces.tolerances import CURVE_SHARE, GAP_SHARE, MAX_DRAWN_ITEMS
@@ -29,6 +29,8 @@ _END = b"-->\n"
 def read(path: Path) -> Drawing:
     """The visible shapes, in the coordinates of the drawing's `viewBox`."""
     content = read_bytes(path).lstrip()
+    if is_sealed_picture(content):  # a picture may be drawn over, so it must never be an input
+        raise InputError("it is a figure from --plot, not an outline; --export writes outlines")
     try:
         # Illustrator declares its namespaces as entities. Those that name other files stay unread.
         root = etree.fromstring(content, etree.XMLParser(resolve_entities="internal", remove_comments=True))

@@ -1,17 +1,14 @@
 """The convex parts that stand in for a mesh in collisions, cached on disk when they are slow to find."""
 
-import contextlib
-import zipfile
+import io
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from manifold3d import Manifold
 
+from splash_sim.core.cache_files import read_cached, write_cached
 from splash_sim.core.caches import cache_folder
-from splash_sim.core.errors import InputError, RunError
 from splash_sim.core.files import FORMAT_VERSION
-from splash_sim.core.writing import new_file
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.convex import thinned
@@ -51,30 +48,22 @@ def decompose(vertices: Floats, triangles: Ints, tolerance: float) -> Decomposit
     if len(triangles) < CACHED_FROM_TRIANGLES:
         return _compute(vertices, triangles, tolerance)
     key = digest_of(f"{FORMAT_VERSION}.{_METHOD_VERSION}", vertices, triangles, np.array([tolerance]))
-    path = cache_folder("parts") / f"{key}.npz"
-    with (
-        contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
-        np.load(path) as saved,
-    ):
-        return Decomposition(
-            np.split(saved["points"], saved["ends"]), float(saved["error"]), str(saved["method"])
-        )
+    path = cache_folder("parts") / f"{key}.parts"
+    if stored := read_cached(path):
+        with np.load(io.BytesIO(stored)) as saved:
+            return Decomposition(
+                np.split(saved["points"], saved["ends"]), float(saved["error"]), str(saved["method"])
+            )
     found = _compute(vertices, triangles, tolerance)
-    with contextlib.suppress(InputError, RunError):  # a cache that cannot be written only costs time
-        _store(found, path)
+    write_cached(path, _encoded(found))
     return found
 
 
-def _store(found: Decomposition, path: Path) -> None:
-    with new_file(path) as file:
-        np.savez(
-            file,
-            points=np.vstack(found.clouds),
-            ends=np.cumsum([len(cloud) for cloud in found.clouds])[:-1],
-            error=found.error,
-            method=found.method,
-            format_version=FORMAT_VERSION,
-        )
+def _encoded(found: Decomposition) -> bytes:
+    buffer = io.BytesIO()
+    ends = np.cumsum([len(cloud) for cloud in found.clouds])[:-1]
+    np.savez(buffer, points=np.vstack(found.clouds), ends=ends, error=found.error, method=found.method)
+    return buffer.getvalue()
 
 
 def _compute(vertices: Floats, triangles: Ints, tolerance: float) -> Decomposition:

@@ -20,7 +20,8 @@ from splash_sim.core.errors import InputError
 from splash_sim.core.files import PathLike
 from splash_sim.core.progress import Progress
 from splash_sim.core.progress_bar import progress_bar
-from splash_sim.core.writing import check_replaceable, is_sealed, sealed, write_file
+from splash_sim.core.seals import is_sealed, sealed
+from splash_sim.core.writing import check_replaceable, write_file
 from splash_sim.game.rules import RulesSource
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.reports.review import words
@@ -170,13 +171,11 @@ def review_designs(
         advice = advise(findings[advised])
         sides = [Side(one, album.pictures(one.moments)) for one, album in zip(findings, albums, strict=True)]
         page = render(sides, findings[advised], advice)
-        if not overwrite:
-            check_replaceable(path, b"", _is_unedited)
+        write_file(path, sealed(f"{page}\n<!--\n") + b"-->\n", overwrite=overwrite, is_ours=_is_unedited)
         try:
             write_advice(advice, designs[advised], folder, overwrite=overwrite)
         except InputError as error:
             kept.add(str(error))
-        write_file(path, sealed(f"{page}\n<!--\n") + b"-->\n")
         answers[:] = [Review(path=path, findings=findings, tuning_file=folder / TUNING_FILE, page=page)]
         if answered is not None:
             answered(answers[0])

@@ -8,7 +8,8 @@ from splash_sim.analysis.statistics.findings.caveats import is_unfinished
 from splash_sim.analysis.statistics.wording import counted
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION, PathLike
-from splash_sim.core.writing import check_not_input, check_replaceable, is_sealed, sealed, write_file
+from splash_sim.core.seals import is_sealed, sealed
+from splash_sim.core.writing import check_not_input, write_file
 from splash_sim.reports.study import provenance
 from splash_sim.reports.study.exhibits import sections, view_image
 from splash_sim.reports.templates import template
@@ -54,9 +55,7 @@ def report(
     if tables.results.folder is not None:
         check_not_input(target, own_files(tables.results.folder))
     page = sealed(f"{render(tables)}\n<!--\n") + b"-->\n"
-    if not overwrite:
-        check_replaceable(target, page, _is_unedited_report)
-    return write_file(target, page)
+    return write_file(target, page, overwrite=overwrite, is_ours=_is_unedited_report)
 
 
 def _is_unedited_report(page: bytes) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from splash_sim.core.errors import InputError
-from splash_sim.core.writing import write_file
+from splash_sim.core.writing import write_own_file
 from splash_sim.study.run.plan import plan_cells
 from splash_sim.study.spec.cell import Cell
 from splash_sim.study.spec.definition import Study
@@ -62,7 +62,7 @@ def open_folder(
     with resumable():
         write_manifest(folder, manifest)
         for name, content in files.items():
-            write_file(folder / name, content)
+            write_own_file(folder / name, content)
     store = FolderStore(folder, manifest)
     store.tidy()
     return store

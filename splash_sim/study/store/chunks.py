@@ -11,14 +11,14 @@ import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
 from splash_sim.core.errors import InputError, RunError
-from splash_sim.core.writing import write_file
+from splash_sim.core.writing import write_own_file
 from splash_sim.study.schedule import Chunk
 from splash_sim.study.store.layout import FAILED_FOLDER, FOLDER_VERSION
 from splash_sim.study.store.migrations.tables import stored_tables, upgraded_table
 
 _CHUNK_NAME = re.compile(r"cell(\d+)_(\d+)-(\d+)\.parquet")
 _FAILED_GAME = re.compile(r"_game(\d{9})(\.json|_mesh\d+\.stl)$")
-_DRAFTS = f".{'[0-9a-f]' * 12}.tmp"  # as `new_file` names them
+_DRAFTS = f".{'[0-9a-f]' * 12}.tmp"  # as `own_file` names them
 
 
 class Store(Protocol):
@@ -81,9 +81,9 @@ class FolderStore:
         with resumable():
             for name in files:
                 if name not in self._tables:
-                    write_file(self.folder / name, files[name])
+                    write_own_file(self.folder / name, files[name])
             for table in reversed(self._tables):
-                write_file(self._path(chunk, table), files[table])
+                write_own_file(self._path(chunk, table), files[table])
 
     def remove(self, chunk: Chunk) -> None:
         for table in self._tables:

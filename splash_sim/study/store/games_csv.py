@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION
-from splash_sim.core.writing import new_file
+from splash_sim.core.writing import own_file
 from splash_sim.study.spec.cell import value_text
 from splash_sim.study.store.chunks import Store
 from splash_sim.study.store.layout import GAMES_CSV
@@ -25,7 +25,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def write_games_csv(folder: Path, store: Store, manifest: Manifest) -> str:
     """Write the file, and return its checksum."""
     checksum = hashlib.sha256()
-    with new_file(folder / GAMES_CSV) as file:
+    with own_file(folder / GAMES_CSV) as file:
         for part in _parts(store, manifest):
             file.write(part)
             checksum.update(part)

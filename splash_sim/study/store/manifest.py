@@ -8,7 +8,7 @@ from typing import Any
 
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import check_version, parse_json
-from splash_sim.core.writing import write_file
+from splash_sim.core.writing import write_own_file
 from splash_sim.study.spec.cell import Cell
 from splash_sim.study.spec.definition import Study, plain
 from splash_sim.study.spec.grid import uncertain_ranges
@@ -74,7 +74,7 @@ def encode(manifest: Manifest) -> bytes:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    write_file(folder / MANIFEST, encode(manifest))
+    write_own_file(folder / MANIFEST, encode(manifest))
 
 
 def read_manifest(folder: Path) -> Manifest:

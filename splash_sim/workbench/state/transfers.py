@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from splash_sim.core.errors import InputError, plain_name
 from splash_sim.core.files import read_text
-from splash_sim.core.writing import write_file
+from splash_sim.core.writing import write_own_file
 from splash_sim.pieces.tolerances import MAX_MESH_BYTES
 
 MAX_UPLOAD_BYTES = MAX_MESH_BYTES  # the most that any reader takes; each also keeps its own limit
@@ -44,7 +44,7 @@ def received(file: File, zipped: Collection[str] = ()) -> Iterator[Path]:
             if zipped and name.lower().endswith(".zip"):
                 yield _unpacked(File(name, file.content), folder, zipped)
             else:
-                yield write_file(folder / name, file.content)
+                yield write_own_file(folder / name, file.content)
         except InputError as error:
             message = str(error).replace(f"{folder}{os.sep}", "")
             advice = f"; {_ZIP_ADVICE}" if "no such file" in message.lower() else ""
