@@ -1,7 +1,7 @@
 """Reading text, TOML and JSON as people save them."""
 
-import codecs
 import json
+import math
 import os
 import re
 import tomllib
@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from charset_normalizer import from_bytes
 
 from splash_sim.core.errors import InputError
 
@@ -33,16 +35,24 @@ def read_bytes(path: PathLike) -> bytes:
 
 def read_text(path: PathLike) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file, with Unix line ends and no byte-order mark."""
-    data = read_bytes(path)
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return re.sub(r"\r+\n|\r", "\n", text)
-    raise InputError(f"{path}: not a text file; save it as UTF-8")
+    text = decoded(read_bytes(path))
+    if text is None or "\0" in text:
+        raise InputError(f"{path}: not a text file; save it as UTF-8")
+    return text
+
+
+def decoded(data: bytes, code_page: str = "cp1252") -> str | None:
+    """`data` as UTF-8, as UTF-16 with a byte-order mark, or in `code_page`, with Unix line ends."""
+    # No sample to score, so the first that fits wins. By its looks, a short UTF-8 file can seem Windows-1252.
+    found = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", code_page],
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
+    return None if found is None else re.sub(r"\r+\n|\r", "\n", str(found))
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:

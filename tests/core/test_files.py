@@ -2,6 +2,8 @@ import ntpath
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from splash_sim.core import files
 from splash_sim.core.errors import InputError
@@ -36,3 +38,24 @@ def test_bad_json_names_its_line(tmp_path):
 def test_a_path_is_relative_only_on_the_same_drive(monkeypatch, folder, name):
     monkeypatch.setattr(files, "os", SimpleNamespace(path=ntpath))
     assert files.relative_path(r"C:\work\a.stl", folder) == name
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@settings(max_examples=200)
+@given(name=st.text("abZ 5,;ëøßŠé\u2019½°€\u00d7", min_size=1).map(" ".join))
+@example(name="€5")
+@example(name="# coding: cp1252, Zoë")
+def test_a_short_text_is_read_as_it_was_typed(encoding, name):
+    assert files.decoded(f"player,height\r\n{name},5\r".encode(encoding)) == f"player,height\n{name},5\n"
+
+
+@pytest.mark.parametrize("name", ["Иван", "小明", "Łukasz", "🐳"])
+def test_utf_8_is_never_taken_for_a_code_page(name):
+    assert files.decoded(f"player,height\n{name},5\n".encode()) == f"player,height\n{name},5\n"
+
+
+@pytest.mark.parametrize("content", [b"\x89PNG\r\n\0\0", b"a\x81", "a,b".encode("utf-16-le")])
+def test_what_is_no_known_text_is_refused(tmp_path, content):
+    (tmp_path / "a.csv").write_bytes(content)
+    with pytest.raises(InputError, match=r"a\.csv: not a text file"):
+        files.read_text(tmp_path / "a.csv")

@@ -13,7 +13,7 @@ from ezdxf.lldxf.const import DXFError
 from ezdxf.path.converter import from_hatch, make_path
 
 from splash_sim.core.errors import InputError
-from splash_sim.core.files import FORMAT_VERSION, read_bytes, read_text
+from splash_sim.core.files import FORMAT_VERSION, decoded, read_bytes
 from splash_sim.core.seals import is_sealed, sealed
 from splash_sim.geometry.arrays import Floats
 from splash_sim.pieces.io.drawing import Drawing, Figure, check_points
@@ -50,7 +50,7 @@ _END = b"  0\nEOF\n"
 def read(path: Path) -> Drawing:
     """The lines and curves of the model space, seen from above, on the layers that show."""
     content = read_bytes(path)
-    text = None if content.startswith(b"AutoCAD Binary DXF") else _text_of(path, content)
+    text = None if content.startswith(b"AutoCAD Binary DXF") else _text_of(content)
     try:
         # Not the library's forgiving reader, which would guess at damaged numbers.
         document = readfile(path) if text is None else read_stream(io.StringIO(text))
@@ -76,11 +76,8 @@ def read(path: Path) -> Drawing:
     return drawing
 
 
-def _text_of(path: Path, content: bytes) -> str:
-    try:
-        text = read_text(path)
-    except InputError:  # an old drawing in another code page, which only its layers' names depend on
-        text = content.decode("latin-1")
+def _text_of(content: bytes) -> str:
+    text = decoded(content, "latin_1") or ""  # fits any code page, which only layers' names depend on
     text = "\n".join(line.rstrip(" \t\r") for line in text.strip().split("\n"))
     if "EOF" not in text[-200:]:
         raise InputError("not valid DXF: it has no EOF mark, so it is cut short or of another kind")

@@ -1,12 +1,12 @@
 """What the readers of mesh files share: limits, text as people save it, and placing triangles."""
 
-import codecs
 import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from splash_sim.core.errors import InputError
+from splash_sim.core.files import decoded
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.pieces.tolerances import MAX_FACES, MAX_MESH_BYTES
 
@@ -23,13 +23,11 @@ def check_faces(count: int) -> None:
 
 def plain_text(data: bytes) -> bytes:
     """Lower-case ASCII with Unix line ends, spaces for tabs, and points for decimal commas."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16").encode()
-    if b"\0" in data[:1000]:
+    text = decoded(data, "latin_1")  # fits any code page, which only names depend on
+    if text is None or "\0" in text[:1000]:
         raise ValueError("it is neither text nor whole")
-    # Names may be in any encoding, and some exporters write the decimal commas of their locale.
-    text = data.translate(bytes.maketrans(b",\t", b". "), bytes(range(128, 256)))
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n").lower()
+    # Some exporters write the decimal commas of their locale.
+    return text.encode("ascii", "ignore").translate(bytes.maketrans(b",\t", b". ")).lower()
 
 
 def fanned(faces: Iterable[Sequence[int]]) -> Ints:
