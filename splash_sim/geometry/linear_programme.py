@@ -9,8 +9,8 @@ from splash_sim.geometry.arrays import Floats
 
 # One thread, so that the answer is the same everywhere, and a forked worker inherits no pool.
 _OPTIONS = {"output_flag": False, "threads": 1, "presolve": "off", "solver": "simplex"}
-# Tried in turn, each from a cold start. HiGHS refuses one thread if the caller's own use has started more.
-_SECOND_TRIES: tuple[dict[str, Any], ...] = ({}, {"presolve": "on"}, {"solver": "ipm"}, {"threads": 0})
+# Tried in turn, each from a cold start.
+_SECOND_TRIES: tuple[dict[str, Any], ...] = ({}, {"presolve": "on"}, {"solver": "ipm"})
 
 
 class UnsolvedProgramme(RunError):
@@ -49,7 +49,7 @@ class LinearProgramme:
             if options is not None:
                 highs.clearSolver()
                 self._set(options)
-            highs.run()
+            self._run()
             if (status := highs.getModelStatus()) == self._statuses.kInfeasible:
                 return None
             if status == self._statuses.kOptimal:
@@ -57,6 +57,17 @@ class LinearProgramme:
                 x = np.array(found.col_value)
                 return Optimum(x, float(costs @ x), np.array(found.row_dual))
         raise UnsolvedProgramme(f"the statics could not be solved: {highs.modelStatusToString(status)}")
+
+    def _run(self) -> None:
+        """HiGHS keeps a pool for each calling thread, and refuses a run that asks for another size.
+
+        So a caller's pool is ended first, and none is left behind. Their next run starts its own.
+        """
+        self._highs.resetGlobalScheduler(True)
+        try:
+            self._highs.run()
+        finally:
+            self._highs.resetGlobalScheduler(True)
 
     def _set(self, options: dict[str, Any]) -> None:
         for name, value in options.items():
