@@ -92,6 +92,47 @@ def test_a_real_cluster_plays_the_same_games_and_its_loss_is_an_error(
             sweep(study, scheduler=address)
 
 
+@pytest.fixture
+def cluster():
+    """A client of two workers in this process."""
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **options) as local,
+        distributed.Client(local, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def run_out_of_memory(worker):
+    worker.memory_manager.memory_limit = 1
+    while worker.status.name != "paused":
+        time.sleep(0.01)
+
+
+def test_the_chunks_of_a_worker_that_pauses_go_to_another(cluster, dice, monkeypatch):
+    play, first = dask_workers.play_shipped, []
+
+    def play_and_pause(cell, chunk):
+        if not first:
+            first.append(worker := distributed.get_worker())
+            while not worker.state.ready:  # until a chunk waits behind this one
+                time.sleep(0.01)
+            run_out_of_memory(worker)
+        return play(cell, chunk)
+
+    monkeypatch.setattr(dask_workers, "play_shipped", play_and_pause)
+    assert sweep(dice, scheduler=cluster.scheduler.address).games.equals(sweep(dice, workers=1).games)
+    assert first[0].status.name == "paused"
+
+
+def test_a_cluster_whose_workers_all_pause_is_an_error(cluster, dice, monkeypatch):
+    for worker in cluster.cluster.workers.values():
+        run_out_of_memory(worker)
+    monkeypatch.setattr(dask_workers, "WORKER_TIMEOUT_S", 2)
+    with pytest.raises(RunError, match=r"paused for lack of memory.*--memory-limit.*resume"):
+        sweep(dice, scheduler=cluster.scheduler.address)
+
+
 @pytest.mark.parametrize("change", [{"model": 0}, {"engine_version": "0.1"}, {"platform": "Amiga m68k"}])
 def test_a_worker_with_other_physics_plays_nothing(stacking, change):
     (cell,) = build_cells(load_study(stacking))
