@@ -13,12 +13,15 @@ from splash_sim.analysis.review.trials import Outcomes, Trials
 from splash_sim.analysis.tuning.handicap import find_handicap
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION, check_version, read_json
+from splash_sim.core.progress import Progress
 from splash_sim.core.writing import write_own_file
 from splash_sim.odds.engine_runs import EngineRuns
 from splash_sim.study.run.failures import TooManyFailures
 from splash_sim.study.run.runner import run_study
 from splash_sim.study.run.workers import LocalWorkers
+from splash_sim.study.spec.definition import Study
 from splash_sim.study.store.chunks import FolderStore, locked
+from splash_sim.study.store.layout import MANIFEST
 from splash_sim.study.store.manifest import ELSEWHERE, read_manifest
 from splash_sim.study.store.results import Results, read_results
 
@@ -60,11 +63,18 @@ class Work:
             else:
                 self.trials.extend(self.outcomes, wanted, self._runs, tick)
                 for name, study in self.design.studies(wanted).items():
-                    allowed = max(_FEW_FAILURES, (study.games or 0) // 4)
-                    run_study(study, self.folder / name, workers=workers, progress=progress, allowed=allowed)
+                    _play(study, self.folder / name, workers, progress)
             self._state["rounds"] += 1
         finally:
             self._save()
+
+    def mend(self, workers: int) -> None:
+        """Play the damaged games of finished rounds again, since no round may be left to do it."""
+        for name, study in self.design.studies(ROUNDS[max(self.rounds - 1, 0)]).items():
+            if (folder := self.folder / name).joinpath(MANIFEST).is_file():
+                manifest = read_manifest(folder)
+                if FolderStore(folder, manifest).damaged():
+                    _play(study.with_changes({"games": manifest["games"]}), folder, workers, False)
 
     def _search(
         self, wanted: Round, workers: int | LocalWorkers, progress: Callable[[int, int], None]
@@ -120,11 +130,18 @@ class Work:
         return replace(whole, **kept)
 
 
+def _play(study: Study, folder: Path, workers: int | LocalWorkers, progress: Progress | bool) -> None:
+    allowed = max(_FEW_FAILURES, (study.games or 0) // 4)
+    run_study(study, folder, workers=workers, progress=progress, allowed=allowed)
+
+
 @contextmanager
 def open_work(design: Design, folder: Path, workers: int) -> Iterator[Work]:
     trials = Trials(design)
     with locked(folder), trials.engine_runs(workers) as runs:
-        yield Work(design, folder, trials, runs)
+        work = Work(design, folder, trials, runs)
+        work.mend(workers)
+        yield work
 
 
 def check_work(design: Design, folder: Path) -> None:

@@ -16,7 +16,7 @@ from splash_sim.study.schedule import Chunk
 from splash_sim.study.spec.cell import Cell
 from splash_sim.study.spec.definition import StudySource, load_study
 from splash_sim.study.spec.grid import build_cells
-from splash_sim.study.store.chunks import FolderStore, MemoryStore, Store
+from splash_sim.study.store.chunks import FolderStore, MemoryStore
 from splash_sim.study.store.manifest import describe_study
 
 _TIMED_CELLS = 6
@@ -49,11 +49,12 @@ def dry_run(
     study = load_study(source).on_engine(engine)
     cells = build_cells(study)
     count = worker_count(workers)
-    store: Store = MemoryStore()
-    if out is not None:
+    if out is None:
+        plans = plan_cells(cells, study, MemoryStore())
+    else:
         wanted = describe_study(study, cells)
         store = FolderStore(Path(out), check_folder(Path(out), study, cells, wanted) or wanted)
-    plans = plan_cells(cells, study, store)
+        plans = plan_cells(cells, study, store, store.damaged())
     waiting = [(plan.cell, plan.expected - plan.done) for plan in plans if plan.expected > plan.done]
     to_play = sum(games for _, games in waiting)
     timed, seconds_a_game = _time_games(waiting) if waiting else (0, 0.0)

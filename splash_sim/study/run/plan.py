@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -102,8 +102,11 @@ class CellPlan:
                     self.stop, self._precise = chunk.stop, True
 
 
-def plan_cells(cells: Sequence[Cell], study: Study, store: Store) -> list[CellPlan]:
+def plan_cells(
+    cells: Sequence[Cell], study: Study, store: Store, damaged: Container[Chunk] = ()
+) -> list[CellPlan]:
     stored: list[list[Chunk]] = [[] for _ in cells]
     for chunk in store.chunks():
-        stored[chunk.cell].append(chunk)
+        if chunk not in damaged:
+            stored[chunk.cell].append(chunk)
     return [CellPlan(cell, study, store, stored[cell.number]) for cell in cells]

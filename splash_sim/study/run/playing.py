@@ -9,15 +9,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from splash_sim.core.errors import RunError
-from splash_sim.core.files import FORMAT_VERSION
 from splash_sim.study.games.conditions import Batch, Columns
 from splash_sim.study.schedule import Chunk, Integers, game_seeds
 from splash_sim.study.spec.cell import Cell
 from splash_sim.study.spec.metrics import measured
 from splash_sim.study.store.layout import failed_stem
+from splash_sim.study.store.parquet import encode_table
 from splash_sim.study.tables import schemas_of
 
 ChunkFiles = dict[str, bytes]  # each table as Parquet, and by their paths the files of any failed game
@@ -70,10 +69,7 @@ def play_chunk(cell: Cell, chunk: Chunk) -> ChunkFiles:
                 metric: pa.array(values[index], from_pandas=True) for metric, values in measures.items()
             }
         arrays = [_array(columns[field.name], field.type) for field in schema]
-        table = pa.table(arrays, schema=schema.with_metadata({"format_version": str(FORMAT_VERSION)}))
-        sink = pa.BufferOutputStream()
-        pq.write_table(table, sink, write_page_checksum=True)
-        files[name] = sink.getvalue().to_pybytes()
+        files[name] = encode_table(pa.table(arrays, schema=schema))
     return files
 
 

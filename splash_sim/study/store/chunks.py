@@ -1,13 +1,13 @@
 """Where finished chunks are kept: in a folder, a Parquet file for each table, or in memory."""
 
 import re
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
 from splash_sim.core.errors import InputError, RunError
@@ -15,10 +15,23 @@ from splash_sim.core.writing import write_own_file
 from splash_sim.study.schedule import Chunk
 from splash_sim.study.store.layout import FAILED_FOLDER, FOLDER_VERSION
 from splash_sim.study.store.migrations.tables import stored_tables, upgraded_table
+from splash_sim.study.store.parquet import decode_table
+from splash_sim.study.tables import schemas_of
 
 _CHUNK_NAME = re.compile(r"cell(\d+)_(\d+)-(\d+)\.parquet")
 _FAILED_GAME = re.compile(r"_game(\d{9})(\.json|_mesh\d+\.stl)$")
 _DRAFTS = f".{'[0-9a-f]' * 12}.tmp"  # as `own_file` names them
+
+
+class DamagedChunk(InputError):
+    """A file of a chunk that no longer holds what was written."""
+
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(path, str(cause).strip())
+        self.fault = f"{path}: is damaged ({self.args[1]})"
+
+    def __str__(self) -> str:
+        return f"{self.fault}; run the study again, with the version that made it, to restore it"
 
 
 class Store(Protocol):
@@ -41,7 +54,7 @@ class MemoryStore:
         return sorted(self._files)
 
     def read(self, chunk: Chunk, table: str, columns: list[str] | None = None) -> pa.Table:
-        return _read(pa.BufferReader(self._files[chunk][table]), columns)
+        return decode_table(self._files[chunk][table], columns)
 
     def add(self, chunk: Chunk, files: dict[str, bytes]) -> None:
         self._files[chunk] = files
@@ -62,6 +75,7 @@ class FolderStore:
         self.folder = folder
         self._manifest = manifest
         self._tables = stored_tables(manifest)
+        self._schemas = schemas_of(manifest["game"], manifest["metrics"])
 
     def chunks(self) -> list[Chunk]:
         return sorted(set.intersection(*map(self._listed, self._tables)))
@@ -70,12 +84,29 @@ class FolderStore:
         path = self._path(chunk, table)
         try:
             if self._manifest["format_version"] == FOLDER_VERSION:
-                return _read(path, columns)
-            stored = _read(path, None) if table in self._tables else None
-            whole = upgraded_table(stored, table, self._manifest, chunk.cell)
-            return whole.select([name for name in whole.column_names if columns is None or name in columns])
-        except (pa.ArrowException, OSError) as error:
-            raise InputError(f"{path}: is damaged ({error}); run the study again to restore it") from None
+                found = decode_table(path.read_bytes(), columns)
+            else:
+                stored = decode_table(path.read_bytes()) if table in self._tables else None
+                found = upgraded_table(stored, table, self._manifest, chunk.cell)
+            wanted = [field for field in self._schemas[table] if columns is None or field.name in columns]
+            if columns is not None:
+                found = found.select([name for name in found.column_names if name in columns])
+            if set(found.schema) != set(wanted):
+                raise ValueError("its columns are not those of its table")
+        except (pa.ArrowException, OSError, ValueError, KeyError) as error:
+            raise DamagedChunk(path, error) from None
+        return found
+
+    def damaged(self) -> dict[Chunk, DamagedChunk]:
+        """The finished chunks that cannot be read whole."""
+        faults = {}
+        for chunk in self.chunks():
+            try:
+                for table in self._tables:
+                    self.read(chunk, table)
+            except DamagedChunk as error:
+                faults[chunk] = error
+        return faults
 
     def add(self, chunk: Chunk, files: dict[str, bytes]) -> None:
         with resumable():
@@ -97,12 +128,11 @@ class FolderStore:
         for folder in (self.folder, *(self.folder / table for table in (*self._tables, FAILED_FOLDER))):
             for leftover in folder.glob(_DRAFTS):
                 leftover.unlink()
-        for chunk in set.union(*map(self._listed, self._tables)):
-            try:
-                for table in self._tables:
-                    self.read(chunk, table)
-            except InputError:
-                self.remove(chunk)
+        for chunk in set.union(*map(self._listed, self._tables)).difference(self.chunks()):
+            self.remove(chunk)
+        for chunk, error in self.damaged().items():
+            self.remove(chunk)
+            warnings.warn(f"{error.fault}, so its games are played again", stacklevel=2)
 
     def _listed(self, table: str) -> set[Chunk]:
         names = (_CHUNK_NAME.fullmatch(path.name) for path in (self.folder / table).glob("*.parquet"))
@@ -136,8 +166,3 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def _read(source: Path | pa.BufferReader, columns: list[str] | None) -> pa.Table:
-    with pq.ParquetFile(source, page_checksum_verification=True) as file:
-        return file.read(columns, use_threads=False)

@@ -126,7 +126,9 @@ def test_damaged_and_lost_chunks_are_played_again(dice, tmp_path, played):
     with pytest.raises(InputError, match="damaged"):
         load(tmp_path)
     played.clear()
-    assert csv_of(dice, tmp_path) == whole
+    with pytest.warns(UserWarning, match="is damaged .*played again") as notes:
+        assert csv_of(dice, tmp_path) == whole
+    assert [str(note.message).partition(": ")[0] for note in notes] == [str(cut), str(flipped)]
     assert len(played) == 3
 
 
