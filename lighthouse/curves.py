@@ -119,7 +119,7 @@ def difficulty(
         games: For each simulated point.
         seed: The same seed gives the same result.
         progress: True for a bar, or a function of (curves done, curves in all), which may raise
-            `Cancelled`. A function that can take one argument is told each finished curve's share instead.
+            `Cancelled`.
         target: A win chance, from 0 to 1. The curves then go on until each has reached it, up to 100 sea
             cards, and `fewest_cards()` says where.
 
@@ -147,7 +147,7 @@ def difficulty(
     points: list[Point] = []
     solved: dict[tuple[int, int], Solution] = {}
     curves = list(product(tables, named.items()))
-    with reporting(progress, "curves", shares=True) as tell:
+    with reporting(progress, "curves") as tell:
         most, searching = setup.sea_cards, partial(_tell_again, tell, 0, len(curves))
         for table, (_, strategy) in curves if target is not None else ():
             most = max(most, _cards_enough(table, strategy, target or 0, games, seed, searching))

@@ -150,7 +150,6 @@ def simulate(
         seed: The same seed gives the same result.
         threads: By default, one for each core. The result does not depend on it.
         progress: True for a bar, or a function of (games done, games in all), which may raise `Cancelled`.
-            A function that can take one argument is told the games since its last call instead.
 
     Raises:
         InputError: The set-up, a strategy or a number cannot be used.

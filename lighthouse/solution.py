@@ -96,8 +96,7 @@ def solve(
         memory_gb: A set-up that needs more is refused before any work.
         threads: By default, one for each core. The result does not depend on it.
         progress: True for a bar, or a function of (states done, states in all), which may raise
-            `Cancelled`. A function that can take one argument is told the share done since its last call
-            instead.
+            `Cancelled`.
 
     Raises:
         InputError: The set-up cannot be used, is competitive, or is past the solver's limits.
@@ -111,7 +110,7 @@ def solve(
     from lighthouse.solver.opening import opening_values
 
     setup = load_setup(setup)
-    with reporting(progress, "states", shares=True) as tell:
+    with reporting(progress, "states") as tell:
         return Solution(setup, *opening_values(setup, memory_gb, threads, tell))
 
 

@@ -1,7 +1,6 @@
 """Where a logged game's pieces rest: stored exactly, or rebuilt for a log that holds no poses."""
 
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -11,6 +10,7 @@ from pydantic import Field
 from splash_sim.core.errors import InputError, RunError
 from splash_sim.core.settings import Settings
 from splash_sim.game.footprints import pose_index
+from splash_sim.migrations.pose_names import present_pose_name
 from splash_sim.physics.model.placement import Placement, held_at, stacked
 from splash_sim.physics.model.tower import Body, Tower
 from splash_sim.physics.tolerances import TOUCH_MM
@@ -41,11 +41,11 @@ def same_pose(one: Body, other: Body) -> bool:
 
 
 def poses_called(shape: Shape, name: object) -> list[int]:
-    """The poses that a log may mean by a name: those that once had it, and those that have it now."""
-    found = [number for number, pose in enumerate(shape.poses) if name in pose.aliases]
-    with suppress(InputError):
-        found += shape.pose_named(str(name))
-    return found
+    """The poses that a log may mean by a name."""
+    try:
+        return shape.pose_named(present_pose_name(str(name), shape.form, shape.poses))
+    except InputError:
+        return []
 
 
 def changes_between(before: Tower, placed: Piece, after: Tower) -> dict[str, Any]:

@@ -53,7 +53,7 @@ class GameRecord(Drawable):
         steps: Each placement, with the tower it was made on and its verdict.
         final: The table at the end.
         physics_identity: The physics model, engine and platform that it was played under.
-        timed: Whether its log and account give its minutes. Those of the first release do not.
+        timed: Whether its log and account give its minutes. A log of version 1 does not.
 
     Raises:
         InputError: If `seating`, `hands` and `final` differ in their number of seats.

@@ -11,13 +11,14 @@ from splash_sim.core.errors import InputError, located
 from splash_sim.core.files import PathLike, check_version, parse_json, read_text
 from splash_sim.core.settings import Settings
 from splash_sim.game.events import Event, choice_of, placement_of
-from splash_sim.game.match import Referee, Transcript, cut_pieces
+from splash_sim.game.match import Transcript, cut_pieces
 from splash_sim.game.play import source_name
 from splash_sim.game.poses import TurnPoses, poses_called, rebuilt_tower, stored_tower
 from splash_sim.game.record import LOG_VERSION, GameRecord, digest_of, is_log
 from splash_sim.game.rules import Rules
 from splash_sim.hands.hand import Hand
 from splash_sim.judge.judge import Verdict
+from splash_sim.migrations.logs import upgraded_log
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.io.piece_files import load_pieces
@@ -25,8 +26,6 @@ from splash_sim.pieces.io.plain_data import pieces_from_data
 from splash_sim.pieces.io.spec import ContactSpec
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.piece_set import PieceSet
-
-_VERSION_1_PHYSICS = {"model": 1, "engine": "pybullet"}
 
 
 class _Measures(Settings):
@@ -67,7 +66,7 @@ class _Log(Settings):
     hands: tuple[Hand, ...]
     rules: Rules
     physics: str
-    physics_identity: dict[str, Any] | None = None
+    physics_identity: dict[str, Any]
     pieces: _PiecesUsed
     table: ContactSpec = ContactSpec()
     events: list[Event]
@@ -118,7 +117,6 @@ def replay_game(
     log: GameRecord | Mapping[str, Any] | PathLike,
     *,
     pieces: PieceSet | PathLike | None = None,
-    referee: Referee | None = None,
 ) -> GameRecord:
     """The game that a log records, with every tower. No strategy runs, and nothing is simulated.
 
@@ -127,11 +125,9 @@ def replay_game(
     Args:
         log: A saved log's path, its plain data, or a record.
         pieces: The piece set. Only a log of version 1 needs it, if its set has moved or was made in Python.
-        referee: Judges each release in place of the recorded verdict, and must fell the same pieces.
 
     Raises:
-        InputError: If the log is damaged, breaks the rules, was played with other `pieces`, or is
-            contradicted by `referee`.
+        InputError: If the log is damaged, breaks the rules, or was played with other `pieces`.
 
     Example:
         >>> import splash_sim
@@ -144,30 +140,23 @@ def replay_game(
     with located(where):
         if not saved.players == len(saved.seating) == len(saved.hands):
             raise InputError("players, seating and hands disagree on the number of seats")
-        added = {
-            "physics_identity": saved.physics_identity,
-            "pieces.data": saved.pieces.data,
-            "poses": saved.poses,
-        }
-        for key, value in added.items():
+        for key, value in {"pieces.data": saved.pieces.data, "poses": saved.poses}.items():
             if value is None and saved.format_version > 1:
                 raise InputError(f"{key}: is missing")
         box, source = _pieces_of(saved, pieces, Path(where).parent)
-        game = Transcript(
-            saved.rules, saved.players, box, referee or _RecordedVerdicts(saved), saved.table.table()
-        )
+        game = Transcript(saved.rules, saved.players, box, _RecordedVerdicts(saved), saved.table.table())
         _follow(game, saved.events)
         if saved.poses is not None and len(saved.poses) != len(game.steps):
             raise InputError(f"poses: there are {len(saved.poses)} entries for {len(game.steps)} turns")
         record = GameRecord(
             seed=saved.seed,
             physics=saved.physics,
-            physics_identity=saved.physics_identity or dict(_VERSION_1_PHYSICS),
+            physics_identity=saved.physics_identity,
             seating=saved.seating,
             hands=saved.hands,
             pieces=box,
             pieces_source=source,
-            events=game.events if referee else copy.deepcopy(saved.events),
+            events=copy.deepcopy(saved.events),
             steps=tuple(game.steps),
             final=game.state,
             timed=saved.minutes is not None,
@@ -189,7 +178,7 @@ def _versioned(log: GameRecord | Mapping[str, Any] | PathLike, where: str) -> Ma
     if not is_log(data):
         raise InputError(f"{where}: not the event log of a Splash game; `splash-sim play --save` writes one")
     check_version(data["format_version"], where, LOG_VERSION)
-    return data
+    return upgraded_log(data)
 
 
 def _pieces_of(

@@ -17,6 +17,7 @@ from splash_sim.core.files import FORMAT_VERSION, PathLike, check_version, read_
 from splash_sim.core.settings import Settings
 from splash_sim.geometry.rotations import matrix_of, yaw_matrix
 from splash_sim.geometry.surface import digest_of
+from splash_sim.migrations.pose_names import present_pose_name
 from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.placement import Placement, set_down
 from splash_sim.physics.model.surface import Surface
@@ -160,8 +161,9 @@ def _lowered(spec: _NamedSpec, tower: Tower, pieces: PieceSet, stated: dict[str,
     piece = pieces.piece(spec.piece)
     copies = (piece.id if copy == 1 else f"{piece.id} {copy}" for copy in count(1))
     label = next(one for one in copies if one not in tower.ids) if spec.id is None else str(spec.id)
-    poses = piece.shape.pose_named(spec.pose) if isinstance(spec.pose, str) else piece.playable
-    pose = spec.pose if isinstance(spec.pose, int) else poses[0]
+    pose = piece.playable[0] if spec.pose is None else spec.pose
+    if isinstance(pose, str):
+        pose = piece.shape.pose_named(present_pose_name(pose, piece.shape.form, piece.shape.poses))[0]
     body = set_down(
         tower, Placement(replace(piece, id=label, **stated), pose, spec.x_mm, spec.y_mm, spec.yaw_deg)
     )

@@ -21,7 +21,7 @@ def printed(cli, *arguments):
 
 def test_simulate_with_optimal_agrees_with_solve(cli, setup):
     exact = printed(cli, "solve", setup)["win_probability"]
-    estimate = printed(cli, "simulate", setup, "--games", 20_000, "--strategy", "optimal")
+    estimate = printed(cli, "simulate", setup, "--games", 20_000, "--strategies", "optimal")
     assert estimate["ci_low"] < exact < estimate["ci_high"]
     assert (estimate["games"], estimate["format_version"]) == (20_000, 1)
 

@@ -106,8 +106,8 @@ def test_a_game_with_miscut_pieces_made_in_python_replays(rules):
     pieces = load_pieces().with_changes("*", "count", 3).with_changes("*", "tolerance_mm", 0.2)
     played = play(strategies="random", rules=rules, pieces=pieces, referee=Statical())
     log = json.loads(json.dumps(played.to_dict()))
-    assert replay_game(log, pieces=pieces, referee=Statical()).events == played.events
-    assert replay_game(played, referee=Statical()).events == played.events
+    assert replay_game(log, pieces=pieces).events == played.events
+    assert replay_game(played).events == played.events
     assert replay_game(log).events == played.events
     with pytest.raises(InputError, match="other pieces"):
         replay_game(log, pieces="boxed")
@@ -138,4 +138,4 @@ def test_a_damaged_log_is_refused_with_the_place(damage, cause):
     log = json.loads(json.dumps(play(strategies="careful,saboteur", referee=Statical()).to_dict()))
     damage(log)
     with pytest.raises(InputError, match=cause):
-        replay_game(log, referee=Statical())
+        replay_game(log)

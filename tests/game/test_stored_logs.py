@@ -97,11 +97,6 @@ def test_a_check_reports_physics_that_fails_and_can_be_cancelled(game, monkeypat
         game.check(progress=stop)
 
 
-def test_a_referee_that_contradicts_the_log_refuses_it(game):
-    with pytest.raises(InputError, match="in the log"):
-        replay_game(game, referee=Scripted(falling=1))
-
-
 def test_saving_replaces_only_a_log_unless_asked(game, tmp_path):
     (notes := tmp_path / "notes.json").write_text('{"game": "splash"}')
     with pytest.raises(InputError, match="overwrite"):

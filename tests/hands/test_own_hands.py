@@ -60,7 +60,7 @@ def test_a_class_is_named_by_its_file(tmp_path, cli):
         "        return super().errors(normals, tower_heights_mm) - [9, 0, 0, 0, 0, 0, 0]\n"
     )
     flags = "--stack", "small_cube,small_cube", "--samples", 50, "--json"
-    rows = json.loads(cli("odds", "--hands", f"{file}:Left,perfect", *flags)[1])["rows"]
+    rows = json.loads(cli("odds", "--hands", f'"{file}:Left",perfect', *flags)[1])["rows"]
     assert [(row["hand"], row["p_collapse"]) for row in rows] == [("Left", 1), ("perfect", 0)]
     for name, cause in (
         (f"{file}:Lef", "'Left'"),

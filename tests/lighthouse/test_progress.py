@@ -35,15 +35,6 @@ def test_cancelling_stops_at_once_and_leaves_no_thread(unit):
     assert set(threading.enumerate()) <= threads
 
 
-def test_a_callback_of_one_argument_is_told_each_step():
-    steps = {unit: [] for unit in CALLS}
-    for unit, call in CALLS.items():
-        call(progress=steps[unit].append)
-    assert steps["games"] == [20_000, 20_000, 10_000]
-    assert steps["curves"] == [0.5, 0.5]
-    assert sum(steps["states"]) == pytest.approx(1)
-
-
 @pytest.mark.parametrize("unit", CALLS)
 def test_the_bar_names_what_it_counts(unit, capsys):
     CALLS[unit](progress=True)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from splash_sim import InputError, PieceSet, load_pieces
-from splash_sim.pieces.shapes.primitives import box, cylinder, prism
+from splash_sim.pieces.shapes.primitives import prism
 
 
 @pytest.mark.parametrize("value", [-1, math.nan, math.inf, "heavy", None, np.ones(2)])
@@ -28,20 +28,8 @@ def test_a_bad_kind_is_refused(field, value):
         replace(load_pieces().kind("stick"), **{field: value})
 
 
-def test_each_shape_keeps_its_released_attributes():
-    shapes = (
-        box((3, 4, 5)),
-        prism(6, 4, 5),
-        prism(4, 4, 5),
-        cylinder(4, 5),
-        load_pieces("workshop").kind("arch").shape,
-    )
-    assert [(shape.form, shape.box_mm, shape.prism_mm, shape.cylinder_mm) for shape in shapes] == [
-        ("box", (3, 4, 5), None, None),
-        ("prism", None, (6, 4, 5), None),
-        ("box", (4, 4, 5), (4, 4, 5), None),
-        ("cylinder", None, None, (4, 5)),
-        ("mesh", None, None, None),
-    ]
-    assert shapes[2].resized("scale", 2).prism_mm == (4, 8, 10)
-    assert shapes[2].resized("sides", 6) == shapes[1]
+def test_a_prism_of_four_sides_is_a_box_that_is_resized_as_a_prism():
+    square = prism(4, 4, 5)
+    assert (square.form, square.box_mm) == ("box", (4, 4, 5))
+    assert square.resized("scale", 2).dimensions() == {"sides": 4, "across": 8, "height": 10}
+    assert square.resized("sides", 6) == prism(6, 4, 5)

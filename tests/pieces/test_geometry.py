@@ -47,7 +47,7 @@ def test_a_box_is_recognised_however_it_lies(size, turn):
 
 
 def test_a_notched_box_is_no_box():
-    assert shape_of(block((15, 15, 15)) - block((3, 3, 3))).box_mm is None
+    assert shape_of(block((15, 15, 15)) - block((3, 3, 3))).form == "mesh"
 
 
 def test_a_mesh_with_many_sides_is_a_cylinder_with_the_meshs_volume():

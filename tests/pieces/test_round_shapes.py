@@ -167,9 +167,8 @@ def test_the_facets_of_a_mesh_are_marked_and_its_flats_are_not():
     assert not any(part.curved[np.abs(part.normals[:, 2]) > 0.9].any() for part in made(round_cup).parts)
 
 
-def test_a_disc_lies_flat_and_answers_to_its_released_names():
-    names = [(pose.name, *pose.aliases) for pose in Cylinder.of(20, 5).poses]
-    assert names == [("flat", "upright"), ("on_edge", "lying")]
+def test_a_disc_lies_flat():
+    assert [pose.name for pose in Cylinder.of(20, 5).poses] == ["flat", "on_edge"]
     assert [pose.name for pose in Cylinder.of(5, 20).poses] == ["upright", "lying"]
 
 
@@ -177,4 +176,3 @@ def test_a_mesh_on_its_base_is_the_right_way_up():
     roof = Manifold.hull_points([(0, 0, 0), (20, 0, 0), (0, 12, 0), (20, 12, 0), (5, 0, 9), (5, 12, 9)])
     (pose,) = [pose for pose in shape_of(roof).poses if pose.rotation[2, 2] > 0.99]
     assert pose.name == "right_way_up"
-    assert pose.aliases[0].startswith("sloped")

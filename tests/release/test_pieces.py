@@ -9,7 +9,9 @@ from types import SimpleNamespace
 import pytest
 
 from splash_sim import InputError, load_pieces, save_pieces
-from splash_sim.pieces.io.plain_data import piece_set_from_data, piece_set_to_data, released_piece_set
+from splash_sim.migrations.piece_sets import piece_set_data
+from splash_sim.pieces.io.plain_data import piece_set_from_data
+from splash_sim.pieces.mesh.packing import packed
 from tests.pieces.models import bits
 
 V1 = Path(__file__).parent / "v1"
@@ -52,7 +54,7 @@ def test_a_pickled_set_keeps_every_number(study):
     states = stored_sets(study)
     assert states
     for state in states:
-        pieces = piece_set_from_data(json.loads(json.dumps(piece_set_to_data(released_piece_set(state)))))
+        pieces = piece_set_from_data(json.loads(json.dumps(piece_set_data(state, packed))))
         for old, new in zip(state.kinds, pieces.kinds, strict=True):
             stored = {name: value for name, value in vars(old).items() if name != "shape"}
             assert {name: getattr(new, name) for name in stored} == stored
@@ -63,6 +65,8 @@ def test_a_pickled_set_keeps_every_number(study):
                             assert repr(bits(getattr(now, key))) == repr(bits(item)), (name, key)
                 elif name == "parts_error":  # a primitive's is worked out again, and no verdict reads it
                     assert new.shape.parts_error == pytest.approx(value, abs=1e-12)
+                elif name in ("box_mm", "prism_mm", "cylinder_mm"):
+                    assert value is None or tuple(new.shape.dimensions().values()) == value
                 else:
                     assert bits(getattr(new.shape, name)) == bits(value), name
 
@@ -71,7 +75,7 @@ def test_a_pickled_set_that_lacks_a_part_is_refused():
     state = stored_sets("own")[0]
     del state.kinds[1].shape.parts
     with pytest.raises(InputError, match=r"damaged.*parts"):
-        released_piece_set(state)
+        piece_set_data(state, packed)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +83,7 @@ def test_a_pickled_set_that_lacks_a_part_is_refused():
 )
 def test_an_exported_set_opens_whole_and_may_be_exported_again(tmp_path, folder, study):
     copy = shutil.copytree(V1 / folder, tmp_path / "pieces")
-    exported = released_piece_set(stored_sets(study)[0])
+    exported = piece_set_from_data(piece_set_data(stored_sets(study)[0], packed))
     assert load_pieces(copy / "pieces.toml") == exported
     for kind in exported.kinds:
         mesh = load_pieces(copy / f"{kind.name}.stl").kinds[0].shape

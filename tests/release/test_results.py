@@ -14,11 +14,11 @@ import pytest
 import splash_sim
 from splash_sim.game.record import present_identity
 from splash_sim.hands.hand import PRESETS
+from splash_sim.migrations.moved_modules import MOVED
+from splash_sim.migrations.pickled_cells import TrustingUnpickler
 from splash_sim.physics import identity
-from splash_sim.study.store.cells import read_cell
+from splash_sim.study.store.cells import present_shape, read_cell
 from splash_sim.study.store.manifest import read_manifest
-from splash_sim.study.store.migrations.moved_modules import MOVED
-from splash_sim.study.store.migrations.pickled_cells import _TrustingUnpickler
 from splash_sim.study.store.versions import python_mismatch
 
 V1 = Path(__file__).parent / "v1"
@@ -196,7 +196,7 @@ def test_without_trust_nothing_in_the_pickle_runs(copy, capsys):
 
 def test_pieces_that_trusted_code_holds_become_todays():
     with (V1 / "splash/cells.pickle").open("rb") as file:
-        held = _TrustingUnpickler(file).load()[0].state["setup"].state["pieces"]
+        held = TrustingUnpickler(file, present_shape).load()[0].state["setup"].state["pieces"]
     prism = held.kind("octagonal_prism").shape
     assert prism == splash_sim.load_pieces().kind("octagonal_prism").shape
     assert prism.volume_mm3 == pytest.approx(2000 * (2**0.5 - 1))

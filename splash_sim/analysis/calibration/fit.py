@@ -31,7 +31,7 @@ from splash_sim.hands.hand import (
     save_hands,
 )
 from splash_sim.odds.estimators import PiecesSource
-from splash_sim.odds.names import label, read_stack, split_stack
+from splash_sim.odds.names import label, read_stack, split_list
 from splash_sim.odds.sampling import MAX_ENGINE_SAMPLES, counter
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, checked_engine
 from splash_sim.physics.model.placement import Placement
@@ -224,7 +224,7 @@ def calibrate(
     engine_samples = whole_number("engine_samples", engine_samples, 0, MAX_ENGINE_SAMPLES)
     data = read_heights(heights) if isinstance(heights, str | os.PathLike) else Heights.of(heights)
     piece_set, base = load_pieces(pieces), load_hand(hand)
-    listed = split_stack(stack, piece_set) if isinstance(stack, str) else stack
+    listed = split_list(stack) if isinstance(stack, str) else stack
     order = usual_stack(piece_set) if listed is None else tuple(listed)
     if not order:
         raise InputError("stack: should list at least one piece that has a level foot and top")

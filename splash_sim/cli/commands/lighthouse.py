@@ -28,8 +28,6 @@ SeaCards = Annotated[int | None, typer.Option(help="In place of the set-up's.")]
 Seating = Annotated[
     str,
     typer.Option(
-        "--strategies",
-        "--strategy",
         help=f"By seat, repeated round the table: {_NAMES}. "
         "Add a robbing policy as in greedy:never (leader, tallest, random, never).",
     ),

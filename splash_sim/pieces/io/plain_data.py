@@ -12,7 +12,7 @@ from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError, located
 from splash_sim.core.files import check_version
 from splash_sim.core.settings import Settings
-from splash_sim.pieces.io.released import released_piece_set as released_piece_set
+from splash_sim.migrations.pose_names import present_pose_name
 from splash_sim.pieces.io.spec import ContactSpec
 from splash_sim.pieces.piece import ROLLING_RESISTANCE_MM, Piece
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
@@ -146,17 +146,21 @@ def _built(make: Any, rows: Sequence[Any], stored_shapes: list[dict[str, Any]], 
     shapes: list[Shape] = []
     for number, data in enumerate(stored_shapes, 1):
         with located(f"shapes #{number}"):
-            shapes.append(_shape(dict(data), shapes))
+            shapes.append(shape_from_data(data, shapes))
     items = []
     for number, row in enumerate(rows, 1):
         with located(f"{key} #{number}"):
-            items.append(
-                make(**dict(row) | {"shape": shapes[whole_number("shape", row.shape, 0, len(shapes) - 1)]})
-            )
+            shape = shapes[whole_number("shape", row.shape, 0, len(shapes) - 1)]
+            fields = dict(row) | {"shape": shape}
+            if "poses" in fields:
+                fields["poses"] = [present_pose_name(name, shape.form, shape.poses) for name in row.poses]
+            items.append(make(**fields))
     return items
 
 
-def _shape(data: dict[str, Any], earlier: list[Shape]) -> Shape:
+def shape_from_data(stored: Mapping[str, Any], earlier: Sequence[Shape] = ()) -> Shape:
+    """One of the stored `shapes`. A miscut copy needs those that come before it."""
+    data = dict(stored)
     labels = _StoredLabels.parse({key: data.pop(key) for key in ("digest", "notes") if key in data}, "shape")
     if "cut_from" in data:
         cut = _StoredCut.parse(data, "shape")

@@ -10,6 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from splash_sim.core.errors import InputError, match_name, plain_name
 from splash_sim.core.settings import Settings
+from splash_sim.migrations.pose_names import present_pose_name
 from splash_sim.pieces.io.mesh_files import load_mesh
 from splash_sim.pieces.io.outline_files import is_drawing, load_outline
 from splash_sim.pieces.io.units import UNIT_MM, check_plausible, unit_named
@@ -174,7 +175,7 @@ class PieceSpec(ShapeSpec):
             colours,
             self.restitution,
             self.rolling_resistance_mm,
-            self.poses or (),
+            tuple(present_pose_name(name, shape.form, shape.poses) for name in self.poses or ()),
         )
 
 

@@ -37,7 +37,6 @@ def packed(digest: str, solid: Solid, poses: Iterable[RestingPose]) -> dict[str,
         "poses": [
             {
                 "name": pose.name,
-                **({"aliases": list(pose.aliases)} if getattr(pose, "aliases", ()) else {}),
                 **{name: float(getattr(pose, name)) for name in _POSE_NUMBERS},
                 **{name: _text(getattr(pose, name)) for name in ("rotation", "outline")},
                 **{name: [_text(patch) for patch in getattr(pose, name)] for name in ("feet", "tops")},
@@ -80,7 +79,6 @@ def _part(data: Mapping[str, Any]) -> ConvexPart:
 def _pose(data: Mapping[str, Any]) -> RestingPose:
     return RestingPose(
         name=data["name"],
-        aliases=tuple(data.get("aliases", ())),
         rotation=_floats(data["rotation"], 3, 3),
         feet=tuple(_floats(patch, -1, 2) for patch in data["feet"]),
         tops=tuple(_floats(patch, -1, 2) for patch in data["tops"]),

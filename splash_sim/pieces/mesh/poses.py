@@ -37,7 +37,6 @@ class RestingPose:
     tops: tuple[Floats, ...]  # the level patches at its full height; none under a slope, ridge or curve
     outline: Floats  # the convex hull of its shadow
     tipping_deg: float = 0.0  # the least tilt of the table that tips it over; 0 if it rolls
-    aliases: tuple[str, ...] = ()  # other names that it answers to
 
 
 def pose_at(
@@ -91,11 +90,11 @@ def steadiest_first(poses: Iterable[RestingPose]) -> tuple[RestingPose, ...]:
 
 
 def renamed(poses: Sequence[RestingPose], names: Sequence[str]) -> tuple[RestingPose, ...]:
-    """With better names, and the old ones as aliases. A name that is "", or in use, is passed over."""
-    taken = {"", *(name for pose in poses for name in (pose.name, *pose.aliases))}
+    """With better names. A name that is "", or in use, is passed over."""
+    taken = {"", *(pose.name for pose in poses)}
     named = []
     for pose, name in zip(poses, names, strict=True):
-        named.append(pose if name in taken else replace(pose, name=name, aliases=(pose.name, *pose.aliases)))
+        named.append(pose if name in taken else replace(pose, name=name))
         taken.add(name)
     return tuple(named)
 

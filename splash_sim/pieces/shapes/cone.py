@@ -57,15 +57,14 @@ class Cone(Primitive):
         lying = frame(-side, UPRIGHT[2])
         low, high = ((rim[0] - middle * UPRIGHT[2]) @ lying[0] for rim in rims)
         rests += [("lying", lying)] * bool(low < 0 < high)
-        shape = cls.convex(
+        return cls.convex(
             {"diameter": 2 * base, "height": height, "top_diameter": 2 * top},
             revolved.faceted(np.vstack(rims), np.array([UPRIGHT[2], -UPRIGHT[2]])),
             volume=volume,
             spread=spread,
-            rests=[("", turn) for _, turn in rests],
+            rests=rests,
             centre=(0.0, 0.0, middle),
         )
-        return shape.with_pose_names(rests)
 
     @classmethod
     def recognised(cls, surface: Surface) -> Shape | None:

@@ -31,15 +31,14 @@ class Cylinder(Primitive):
     def of(cls, *measures: float) -> "Cylinder":
         diameter, height = checked_length("diameter", measures[0]), checked_length("height", measures[1])
         part = extruded(ring(MAX_SIDES, diameter / 2, 0.0), height)
-        shape = cls.convex(
+        on_end, on_curve = ("flat", "on_edge") if height < diameter else ("upright", "lying")
+        return cls.convex(
             {"diameter": diameter, "height": height},
             replace(part, curved=part.normals[:, 2] == 0),
             volume=math.pi * diameter**2 / 4 * height,
             spread=(diameter**2 / 16, diameter**2 / 16, height**2 / 12),
-            rests=[("upright", UPRIGHT), ("lying", ON_SIDE)],
+            rests=[(on_end, UPRIGHT), (on_curve, ON_SIDE)],
         )
-        is_disc = height < diameter
-        return shape.with_pose_names([("flat", UPRIGHT), ("on_edge", ON_SIDE)]) if is_disc else shape
 
     @classmethod
     def recognised(cls, surface: Surface) -> Shape | None:

@@ -116,8 +116,7 @@ class EasedBox(Primitive):
         ease = min(ease, (min(lengths.values()) - MIN_LENGTH_MM) / 2)
         shape = self.with_dimensions(lengths | {key: ease})
         poses = tuple(
-            replace(pose_at(shape.parts, shape.centre_mm, old.rotation), name=old.name, aliases=old.aliases)
-            for old in self.poses
+            pose_at(shape.parts, shape.centre_mm, old.rotation, name=old.name) for old in self.poses
         )
         share = self.volume_mm3 / self.with_dimensions(self.measures).volume_mm3  # under 1 if from a mesh
         geometry = ("digest", "measures", "vertices", "parts", "inertia_mm2", "parts_error")

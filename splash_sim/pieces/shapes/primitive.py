@@ -1,7 +1,7 @@
 """What the shapes that a few numbers define have in common."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -15,7 +15,8 @@ from splash_sim.geometry.convex import ConvexPart, part_volume
 from splash_sim.geometry.extrusions import Extrusion, extrusions
 from splash_sim.geometry.flats import flat_planes
 from splash_sim.geometry.surface import digest_of, fan, frame, inertia_of, mass_properties
-from splash_sim.pieces.mesh.poses import pose_at, renamed, steadiest_first
+from splash_sim.migrations.pose_names import present_pose_name
+from splash_sim.pieces.mesh.poses import pose_at, steadiest_first
 from splash_sim.pieces.shapes.shape import Shape, Source
 from splash_sim.pieces.tolerances import FLAT_SHARE, UNEVEN_MM, UNEVEN_SHARE
 
@@ -127,11 +128,6 @@ class Primitive(Shape):
         )
         return replace(shape, poses=steadiest_first(poses))
 
-    def with_pose_names(self, rests: Sequence[tuple[str, Floats]]) -> Self:
-        """With the pose at each of these rotations renamed. Its old name becomes an alias."""
-        names = [next((name for name, turn in rests if turn is pose.rotation), "") for pose in self.poses]
-        return replace(self, poses=renamed(self.poses, names))
-
     def as_meshed(self, sides: int, volume: float, taken_as: str = "") -> Self:
         """As found in a mesh with `sides` facets round its curve. It keeps that mesh's volume."""
         return replace(
@@ -164,10 +160,11 @@ class Primitive(Shape):
             volume = number("volume_mm3", data.get("volume_mm3"), shape.volume_mm3 / 2, shape.volume_mm3 * 2)
             shape = shape.as_meshed(whole_number("mesh_sides", data["mesh_sides"], 3), volume)
         # Stored games name a pose by its number, so the stored order holds.
-        poses = {name: pose for pose in shape.poses for name in (pose.name, *pose.aliases)}
-        names = data.get("poses")
-        if not isinstance(names, list) or not names or any(str(name) not in poses for name in names):
-            raise InputError(f"poses: should list some of {', '.join(poses)} (got {names!r:.60})")
+        poses, stored = {pose.name: pose for pose in shape.poses}, data.get("poses")
+        listed = stored if isinstance(stored, list) else []
+        names = [present_pose_name(str(name), shape.form, shape.poses) for name in listed]
+        if not names or any(name not in poses for name in names):
+            raise InputError(f"poses: should list some of {', '.join(poses)} (got {stored!r:.60})")
         return replace(shape, poses=tuple(poses[name] for name in names))
 
     def dimensions(self) -> dict[str, float]:

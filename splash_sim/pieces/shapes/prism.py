@@ -44,16 +44,15 @@ class Prism(Primitive):
         side = across * math.tan(half_turn)
         spread = radius**2 * (2 + math.cos(2 * half_turn)) / 12
         lying = ON_SIDE if height >= side else frame(-UPRIGHT[0], UPRIGHT[1])
-        shape = cls.convex(
+        on_end, on_side = ("flat", "on_edge") if height < across else ("upright", "on_side")
+        return cls.convex(
             {"sides": sides, "across": across, "height": height},
             extruded(profile + centre[:2], height),
             volume=sides * side * across / 4 * height,
             spread=(spread, spread, height**2 / 12),
-            rests=[("upright", UPRIGHT), ("on_side", lying)],
+            rests=[(on_end, UPRIGHT), (on_side, lying)],
             centre=centre,
         )
-        is_tile = height < across
-        return shape.with_pose_names([("flat", UPRIGHT), ("on_edge", lying)]) if is_tile else shape
 
     @classmethod
     def recognised(cls, surface: Surface) -> Shape | None:
@@ -64,10 +63,6 @@ class Prism(Primitive):
             return None
         across = found.regular_diameter * math.cos(math.pi / sides)
         return cls.of(sides, surface.tidy(across), surface.tidy(found.height))
-
-    @property
-    def prism_mm(self) -> tuple[float, ...]:
-        return tuple(self.measures.values())
 
 
 class SquarePrism(Box):

@@ -82,10 +82,7 @@ def _settled(pose: RestingPose, mesh: Mesh, axis: Floats, edges: list[tuple[Floa
     up, rocks = min(edges, key=lambda edge: abs((points @ edge[0]).min() + pose.centre_height_mm))
     rotation = frame(up, axis if abs(pose.rotation[0] @ axis) > 0.5 else np.cross(axis, up))
     name = pose.name if rocks else "on_flank"
-    settled = pose_at(
-        mesh.parts, mesh.centre_mm, rotation, name=name, rolls=rocks, tolerance=2 * mesh.level_mm
-    )
-    return replace(settled, aliases=tuple(old for old in (pose.name, *pose.aliases) if old != name))
+    return pose_at(mesh.parts, mesh.centre_mm, rotation, name=name, rolls=rocks, tolerance=2 * mesh.level_mm)
 
 
 def _front(vertices: Floats, triangles: Ints, tolerance: float) -> tuple[Floats, Floats, float, float] | None:

@@ -105,14 +105,11 @@ class Shape(Solid, ABC):
         return None
 
     def pose_named(self, name: str) -> list[int]:
-        """The numbers of the poses that a name stands for: a pose's own, a group's, or a former name."""
+        """The numbers of the poses that a name stands for: a pose's own, or a group's."""
         names: dict[str, list[int]] = {}
         for number, pose in enumerate(self.poses):
             names.setdefault(pose.name, []).append(number)
         names = names | {group: found for group, found in self.pose_groups().items() if found} | names
-        for number, pose in enumerate(self.poses):
-            for alias in pose.aliases:
-                names.setdefault(alias, [number])
         return names[match_name("pose", str(name), names)]
 
     def pose_groups(self) -> dict[str, list[int]]:
@@ -191,8 +188,7 @@ class Shape(Solid, ABC):
         def follow(pose: RestingPose) -> RestingPose:
             up = pose.rotation[2] / factors
             rotation = frame(up / np.sqrt(up @ up), pose.rotation[0] * factors)
-            moved = pose_at(parts, centre, rotation, name=pose.name, rolls=not pose.feet, tolerance=tolerance)
-            return replace(moved, aliases=pose.aliases)
+            return pose_at(parts, centre, rotation, name=pose.name, rolls=not pose.feet, tolerance=tolerance)
 
         return replace(
             self,
@@ -228,18 +224,3 @@ class Shape(Solid, ABC):
             "digest": self.digest,
             "notes": list(self.notes),
         }
-
-    @property
-    def box_mm(self) -> tuple[float, ...] | None:
-        """Its lengths, if it is exactly a box."""
-        return None
-
-    @property
-    def cylinder_mm(self) -> tuple[float, ...] | None:
-        """Its diameter and its length along z, if it is exactly a cylinder."""
-        return None
-
-    @property
-    def prism_mm(self) -> tuple[float, ...] | None:
-        """Its sides, width across flats and length along z, if it is exactly a regular prism."""
-        return None

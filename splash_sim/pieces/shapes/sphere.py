@@ -79,16 +79,15 @@ class Hemisphere(Primitive):
     def of(cls, *measures: float) -> "Hemisphere":
         radius = checked_length("diameter", measures[0]) / 2
         part, drawn = (mapped(unit, radius * UPRIGHT, -radius / 2 * UPRIGHT[2]) for unit in _unit_dome())
-        shape = cls.convex(
+        return cls.convex(
             {"diameter": 2 * radius},
             part,
             volume=2 / 3 * math.pi * radius**3,
             spread=(radius**2 / 5, radius**2 / 5, 19 / 320 * radius**2),
-            rests=[("", UPRIGHT), ("", INVERTED)],
+            rests=[("flat", UPRIGHT), ("on_dome", INVERTED)],
             centre=(0.0, 0.0, -radius / 8),
             drawn=drawn,
         )
-        return shape.with_pose_names([("flat", UPRIGHT), ("on_dome", INVERTED)])
 
     @classmethod
     def recognised(cls, surface: Surface) -> Shape | None:

@@ -3,8 +3,8 @@
 All of it is data, except users' own strategies and hands, which are pickled.
 """
 
+import io
 import json
-import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +12,9 @@ from typing import Any
 
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import check_version
+from splash_sim.migrations.own_code import OwnCodeUnpickler
+from splash_sim.migrations.pickled_cells import pickled_cell, pickled_strategies
+from splash_sim.migrations.piece_sets import shape_data
 from splash_sim.study.games.conditions import Conditions
 from splash_sim.study.games.registry import conditions_type
 from splash_sim.study.spec.cell import Cell
@@ -19,7 +22,6 @@ from splash_sim.study.spec.definition import plain
 from splash_sim.study.spec.entrants import Entrant
 from splash_sim.study.store.layout import CELLS_FILE, FOLDER_VERSION, RELEASED_CELLS_FILE, STRATEGIES_FILE
 from splash_sim.study.store.manifest import Manifest
-from splash_sim.study.store.migrations.pickled_cells import released_cell, released_strategies
 from splash_sim.study.store.pickling import pickled
 from splash_sim.study.store.versions import python_mismatch, versions
 
@@ -77,20 +79,23 @@ def own_labels(cell: Cell) -> list[str]:
 
 def read_cell(folder: Path, manifest: Manifest, number: int, *, trust: bool) -> Cell:
     """One cell, ready to play. Pickled code is read only if the cell needs it, and only with `trust`."""
-    released = manifest["format_version"] == 1
+    pickled_whole = manifest["format_version"] == 1
     game, entry = conditions_type(manifest["game"]), manifest["cells"][number]
-    with _reading(folder / (RELEASED_CELLS_FILE if released else CELLS_FILE)) as path:
+    with _reading(folder / (RELEASED_CELLS_FILE if pickled_whole else CELLS_FILE)) as path:
         places: dict[str, int] = {}
-        if released:
-            (pieces, stored), python = released_cell(path, number), manifest["versions"]["python"]
+        if pickled_whole:
+            (pieces, stored), python = (
+                pickled_cell(path, number, _packed_mesh),
+                manifest["versions"]["python"],
+            )
         else:
             pieces, stored, python, places = _stored_cell(path, number)
         named = list(zip(entry["settings"]["strategies"], stored, strict=True))
     code = []
     if own := [names["label"] for names, data in named if "pickled" in data] + list(places):
         _check_may_run(folder, own, python, trust)
-        with _reading(folder / (RELEASED_CELLS_FILE if released else STRATEGIES_FILE)) as path:
-            code = released_strategies(path, number) if released else _own_strategies(path)
+        with _reading(folder / (RELEASED_CELLS_FILE if pickled_whole else STRATEGIES_FILE)) as path:
+            code = pickled_strategies(path, number, present_shape) if pickled_whole else _own_strategies(path)
     with _reading(path):
         conditions = game.restore(entry["settings"], pieces, {name: code[at] for name, at in places.items()})
         entrants = tuple(
@@ -117,8 +122,21 @@ def _stored_cell(
     return pieces, cell["strategies"], data["python"], cell["own_code"]
 
 
+def _packed_mesh(digest: str, solid: Any, poses: Any) -> dict[str, Any]:
+    from splash_sim.pieces.mesh.packing import packed  # here, so that a Lighthouse study loads no geometry
+
+    return packed(digest, solid, poses)
+
+
+def present_shape(pickled_shape: Any) -> Any:
+    """Today's shape for one that a user's strategy held in format version 1."""
+    from splash_sim.pieces.io.plain_data import shape_from_data
+
+    return shape_from_data(shape_data(pickled_shape, _packed_mesh))
+
+
 def _own_strategies(path: Path) -> list[Any]:
-    return list(pickle.loads(path.read_bytes())["strategies"])
+    return list(OwnCodeUnpickler(io.BytesIO(path.read_bytes())).load()["strategies"])
 
 
 def _strategy(data: dict[str, Any], game: type[Conditions], code: list[Any]) -> Any:

@@ -12,9 +12,10 @@ from filelock import FileLock, Timeout
 
 from splash_sim.core.errors import InputError, RunError
 from splash_sim.core.writing import write_own_file
+from splash_sim.migrations.tables import stored_tables, upgraded_table
+from splash_sim.study.games.seated_hands import hand_names
 from splash_sim.study.schedule import Chunk
 from splash_sim.study.store.layout import FAILED_FOLDER, FOLDER_VERSION
-from splash_sim.study.store.migrations.tables import stored_tables, upgraded_table
 from splash_sim.study.store.parquet import decode_table
 from splash_sim.study.tables import schemas_of
 
@@ -74,8 +75,8 @@ class FolderStore:
     def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
         self.folder = folder
         self._manifest = manifest
-        self._tables = stored_tables(manifest)
         self._schemas = schemas_of(manifest["game"], manifest["metrics"])
+        self._tables = stored_tables(self._schemas, manifest)
 
     def chunks(self) -> list[Chunk]:
         return sorted(set.intersection(*map(self._listed, self._tables)))
@@ -87,7 +88,9 @@ class FolderStore:
                 found = decode_table(path.read_bytes(), columns)
             else:
                 stored = decode_table(path.read_bytes()) if table in self._tables else None
-                found = upgraded_table(stored, table, self._manifest, chunk.cell)
+                hands = self._manifest["cells"][chunk.cell]["settings"].get("hands", [])
+                names = hand_names(hands, [hand["name"] for hand in hands])
+                found = upgraded_table(stored, self._schemas[table], names)
             wanted = [field for field in self._schemas[table] if columns is None or field.name in columns]
             if columns is not None:
                 found = found.select([name for name in found.column_names if name in columns])

@@ -9,13 +9,13 @@ from typing import Any
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import check_version, parse_json
 from splash_sim.core.writing import write_own_file
+from splash_sim.migrations.manifests import upgraded_manifest
 from splash_sim.study.spec.cell import Cell
 from splash_sim.study.spec.definition import Study, plain
 from splash_sim.study.spec.grid import uncertain_ranges
 from splash_sim.study.spec.labels import column_values
 from splash_sim.study.spec.user_code import fingerprint
 from splash_sim.study.store.layout import FOLDER_VERSION, MANIFEST
-from splash_sim.study.store.migrations.manifests import upgraded
 from splash_sim.study.store.versions import physics_mismatch, python_mismatch, version_mismatch, versions
 
 Manifest = dict[str, Any]
@@ -89,7 +89,7 @@ def checked_manifest(data: Any, source: Path) -> Manifest:
     if isinstance(data, dict) and "format_version" in data:
         check_version(data["format_version"], source, FOLDER_VERSION)
         with suppress(KeyError, TypeError):
-            if (manifest := upgraded(data)).keys() >= _NEEDED:
+            if (manifest := upgraded_manifest(data)).keys() >= _NEEDED:
                 return manifest
     raise InputError(f"{source}: not the manifest of a study")
 

@@ -1,4 +1,4 @@
-"""Where the modules that a strategy pickled in format version 1 may name are today."""
+"""Where the modules that users' pickled code may name are today."""
 
 MOVED = {
     "lighthouse.support": "splash_sim.core",

@@ -2,8 +2,18 @@
 
 from typing import Any
 
+# The options that format version 2 added, at the values by which version 1 played.
+ADDED_RULES: dict[str, Any] = {
+    "pieces_per_seat": None,
+    "seconds_per_turn": 12.0,
+    "seconds_per_collapse": 20.0,
+    "place_on": "top",
+    "falls_when": "tipped",
+    "base": None,
+}
 
-def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
+
+def upgraded_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
     if manifest["format_version"] > 1:
         return manifest
     versions = manifest["versions"]
@@ -23,11 +33,8 @@ def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
 
 
 def _splash_settings(settings: dict[str, Any]) -> dict[str, Any]:
-    from splash_sim.game.rules import Rules  # here, so that a Lighthouse study loads no physics
-
-    rules = Rules().model_dump(mode="json") | settings["rules"]
     return settings | {
-        "rules": rules,
+        "rules": ADDED_RULES | settings["rules"],
         "engine": "pybullet",
         "audit_engine": "pybullet",
         "rotate_hands": False,
