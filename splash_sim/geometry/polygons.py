@@ -40,6 +40,8 @@ def _ring(xy: Floats, tolerance: float) -> Ints:
                 ring[later] = ring[later + 1]
         else:
             at += 1
+    if count == 2 and xy[ring[0], 0] == xy[ring[1], 0] and xy[ring[0], 1] == xy[ring[1], 1]:
+        count = 1
     return ring[:count]
 
 

@@ -69,12 +69,17 @@ MAX_TIDY_TRIANGLES = 500  # the quick test for a convex mesh grows with their sq
 TIDY_DEPTH_SHARE = 1e-9  # of the reach cubed; a face with less volume behind it needs repair
 TIDY_BULGE_RATIO = 1.00001  # a corner this little beyond a face is single precision's rounding
 MAX_CRACK_EDGES = 5000  # more loose edges than this are an open surface, not cracks
-FOLDED_COSINE = -0.999  # neighbouring triangles whose normals oppose so nearly are folded over
+FOLDED_COSINE = -0.95  # neighbouring triangles whose normals oppose so nearly may be folded over
+WARPED_FACE_SHARE = 0.02  # of a shell's length; a fan of triangles this near to one plane is one face
 FLAT_SHELL_SHARE = 1e-6  # of its area to the power 1.5; a shell with less volume is a sheet
 SPECK_SHARE = 1e-3  # of the largest body's volume; a smaller body is an exporter's litter
 TOUCHING_SHELLS_SHARE = 5e-4  # of the largest shell's length; nearer shells were meant to touch
 CAVITY_OUTSIDE_SHARE = 1e-6  # of its volume; the rounding by which a cavity may stick out
 CAVITY_BELOW_SHARE = 0.999  # of the body's volume; a larger inward shell is a copy of the body
+MISWOUND_SHARE = 1e-3  # of its volume; a shell that overlaps itself by less is left as it is
+INSIDE_OUT_SHARE = 0.01  # of its volume; less that is inside out is a crumpled crease, and is dropped
+NUDGE_SHARE = 0.005  # of a mesh's tolerance; how far corners move so that no two faces coincide
+MAX_SELF_CUTS = 20_000  # pairs of triangles that cross; more take minutes to divide
 
 # Convex parts.
 MAX_PARTS = 48  # parts of a mesh; every one slows the physics
@@ -91,6 +96,7 @@ FLAT_SHARE = 0.01  # of the surface; a flat face this large is never left under 
 KEPT_FACE_SHARE = 0.03  # of a part's surface; a face this large keeps its corners when the part is thinned
 WHOLE_FACE_SHARE = 0.04  # of the surface; a floor this large is laid bare at once, so it stays in one part
 BURIED_FROM_SHARE = 1e-4  # of the surface; less flat area under a hull is rounding
+SHAVING_RATIO = 4  # tolerances; a chunk with less volume than this times its area has no face worth baring
 GOOD_ERROR = 0.01  # of the volume; curved hollows are cut until the parts add no more than this
 NEGLIGIBLE_ERROR = 0.002  # of the volume; dents that add up to less, such as a die's pips, are filled
 UNDO_CUTS_RATIO = 1.2  # cuts are undone while the added volume grows by no more than this

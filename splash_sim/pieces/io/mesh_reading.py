@@ -8,7 +8,8 @@ import numpy as np
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import decoded
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.pieces.tolerances import MAX_FACES, MAX_MESH_BYTES
+from splash_sim.geometry.surface import area_vectors, frame
+from splash_sim.pieces.tolerances import MAX_COORDINATE, MAX_FACES, MAX_MESH_BYTES
 
 
 def check_bytes(size: int) -> None:
@@ -30,10 +31,24 @@ def plain_text(data: bytes) -> bytes:
     return text.encode("ascii", "ignore").translate(bytes.maketrans(b",\t", b". ")).lower()
 
 
-def fanned(faces: Iterable[Sequence[int]]) -> Ints:
-    """(t, 3) triangles for polygons. The repair of the mesh mends the fan of a concave one."""
-    triangles = [(face[0], face[at], face[at + 1]) for face in faces for at in range(1, len(face) - 1)]
-    return np.array(triangles, dtype=np.int64).reshape(-1, 3)
+def triangulated(vertices: Floats, faces: Sequence[Sequence[int]]) -> Floats:
+    """(t, 3, 3) triangles that cover polygons, which may be concave and need not be quite flat."""
+    fans = [(face[0], face[at], face[at + 1]) for face in faces for at in range(1, len(face) - 1)]
+    corners = corners_at(vertices, np.array(fans, dtype=np.int64).reshape(-1, 3))
+    owners = np.repeat(np.arange(len(faces)), [max(len(face) - 2, 0) for face in faces])
+    if not (np.abs(corners) <= MAX_COORDINATE).all():
+        return corners  # to be refused, as in any other format
+    areas, normals = area_vectors(corners), np.zeros((len(faces), 3))
+    np.add.at(normals, owners, areas)
+    # A fan that folds back on itself reaches outside its polygon.
+    for owner in np.unique(owners[np.vecdot(areas, normals[owners]) < 0]):
+        from manifold3d import triangulate
+
+        ring = vertices.reshape(-1, 3)[list(faces[owner])]
+        across = frame(normals[owner] / np.linalg.norm(normals[owner]))[:2].T
+        first = np.searchsorted(owners, owner)
+        corners[first : first + len(ring) - 2] = ring[triangulate([(ring - ring[0]) @ across])]
+    return corners
 
 
 def corners_at(vertices: Floats, triangles: Ints) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats
-from splash_sim.pieces.io.mesh_reading import check_faces, corners_at, fanned, plain_text
+from splash_sim.pieces.io.mesh_reading import check_faces, plain_text, triangulated
 
 
 def read(data: bytes) -> tuple[Floats, None]:
@@ -32,4 +32,4 @@ def read(data: bytes) -> tuple[Floats, None]:
         if words[:1] == [b"surf"]:
             raise InputError(f"line {number}: it holds NURBS surfaces; export it as a polygon mesh")
         words = []
-    return corners_at(np.array(vertices), fanned(faces)), None
+    return triangulated(np.array(vertices), faces), None

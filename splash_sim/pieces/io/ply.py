@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from splash_sim.geometry.arrays import Floats
-from splash_sim.pieces.io.mesh_reading import check_faces, corners_at, fanned
+from splash_sim.pieces.io.mesh_reading import check_faces, triangulated
 
 _TYPES = {
     "char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I", "float": "f",
@@ -39,7 +39,7 @@ def read(data: bytes) -> tuple[Floats, None]:
     tables = {name: _columns(element, take) for name, element in elements.items()}
     vertices = np.array([tables["vertex"][axis] for axis in "xyz"], dtype=np.float64).T
     faces = tables["face"]["vertex_index" if "vertex_index" in tables["face"] else "vertex_indices"]
-    return corners_at(vertices, fanned(faces)), None
+    return triangulated(vertices, faces), None
 
 
 def _header(text: str) -> tuple[str, dict[str, _Element]]:

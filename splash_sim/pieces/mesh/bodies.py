@@ -6,7 +6,9 @@ from manifold3d import Manifold
 from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.surface import area_vectors
-from splash_sim.pieces.mesh.repair import Shell, closed_shells, components, unfolded
+from splash_sim.pieces.mesh.folds import unfolded
+from splash_sim.pieces.mesh.repair import Shell, closed_shells, components
+from splash_sim.pieces.mesh.skin import outer_skin
 from splash_sim.pieces.mesh.solids import arrays_of, extent_of, solid_of, union
 from splash_sim.pieces.tolerances import (
     CAVITY_BELOW_SHARE,
@@ -60,7 +62,14 @@ def _solid_shells(corners: Floats, tolerance: float) -> tuple[Floats, list[Shell
         raise InputError("the surface is flat, so it has no volume")
     if len(shells) > MAX_SHELLS:
         raise InputError(f"it holds {len(shells)} separate shells, over the limit of {MAX_SHELLS}")
-    return vertices, [Shell(unfolded(vertices, s.triangles, tolerance), s.was_inward) for s in shells], notes
+    mended, any_crossed = [], False
+    for shell in shells:
+        triangles = unfolded(vertices, shell.triangles, tolerance)
+        if (skin := outer_skin(vertices, triangles, tolerance)) is not None:
+            vertices, triangles, any_crossed = np.vstack([vertices, skin[0]]), skin[1] + len(vertices), True
+        mended.append(Shell(triangles, shell.was_inward))
+    notes += ["the surface passes through itself, and the overlap is counted once"] * any_crossed
+    return vertices, mended, notes
 
 
 def _has_volume(corners: Floats) -> bool:

@@ -15,7 +15,7 @@ from splash_sim.geometry.convex import thinned
 from splash_sim.geometry.flats import flat_planes
 from splash_sim.geometry.surface import digest_of, frame
 from splash_sim.pieces.mesh.coacd_job import run_coacd
-from splash_sim.pieces.mesh.repair import components, paired_edges
+from splash_sim.pieces.mesh.repair import surfaces
 from splash_sim.pieces.mesh.solids import arrays_of, coarse, corners_of, extent_of, solid_of, union
 from splash_sim.pieces.mesh.splitting import Splitter
 from splash_sim.pieces.tolerances import (
@@ -33,7 +33,7 @@ from splash_sim.pieces.tolerances import (
 )
 
 ENGRAVING_FILLED = "plane cuts, with its engraving filled"
-_METHOD_VERSION = 3  # raise it whenever the parts of a mesh would change, so that old entries go unused
+_METHOD_VERSION = 4  # raise it whenever the parts of a mesh would change, so that old entries go unused
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +93,7 @@ def by_coacd(solid: Manifold, tolerance: float) -> Decomposition:
 
 def _filled(vertices: Floats, triangles: Ints) -> Manifold:
     """The solid with its sealed cavities filled, as nothing can reach them."""
-    first, second = paired_edges(triangles).T // 3
-    labels = components(len(triangles), first, second)
+    labels = surfaces(triangles)
     volumes = np.bincount(labels, np.linalg.det(vertices[triangles]))
     return solid_of(vertices, triangles[volumes[labels] > 0])
 

@@ -7,9 +7,8 @@ import numpy as np
 
 from splash_sim.core.errors import InputError
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.geometry.surface import area_vectors, frame
+from splash_sim.geometry.surface import area_vectors
 from splash_sim.pieces.tolerances import (
-    FOLDED_COSINE,
     MAX_CRACK_EDGES,
     MAX_TIDY_TRIANGLES,
     TIDY_BULGE_RATIO,
@@ -80,42 +79,6 @@ def closed_shells(corners: Floats, tolerance: float) -> tuple[Floats, list[Shell
     return vertices, shells, notes
 
 
-def unfolded(vertices: Floats, triangles: Ints, tolerance: float) -> Ints:
-    """A shell in which flat faces whose triangles fold over each other are triangulated afresh.
-
-    Readers split a concave polygon into a fan, which reaches outside the solid.
-    """
-    from manifold3d import triangulate
-
-    areas = area_vectors(vertices[triangles])
-    normals = areas / np.maximum(np.linalg.norm(areas, axis=1), 1e-300)[:, None]
-    first, second = paired_edges(triangles).T // 3
-    # Triangles without area have no normal, so a fold may hide behind one.
-    suspect = (normals[first] * normals[second]).sum(axis=1) < FOLDED_COSINE
-    suspect |= np.linalg.norm(areas[second], axis=1) < tolerance**2
-    suspect |= np.linalg.norm(areas[first], axis=1) < tolerance**2
-    kept, seen = np.ones(len(triangles), dtype=bool), np.linalg.norm(areas, axis=1) < tolerance**2
-    added = []
-    for seed in np.unique([first[suspect], second[suspect]])[: 20_000_000 // len(triangles) // 10]:
-        if seen[seed]:
-            continue
-        heights = (vertices - vertices[triangles[seed, 0]]) @ normals[seed]
-        level = (np.abs(heights) <= tolerance)[triangles].all(axis=1) & kept
-        joined = level[first] & level[second]
-        labels = components(len(triangles), first[joined], second[joined])
-        face = labels == labels[seed]
-        seen |= face
-        signed = areas[face] @ normals[seed]
-        if np.abs(signed).sum() - abs(signed.sum()) <= tolerance * np.sqrt(np.abs(signed).sum()):
-            continue
-        loops = _boundary_loops(triangles[face])
-        across = frame(normals[seed] * (1 if signed.sum() > 0 else -1))[:2].T
-        if loops:
-            added.append(np.concatenate(loops)[triangulate([vertices[loop] @ across for loop in loops])])
-            kept &= ~face
-    return np.vstack([triangles[kept], *added])
-
-
 def components(count: int, first: Ints, second: Ints) -> Ints:
     """A label for each of `count` things, shared by those that the pairs connect."""
     from scipy.sparse import coo_array
@@ -123,6 +86,31 @@ def components(count: int, first: Ints, second: Ints) -> Ints:
 
     graph = coo_array((np.ones(len(first), dtype=bool), (first, second)), shape=(count, count))
     return connected_components(graph, directed=False)[1].astype(np.int64)
+
+
+def surfaces(triangles: Ints) -> Ints:
+    """A label for each triangle of a closed mesh, shared by all those of one closed surface."""
+    first, second = paired_edges(triangles).T // 3
+    return components(len(triangles), first, second)
+
+
+def patches(triangles: Ints) -> Ints:
+    """A label for each triangle, shared across every edge at which just two triangles meet."""
+    _, edge, counts = np.unique(_edge_keys(triangles), return_inverse=True, return_counts=True)
+    plain = np.flatnonzero(counts[edge] == 2)
+    first, second = plain[np.argsort(edge[plain])].reshape(-1, 2).T // 3
+    return components(len(triangles), first, second)
+
+
+def unpaired_edges(triangles: Ints) -> Ints:
+    """The (e, 2) edges that lack a neighbour, each running as its triangle does."""
+    return _edges(triangles)[_loose_edges(triangles)]
+
+
+def is_closed(triangles: Ints) -> bool:
+    """Whether there are triangles, and each edge is run as often one way as the other."""
+    start, end = _edges(triangles).T
+    return len(start) > 0 and np.array_equal(np.sort(start << 32 | end), np.sort(end << 32 | start))
 
 
 def _welded(corners: Floats) -> tuple[Floats, Ints]:
@@ -231,18 +219,3 @@ def _wound_alike(triangles: Ints) -> tuple[Ints, Ints]:
     if (sides[0] == sides[1]).any():
         raise InputError("the surface has no clear inside and outside; repair it in your CAD program")
     return sides.min(axis=0), sides[0] > sides[1]
-
-
-def _boundary_loops(triangles: Ints) -> list[Ints]:
-    following: dict[int, list[int]] = {}
-    for start, end in _edges(triangles)[_loose_edges(triangles)].tolist():
-        following.setdefault(start, []).append(end)
-    loops = []
-    for at in list(following):
-        loop = []
-        while following.get(at):
-            loop.append(at)
-            at = following[at].pop()
-        if loop:
-            loops.append(np.array(loop))
-    return loops

@@ -22,6 +22,7 @@ from splash_sim.pieces.tolerances import (
     GOOD_ERROR,
     KERF_MM,
     NEGLIGIBLE_ERROR,
+    SHAVING_RATIO,
     SIMPLE_TRIANGLES,
     UNDO_CUTS_RATIO,
     WHOLE_FACE_SHARE,
@@ -95,11 +96,12 @@ class Splitter:
             if piece.volume() <= skin:  # a sliver left by rounding, or a sealed cavity
                 continue
             hull, corners = piece.hull(), corners_of(piece)
-            excess = hull.volume() - piece.volume()
+            excess = max(hull.volume() - piece.volume(), 0.0)  # rounding can leave a hair under 0
             roofed = roofed_area(corners, corners_of(hull), self.flats, self._tolerance)
             buried = buried_area(corners, self.flats, self._tolerance).sum()
             buried += roofed[roofed > FLAT_SHARE / 2 * self._area].sum()
-            buried *= buried > BURIED_FROM_SHARE * self._area
+            # Chasing the faces of a shaving from a warped wall would use up the cuts.
+            buried *= buried > BURIED_FROM_SHARE * self._area and piece.volume() > SHAVING_RATIO * skin
             chunks.append(_Chunk(piece, cuts, excess if buried or excess > skin / 2 else 0.0, float(buried)))
         return chunks
 
@@ -130,7 +132,8 @@ class Splitter:
                 ]
             ]
         ]
-        if buried.max(initial=0.0) >= WHOLE_FACE_SHARE * self._area:
+        # Half of a warped face lies a hair under the hull, and a cut along it would divide nothing.
+        if buried.max(initial=0.0) >= WHOLE_FACE_SHARE * self._area and cost(planes[0])[0] < np.inf:
             return planes[0]
         vertices, triangles = arrays_of(rough.solid)
         planes += self._through_hollows(vertices, triangles, rough.solid.hull())
