@@ -1,9 +1,10 @@
 """Users' pickled strategies and hands, in the package as it is today. Reading them runs their code."""
 
 import pickle
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
-import cloudpickle
 from pydantic import BaseModel
 
 from splash_sim.migrations.moved_modules import MOVED
@@ -21,7 +22,7 @@ class OwnCodeUnpickler(pickle.Unpickler):
 
     def find_class(self, module: str, name: str) -> Any:
         if module.startswith("cloudpickle.") and name == "subimport":
-            return lambda imported: cloudpickle.cloudpickle.subimport(MOVED.get(imported, imported))
+            return _import_moved
         try:
             return super().find_class(MOVED.get(module, module), name)
         except (ImportError, AttributeError):
@@ -30,6 +31,10 @@ class OwnCodeUnpickler(pickle.Unpickler):
                 raise
             # A public name stays at the top of its package, wherever its module goes.
             return super().find_class(package, name)
+
+
+def _import_moved(module: str) -> ModuleType:
+    return import_module(MOVED.get(module, module))
 
 
 def _add_later_keys(settings: BaseModel) -> None:

@@ -81,11 +81,13 @@ def test_a_pickled_set_that_lacks_a_part_is_refused():
 @pytest.mark.parametrize(
     ("folder", "study"), [("pieces", "own"), ("tuning/pieces", "tuning/confirm/trial_0")]
 )
-def test_an_exported_set_opens_whole_and_may_be_exported_again(tmp_path, folder, study):
+def test_an_exported_set_opens_whole_and_is_replaced_only_on_request(tmp_path, folder, study):
     copy = shutil.copytree(V1 / folder, tmp_path / "pieces")
     exported = piece_set_from_data(piece_set_data(stored_sets(study)[0], packed))
     assert load_pieces(copy / "pieces.toml") == exported
     for kind in exported.kinds:
         mesh = load_pieces(copy / f"{kind.name}.stl").kinds[0].shape
         assert mesh.extent_mm == pytest.approx(kind.shape.extent_mm)
-    assert load_pieces(save_pieces(exported, copy)) == exported
+    with pytest.raises(InputError, match="holds work of yours"):
+        save_pieces(exported, copy)
+    assert load_pieces(save_pieces(exported, copy, overwrite=True)) == exported

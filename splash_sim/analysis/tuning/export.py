@@ -8,7 +8,7 @@ import tomli_w
 
 from splash_sim.analysis.tuning.definition import Problem
 from splash_sim.core.files import FORMAT_VERSION, relative_path
-from splash_sim.core.seals import is_sealed, sealed
+from splash_sim.core.seals import sealed
 from splash_sim.core.writing import check_not_input, check_replaceable, write_file
 from splash_sim.pieces.io.piece_files import save_pieces
 from splash_sim.study.spec.definition import Study, plain
@@ -42,15 +42,11 @@ def export(study: Study, folder: Path, *, overwrite: bool = False) -> None:
     if not data.get("sweep"):
         data.pop("sweep", None)
     text = tomli_w.dumps({"format_version": FORMAT_VERSION, **data})
-
-    def is_ours(present: bytes) -> bool:
-        return is_sealed(present) or present == text.encode()  # format version 1 had no seal
-
     if not overwrite:
-        check_replaceable(folder / STUDY_FILE, sealed(text), is_ours)
+        check_replaceable(folder / STUDY_FILE, sealed(text))
     if pieces is not None:
         save_pieces(pieces, (folder / PIECES_FILE).parent, overwrite=overwrite)
-    write_file(folder / STUDY_FILE, sealed(text), overwrite=overwrite, is_ours=is_ours)
+    write_file(folder / STUDY_FILE, sealed(text), overwrite=overwrite)
 
 
 def _rebased(value: Any, old: Path, new: Path) -> Any:

@@ -4,7 +4,7 @@ import math
 import os
 import re
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -160,8 +160,7 @@ def save_pieces(piece_set: PieceSet, folder: PathLike, *, overwrite: bool = Fals
     contents[path] = sealed(_toml(tidy, piece_set.table.stated()))
     if not overwrite:
         _check_not_sources([path, *contents], piece_set.sources)
-    is_ours = partial(_is_unedited_export, contents, _toml(tables, {}).encode())
-    write_files(contents, overwrite=overwrite, is_ours=is_ours)
+    write_files(contents, overwrite=overwrite, is_ours=_is_unedited_export)
     return path
 
 
@@ -181,13 +180,10 @@ def _check_not_sources(paths: Iterable[Path], sources: tuple[Path, ...]) -> None
         raise InputError(f"{error}, or add --overwrite (in Python, overwrite=True)") from None
 
 
-def _is_unedited_export(contents: dict[Path, bytes], unsealed: bytes, path: Path, present: bytes) -> bool:
-    """The first release wrote no checksums, so its files are known by holding what would be written now."""
+def _is_unedited_export(path: Path, present: bytes) -> bool:
     if is_drawing(path):
         return is_unedited(path, present)
-    if stl.stated_unit(present):
-        return stl.is_unedited(present) or present[80:] == contents[path][80:]
-    return is_sealed(present) or present.replace(b"\r\n", b"\n") == unsealed
+    return stl.is_unedited(present) or is_sealed(present)
 
 
 def _table(kind: PieceKind, mesh_file: str) -> dict[str, Any]:

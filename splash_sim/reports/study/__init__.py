@@ -59,10 +59,9 @@ def report(
 
 
 def _is_unedited_report(page: bytes) -> bool:
-    if b'<meta name="generator" content="splash-sim">' in page:
-        return is_sealed(page.rstrip().removesuffix(b"-->"))
-    # The first release did not seal its pages.
-    return b'<meta name="format_version" content="1">' in page and b": balance report</title>" in page
+    return b'<meta name="generator" content="splash-sim">' in page and is_sealed(
+        page.rstrip().removesuffix(b"-->")
+    )
 
 
 def render(tables: Balance) -> str:

@@ -20,7 +20,7 @@ from splash_sim.study.games.registry import conditions_type
 from splash_sim.study.spec.cell import Cell
 from splash_sim.study.spec.definition import plain
 from splash_sim.study.spec.entrants import Entrant
-from splash_sim.study.store.layout import CELLS_FILE, FOLDER_VERSION, RELEASED_CELLS_FILE, STRATEGIES_FILE
+from splash_sim.study.store.layout import CELLS_FILE, FOLDER_VERSION, PICKLED_CELLS_FILE, STRATEGIES_FILE
 from splash_sim.study.store.manifest import Manifest
 from splash_sim.study.store.pickling import pickled
 from splash_sim.study.store.versions import python_mismatch, versions
@@ -81,7 +81,7 @@ def read_cell(folder: Path, manifest: Manifest, number: int, *, trust: bool) -> 
     """One cell, ready to play. Pickled code is read only if the cell needs it, and only with `trust`."""
     pickled_whole = manifest["format_version"] == 1
     game, entry = conditions_type(manifest["game"]), manifest["cells"][number]
-    with _reading(folder / (RELEASED_CELLS_FILE if pickled_whole else CELLS_FILE)) as path:
+    with _reading(folder / (PICKLED_CELLS_FILE if pickled_whole else CELLS_FILE)) as path:
         places: dict[str, int] = {}
         if pickled_whole:
             (pieces, stored), python = (
@@ -94,7 +94,7 @@ def read_cell(folder: Path, manifest: Manifest, number: int, *, trust: bool) -> 
     code = []
     if own := [names["label"] for names, data in named if "pickled" in data] + list(places):
         _check_may_run(folder, own, python, trust)
-        with _reading(folder / (RELEASED_CELLS_FILE if pickled_whole else STRATEGIES_FILE)) as path:
+        with _reading(folder / (PICKLED_CELLS_FILE if pickled_whole else STRATEGIES_FILE)) as path:
             code = pickled_strategies(path, number, present_shape) if pickled_whole else _own_strategies(path)
     with _reading(path):
         conditions = game.restore(entry["settings"], pieces, {name: code[at] for name, at in places.items()})

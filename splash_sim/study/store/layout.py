@@ -11,9 +11,9 @@ GAMES_CSV = "games.csv"
 CELLS_FILE = "cells.json"
 STRATEGIES_FILE = "strategies.pickle"
 FAILED_FOLDER = "failed"
-RELEASED_CELLS_FILE = "cells.pickle"  # in format version 1
+PICKLED_CELLS_FILE = "cells.pickle"  # in format version 1
 
-OWN_NAMES = (MANIFEST, GAMES_CSV, CELLS_FILE, STRATEGIES_FILE, RELEASED_CELLS_FILE, FAILED_FOLDER, *SPLASH)
+OWN_NAMES = (MANIFEST, GAMES_CSV, CELLS_FILE, STRATEGIES_FILE, PICKLED_CELLS_FILE, FAILED_FOLDER, *SPLASH)
 
 
 def own_files(folder: Path) -> list[Path]:
