@@ -23,7 +23,7 @@ def main() -> None:
     for seed in count():
         game = splash_sim.play(rules="boxed", hand="child", seed=seed)
         for step in filter(shows_well, game.steps):
-            splash_sim.save_gif(step, TARGET, size=(520, 400))
+            splash_sim.save_gif(step, TARGET, size=(520, 400), overwrite=True)
             print(f"{TARGET}: seed {seed}, turn {step.turn}, {TARGET.stat().st_size // 1000} kB")
             return
 

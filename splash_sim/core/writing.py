@@ -4,7 +4,7 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -29,7 +29,7 @@ def write_file(
 
 
 def write_files(
-    contents: Mapping[Path, bytes],
+    contents: dict[Path, bytes],
     *,
     overwrite: bool = False,
     is_ours: Callable[[Path, bytes], bool] = lambda _, present: is_sealed(present),

@@ -60,5 +60,5 @@ def test_a_file_on_a_full_disk_exits_1_and_keeps_the_old_one(cli, tmp_path, monk
 
     (figure := tmp_path / "a.svg").write_text("old")
     monkeypatch.setattr(os, "fsync", full)
-    code, _, errors = cli("lighthouse", "play", "--plot", figure)
+    code, _, errors = cli("lighthouse", "play", "--plot", figure, "--overwrite")
     assert (code, figure.read_text()) == (1, "old") and "a.svg: cannot be written" in errors

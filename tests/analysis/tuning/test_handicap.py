@@ -95,3 +95,12 @@ def test_hands_that_never_fail_cannot_be_evened():
 def test_what_is_no_duel_is_refused(change, cause):
     with pytest.raises(InputError, match=cause):
         find_handicap(SHORT | change, workers=1)
+
+
+def test_a_users_file_in_the_folder_is_replaced_only_when_asked(tmp_path):
+    (mine := tmp_path / "handicap.json").write_text('{"child": 2}')
+    with pytest.raises(InputError, match=r"handicap\.json: holds work of yours"):
+        find_handicap(SHORT, tmp_path, workers=1)
+    assert list(tmp_path.iterdir()) == [mine] and mine.read_text() == '{"child": 2}'
+    found = find_handicap(SHORT, tmp_path, workers=1, overwrite=True)
+    assert json.loads(mine.read_text())["starter"] == found.starter
