@@ -54,6 +54,7 @@ class Balance(Drawable):
         if baseline is not None and baseline not in played:
             raise InputError(f"baseline: cell {baseline} has no games (cells run up to {max(played)})")
         self.baseline = self.cells[0] if baseline is None else played[baseline]
+        self._with_pieces = [cell for cell in self.cells if len(cell.placements) or len(cell.holdings)]
 
     def _estimates(self, name: str, frame: pd.DataFrame) -> Estimates:
         return Estimates(name, frame, self._groups, swept_paths(self.results))
@@ -96,42 +97,42 @@ class Balance(Drawable):
     @cached_property
     def verdicts(self) -> Estimates:
         """The share of placements decided by each method, and the outcome of the audit."""
-        return self._estimates("verdicts", course.verdicts(self.cells))
+        return self._estimates("verdicts", course.verdicts(self._with_pieces))
 
     @cached_property
     def piece_risks(self) -> Estimates:
         """How often placing a shape, or building on it, brought the tower down."""
-        return self._estimates("piece_risks", pieces.piece_risks(self.cells))
+        return self._estimates("piece_risks", pieces.piece_risks(self._with_pieces))
 
     @cached_property
     def pose_risks(self) -> Estimates:
         """The same for each resting pose."""
-        return self._estimates("pose_risks", pieces.piece_risks(self.cells, by_pose=True))
+        return self._estimates("pose_risks", pieces.piece_risks(self._with_pieces, by_pose=True))
 
     @cached_property
     def excess_risks(self) -> Estimates:
         """Each shape's risks less those of the others, for like players and towers."""
-        return self._estimates("excess_risks", pieces.excess_risks(self.cells))
+        return self._estimates("excess_risks", pieces.excess_risks(self._with_pieces))
 
     @cached_property
     def pose_excess_risks(self) -> Estimates:
         """The same for each pose of a shape that was used in several."""
-        return self._estimates("pose_excess_risks", pieces.pose_excess_risks(self.cells))
+        return self._estimates("pose_excess_risks", pieces.pose_excess_risks(self._with_pieces))
 
     @cached_property
     def draft_order(self) -> Estimates:
         """The mean pick at which players choose each shape."""
-        return self._estimates("draft_order", values.draft_order(self.cells))
+        return self._estimates("draft_order", values.draft_order(self._with_pieces))
 
     @cached_property
     def piece_values(self) -> Estimates:
         """The causal effect on winning of being dealt one more of a shape. Needs `draft = "random"`."""
-        return self._estimates("piece_values", values.piece_values(self.cells))
+        return self._estimates("piece_values", values.piece_values(self._with_pieces))
 
     @cached_property
     def shape_differences(self) -> Estimates:
         """Each pair of shapes, in both risks and in value."""
-        return self._estimates("shape_differences", pieces.shape_differences(self.cells))
+        return self._estimates("shape_differences", pieces.shape_differences(self._with_pieces))
 
     @cached_property
     def head_to_head(self) -> Estimates:

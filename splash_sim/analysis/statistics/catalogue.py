@@ -1,6 +1,7 @@
 """What each table of estimates holds, for whatever prints or draws it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import pandas as pd
@@ -93,10 +94,25 @@ class Estimates(Drawable):
 
     def rows(self, cell: int) -> list[Any]:
         """One cell's rows, as named tuples."""
-        return list(self.frame[self.frame["cell"] == cell].itertuples(index=False))
+        return list(self._rows_by_cell.get(cell, ()))
 
     def label(self, cell: int) -> str:
-        return str(self.cells.loc[self.cells["cell"] == cell, "label"].iloc[0])
+        return self._labels[cell]
+
+    @cached_property
+    def _rows_by_cell(self) -> dict[int, list[Any]]:
+        rows: dict[int, list[Any]] = {}
+        for cell, row in zip(self.frame["cell"], self.frame.itertuples(index=False), strict=True):
+            rows.setdefault(cell, []).append(row)
+        return rows
+
+    @cached_property
+    def _labels(self) -> dict[int, str]:
+        return dict(zip(self.cells["cell"], map(str, self.cells["label"]), strict=True))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the cached rows, whose class pandas makes on the fly and pickle cannot find."""
+        return {name: value for name, value in vars(self).items() if name != "_rows_by_cell"}
 
     def unit_of(self, row: Any) -> Unit:
         """Some tables mix shares with plain numbers."""

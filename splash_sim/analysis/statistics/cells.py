@@ -143,6 +143,8 @@ class CellTables:
         """The strategies that clearly knock down more than half of the towers that they build on."""
         if self.pooled is not None:
             return self.pooled.wreckers
+        if self.placements.empty:
+            return []
         on_towers = self.placements[self.placements["tower_size"] > 0]
         return [
             str(strategy)

@@ -54,12 +54,13 @@ def head_to_head(cells: list[CellTables]) -> pd.DataFrame:
 
 
 def solve_mix(edges: Floats) -> Floats:
-    """A mix that no strategy beats, where `edges[i, j] = -edges[j, i]` is what i gains against j."""
-    size = len(edges)
-    unbeaten = (edges >= 0).all(axis=1)
-    if unbeaten.any():
-        return np.asarray(unbeaten / unbeaten.sum())
-    return np.asarray(linprog(np.zeros(size), edges, np.zeros(size), np.ones((1, size)), [1.0]).x)
+    """A mix that no strategy beats, where `edges[..., i, j]` is what i gains against j, and j loses."""
+    size = edges.shape[-1]
+    unbeaten = (edges >= 0).all(axis=-1)
+    mixes: Floats = unbeaten / np.maximum(unbeaten.sum(axis=-1, keepdims=True), 1)
+    for at in map(tuple, np.argwhere(~unbeaten.any(axis=-1))):
+        mixes[at] = linprog(np.zeros(size), edges[at], np.zeros(size), np.ones((1, size)), [1.0]).x
+    return mixes
 
 
 def equilibrium(cells: list[CellTables]) -> pd.DataFrame:
@@ -77,7 +78,7 @@ def equilibrium(cells: list[CellTables]) -> pd.DataFrame:
         # Half a win each way, on average, so that a short unbeaten run is not taken as certain.
         resampled += rng.gamma(0.5, size=resampled.shape)
         mix = solve_mix(_edges(wins))
-        mixes = [solve_mix(_edges(sample)) for sample in resampled]
+        mixes = solve_mix(_edges(resampled))
         lows, highs = np.quantile(mixes, [ALPHA / 2, 1 - ALPHA / 2], axis=0)
         if max(share.games for share in pairs.values()) < MIN_GAMES:
             lows, highs = np.zeros_like(mix), np.ones_like(mix)
@@ -96,7 +97,7 @@ def equilibrium(cells: list[CellTables]) -> pd.DataFrame:
 
 
 def _edges(wins: Floats) -> Floats:
-    return np.asarray((wins - wins.T) / np.maximum(wins + wins.T, 1e-9))
+    return np.asarray((wins - wins.mT) / np.maximum(wins + wins.mT, 1e-9))
 
 
 def skill(cells: list[CellTables]) -> pd.DataFrame:

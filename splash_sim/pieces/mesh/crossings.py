@@ -119,7 +119,7 @@ def _tiles(parent: int, corners: list[int], cuts: _Cuts, points: _Points) -> Int
         # One at a time, so that a point always gets the same coordinates to the last bit.
         return np.array([(points.places[number] - origin) @ to_plane for number in numbers])
 
-    cutters, lines = list(cuts), shapely.linestrings(np.array([flat(list(ends)) for ends in cuts.values()]))
+    cutters, lines = list(cuts), [shapely.LineString(flat(list(ends))) for ends in cuts.values()]
     met: dict[int, list[int]] = defaultdict(list)
     for a, b in shapely.STRtree(lines).query(lines, "crosses").T.tolist():
         x, y = shapely.get_coordinates(shapely.intersection(lines[a], lines[b]))[0]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import matplotlib
+import pandas as pd
 
 from splash_sim.analysis.statistics import wording
 from splash_sim.analysis.statistics.balance import Balance
@@ -189,18 +190,30 @@ def view_image(tables: Balance, view: View) -> str:
     frame = table.frame
     for column, value in view.where.items():
         frame = frame[frame[column] == value]
-    cells = frame["cell"].unique().tolist()
-    if len(cells) > MOST_CELLS_BESIDE_A_FINDING and not line_axis(table, frame):
+    if frame["cell"].nunique() > MOST_CELLS_BESIDE_A_FINDING:
         named = {
             number
             for found in tables.main_findings
             if found.view is view and found.claim
             for number in (found.claim.cell, found.claim.baseline)
+            if number is not None
         }
-        ranked = frame.sort_values("estimate")["cell"]
-        kept = {*named, ranked.iloc[0], ranked.iloc[-1], *cells[: MOST_CELLS_BESIDE_A_FINDING - 4]}
-        frame = frame[frame["cell"].isin(kept)]
+        frame = _rows_that_tell(table, frame, named)
     return _image(replace(table, frame=frame), {}, narrow=True)
+
+
+def _rows_that_tell(table: Estimates, frame: pd.DataFrame, named: set[int]) -> pd.DataFrame:
+    """The cells that vary only what the `named` ones do. If still too many, these and the extremes."""
+    if len(named) > 1:
+        settings = table.cells.set_index("cell")[list(table.swept)].map(str)
+        shared = settings.loc[:, settings.loc[sorted(named)].nunique() == 1]
+        if (axis := line_axis(table, frame)) is None or axis in shared:
+            frame = frame[frame["cell"].isin(shared.index[(shared == shared.loc[min(named)]).all(axis=1)])]
+    if frame["cell"].nunique() <= MOST_CELLS_BESIDE_A_FINDING or line_axis(table, frame):
+        return frame
+    ranked, first = frame.sort_values("estimate")["cell"], frame["cell"].unique()
+    kept = {*named, ranked.iloc[0], ranked.iloc[-1], *first[: MOST_CELLS_BESIDE_A_FINDING - 4]}
+    return frame[frame["cell"].isin(kept)]
 
 
 def _image(table: Estimates, view: dict[str, Any], *, narrow: bool = False) -> str:
