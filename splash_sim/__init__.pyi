@@ -1,4 +1,5 @@
 from . import plots
+from .aiming.safe_region import outlook
 from .analysis.calibration.fit import Calibration, calibrate
 from .analysis.exploitability import exploitability
 from .analysis.statistics.balance import Balance, balance
@@ -20,7 +21,6 @@ from .physics.model.body import Body
 from .physics.model.placement import Placement, stacked
 from .physics.model.tower import Tower
 from .physics.statics.analysis import analyse
-from .physics.statics.safe_region import outlook
 from .physics.tower_files import load_towers
 from .physics.tower_writing import save_tower
 from .pieces.io.piece_files import load_pieces, save_pieces

@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 
 from splash_sim import Judge, Placement, Tower, load_hand, load_pieces, outlook, stacked
+from splash_sim.aiming.safe_region import seat_yaw_deg
 from splash_sim.physics.model.placement import is_over_top
 from splash_sim.physics.statics.analysis import stands
-from splash_sim.physics.statics.safe_region import seat_yaw_deg
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from splash_sim.aiming.safe_region import Outlook, safe_region
 from splash_sim.core.errors import match_name
 from splash_sim.game.footprints import footings, heading_deg, pose_index, top_heading_deg
 from splash_sim.game.state import GameState
@@ -13,7 +14,6 @@ from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import analyse
 from splash_sim.physics.statics.bases import loose_bodies
-from splash_sim.physics.statics.safe_region import Outlook, safe_region
 from splash_sim.pieces.piece import Piece
 
 EXTRAS = ("margin", "safe_region", "sizes")

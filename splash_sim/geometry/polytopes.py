@@ -1,4 +1,4 @@
-"""Compiled geometry of two convex solids, by the faces of their Minkowski difference."""
+"""Convex solids for compiled code, and where two of them meet, by the faces of their Minkowski difference."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,9 @@ from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.convex import ConvexPart
 
 VERTEX, FACE, EDGE = range(3)  # the columns of `Polytopes.starts`
-POINT, GAP, NORMAL, APART, PARTS = slice(0, 3), 3, slice(4, 7), 7, slice(8, 10)  # those of `meetings`
+# Those of `Polytopes.cores`, after the two ends: all within RADIUS of that line is the solid's true surface,
+# wherever the normal's part along AXIS is from LOW to HIGH. A solid of facets alone has no radius.
+AXIS, RADIUS, LOW, HIGH, CORE_FIELDS = 6, 9, 10, 11, 12
 _PARALLEL = 1e-9  # the sine of an angle that is rounding
 _INSIDE_MM = 1e-7
 
@@ -24,25 +26,31 @@ class Polytopes(NamedTuple):
     edges: Ints  # (e, 4): two vertices and two faces
     starts: Ints
     bounds: Floats  # (n, 2, 3)
+    cores: Floats
 
     @classmethod
     def of(cls, parts: Sequence[ConvexPart]) -> "Polytopes":
-        edges = [edges_of(part) for part in parts]
-        sizes = [
-            (len(part.vertices), len(part.normals), len(own)) for part, own in zip(parts, edges, strict=True)
-        ]
-        starts = np.cumsum([(0, 0, 0), *sizes], axis=0, dtype=np.int64)
-        return cls(
-            np.concatenate([part.vertices for part in parts]),
-            np.concatenate([np.column_stack([part.normals, part.offsets]) for part in parts]),
-            np.concatenate([own + start[:2].repeat(2) for own, start in zip(edges, starts, strict=False)]),
-            starts,
-            np.array([[part.vertices.min(axis=0), part.vertices.max(axis=0)] for part in parts]),
-        )
+        return cls.joined([cls._of_one(part) for part in parts])
 
-    def moved(self, rotation: Floats, shift: Floats) -> "Polytopes":
-        vertices, planes, bounds = _moved(self.vertices, self.planes, self.starts, rotation, shift)
-        return Polytopes(vertices, planes, self.edges, self.starts, bounds)
+    @classmethod
+    def _of_one(cls, part: ConvexPart) -> "Polytopes":
+        edges, planes = edges_of(part), np.column_stack([part.normals, part.offsets])
+        starts = np.array([(0, 0, 0), (len(part.vertices), len(planes), len(edges))], np.int64)
+        bounds = np.array([[part.vertices.min(axis=0), part.vertices.max(axis=0)]])
+        return cls(part.vertices, planes, edges, starts, bounds, np.zeros((1, CORE_FIELDS)))
+
+    @classmethod
+    def joined(cls, groups: Sequence["Polytopes"]) -> "Polytopes":
+        firsts = np.cumsum([(0, 0, 0), *(group.starts[-1] for group in groups)], axis=0, dtype=np.int64)
+        placed = list(zip(groups, firsts, strict=False))
+        return cls(
+            np.concatenate([group.vertices for group in groups]),
+            np.concatenate([group.planes for group in groups]),
+            np.concatenate([group.edges + first[:2].repeat(2) for group, first in placed]),
+            np.concatenate([*(group.starts[:-1] + first for group, first in placed), firsts[-1:]]),
+            np.concatenate([group.bounds for group in groups]),
+            np.concatenate([group.cores for group in groups]),
+        )
 
 
 @compiled
@@ -58,10 +66,10 @@ def bounds_of(points: Floats) -> Floats:
 
 
 @compiled
-def _moved(
-    vertices: Floats, planes: Floats, starts: Ints, rotation: Floats, shift: Floats
-) -> tuple[Floats, Floats, Floats]:
-    points, faces, bounds = np.empty(vertices.shape), planes.copy(), np.empty((len(starts) - 1, 2, 3))
+def moved(solids: Polytopes, rotation: Floats, shift: Floats) -> Polytopes:
+    vertices, planes, edges, starts, _, cores = solids
+    points, faces, lines = np.empty(vertices.shape), planes.copy(), cores.copy()
+    bounds = np.empty((len(cores), 2, 3))
     for axis in range(3):
         x, y, z = rotation[axis, 0], rotation[axis, 1], rotation[axis, 2]
         for at in range(len(planes)):
@@ -73,7 +81,10 @@ def _moved(
                 points[at, axis] = _along(vertices, at, x, y, z) + shift[axis]
                 low, high = min(low, points[at, axis]), max(high, points[at, axis])
             bounds[part, 0, axis], bounds[part, 1, axis] = low, high
-    return points, faces, bounds
+            for at in (0, 3, AXIS):
+                turned = cores[part, at] * x + cores[part, at + 1] * y + cores[part, at + 2] * z
+                lines[part, at + axis] = turned + shift[axis] * (at != AXIS)
+    return Polytopes(points, faces, edges, starts, bounds, lines)
 
 
 def edges_of(part: ConvexPart) -> Ints:
@@ -153,38 +164,22 @@ def axes_between(one: Polytopes, a: int, other: Polytopes, b: int, reach: float)
 
 
 @compiled
-def _are_apart(ours: Floats, theirs: Floats, dimensions: int, reach: float) -> bool:
-    apart = False
-    for axis in range(dimensions):
-        apart |= ours[0, axis] > theirs[1, axis] + reach or theirs[0, axis] > ours[1, axis] + reach
-    return apart
-
-
-@compiled
-def lift_over(still: Polytopes, moving: Polytopes, lift: float, graze: float, wall_z: float) -> float:
-    """The greatest rise of `moving`, if over `lift`, at which the two share a point.
+def lift_over(still: Polytopes, a: int, moving: Polytopes, b: int, graze: float, wall_z: float) -> float:
+    """The greatest rise of part `b` at which it shares a point with part `a`. Minus infinity if none.
 
     Faces whose normals rise by less than `wall_z` may overlap by `graze`.
     """
-    for a in range(len(still.bounds)):
-        for b in range(len(moving.bounds)):
-            if still.bounds[a, 1, 2] - moving.bounds[b, 0, 2] <= lift:
-                continue
-            if _are_apart(still.bounds[a], moving.bounds[b], 2, -graze):
-                continue
-            axes, low, high = axes_between(still, a, moving, b, math.inf)[0], -math.inf, math.inf
-            for at in range(len(axes)):
-                up = axes[at, 2]
-                gap = axes[at, 3] + (2 * graze if abs(up) < wall_z else 0.0)
-                if up > _PARALLEL:
-                    high = min(high, -gap / up)
-                elif up < -_PARALLEL:
-                    low = max(low, -gap / up)
-                elif gap > 0:
-                    low = math.inf
-            if low <= high:
-                lift = max(lift, high)
-    return lift
+    axes, low, high = axes_between(still, a, moving, b, math.inf)[0], -math.inf, math.inf
+    for at in range(len(axes)):
+        up = axes[at, 2]
+        gap = axes[at, 3] + (2 * graze if abs(up) < wall_z else 0.0)
+        if up > _PARALLEL:
+            high = min(high, -gap / up)
+        elif up < -_PARALLEL:
+            low = max(low, -gap / up)
+        elif gap > 0:
+            low = math.inf
+    return high if low <= high else -math.inf
 
 
 @compiled
@@ -205,7 +200,7 @@ def _gap_to(
 
 
 @compiled
-def _meeting_points(
+def meeting_points(
     one: Polytopes, a: int, other: Polytopes, b: int, x: float, y: float, z: float, reach: float
 ) -> list[tuple[float, float, float, float]]:
     """Each corner or crossing of edges where the gap along (x, y, z) is within `reach`, and that gap."""
@@ -250,36 +245,25 @@ def _meeting_points(
 
 
 @compiled
-def meetings(one: Polytopes, other: Polytopes, reach: float, corner_cosine: float) -> Floats:
-    """A row for each point where two parts are within `reach`: the point, the gap there, the normal from
-    `one` to `other`, the gap between the parts, and their numbers.
+def parting(
+    one: Polytopes, a: int, other: Polytopes, b: int, reach: float, touch: float, corner_cosine: float
+) -> tuple[float, float, float, float]:
+    """The direction in which two parts are farthest apart, or that of a face within `touch`; and the gap.
 
-    Parts that clear each other across two faces less alike than `corner_cosine` do not meet.
+    The gap is infinite if it is over `reach`, or if they clear two faces less alike than `corner_cosine`.
     """
-    rows = [(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)][:0]
-    for a in range(len(one.bounds)):
-        for b in range(len(other.bounds)):
-            if _are_apart(one.bounds[a], other.bounds[b], 3, reach):
-                continue
-            axes, faces = axes_between(one, a, other, b, reach)
-            if not faces:
-                continue
-            face = best = 0
-            for at in range(len(axes)):
-                if axes[at, 3] > axes[best, 3] + (0.0 if at < faces else _INSIDE_MM):
-                    best = at
-                    face = at if at < faces else face
-            apart = axes[best, 3]
-            best = face if axes[face, 3] >= -reach else best
-            x, y, z = axes[best, 0], axes[best, 1], axes[best, 2]
-            cornered = False
-            for at in range(faces):
-                cornered |= axes[at, 3] >= -reach and _along(axes, at, x, y, z) < corner_cosine
-            if not cornered:
-                for px, py, pz, gap in _meeting_points(one, a, other, b, x, y, z, max(apart, 0.0) + reach):
-                    rows.append((px, py, pz, gap, x, y, z, apart, float(a), float(b)))
-    table = np.empty((len(rows), 10))
-    for at in range(len(rows)):
-        for column in range(10):
-            table[at, column] = rows[at][column]
-    return table
+    axes, faces = axes_between(one, a, other, b, reach)
+    if not faces:
+        return 0.0, 0.0, 0.0, math.inf
+    face = best = 0
+    for at in range(len(axes)):
+        if axes[at, 3] > axes[best, 3] + (0.0 if at < faces else _INSIDE_MM):
+            best = at
+            face = at if at < faces else face
+    apart = axes[best, 3]
+    best = face if axes[face, 3] >= apart - touch else best
+    x, y, z = axes[best, 0], axes[best, 1], axes[best, 2]
+    for at in range(faces):
+        if axes[at, 3] >= -reach and _along(axes, at, x, y, z) < corner_cosine:
+            apart = math.inf
+    return x, y, z, apart

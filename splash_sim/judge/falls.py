@@ -1,6 +1,7 @@
 """Splash's two rules for what has fallen."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -9,24 +10,19 @@ import numpy as np
 
 from splash_sim.geometry.arrays import Floats
 from splash_sim.physics.dynamics.engine import body_at
-from splash_sim.physics.dynamics.fall_rule import Rest
-from splash_sim.physics.dynamics.resting import lean_rad
-from splash_sim.physics.model.body import TABLE
-from splash_sim.physics.model.contacts import lift_to_clear
+from splash_sim.physics.dynamics.tidying import lean_rad
+from splash_sim.physics.model.body import TABLE, Body
+from splash_sim.physics.model.contacts import lift_to_clear, pushes_between
 from splash_sim.physics.model.placement import Placement, held_at, is_over_top, stacked
 from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.model.supports import supports_of
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.bases import base_of
-from splash_sim.physics.tolerances import (
-    BEARING_NORMAL_Z,
-    HOVER_MM,
-    NEAR_MM,
-    OVERTURNED_RAD,
-    SUNK_MM,
-    TIPPED_RAD,
-    UNSEATED_RAD,
-)
+from splash_sim.physics.tolerances import CREEP_MM, SAG_MM, TIPPED_RAD, UNPERCHED_RAD
+
+OVERTURNED_RAD = math.radians(80)  # a piece that leans this far cannot come back
+BEARING_NORMAL_Z = 0.3  # after a move, a piece is still on its support if the contact faces up this much
+HOVER_MM = 1.0  # a piece of a tower file may hang this far above its support, and settle; never less
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +71,7 @@ class SplashFalls:
 
     @cached_property
     def _floors_mm(self) -> Floats:
-        bodies, sunk = self.scenario.tower.bodies, SUNK_MM * self.scenario.scale
+        bodies, sunk = self.scenario.tower.bodies, SAG_MM * self.scenario.scale
         return np.array([min(body.bounds[0, 2], body.centre_mm[2] - sunk) for body in bodies])
 
     @property
@@ -99,7 +95,7 @@ class SplashFalls:
     @cached_property
     def _low_mm(self) -> Floats:
         """For each body, the height of its centre below which it may reach the table."""
-        near = NEAR_MM * self.scenario.scale
+        near = CREEP_MM * self.scenario.scale
         return np.array(
             [
                 -np.inf if grounded else np.linalg.norm(body.corners - body.centre_mm, axis=1).max() + near
@@ -113,7 +109,7 @@ class SplashFalls:
 
     def _on_the_table(self, states: Floats, known: set[int]) -> list[int]:
         """The bodies that have come down to the table."""
-        bodies, near = self.scenario.tower.bodies, NEAR_MM * self.scenario.scale
+        bodies, near = self.scenario.tower.bodies, CREEP_MM * self.scenario.scale
         moved = np.abs(states[:, :3] - self._centres_mm).max(axis=1) > near
         return [
             index
@@ -130,7 +126,7 @@ class SplashFalls:
             lost += self._on_the_table(states, known)
         return known if known.issuperset(lost) else self.scenario.supports.with_dependants({*known, *lost})
 
-    def at_rest(self, rest: Rest, known: Collection[int] = ()) -> set[int]:
+    def at_rest(self, rest: Sequence[Body], known: Collection[int] = ()) -> set[int]:
         supports = self.scenario.supports
         fallen = supports.with_dependants({*known, *self.fouls})
         for index in self.scenario.tower.upwards:
@@ -138,33 +134,35 @@ class SplashFalls:
                 fallen = supports.with_dependants({*fallen, index})
         return fallen
 
-    def _has_fallen(self, rest: Rest, index: int, fallen: set[int]) -> bool:
+    def _has_fallen(self, rest: Sequence[Body], index: int, fallen: set[int]) -> bool:
         if index == 0 and self._has_base:
             return False
-        return self._has_left_its_seat(rest, index, fallen) or self._is_out_of_bounds(rest, index, fallen)
+        return self._has_left_its_perch(rest, index, fallen) or self._is_out_of_bounds(rest, index, fallen)
 
-    def _has_left_its_seat(self, rest: Rest, index: int, fallen: set[int]) -> bool:
-        tower, (supports, unseated) = self.scenario.tower, self.scenario.supports
-        before, after, under = tower.bodies[index], rest.body(index), supports[index]
-        lean, near = lean_rad(before, after), NEAR_MM * self.scenario.scale
+    def _has_left_its_perch(self, rest: Sequence[Body], index: int, fallen: set[int]) -> bool:
+        tower, (supports, unperched) = self.scenario.tower, self.scenario.supports
+        before, after, under = tower.bodies[index], rest[index], supports[index]
+        if after is before:
+            return False
+        lean, near = lean_rad(before, after), CREEP_MM * self.scenario.scale
         # A piece that started on no face may turn to find one, so long as it stays on all that it leant on.
         if lean > TIPPED_RAD and not (
-            lean < UNSEATED_RAD
-            and index in unseated
-            and all(other not in fallen and rest.touches(index, other, near) for other in unseated[index])
+            lean < UNPERCHED_RAD
+            and index in unperched
+            and all(other not in fallen and _touches(rest, index, other, near) for other in unperched[index])
         ):
             return True
         return abs(after.centre_mm[2] - before.centre_mm[2]) > near and not any(
-            max(rest.touches(index, other, near), default=0) > BEARING_NORMAL_Z for other in under - fallen
+            max(_touches(rest, index, other, near), default=0) > BEARING_NORMAL_Z for other in under - fallen
         )
 
-    def _is_out_of_bounds(self, rest: Rest, index: int, fallen: set[int]) -> bool:
-        tower, near = self.scenario.tower, NEAR_MM * self.scenario.scale
-        if not self._grounded[index] and rest.body(index).bounds[0, 2] < near / 2:
+    def _is_out_of_bounds(self, rest: Sequence[Body], index: int, fallen: set[int]) -> bool:
+        tower, near = self.scenario.tower, CREEP_MM * self.scenario.scale
+        if not self._grounded[index] and rest[index].bounds[0, 2] < near / 2:
             return True
         if index == len(tower) - 1 and self.only_on is not None and self._may_touch_others:
             others = {TABLE, *range(index)} - {self.only_on} - fallen
-            return any(rest.touches(index, other, near / 2) for other in others)
+            return any(_touches(rest, index, other, near / 2) for other in others)
         return False
 
 
@@ -191,15 +189,19 @@ class TableFalls(SplashFalls):
         lost = [*overturned, *self._on_the_table(states, known)]
         return known if known.issuperset(lost) else {*known, *lost}
 
-    def at_rest(self, rest: Rest, known: Collection[int] = ()) -> set[int]:
+    def at_rest(self, rest: Sequence[Body], known: Collection[int] = ()) -> set[int]:
         fallen = {*known, *self.fouls}
         for index in self.scenario.tower.upwards:
             if index not in fallen and self._has_fallen(rest, index, fallen):
                 fallen.add(index)
         return fallen
 
-    def _has_left_its_seat(self, rest: Rest, index: int, fallen: set[int]) -> bool:
-        return self._grounded[index] and super()._has_left_its_seat(rest, index, fallen)
+    def _has_left_its_perch(self, rest: Sequence[Body], index: int, fallen: set[int]) -> bool:
+        return self._grounded[index] and super()._has_left_its_perch(rest, index, fallen)
+
+
+def _touches(bodies: Sequence[Body], index: int, other: int, reach_mm: float) -> list[float]:
+    return pushes_between(bodies[index], None if other == TABLE else bodies[other], reach_mm)
 
 
 FALL_RULES = {"tipped": SplashFalls, "table": TableFalls}

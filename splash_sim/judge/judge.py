@@ -2,14 +2,13 @@
 
 import copy
 import hashlib
-import math
 from dataclasses import replace
 
 from splash_sim.core.checks import number, whole_number
 from splash_sim.core.errors import InputError, match_name
 from splash_sim.geometry.linear_programme import UnsolvedProgramme
-from splash_sim.judge.beside import part_concerned
 from splash_sim.judge.falls import FALL_RULES, SplashFalls
+from splash_sim.judge.landing import Landing
 from splash_sim.judge.verdict import Verdict
 from splash_sim.physics.dynamics.engine import SimulationError
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, ENGINES, checked_engine
@@ -18,26 +17,19 @@ from splash_sim.physics.dynamics.short_cuts import NO_SHORT_CUTS, ShortCuts
 from splash_sim.physics.dynamics.simulation import simulate
 from splash_sim.physics.dynamics.trajectory import Recorder, Trajectory, still_frame
 from splash_sim.physics.model.body import TABLE, Body
-from splash_sim.physics.model.placement import Placement, on_column, stacked, swing_mm
+from splash_sim.physics.model.placement import Placement, stacked
 from splash_sim.physics.model.supports import supports_of
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.analysis import (
-    analyse,
-    is_stability_known,
-    is_unstable,
-    mechanism,
-    moved_by,
-    stands,
-)
 from splash_sim.physics.statics.bases import base_of
-from splash_sim.physics.statics.landing import sure_rest
-from splash_sim.physics.statics.skip_rule import FALLS, STANDS, UNDECIDED, outcome_of_release
-from splash_sim.physics.tolerances import MAX_TOWER_PIECES, WEDGED_GRIPS
+from splash_sim.physics.statics.proof import prove
+from splash_sim.physics.statics.skip_rule import FALLS, STANDS, UNDECIDED, Blow
+from splash_sim.physics.tolerances import MAX_TOWER_PIECES
 
 __all__ = ["Judge", "Verdict"]
 
 PHYSICS_MODES = ("auto", "bullet")
 PLACES = ("top", "anywhere")
+WEDGED_GRIPS = (1.0, 0.7, 0.4, 0.1)  # an engine may hold a wedged tower, so friction is scaled down in turn
 
 
 class Judge:
@@ -128,56 +120,22 @@ class Judge:
             verdict = self._final(self._place(tower, placement, top_only, recorder))
         if verdict.decided_by == "statics":
             return verdict, still_frame(verdict.tower)
-        falls = self._rule.of_tower(tower) if placement is None else self._falls(tower, placement, top_only)
-        scenario = falls.scenario
-        return verdict, recorder.trajectory(scenario, set(map(scenario.tower.ids.index, verdict.fallen)))
+        return verdict, recorder.trajectory(verdict.fallen)
 
     def survivor(self, tower: Tower, placement: Placement, *, top_only: bool = False) -> Tower | None:
         """The tower that `place` would leave standing whole, or None for a collapse. It follows no fall."""
-        if self.physics == "auto":
-            outcome, _, taller = _by_column(tower, placement)
-            if outcome == STANDS or self._is_doomed(outcome == FALLS):
-                return taller if outcome == STANDS else None
         verdict = self._place(tower, placement, top_only, None, first_fall=True)
         return None if verdict.collapsed or (verdict := self._lasting(verdict)).collapsed else verdict.tower
-
-    def _final(self, verdict: Verdict) -> Verdict:
-        """What lasts of `verdict`, with the margin of a tower that had to move to stand."""
-        if verdict.decided_by == "statics":
-            return verdict
-        verdict = self._lasting(verdict)
-        if not verdict.collapsed and (verdict.tower.column is None or (verdict.margin_mm or 0) <= 0):
-            margin = analyse(verdict.tower).margin_mm
-            verdict = replace(verdict, margin_mm=None if margin is None or margin < 0 else margin)
-        return verdict if is_stability_known(verdict.tower) else replace(verdict, stability_known=False)
-
-    def _lasting(self, verdict: Verdict) -> Verdict:
-        """`verdict`, less any piece that falls when what it leaves is judged again."""
-        if verdict.decided_by == "statics":
-            return verdict
-        while not stands(verdict.tower):
-            lost: tuple[str, ...] = ()
-            if not is_unstable(left := verdict.tower):  # an engine has held that once already
-                again = self._settle(left, None)
-                lost, left = again.fallen, again.tower
-                verdict = replace(verdict, reruns=verdict.reruns + again.reruns)
-            if not lost and is_unstable(left):
-                lost, left = _rolled_off(left)
-            if not lost:
-                verdict = replace(verdict, tower=left) if stands(left) else verdict
-                break
-            verdict = replace(verdict, collapsed=True, fallen=verdict.fallen + lost, tower=left)
-        return verdict
 
     def _settle(self, tower: Tower, recorder: Recorder | None) -> Verdict:
         if not tower.bodies:
             return Verdict(False, (), tower, None, "statics")
         falls = self._rule.of_tower(tower)
-        rested = falls.scenario.tower
-        statics = analyse(rested)
-        if self.physics == "auto" and statics.stands and rested is tower:
+        proof, is_still = prove(falls.scenario.tower), falls.scenario.tower is tower
+        statics = proof.statics
+        if self.physics == "auto" and statics.stands and is_still:
             return Verdict(False, (), tower, statics.margin_mm, "statics")
-        doomed = statics.stands is False and rested is tower and tower.column is not None
+        doomed = is_still and proof.after(Blow()) == FALLS
         for grip in WEDGED_GRIPS if statics.wedged and self.physics == "auto" else (1.0,):
             loosened = replace(falls, scenario=replace(falls.scenario, grip=grip))
             verdict = self._simulate(loosened, statics.margin_mm, doomed, recorder)
@@ -193,81 +151,64 @@ class Judge:
         recorder: Recorder | None,
         first_fall: bool = False,
     ) -> Verdict:
+        """Perch the piece, prove the tower, and simulate what that leaves open."""
         check_placement(tower, placement)
         if placement.piece.id in tower.ids:
             raise InputError(f"placement of {placement.piece.id!r}: the tower already holds that id")
-        if self.physics == "auto" and (taller := self._beside(tower, placement, top_only)):
-            audit = self._audited(tower, placement)
-            return Verdict(False, (), taller, analyse(taller).margin_mm, "statics", audit)
-        outcome, margin, taller = _by_column(tower, placement)
-        falls = None
-        if taller is None:
-            falls = self._falls(tower, placement, top_only)
-            if not falls.fouls:
-                lowered = falls.scenario.tower
-                if self.physics == "auto":
-                    taller = sure_rest(tower, placement, lowered, top_only=top_only, anywhere=self._is_open)
-                outcome = UNDECIDED if taller is None else STANDS
-                margin = None if first_fall else analyse(taller or lowered).margin_mm
-        if self.physics == "auto" and outcome == STANDS and taller is not None:
-            return Verdict(False, (), taller, margin, "statics", self._audited(tower, placement))
-        falls = falls or self._falls(tower, placement, top_only)
-        return self._simulate(falls, margin, outcome == FALLS, recorder, first_fall)
-
-    @property
-    def _is_open(self) -> bool:
-        """Whether a piece that comes down on another than the top piece may stand."""
-        return self._anywhere or self.falls_when == "table"
-
-    def _is_doomed(self, topples: bool) -> bool:
-        return topples and self.falls_when == "tipped"
-
-    def _falls(self, tower: Tower, placement: Placement, top_only: bool) -> SplashFalls:
-        return self._rule.of_placement(tower, placement, top_only=top_only, anywhere=self._anywhere)
-
-    def _beside(self, tower: Tower, placement: Placement, top_only: bool) -> Tower | None:
-        """The tower with the piece, if statics proves from one part of it that all stands."""
-        if top_only or not self._is_open or (part := part_concerned(tower, placement)) is tower:
-            return None
-        outcome, _, taller = _by_column(part, placement)
-        if taller is None and not (falls := self._falls(part, placement, False)).fouls:
-            taller = sure_rest(part, placement, falls.scenario.tower, top_only=False, anywhere=True)
-        elif outcome != STANDS:
-            return None
-        if taller is None:
-            return None
-        whole = tower.with_bodies((*tower.bodies, taller.bodies[-1]))
-        return whole if stands(whole) else None
+        landing = Landing(tower, placement, self._rule, top_only, self._anywhere)
+        outcome = landing.outcome if self.physics == "auto" else UNDECIDED
+        margin = None if first_fall else landing.margin_mm
+        if outcome == STANDS and landing.perched is not None:
+            return Verdict(False, (), landing.perched, margin, "statics", self._audited(tower, placement))
+        if first_fall and outcome == FALLS and self.falls_when == "tipped":
+            return Verdict(True, (), tower, None, "statics")
+        return self._simulate(landing.falls, margin, outcome == FALLS, recorder, first_fall)
 
     def _simulate(
         self,
         falls: SplashFalls,
         margin: float | None,
-        doomed: bool,
+        topples: bool,
         recorder: Recorder | None,
         first_fall: bool = False,
     ) -> Verdict:
-        method = self._method
-        if self.falls_when == "table":  # a piece that tumbles may then stay, on any ledge
-            method = method._replace(short_cuts=method.short_cuts._replace(stand_ins=False))
+        if recorder:
+            recorder.scenario = falls.scenario
+        start, doomed = falls.scenario.tower, topples and self.falls_when == "tipped"
         (fallen, standing), reruns = simulate(
-            falls.scenario,
-            falls,
-            method,
-            doomed=self._is_doomed(doomed),
-            first_fall=first_fall,
-            watch=recorder,
+            falls.scenario, falls, self._method, doomed=doomed, first_fall=first_fall, watch=recorder
         )
-        ids, decided_by = falls.scenario.tower.ids, "bullet" if self.engine == "pybullet" else self.engine
-        names = tuple(ids[at] for at in sorted(fallen))
+        names = tuple(start.bodies[at].piece.id for at in sorted(fallen))
+        decided_by = "bullet" if self.engine == "pybullet" else self.engine
         return Verdict(
-            bool(fallen),
-            names,
-            _with_base_home(standing, falls.scenario.tower),
-            margin,
-            decided_by,
-            reruns=reruns,
+            bool(fallen), names, _with_base_home(standing, start), margin, decided_by, reruns=reruns
         )
+
+    def _final(self, verdict: Verdict) -> Verdict:
+        """What lasts of `verdict`, with the margin of a tower that had to move to stand."""
+        if verdict.decided_by == "statics":
+            return verdict
+        verdict = self._lasting(verdict)
+        proof = prove(verdict.tower)
+        if not verdict.collapsed:
+            margin = proof.statics.margin_mm
+            verdict = replace(verdict, margin_mm=None if margin is None or margin < 0 else margin)
+        return replace(verdict, stability_known=not proof.rolls or proof.stands is not None)
+
+    def _lasting(self, verdict: Verdict) -> Verdict:
+        """`verdict`, less any piece that falls when what it leaves is judged again."""
+        while verdict.decided_by != "statics" and not prove(left := verdict.tower).stands:
+            lost: tuple[str, ...] = ()
+            if not prove(left).is_unstable:  # an engine has held that once already
+                again = self._settle(left, None)
+                lost, left = again.fallen, again.tower
+                verdict = replace(verdict, reruns=verdict.reruns + again.reruns)
+            if not lost and (self.physics == "auto" or prove(left).is_unstable):
+                lost, left = _toppled(left)
+            if not lost:
+                return replace(verdict, tower=left) if prove(left).stands else verdict
+            verdict = replace(verdict, collapsed=True, fallen=verdict.fallen + lost, tower=left)
+        return verdict
 
     def _audited(self, tower: Tower, placement: Placement) -> bool | None:
         """Placements are picked by a hash of themselves, so that an audit draws none of a game's numbers."""
@@ -296,25 +237,16 @@ def _with_base_home(standing: Tower, start: Tower) -> Tower:
     return standing.with_bodies((home, *carried))
 
 
-def _rolled_off(tower: Tower) -> tuple[tuple[str, ...], Tower]:
-    """What falls from an unstable balance that symmetry or a facet holds in an engine, and what is left."""
-    motion = mechanism(tower)
-    assert motion is not None
-    moving, supports = moved_by(motion), supports_of(tower)
+def _toppled(tower: Tower) -> tuple[tuple[str, ...], Tower]:
+    """What statics proves to fall though an engine holds it, and what is left."""
+    if not (moving := prove(tower).toppling()):
+        return (), tower
+    supports = supports_of(tower)
     # A piece that only rolls along the table, from under another, has not fallen.
     rollers = {at for at in moving if TABLE in supports.under[at] and tower.bodies[at].rolls}
     gone = supports.with_dependants(moving - rollers or moving)
     left = tower.with_bodies(body for at, body in enumerate(tower.bodies) if at not in gone)
     return tuple(tower.ids[at] for at in sorted(gone)), left
-
-
-def _by_column(tower: Tower, placement: Placement) -> tuple[int, float | None, Tower | None]:
-    taller = on_column(tower, placement.landed())
-    if taller is None or taller.column is None:
-        return UNDECIDED, None, None
-    swing = swing_mm(placement.resting_pose, math.hypot(*placement.tilt_deg))
-    release = float(placement.drop_mm), math.hypot(*placement.velocity_mm_s), float(swing)
-    return *outcome_of_release(*taller.column.arrays, *release), taller
 
 
 def check_placement(tower: Tower, placement: Placement) -> None:

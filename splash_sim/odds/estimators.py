@@ -11,6 +11,8 @@ from typing import Unpack
 
 import numpy as np
 
+from splash_sim.aiming.safe_region import outlook
+from splash_sim.aiming.sites import best_sites, safe_regions
 from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError, match_name
 from splash_sim.core.files import PathLike
@@ -26,8 +28,6 @@ from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_CENTRE, AT_ORIGIN, ST
 from splash_sim.odds.stacking import Stacking
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.safe_region import outlook
-from splash_sim.physics.statics.sites import best_sites, safe_regions
 from splash_sim.physics.tolerances import MAX_TOWER_PIECES
 from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.pieces.piece import Piece

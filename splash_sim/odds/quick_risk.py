@@ -5,6 +5,8 @@ from functools import lru_cache
 import numpy as np
 import shapely
 
+from splash_sim.aiming.safe_region import safe_region
+from splash_sim.aiming.sites import safe_regions
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import area_and_centre, normal_mass
@@ -12,8 +14,6 @@ from splash_sim.hands.hand import Hand
 from splash_sim.hands.model import ErrorModel
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.safe_region import safe_region
-from splash_sim.physics.statics.sites import safe_regions
 
 _scatter = lru_cache(maxsize=256)(ErrorModel.scatter)  # a turn asks about one height many times
 

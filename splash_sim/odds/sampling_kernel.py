@@ -9,7 +9,7 @@ from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import area_and_centre, buffers, clip, copy_turned
 from splash_sim.hands.deviation import DROP_MM, SPEED_X, SPEED_Y, TILT_X, TILT_Y, X_MM, Y_MM, YAW_DEG
-from splash_sim.physics.model.column import FLOOR, LOAD_FIELDS, MASS, X, Y, Z, seat
+from splash_sim.physics.model.column import FLOOR, LOAD_FIELDS, MASS, X, Y, Z, bed
 from splash_sim.physics.statics.column import cut_to_balance, survey
 from splash_sim.physics.statics.skip_rule import FALLS, UNDECIDED, outcome_of_release, surviving_share
 from splash_sim.physics.tolerances import GRAVITY_MM_S2
@@ -115,7 +115,7 @@ def build_columns(
             yaw += math.radians(deviations[sample, level, YAW_DEG])
             loads[row, X], loads[row, Y] = x, y
             feet = levels.foot_starts[levels.foot_firsts[level] : levels.foot_firsts[level + 1] + 1]
-            corners[row] = seat(levels.feet, feet, x, y, yaw, tops, starts, contacts[row], work)
+            corners[row] = bed(levels.feet, feet, x, y, yaw, tops, starts, contacts[row], work)
             outcome, margin = (FALLS if levels.sheer[level] else UNDECIDED), -1.0
             if corners[row]:
                 speed = math.sqrt(

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from splash_sim.aiming.safe_region import outlook
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.rotations import yaw_matrix
@@ -29,7 +30,6 @@ from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.model.column import Column, Patches, load_row, profile_of, toes_of
 from splash_sim.physics.model.placement import Placement, flight_s, is_over_top, stacked, swing_mm
 from splash_sim.physics.model.tower import Body, Tower
-from splash_sim.physics.statics.safe_region import outlook
 from splash_sim.physics.statics.skip_rule import FALLS, outcome_of_release
 
 _NUMBERS_A_CHUNK = 400_000

@@ -4,7 +4,7 @@ import platform
 from importlib.metadata import PackageNotFoundError, version
 
 # Raised whenever a change to the physics can change a verdict. Format version 1 means model 1.
-PHYSICS_MODEL = 3
+PHYSICS_MODEL = 4
 
 
 def physics_identity(engine: str = "pybullet") -> dict[str, str | int]:

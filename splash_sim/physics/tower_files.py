@@ -19,7 +19,7 @@ from splash_sim.geometry.rotations import matrix_of, yaw_matrix
 from splash_sim.geometry.surface import digest_of
 from splash_sim.migrations.pose_names import present_pose_name
 from splash_sim.physics.model.body import TABLE, Body
-from splash_sim.physics.model.placement import Placement, set_down
+from splash_sim.physics.model.placement import Placement, lowered
 from splash_sim.physics.model.surface import Surface
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.tolerances import KNIFE_EDGE_MM, MAX_TOWER_PIECES, TOUCH_MM
@@ -164,7 +164,7 @@ def _lowered(spec: _NamedSpec, tower: Tower, pieces: PieceSet, stated: dict[str,
     pose = piece.playable[0] if spec.pose is None else spec.pose
     if isinstance(pose, str):
         pose = piece.shape.pose_named(present_pose_name(pose, piece.shape.form, piece.shape.poses))[0]
-    body = set_down(
+    body = lowered(
         tower, Placement(replace(piece, id=label, **stated), pose, spec.x_mm, spec.y_mm, spec.yaw_deg)
     )
     return replace(body, velocity_mm_s=spec.velocity_mm_s, spin_deg_s=spec.spin_deg_s)

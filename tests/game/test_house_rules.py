@@ -21,12 +21,12 @@ from splash_sim import (
     play,
     stacked,
 )
+from splash_sim.aiming.sites import safe_regions
 from splash_sim.game.env import SplashEnv
 from splash_sim.game.legality import IllegalChoice
 from splash_sim.game.match import Match
 from splash_sim.game.strategies import View
-from splash_sim.physics.statics.analysis import analyse_by_programme
-from splash_sim.physics.statics.sites import safe_regions
+from splash_sim.physics.statics.proof import Proof
 from splash_sim.pieces.io.spec import ShapeSpec
 from tests.game.scripted import BOXED, piece
 
@@ -172,7 +172,7 @@ def test_a_safe_region_on_a_ledge_has_its_closed_form():
 
 def test_statics_of_the_whole_agrees_with_every_safe_region_and_with_the_parts():
     tower = play(players=2, rules=OPEN | {"max_turns": 12}, strategies="careful,trapper", seed=2).final.tower
-    assert analyse(tower).margin_mm == pytest.approx(analyse_by_programme(tower).margin_mm, abs=1e-5)
+    assert analyse(tower).margin_mm == pytest.approx(Proof(tower).by_programme().margin_mm, abs=1e-5)
     rng, tried = np.random.default_rng(0), 0
     for code, yaw in product(("Lp", "tp"), (0, 50)):
         new = Piece(id="new", name="new", shape=piece(code).shape, mass_g=piece(code).mass_g)
@@ -182,7 +182,7 @@ def test_statics_of_the_whole_agrees_with_every_safe_region_and_with_the_parts()
         for x, y in [point for point in rng.uniform(-30, 30, (200, 2)) if shapely.contains_xy(safe, *point)][
             :12
         ]:
-            assert analyse_by_programme(stacked(tower, Placement(new, 0, x, y, yaw))).stands
+            assert Proof(stacked(tower, Placement(new, 0, x, y, yaw))).by_programme().stands
             tried += 1
     assert tried > 30
 

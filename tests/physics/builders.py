@@ -7,8 +7,12 @@ from trimesh.convex import convex_hull
 
 from splash_sim import Body, Piece, Placement, Tower
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
+from splash_sim.physics.dynamics.tidying import what_stands
 from splash_sim.physics.model.body import TABLE
+from splash_sim.physics.model.scenario import Scenario
+from splash_sim.physics.model.supports import supports_of
 from splash_sim.physics.statics.programme import Programme
+from splash_sim.physics.statics.proof import prove
 from splash_sim.physics.statics.pushes import Pushes
 from splash_sim.physics.statics.substructures import Substructure
 from splash_sim.pieces.shapes.from_mesh import shape_from_mesh
@@ -63,6 +67,15 @@ def on_slope(size, angle_deg, friction):
     turn = tilt_matrix(0, angle)
     centre = np.array([0, 0, 5 + rise]) + turn[:, 2] * size[2] / 2
     return Tower([ramp, Body(piece("block", size, 3.0, friction), centre, turn)], table_friction=4.0)
+
+
+def stands(tower):
+    return prove(tower).stands
+
+
+def tidied(tower):
+    """As if an engine had left its pieces so."""
+    return what_stands(Scenario(tower, tower.bodies, supports_of(tower)), tower.bodies, ())
 
 
 def in_one_programme(tower, pushes=Pushes.SURE):

@@ -8,9 +8,9 @@ import trimesh
 
 from splash_sim import Body, Judge, Placement, Tower, analyse, stacked
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
-from splash_sim.physics.dynamics.resting import lean_rad
+from splash_sim.physics.dynamics.tidying import lean_rad
 from splash_sim.physics.model.contacts import lift_to_clear
-from splash_sim.physics.statics.analysis import mechanism
+from splash_sim.physics.statics.proof import prove
 from splash_sim.pieces.shapes.cylinder import Cylinder
 from splash_sim.pieces.shapes.from_mesh import shape_from_mesh
 from splash_sim.pieces.shapes.sphere import Hemisphere, Sphere
@@ -58,7 +58,7 @@ def test_a_ball_falls_off_a_ball_however_well_it_is_centred(under):
         lowered(Tower(), piece("under", under), np.eye(3)), piece("over", Sphere.of(10)), np.eye(3)
     )
     assert analyse(tower).stands is False
-    assert np.abs(mechanism(tower)[1, :2]).max() > 0
+    assert 1 in prove(tower).toppling()
     assert Judge().settle(tower).fallen == ("over",)
 
 

@@ -9,7 +9,7 @@ from splash_sim import Body, Judge, Placement, Tower, analyse, load_pieces, outl
 from splash_sim.geometry.linear_programme import LinearProgramme, UnsolvedProgramme
 from splash_sim.physics.dynamics import simulation
 from splash_sim.physics.dynamics.engine import SimulationError
-from splash_sim.physics.dynamics.pybullet import PyBullet
+from splash_sim.physics.dynamics.pybullet.engine import PyBullet
 from tests.physics.builders import SHAPES, block, cubes, piece, random_column
 
 CUBE = piece("new", (10, 10, 10))

@@ -48,9 +48,6 @@ class Lifts:
         for number in numbers:
             states[number] = self.states[number]
 
-    def touches(self, number, other, reach_mm):
-        return [1.0] if self.gap(number, other) < reach_mm else []
-
     def loads(self, number):
         return {}
 

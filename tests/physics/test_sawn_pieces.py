@@ -12,11 +12,10 @@ from splash_sim.game.strategies import Careful
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
 from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.contacts import UP, lift_to_clear
-from splash_sim.physics.model.nestling import in_true_contact
-from splash_sim.physics.statics.analysis import is_unstable, stands
+from splash_sim.physics.statics.proof import prove
 from splash_sim.pieces.shapes.primitives import cylinder
 from splash_sim.pieces.shapes.sphere import Hemisphere
-from tests.physics.builders import arch, block, held, notch, piece, sawn
+from tests.physics.builders import arch, block, held, notch, piece, sawn, stands, tidied
 
 STEADY = Hand(aim_sd_mm=1.0)
 
@@ -43,7 +42,7 @@ def test_uneven_facets_do_not_decide_whether_a_rocker_is_stable(height_mm, stabl
     one = rocker(height_mm)
     assert (one.shape.centre_mm[2] + height_mm / 2 < 20) == stable
     tower = on_its_arc(plinth(60, 40), one)
-    assert (stands(tower), is_unstable(tower)) == (stable, not stable)
+    assert (stands(tower), prove(tower).is_unstable) == (stable, not stable)
     assert Judge().settle(tower).collapsed is not stable
 
 
@@ -66,7 +65,7 @@ def test_a_block_left_askew_in_a_notch_slips_to_exact_contact(seed):
     turn = yaw_matrix(rng.normal(0, 0.004)) @ tilt_matrix(*rng.normal(0, 0.004, 2))
     above = Body(piece("block", (13, 8, 6)), (rng.normal(0, 0.05), 0, 40), turn)
     askew = Body(above.piece, above.position + (lift_to_clear(above, [base]) + 0.02) * UP, turn)
-    seated = in_true_contact(Tower([base, askew]), [base], 1.0)
+    seated = tidied(Tower([base, askew]))
     assert not stands(Tower([base, askew])) and stands(seated)
     assert max(abs(contact.depth_mm) for contact in seated.contacts) < 0.01
     assert math.dist(seated.bodies[1].position, askew.position) < 0.2

@@ -22,17 +22,15 @@ from splash_sim import (
     outlook,
     stacked,
 )
+from splash_sim.aiming.safe_region import seat_yaw_deg
 from splash_sim.game.strategies.aims import best_aim
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
 from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.contacts import UP, lift_to_clear
-from splash_sim.physics.model.nestling import in_true_contact
-from splash_sim.physics.statics.analysis import stands
-from splash_sim.physics.statics.safe_region import seat_yaw_deg
 from splash_sim.pieces.shapes.cylinder import Cylinder
 from splash_sim.pieces.shapes.from_mesh import shape_from_mesh
 from splash_sim.pieces.shapes.sphere import Hemisphere
-from tests.physics.builders import block, on_slope, piece
+from tests.physics.builders import block, on_slope, piece, stands, tidied
 
 TILE = piece("tile", (16, 12, 4), friction=0.8)
 
@@ -119,7 +117,7 @@ def test_a_piece_near_its_seat_is_put_on_it(rise):
     tower = on_slope((10, 10, 4), 12, 0.5)
     slope, exact = tower.bodies
     near = Body(exact.piece, exact.position + rise * UP, tilt_matrix(0.004, -0.003) @ exact.rotation)
-    seated = in_true_contact(tower.with_bodies([slope, near]), [slope], 1.0)
+    seated = tidied(tower.with_bodies([slope, near]))
     assert analyse(seated).margin_mm == pytest.approx(analyse(tower).margin_mm, abs=1e-3)
 
 
@@ -192,4 +190,4 @@ def test_a_wheel_that_rolls_off_a_thin_tile_is_not_followed_across_the_table():
 
 def test_a_piece_that_an_engine_leaves_sunk_is_lifted_out_with_its_load():
     sunk = Tower([block(f"c{at}", (10, 10, 10), (at, 0, z)) for at, z in enumerate((5, 14.7, 24.5))])
-    assert [body.position[2] for body in in_true_contact(sunk, (), 1.0).bodies] == pytest.approx([5, 15, 25])
+    assert [body.position[2] for body in tidied(sunk).bodies] == pytest.approx([5, 15, 25])

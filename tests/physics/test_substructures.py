@@ -54,8 +54,7 @@ def test_a_tower_splits_wherever_one_piece_bears_a_group():
 
 def test_a_piece_in_the_air_is_borne_by_nothing():
     tower = Tower([*cubes(0).bodies, block("loose", (5, 5, 5), (0, 0, 30))])
-    motion = Equilibrium(tower, Pushes.POSSIBLE).mechanism()
-    assert not motion[0].any() and motion[1, 2] < 0
+    assert not Equilibrium(tower, Pushes.POSSIBLE).holds()
 
 
 @pytest.mark.parametrize("pushes", [Pushes.SURE, Pushes.BEARING])
@@ -64,7 +63,7 @@ def test_a_piece_in_the_air_is_borne_by_nothing():
 def test_the_margin_is_that_of_one_programme(build, seed, pushes):
     tower = build(np.random.default_rng(seed))
     parted, whole = Equilibrium(tower, pushes), in_one_programme(tower, pushes)
-    assert parted.holds() == whole.balances(np.zeros(2)) == (parted.mechanism() is None)
+    assert parted.holds() == whole.balances(np.zeros(2))
     if parted.holds():
         assert parted.margin()[0] == pytest.approx(whole.margin()[0], abs=1e-4)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import splash_sim
-from splash_sim.physics.dynamics import pybullet
+from splash_sim.physics.dynamics.pybullet import engine as pybullet
 
 STORED = Path(__file__).parent / "v1"
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from splash_sim.aiming.safe_region import Outlook, outlook
+from splash_sim.aiming.sites import best_sites
 from splash_sim.game.footprints import footings, heading_deg, pose_index, steadiest, top_heading_deg
 from splash_sim.game.legality import is_legal_aim
 from splash_sim.hands.hand import Hand
@@ -16,8 +18,6 @@ from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Body, Tower
 from splash_sim.physics.statics.bases import base_of
-from splash_sim.physics.statics.safe_region import Outlook, outlook
-from splash_sim.physics.statics.sites import best_sites
 from splash_sim.pieces.piece import Piece
 
 _STRIKERS = _FRAIL_STANCES = 3

@@ -43,8 +43,6 @@ class Stage(NamedTuple):
     footing: Callable[[int], Footing | None]  # by the number of a body
     doomed: bool  # whether a fall is sure, so that no verdict hangs on the last corner of a contact
     grip: float = 1.0  # scales all friction
-    # By a free body's number and an inset in mm: the corners of one hull that may replace its parts.
-    stand_in: Callable[[int, float], Floats | None] | None = None
 
 
 class Stepping(NamedTuple):
@@ -71,9 +69,6 @@ class Engine(Protocol):
 
     def read(self, numbers: Iterable[int], states: Floats) -> None:
         """Write those rows of `states`."""
-
-    def touches(self, number: int, other: int, reach_mm: float) -> list[float]:
-        """For each place where the two are that near, the upward part of the push from `other`."""
 
     def loads(self, number: int) -> Mapping[int, float]:
         """The normal force, in g mm/s², between a free body and each that it pressed on in the last step."""

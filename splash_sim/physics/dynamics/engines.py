@@ -3,8 +3,9 @@
 from importlib.util import find_spec
 
 from splash_sim.core.errors import InputError, match_name
-from splash_sim.physics.dynamics import mujoco, pybullet
 from splash_sim.physics.dynamics.engine import EngineSpec
+from splash_sim.physics.dynamics.mujoco import engine as mujoco
+from splash_sim.physics.dynamics.pybullet import engine as pybullet
 
 DEFAULT_ENGINE = "pybullet"
 ENGINES: dict[str, EngineSpec] = {

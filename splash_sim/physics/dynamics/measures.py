@@ -6,16 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from splash_sim.core.compiling import compiled
-from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.geometry.clipping import nearest_edge
-from splash_sim.physics.model.column import FLOOR, MASS, X, Y, Z
-from splash_sim.physics.tolerances import (
-    GRAVITY_MM_S2,
-    RECOVERING_CARRY,
-    RECOVERING_KEPT_SHARE,
-    RECOVERING_SWING_MM,
-    TOPPLING_MM,
-)
+from splash_sim.geometry.arrays import Floats
 
 Flags = NDArray[np.bool_]
 
@@ -26,56 +17,6 @@ def turned(state: Floats, sense: float, a: float, b: float, c: float) -> tuple[f
     w, x, y, z = state[3], sense * state[4], sense * state[5], sense * state[6]
     p, q, r = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
     return a + w * p + y * r - z * q, b + w * q + z * p - x * r, c + w * r + x * q - y * p
-
-
-RECOVERING, UNSURE, TOPPLING = range(3)
-
-
-@compiled
-def fate_of_column(
-    loads: Floats,
-    contacts: Floats,
-    corners: Ints,
-    order: Ints,
-    states: Floats,
-    last: Floats,
-    tick_s: float,
-    scale: float,
-) -> tuple[int, int]:
-    """RECOVERING if each load, carried on by its speed, keeps well inside its contact; TOPPLING if past.
-
-    And the lowest row that is going over, or else the number of rows.
-    """
-    fate, going = RECOVERING, len(order)
-    mass = x = y = z = vx = vy = rest_x = rest_y = 0.0
-    for row in range(len(order) - 1, -1, -1):
-        body, weight = order[row], loads[row, MASS]
-        mass, x, y = mass + weight, x + weight * states[body, 0], y + weight * states[body, 1]
-        z, rest_x, rest_y = (
-            z + weight * loads[row, Z],
-            rest_x + weight * loads[row, X],
-            rest_y + weight * loads[row, Y],
-        )
-        vx += weight * (states[body, 0] - last[body, 0]) / tick_s
-        vy += weight * (states[body, 1] - last[body, 1]) / tick_s
-        # An inverted pendulum gets as far as its speed would carry it in this time.
-        carry = RECOVERING_CARRY * math.sqrt((z / mass - loads[row, FLOOR]) / GRAVITY_MM_S2)
-        ahead_x, ahead_y = (x + carry * vx) / mass, (y + carry * vy) / mass
-        if row:
-            ahead_x -= states[order[row - 1], 0] - loads[row - 1, X]
-            ahead_y -= states[order[row - 1], 1] - loads[row - 1, Y]
-        at_rest = nearest_edge(contacts[row], corners[row], rest_x / mass, rest_y / mass)[0]
-        ahead = nearest_edge(contacts[row], corners[row], ahead_x, ahead_y)[0]
-        swing = carry * math.hypot(vx, vy) / mass
-        if ahead < -TOPPLING_MM * scale:
-            going = row
-        if (
-            at_rest <= 0
-            or ahead < RECOVERING_KEPT_SHARE * at_rest
-            or swing > max(at_rest, RECOVERING_SWING_MM * scale)
-        ):
-            fate = UNSURE
-    return (TOPPLING if going < len(order) else fate), going
 
 
 @compiled

@@ -16,8 +16,8 @@ from splash_sim.physics.dynamics.energy import EnergyWatch
 from splash_sim.physics.dynamics.engine import STATE_FIELDS, body_at
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, ENGINES, checked_engine
 from splash_sim.physics.dynamics.scene import open_scene
-from splash_sim.physics.dynamics.short_cuts.step_choice import stepping_for
 from splash_sim.physics.dynamics.simulation import with_reruns
+from splash_sim.physics.dynamics.stepping import stepping_for
 from splash_sim.physics.dynamics.trajectory import Trajectory
 from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.model.tower import Tower
@@ -25,12 +25,13 @@ from splash_sim.physics.tolerances import (
     BATCH_S,
     ENERGY_SLACK_MM,
     GRAVITY_MM_S2,
-    MAX_MOTION_POSES,
-    MAX_MOTION_S,
 )
 
 if TYPE_CHECKING:
     import pandas as pd
+
+MAX_MOTION_S = 60.0  # bounds the time of a call, at any scale
+MAX_MOTION_POSES = 1_000_000  # frames times pieces: bounds its memory
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -154,8 +155,7 @@ def motion(
     def attempt(refinement: int) -> tuple[Floats, Floats]:
         states, totals = np.empty((frames, len(tower), STATE_FIELDS)), np.empty(frames)
         with open_scene(spec, scenario, 1 / (rate * batches), reach_mm) as scene:
-            upwards = [tower.bodies[at] for at in tower.upwards]
-            stepping = stepping_for(spec.fine, scene.stage, upwards, refinement)
+            stepping = stepping_for(spec.fine, scene.stage, scenario, range(len(tower)), refinement)
             scene.engine.set_stepping(stepping)
             scene.add(range(len(tower)), scene.starts)
             watch = EnergyWatch(masses, moments, ENERGY_SLACK_MM * scenario.scale, scene.stage.batch_s)

@@ -11,13 +11,12 @@ from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.rotations import quaternion_of
 from splash_sim.physics.dynamics.collider import collider_of
-from splash_sim.physics.dynamics.engine import SPIN, VELOCITY, Engine, EngineSpec, Stage
+from splash_sim.physics.dynamics.engine import Engine, EngineSpec, Stage
 from splash_sim.physics.dynamics.footing import footing_of
 from splash_sim.physics.dynamics.rolling import resist_rolling
-from splash_sim.physics.dynamics.short_cuts.stand_ins import stand_in_for
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.scenario import Scenario
-from splash_sim.physics.tolerances import BATCH_S, ROUNDING_MM, TABLE_REACH_MM
+from splash_sim.physics.tolerances import BATCH_S, ROUNDING_MM, TYPICAL_SIZE_MM
 
 
 @contextmanager
@@ -28,7 +27,6 @@ def open_scene(
     reach_mm: float = 0.0,
     *,
     doomed: bool = False,
-    stand_ins: bool = False,
 ) -> Iterator["Scene"]:
     """An empty table that suits the scenario's pieces, and reaches at least `reach_mm` beyond them."""
     bodies, table = scenario.starts, scenario.tower.table
@@ -40,13 +38,14 @@ def open_scene(
         table,
         scenario.scale,
         math.exp(sum(math.log(body.piece.mass_g) for body in bodies) / len(bodies)),
-        spread + reach_mm + TABLE_REACH_MM * scenario.scale,
+        spread
+        + reach_mm
+        + 150 * TYPICAL_SIZE_MM * scenario.scale,  # a run stops following a piece far sooner
         batch_s or BATCH_S * scenario.root_scale,
         scenario.is_bouncy,
         cache(partial(footing_of, scenario)),
         doomed,
         scenario.grip,
-        partial(stand_in_for, scenario) if stand_ins else None,
     )
     with spec.open(stage) as engine:
         yield Scene(engine, stage, bodies, starts, frame)
@@ -83,11 +82,6 @@ class Scene:
         if number in self._free:
             self._free.remove(number)
             self._note_free()
-
-    def set_motion(self, number: int, states: Floats) -> None:
-        """Give a body the velocity and the spin of its row."""
-        _carry(states, np.array([number]), self._frame, True, self._own)
-        self.engine.set_motion(number, self._own[number, VELOCITY], self._own[number, SPIN])
 
     def advance(self, batches: int = 1) -> None:
         if not self._rolling:

@@ -5,12 +5,12 @@ from typing import TypeVar
 
 from splash_sim.physics.dynamics.engine import SimulationError, StepTooLong
 from splash_sim.physics.dynamics.fall_rule import FallRule
-from splash_sim.physics.dynamics.resting import is_sunk
+from splash_sim.physics.dynamics.rest import Outcome, is_slow, outcome_at_rest
 from splash_sim.physics.dynamics.run import Method, Run, Watcher
 from splash_sim.physics.dynamics.scene import open_scene
-from splash_sim.physics.dynamics.stopping import Ending, Outcome
+from splash_sim.physics.dynamics.tidying import overlap_mm
 from splash_sim.physics.model.scenario import Scenario
-from splash_sim.physics.tolerances import LONGEST_RUN_TICKS, RERUN_REFINEMENTS
+from splash_sim.physics.tolerances import LONGEST_RUN_TICKS, REACH_MM, RERUN_REFINEMENTS
 
 Result = TypeVar("Result")
 
@@ -31,26 +31,19 @@ def simulate(
 
     def attempt(refinement: int) -> Outcome:
         finer = method._replace(refinement=method.refinement * refinement)
-        if refinement > 1:  # either may have left pieces overlapping
-            finer = finer._replace(short_cuts=finer.short_cuts._replace(stand_ins=False, pivoting=False))
-        coarse = finer.short_cuts.stand_ins
-        with open_scene(
-            method.engine, scenario, doomed=doomed and not method.reference, stand_ins=coarse
-        ) as scene:
-            run = Run(scenario, rule, scene, finer, watch)
-            ending = Ending(run)
+        with open_scene(method.engine, scenario, doomed=doomed and method.short_cuts.step_choice) as scene:
+            run, slow_ticks = Run(scenario, rule, scene, finer, watch), 0
             while run.ticks < LONGEST_RUN_TICKS:
-                if not run.tick():
-                    ending = Ending(run)
-                elif len(run.down) == len(scenario.starts) or (first_fall and run.down):
+                went_on = run.tick()
+                if len(run.down) == len(scenario.starts) or (first_fall and run.down):
                     return run.down, scenario.tower.with_bodies(())
-                elif outcome := ending.look():
-                    if refinement < RERUN_REFINEMENTS[-1] and is_sunk(outcome[1], scenario.scale):
+                slow_ticks = slow_ticks + 1 if went_on and is_slow(run) else 0
+                if outcome := outcome_at_rest(run, slow_ticks):
+                    if overlap_mm(outcome[1]) > REACH_MM:
                         raise StepTooLong("the simulation left pieces overlapping")
                     return outcome
-        raise SimulationError(
-            f"the pieces were still moving after {run.ticks * run.tick_s:.3g} simulated seconds"
-        )
+        seconds = run.ticks * run.tick_s
+        raise SimulationError(f"the pieces were still moving after {seconds:.3g} simulated seconds")
 
     return with_reruns(scenario, attempt)
 

@@ -10,7 +10,7 @@ from splash_sim.core.checks import number
 from splash_sim.core.errors import InputError
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
-from splash_sim.geometry.polytopes import Polytopes, bounds_of
+from splash_sim.geometry.polytopes import Polytopes, bounds_of, moved
 from splash_sim.physics.model.rounding import Core
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import ConvexPart, Shape
@@ -80,7 +80,7 @@ class Body:
         return tuple(map(self.part, range(len(self.piece.shape.parts))))
 
     def part(self, number: int) -> ConvexPart:
-        own, (vertices, planes, _, starts, _) = self.piece.shape.parts[number], self.polytopes
+        own, (vertices, planes, _, starts, *_) = self.piece.shape.parts[number], self.polytopes
         (first, face, _), (last, end, _) = starts[number : number + 2].tolist()
         return ConvexPart(
             vertices[first:last], planes[face:end, :3], planes[face:end, 3], own.faces, own.curved
@@ -89,7 +89,8 @@ class Body:
     @cached_property
     def polytopes(self) -> Polytopes:
         """Its convex parts, as compiled code reads them."""
-        return polytopes_of(self.piece.shape).moved(self.rotation, self.position)
+        solids = moved(polytopes_of(self.piece.shape), self.rotation.copy(), self.position.copy())
+        return solids if self.core is None else solids._replace(cores=self.core.row[None])
 
     @cached_property
     def corners(self) -> Floats:

@@ -11,9 +11,10 @@ from splash_sim.core.compiling import compiled
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import ROOM, area_and_centre, clip, copy_turned, enclose, nearest_edge
+from splash_sim.geometry.meetings import SQUARE_SINE
 from splash_sim.geometry.polytopes import FACE, VERTEX
 from splash_sim.physics.model.body import Body, polytopes_of
-from splash_sim.physics.tolerances import LEAST_AREA_MM2, LEVEL_MM, REACH_MM, SQUARE_SINE, TIPPED_RAD
+from splash_sim.physics.tolerances import LEVEL_MM, REACH_MM, ROUNDING_MM, TIPPED_RAD
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import RestingPose, Shape
 
@@ -24,7 +25,7 @@ LOAD_FIELDS = 10
 
 
 @compiled
-def seat(
+def bed(
     feet: Floats, foot_starts: Ints, x: float, y: float, yaw: float, tops: Floats, top_starts: Ints,
     out: Floats, work: Floats,
 ) -> int:  # fmt: skip
@@ -35,7 +36,7 @@ def seat(
         for top in range(len(top_starts) - 1):
             size = copy_turned(feet, foot_starts[foot], foot_starts[foot + 1], x, y, yaw, patch)
             size = clip(patch, size, tops[top_starts[top] : top_starts[top + 1]], 1.0, 0.0, 0.0, spare)
-            if area_and_centre(patch, size)[0] <= LEAST_AREA_MM2:
+            if area_and_centre(patch, size)[0] <= ROUNDING_MM:
                 continue
             if count:
                 count = enclose(out, count, patch[:size])
@@ -156,7 +157,7 @@ class Column(NamedTuple):
         """The column with one more piece, or None if its feet find no level top. `yaw` is in radians."""
         size = len(self.loads)
         contacts = np.empty((size + 1, ROOM, 2))
-        count = seat(*profile.feet, x, y, yaw, *self.tops, contacts[size], np.empty((2, ROOM, 2)))
+        count = bed(*profile.feet, x, y, yaw, *self.tops, contacts[size], np.empty((2, ROOM, 2)))
         if not count:
             return None
         loads, corners = np.empty((size + 1, LOAD_FIELDS)), np.empty(size + 1, np.int64)
@@ -204,7 +205,7 @@ def _top(profile: Profile, x: float, y: float, yaw: float) -> tuple[Patches, Flo
 
 def _level_faces(body: Body, level: float, up: int) -> list[Floats]:
     faces = []
-    vertices, planes, _, starts, bounds = body.polytopes
+    vertices, planes, _, starts, bounds, _ = body.polytopes
     for at in np.flatnonzero(np.abs(bounds[:, int(up > 0), 2] - level) <= LEVEL_MM).tolist():
         part, corners = body.piece.shape.parts[at], vertices[starts[at, VERTEX] :]
         number = int(np.argmax(up * planes[starts[at, FACE] : starts[at + 1, FACE], 2]))

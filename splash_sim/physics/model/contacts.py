@@ -10,13 +10,11 @@ import numpy as np
 
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
-from splash_sim.geometry.polytopes import APART, NORMAL, PARTS, POINT, lift_over, meetings
+from splash_sim.geometry.meetings import APART, NORMAL, PARTS, POINT, ROUND, first_touch, meetings
 from splash_sim.geometry.surface import frame
 from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.curvature import FLAT, corner_radii, facet_radii, rolling_radii
-from splash_sim.physics.model.rounding import Approach, approach, lift_onto, pairings
 from splash_sim.physics.tolerances import (
-    FACET_SAG,
     KNIFE_EDGE_MM,
     REACH_MM,
     SAME_FACE_COSINE,
@@ -73,21 +71,14 @@ def find_contacts(bodies: Sequence[Body]) -> list[Contact]:
     return contacts
 
 
-def near_points(body: Body, obstacles: Sequence[Body], reach_mm: float) -> Floats:
-    """Where `body` is that near the obstacles or the table: rows with a POINT, its GAP and the NORMAL."""
-    found = [np.empty((0, APART))]
-    if body.bounds[0, 2] <= reach_mm:
-        feet = _outmost(body)
-        feet = feet[feet[:, 2] <= reach_mm]
-        found.append(np.column_stack([feet, feet[:, 2], np.tile(UP, (len(feet), 1))]))
-    for obstacle in obstacles:
-        # With no rule for corners, which would hide a piece's way into another.
-        rows, curved = _meetings(obstacle, body, reach_mm, -2.0)
-        found.append(rows[:, :APART])
-        found += [
-            np.array([[*point, near.gap_mm, *near.normal] for point in near.points()]) for near, _ in curved
-        ]
-    return np.concatenate(found)
+def pushes_between(body: Body, other: Body | None, reach_mm: float) -> list[float]:
+    """For each place where the two are that near, the upward part of the push from `other`, or the table."""
+    if other is None:
+        return [1.0] * bool(body.bounds[0, 2] <= reach_mm)
+    if body.bounds[0, 2] > other.bounds[1, 2] + reach_mm:
+        return []
+    rows = meetings(other.polytopes, body.polytopes, reach_mm, REACH_MM, -2.0)
+    return [float(up) for up in rows[:, NORMAL][:, 2]]
 
 
 def lift_to_clear(body: Body, obstacles: Sequence[Body], graze_mm: float = KNIFE_EDGE_MM) -> float:
@@ -100,19 +91,8 @@ def lift_to_clear(body: Body, obstacles: Sequence[Body], graze_mm: float = KNIFE
     for obstacle in sorted(obstacles, key=lambda other: -other.bounds[1, 2]):
         if obstacle.bounds[1, 2] - floor <= lift:
             break
-        # Facets lie inside their curves, so a true surface can only add to this.
-        lift = lift_over(obstacle.polytopes, body.polytopes, lift, graze_mm, SUPPORTING_NORMAL_Z)
-        for a, b in _round_pairs(obstacle, body, 2, -graze_mm):
-            ways = pairings(obstacle.core, obstacle.part(a), body.core, body.part(b))
-            lift = max(lift, next((rise for way in ways if (rise := lift_onto(*way)) is not None), lift))
+        lift = first_touch(obstacle.polytopes, body.polytopes, lift, graze_mm, SUPPORTING_NORMAL_Z)
     return lift
-
-
-def _outmost(body: Body) -> Floats:
-    """The points with which a body may touch the table."""
-    if body.core is None or not len(lowest := body.core.farthest(-UP)):
-        return body.corners
-    return lowest
 
 
 @lru_cache(maxsize=256)
@@ -137,63 +117,28 @@ def _on_table(body: Body) -> list[Contact]:
 @lru_cache(maxsize=512)
 def _between(one: Body, other: Body) -> list[Contact]:
     """The contacts of two bodies, which are numbered 0 and 1."""
-    rows, curved = _meetings(one, other, REACH_MM, SAME_FACE_COSINE)
-    found: list[tuple[Floats, Floats, float, Sequence[int], Approach | None]] = [
-        (near.normal, near.points(), near.gap_mm, parts, near) for near, parts in curved
-    ]
-    for group in _by_parts(rows):
-        normal, points = group[0, NORMAL], group[:, POINT]
+    contacts = []
+    for rows in _by_parts(meetings(one.polytopes, other.polytopes, REACH_MM, REACH_MM, SAME_FACE_COSINE)):
+        normal, points, kind = rows[0, NORMAL], rows[:, POINT], int(rows[0, ROUND])
         if len(points) > 1:
             points = points[polygons.hull_indices(points @ frame(normal)[:2].T, KNIFE_EDGE_MM)]
-        found.append((normal, points, float(group[0, APART]), group[0, PARTS].astype(int).tolist(), None))
-    contacts = []
-    for normal, points, gap, parts, near in found:
-        sides = [(one, parts[0], normal), (other, parts[1], -normal)]
-        exact = [core.radii_mm if core.radius_mm else None for core in near[:2]] if near else [None, None]
-        facets = [
-            facet_radii(*side) if known is None else None for side, known in zip(sides, exact, strict=True)
+        ours, theirs = rows[0, PARTS].astype(int).tolist()
+        sides = [(one, ours, normal, kind & 1), (other, theirs, -normal, kind & 2)]
+        curves = [
+            body.core.radii_mm if is_round and body.core else facet_radii(body, part, way)
+            for body, part, way, is_round in sides
         ]
-        faceted, rolling = any(radii is not None for radii in facets), None
-        if near or faceted:
-            ours, theirs = (
-                corner_radii(*side) if known is None and guess is None else guess if known is None else known
-                for side, known, guess in zip(sides, exact, facets, strict=True)
+        rolling, curved = None, sum(radii is not None for radii in curves)
+        if curved:
+            first, second = (
+                corner_radii(*side[:3]) if radii is None else radii
+                for side, radii in zip(sides, curves, strict=True)
             )
-            assert ours is not None and theirs is not None
-            rolling = rolling_radii(ours, theirs, normal)
+            rolling = rolling_radii(first, second, normal)
         ends = (0, 1, normal) if normal[2] >= 0 else (1, 0, -normal)
-        contacts.append(Contact(*ends, points, -gap, rolling, faceted and rolling is not None))
+        faceted = curved > kind.bit_count() and rolling is not None
+        contacts.append(Contact(*ends, points, -float(rows[0, APART]), rolling, faceted))
     return contacts
-
-
-def _meetings(
-    one: Body, other: Body, reach: float, corner_cosine: float
-) -> tuple[Floats, list[tuple[Approach, tuple[int, int]]]]:
-    """Where convex parts meet; and, in place of that, where true curves do, with the numbers of the parts."""
-    rows, curved = meetings(one.polytopes, other.polytopes, reach, corner_cosine), []
-    for a, b in _round_pairs(one, other, 3, reach):
-        own = (rows[:, PARTS] == (a, b)).all(axis=1)
-        for way in pairings(one.core, one.part(a), other.core, other.part(b)):
-            near = approach(*way)
-            # What lies on a flat end is square to the axis too, and would seem deep within the curve.
-            least = rows[own, APART].min(initial=reach) - FACET_SAG * (way[0].radius_mm + way[1].radius_mm)
-            if near.gap_mm > reach or (near.is_true and near.gap_mm > least):
-                rows = rows[~own]
-                curved += [(near, (a, b))] * (near.gap_mm <= reach)
-                break
-    return rows, curved
-
-
-def _round_pairs(one: Body, other: Body, dimensions: int, reach: float) -> Iterator[tuple[int, int]]:
-    """The parts whose bounds are that near, if either body is truly round."""
-    if one.core is None and other.core is None:
-        return
-    ours, theirs = (
-        (body.polytopes.bounds if body.core is None else body.bounds[None])[..., :dimensions]
-        for body in (one, other)
-    )
-    near = (ours[:, None, 0] <= theirs[:, 1] + reach) & (theirs[:, 0] <= ours[:, None, 1] + reach)
-    yield from map(tuple, np.argwhere(near.all(axis=2)).tolist())
 
 
 def _by_parts(rows: Floats) -> Iterator[Floats]:

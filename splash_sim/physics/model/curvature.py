@@ -14,8 +14,8 @@ from splash_sim.physics.tolerances import (
     FACET_RAD,
     FLAT_RADIUS_MM,
     SHORTEST_LINE_MM,
-    STRAIGHT_RADIUS_MM,
     TOUCH_MM,
+    TYPICAL_SIZE_MM,
 )
 
 FLAT: Floats = FLAT_RADIUS_MM * np.eye(3)
@@ -53,7 +53,8 @@ def rolling_radii(one: Floats, other: Floats, normal: Floats) -> Floats | None:
     plane, blunt = frame(normal)[:2], TOUCH_MM / 10 * np.eye(2)
     curvature = sum(np.linalg.inv(plane @ radii @ plane.T + blunt) for radii in (one, other))
     sharpness, ways = np.linalg.eigh(curvature)
-    rolls = (sharpness > 1 / STRAIGHT_RADIUS_MM) & (sharpness < 1 / SHORTEST_LINE_MM)
+    # A gentler curve leaves a plane by under TOUCH_MM across a typical piece, so it is flat.
+    rolls = (sharpness > 5 * TOUCH_MM / TYPICAL_SIZE_MM**2) & (sharpness < 1 / SHORTEST_LINE_MM)
     return (ways[:, rolls] / np.sqrt(sharpness[rolls])).T @ plane if rolls.any() else None
 
 

@@ -119,7 +119,7 @@ def on_column(tower: Tower, placement: Placement) -> Tower | None:
     return None if column is None else tower.topped(held_at(placement, tower.column.height_mm), column)
 
 
-def set_down(tower: Tower, placement: Placement) -> Body:
+def lowered(tower: Tower, placement: Placement) -> Body:
     """The piece, at its tilt, lowered straight down until it touches."""
     return held_at(placement, lift_to_clear(held_at(placement, 0.0), tower.bodies))
 
@@ -138,7 +138,7 @@ def stacked(tower: Tower, placement: Placement) -> Tower:
         >>> stacked(tower, Placement(pieces.piece("plate"))).height_mm
         11.0
     """
-    return on_column(tower, placement) or tower.with_bodies((*tower.bodies, set_down(tower, placement)))
+    return on_column(tower, placement) or tower.with_bodies((*tower.bodies, lowered(tower, placement)))
 
 
 def held_at(placement: Placement, floor_mm: float) -> Body:

@@ -22,11 +22,6 @@ class Scenario:
     before: Tower | None = None  # the tower without the newest body
     grip: float = 1.0  # scales all friction
 
-    @property
-    def spine(self) -> Tower | None:
-        """All of the bodies, or all but the newest, if they are a column."""
-        return next((part for part in (self.tower, self.before) if part and part.column is not None), None)
-
     @cached_property
     def drops_mm(self) -> list[float]:
         """How far each body starts above where it would rest."""

@@ -9,7 +9,7 @@ from splash_sim.physics.model.tower import Tower
 
 class Supports(NamedTuple):
     under: tuple[frozenset[int], ...]  # for each body, those that bear it, or TABLE
-    unseated: dict[int, set[int]]  # the bodies that lie on no face yet, and what each leans on
+    unperched: dict[int, set[int]]  # the bodies that lie on no face yet, and what each leans on
 
     def with_dependants(self, lost: Iterable[int]) -> set[int]:
         """`lost`, and every body that has no other support."""
@@ -27,13 +27,13 @@ def supports_of(tower: Tower) -> Supports:
         for lower, upper in zip([TABLE, *tower.upwards], tower.upwards, strict=False):
             under[upper].add(lower)
         return Supports(tuple(map(frozenset, under)), {})
-    unseated: dict[int, set[int]] = {index: set() for index in range(len(tower))}
+    unperched: dict[int, set[int]] = {index: set() for index in range(len(tower))}
     for contact in tower.contacts:
         if contact.supports:
             under[contact.upper].add(contact.lower)
             if contact.is_flat:
-                unseated.pop(contact.upper, None)
+                unperched.pop(contact.upper, None)
         else:
-            unseated.get(contact.lower, set()).add(contact.upper)
-        unseated.get(contact.upper, set()).add(contact.lower)
-    return Supports(tuple(map(frozenset, under)), unseated)
+            unperched.get(contact.lower, set()).add(contact.upper)
+        unperched.get(contact.upper, set()).add(contact.lower)
+    return Supports(tuple(map(frozenset, under)), unperched)

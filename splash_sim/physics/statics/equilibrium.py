@@ -8,7 +8,6 @@ import numpy as np
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import common_part, nearest_edge
-from splash_sim.geometry.rotations import cross
 from splash_sim.physics.model.contacts import Contact
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.programme import Programme
@@ -24,11 +23,14 @@ class Equilibrium:
     """A contact on a true curve may bear its load as far off as rolling by `roll_rad` would take it."""
 
     def __init__(self, tower: Tower, pushes: Pushes, roll_rad: float = 0.0) -> None:
-        self._tower, (parts, self._carries) = tower, split(tower)
+        parts, self._carries = split(tower)
         own = np.array([body.piece.mass_g for body in tower.bodies])
-        self._centres = np.array([body.centre_mm for body in tower.bodies])
         masses = self._carries @ own
-        centres = self._carries @ (self._centres * own[:, None]) / masses[:, None]
+        centres = (
+            self._carries
+            @ (np.array([body.centre_mm for body in tower.bodies]) * own[:, None])
+            / masses[:, None]
+        )
         self._parts = [
             _Loaded(tower, part, masses[part.bodies], centres[part.bodies], pushes, roll_rad)
             for part in parts
@@ -37,20 +39,6 @@ class Equilibrium:
     def holds(self, margin_mm: float = 0.0) -> bool:
         """Whether it balances, with the masses shifted that far in any direction."""
         return all(part.holds(margin_mm) for part in reversed(self._parts))
-
-    def mechanism(self) -> Floats | None:
-        """None if the tower can balance. Otherwise a way for it to fall: (n, 6) velocities and spins."""
-        if not (falling := [part for part in self._parts if not part.holds(0.0)]):
-            return None
-        motion = np.zeros((len(self._tower), 6))
-        for part in falling:
-            for body, centre, twist in zip(
-                part.bodies, part.centres, part.programme.mechanism(), strict=True
-            ):
-                for carried in np.flatnonzero(self._carries[body]):
-                    motion[carried] += twist
-                    motion[carried, :3] += cross(twist[3:], self._centres[carried] - centre)
-        return motion
 
     def forces(self, contacts: set[int]) -> dict[int, Floats]:
         """For at least those contacts, the force at each point in one balance, in g of weight."""

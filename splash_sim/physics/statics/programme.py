@@ -13,9 +13,10 @@ from splash_sim.physics.model.contacts import Contact
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.pushes import Pushes, directions_of, places_of
 from splash_sim.physics.statics.substructures import Substructure
-from splash_sim.physics.tolerances import BALANCED_SHARE, FARTHEST_SHIFT_MM, KNIFE_EDGE_MM, MOST_PROBES
+from splash_sim.physics.tolerances import BALANCED_SHARE, KNIFE_EDGE_MM, MOST_PROBES
 
 _COMPASS = np.vstack([np.eye(2), -np.eye(2)])
+_FAR_MM = 1e4  # keeps the shifts bounded
 
 
 class Programme:
@@ -58,10 +59,6 @@ class Programme:
 
     def balances(self, shift: Floats) -> bool:
         return self._nearest_balance(shift).value < BALANCED_SHARE
-
-    def mechanism(self) -> Floats:
-        """A way to fall, if it cannot balance: the velocity of each centre, and the spin."""
-        return -self._nearest_balance(np.zeros(2)).prices.reshape(-1, 6)
 
     def forces(self) -> list[Floats]:
         """For each contact, the force at each of its points in one balance, in g of weight."""
@@ -132,7 +129,7 @@ class Programme:
     def _open(self) -> tuple[Floats, Floats, Floats]:
         """No costs, and the widest bounds."""
         lower, upper = np.zeros(self._unknowns), np.full(self._unknowns, np.inf)
-        lower[self._shift], upper[self._shift] = -FARTHEST_SHIFT_MM, FARTHEST_SHIFT_MM
+        lower[self._shift], upper[self._shift] = -_FAR_MM, _FAR_MM
         return np.zeros(self._unknowns), lower, upper
 
 

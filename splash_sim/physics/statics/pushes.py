@@ -9,7 +9,7 @@ from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.surface import frame
 from splash_sim.physics.model.contacts import UP, Contact
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.tolerances import FRICTION_CONE_SIDES, LEVEL_SLOPE, SUPPORTING_NORMAL_Z, TOUCH_MM
+from splash_sim.physics.tolerances import BALANCED_SHARE, FRICTION_CONE_SIDES, SUPPORTING_NORMAL_Z, TOUCH_MM
 
 _TURNS = 2 * np.pi * np.arange(FRICTION_CONE_SIDES) / FRICTION_CONE_SIDES
 _HALF_SIDE = math.pi / FRICTION_CONE_SIDES
@@ -30,7 +30,7 @@ class Pushes(Enum):
 
 def pushes_up(tower: Tower, contact: Contact) -> bool:
     """Whether friction lets it push straight up."""
-    return contact.slope < max(tower.friction_at(contact), LEVEL_SLOPE)
+    return contact.slope < max(tower.friction_at(contact), BALANCED_SHARE)
 
 
 def places_of(contact: Contact, roll_rad: float) -> Floats:
@@ -44,7 +44,7 @@ def places_of(contact: Contact, roll_rad: float) -> Floats:
 
 
 def directions_of(tower: Tower, contact: Contact, kind: Pushes) -> Floats:
-    normal, level = contact.normal, contact.slope < LEVEL_SLOPE
+    normal, level = contact.normal, contact.slope < BALANCED_SHARE
     sure = UP[None] if level else np.array([normal, UP]) if pushes_up(tower, contact) else normal[None]
     smooth = not contact.supports and (
         kind is Pushes.BEARING or (kind is Pushes.POSSIBLE and contact.is_flat)

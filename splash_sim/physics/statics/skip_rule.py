@@ -1,21 +1,54 @@
 """Whether a release needs no simulation. The argument is in docs/reference/physics.md."""
 
 import math
+from typing import NamedTuple
 
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import nearest_edge
 from splash_sim.physics.model.column import FRICTION, INERTIA, MASS, PLAIN_FOOT, PLAIN_TOP, RESTITUTION, X, Y
+from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.column import survey
 from splash_sim.physics.tolerances import (
     GRAVITY_MM_S2,
-    LEAST_MARGIN_MM,
     LEAST_SURVIVING_SHARE,
     LEAST_TILTED_SHARE,
+    ROUNDING_MM,
     SKIP_SAFETY,
+    SPARE_GRIP,
 )
 
 STANDS, FALLS, UNDECIDED = range(3)
+
+
+class Blow(NamedTuple):
+    """What a piece brings to its perch. `swing_mm` is the farthest that any point of it turns on the way."""
+
+    drop_mm: float = 0.0
+    speed_mm_s: float = 0.0
+    swing_mm: float = 0.0
+
+    @property
+    def lift_mm(self) -> float:
+        """The height to which its energy would lift the piece."""
+        return self.drop_mm + self.swing_mm + self.speed_mm_s**2 / (2 * GRAVITY_MM_S2)
+
+
+def margin_needed_mm(tower: Tower, blow: Blow) -> float:
+    """For any tower to outlast its last piece's blow: that of the lightest piece at the greatest height."""
+    pieces = [body.piece for body in tower.bodies]
+    lift = blow.lift_mm * pieces[-1].mass_g / min(piece.mass_g for piece in pieces)
+    grip = min(
+        max(tower.friction_at(one) - one.slope, SPARE_GRIP * tower.friction_at(one))
+        for one in tower.contacts
+        if one.supports
+    )
+    bounce = math.sqrt(max(piece.restitution for piece in pieces))
+    if not grip or bounce >= 1:
+        return math.inf
+    height, barrier = max(float(body.centre_mm[2]) for body in tower.bodies), SKIP_SAFETY * lift
+    slide = lift * (1 / grip + 4 * bounce / (1 - bounce))
+    return blow.swing_mm + slide + math.sqrt(barrier * (barrier + 2 * height))
 
 
 @compiled
@@ -50,13 +83,13 @@ def outcome_of_release(
     # Coming level shifts the piece, which costs each margin as much as this work of sliding would.
     shift = mass * swing * loads[size - 1, FRICTION]
     margin, weakest, barrier = survey(loads, contacts, corners, size, energy + shift, energy * hops)
-    if margin > LEAST_MARGIN_MM and (energy == 0 or SKIP_SAFETY * energy < barrier):
+    if margin > ROUNDING_MM and (energy == 0 or SKIP_SAFETY * energy < barrier):
         return STANDS, margin
     if margin < 0:
         rescue = swing + (sideways / (mass * friction) if sideways else 0.0) + energy * hops / mass
         plain = loads[weakest, PLAIN_FOOT] > 0 and (weakest == 0 or loads[weakest - 1, PLAIN_TOP] > 0)
-        return (FALLS if plain and margin < -rescue - LEAST_MARGIN_MM else UNDECIDED), margin
-    if margin > LEAST_MARGIN_MM:
+        return (FALLS if plain and margin < -rescue - ROUNDING_MM else UNDECIDED), margin
+    if margin > ROUNDING_MM:
         least = LEAST_TILTED_SHARE if swing else LEAST_SURVIVING_SHARE
         share = max(surviving_share(loads, contacts, corners, size), least)
         # The swing is that of a point across the whole piece. Its centre moves half as far.

@@ -14,12 +14,11 @@ from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.equilibrium import Equilibrium
 from splash_sim.physics.statics.pushes import Pushes
 from splash_sim.physics.tolerances import (
+    CREEP_RAD,
     CURVE_DOUBT,
     FACET_RAD,
     FREE_SHARE,
-    NEUTRAL_SHARE,
-    RESTING_ROLL_RAD,
-    SAME_CURVE_COSINE,
+    NEGLIGIBLE_SHARE,
     TOUCH_MM,
 )
 
@@ -37,20 +36,16 @@ class Stability(NamedTuple):
 
 def rolls_freely(tower: Tower) -> bool:
     """Whether some piece could roll on a curve, with no contact slipping or opening."""
-    return _rolls_freely(tower) if any(contact.rolling is not None for contact in tower.contacts) else False
-
-
-@lru_cache(maxsize=32)
-def _rolls_freely(tower: Tower) -> bool:
+    if all(contact.rolling is None for contact in tower.contacts):
+        return False
     bearing = [contact for contact in _loose_contacts(tower).values() if contact.supports]
     shares = [np.ones(len(contact.points)) for contact in bearing]
     return bool(bearing) and bool(_Rolling(tower, _on_true_curves(bearing, shares)).modes.size)
 
 
-@lru_cache(maxsize=32)
 def stability_of(tower: Tower) -> Stability | None:
     """None if no balance is found, even with each curve rolled a little."""
-    balances = (Equilibrium(tower, pushes, RESTING_ROLL_RAD) for pushes in (Pushes.SURE, Pushes.BEARING))
+    balances = (Equilibrium(tower, pushes, CREEP_RAD) for pushes in (Pushes.SURE, Pushes.BEARING))
     if (balance := next((one for one in balances if one.holds()), None)) is None:
         return None
     masses, loose = np.array([body.piece.mass_g for body in tower.bodies]), _loose_contacts(tower)
@@ -66,7 +61,7 @@ def stability_of(tower: Tower) -> Stability | None:
     forces = rolling.balanced(np.concatenate([own for _, own in bearing]), weight)
     slope = rolling.modes.T @ weight
     # Against each mode's own inertia, stiffness is alike for light pieces and heavy ones.
-    lightest = NEUTRAL_SHARE / rolling.length_mm * masses.min() / masses.mean()
+    lightest = NEGLIGIBLE_SHARE / rolling.length_mm * masses.min() / masses.mean()
     stiffness, ways = np.linalg.eigh(rolling.stiffness(forces, 1 + CURVE_DOUBT))
     if stiffness[0] < -lightest:
         way = rolling.modes @ ways[:, 0]
@@ -82,7 +77,7 @@ def stability_of(tower: Tower) -> Stability | None:
         return Stability(None)
     # Within the reach of a contact, a level roll counts as balanced.
     slack = TOUCH_MM / rolling.length_mm * masses.min() / masses.mean()
-    at_rest = np.abs(slope @ ways) <= np.maximum(stiffness, 0) * RESTING_ROLL_RAD * rolling.length_mm + slack
+    at_rest = np.abs(slope @ ways) <= np.maximum(stiffness, 0) * CREEP_RAD * rolling.length_mm + slack
     totals = [own.sum(axis=0) for own in rolling.by_contact(forces)]
     grips = all(
         math.hypot(*cross(total, contact.normal))
@@ -121,7 +116,7 @@ def _on_true_curves(contacts: list[Contact], shares: list[Floats]) -> list[Conta
             for number, other in enumerate(contacts)
             if other[:2] == contact[:2]
             and other.faceted
-            and other.normal @ contact.normal > SAME_CURVE_COSINE
+            and other.normal @ contact.normal > 1 - NEGLIGIBLE_SHARE
             and (np.abs(ways @ (other.points.mean(axis=0) - middle)) < roots**2 * FACET_RAD / 2).all()
         ]
         points = np.concatenate([contacts[number].points for number in alike])

@@ -7,13 +7,14 @@ import numpy as np
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import common_part
+from splash_sim.geometry.meetings import SQUARE_SINE
 from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.surface import Surface
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.programme import Programme
 from splash_sim.physics.statics.pushes import Pushes, places_of, pushes_up
 from splash_sim.physics.statics.substructures import Substructure
-from splash_sim.physics.tolerances import AIM_MM, REACH_MM, SQUARE_SINE
+from splash_sim.physics.tolerances import AIM_MM, REACH_MM
 
 
 class SupportRegion:

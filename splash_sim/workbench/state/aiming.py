@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
+from splash_sim.aiming.safe_region import outlook
+from splash_sim.aiming.sites import safe_regions
 from splash_sim.core.checks import number
 from splash_sim.core.progress import Progress
 from splash_sim.game.legality import TABLE_REACH_MM, is_legal_aim
@@ -23,8 +25,6 @@ from splash_sim.physics.model.placement import Placement, stacked
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import Statics, analyse
 from splash_sim.physics.statics.bases import loose_bodies
-from splash_sim.physics.statics.safe_region import outlook
-from splash_sim.physics.statics.sites import safe_regions
 from splash_sim.pieces.piece import Piece
 
 DECIMALS = 2  # of an aim, so that the fields show all of what is judged

@@ -7,13 +7,8 @@ class ShortCuts(NamedTuple):
     """Which short cuts a run may take."""
 
     pinning: bool = True
-    rewinding: bool = True
     retiring: bool = True
-    pushing: bool = True
     step_choice: bool = True
-    quenching: bool = True
-    pivoting: bool = True
-    stand_ins: bool = True
 
 
 NO_SHORT_CUTS = ShortCuts(*[False] * len(ShortCuts._fields))

@@ -24,20 +24,20 @@ from splash_sim.geometry.arrays import Floats
 from splash_sim.physics.dynamics.collider import collider_of
 from splash_sim.physics.dynamics.energy import explicit_gain
 from splash_sim.physics.dynamics.engine import SPIN, VELOCITY, EngineSpec, Precision, Stage, Stepping
-from splash_sim.physics.dynamics.pybullet_seeds import rocked
+from splash_sim.physics.dynamics.pybullet.seeds import rocked
 from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.surface import Surface
 from splash_sim.physics.tolerances import (
     BATCHES_A_TICK,
     BOUNCE_FLOOR_MM_S,
+    EXACT_MM,
     GRAVITY_MM_S2,
     OVERLAP_RECOVERY_S,
+    REST_MM_S,
     SPINNING_MM_S,
     SPINNING_SHARE,
     START_ITERATIONS_FACTOR,
-    STEADY_MM_S,
     TOUCH_MM,
-    TUMBLING_GAIN_MM,
 )
 from splash_sim.pieces.shapes.shape import Shape
 
@@ -86,7 +86,6 @@ class PyBullet:
         self._stage, self._files, self._unit = stage, files, _UNIT / stage.scale
         self._speed = self._unit * math.sqrt(stage.scale)  # engine speed per mm/s at the boxed set's size
         self._shapes: dict[tuple[str, bool], int] = {}
-        self._free_shapes: dict[int, int] = {}  # by the number of a body
         self._free: dict[int, _Free] = {}
         self._waiting: dict[int, tuple[Body, list[float]]] = {}  # fixed bodies that nothing has come near
         self._batches, self._step_s, self._stepping = 0, 0.0, Stepping(1, 1)
@@ -156,14 +155,6 @@ class PyBullet:
         for number in numbers:
             states[number] = self._state(number)
 
-    def touches(self, number: int, other: int, reach_mm: float) -> list[float]:
-        if number in self._waiting or other in self._waiting:
-            self._create_fixed(-math.inf)
-        points = self._bullet.getClosestPoints(
-            self._handles[number], self._handles[other], reach_mm * self._unit, physicsClientId=self._client
-        )
-        return [point[7][2] for point in points]
-
     def loads(self, number: int) -> dict[int, float]:
         numbers = {handle: other for other, handle in self._handles.items()}
         found: dict[int, float] = {}
@@ -206,7 +197,7 @@ class PyBullet:
         vx, vy, vz, *spin = state[VELOCITY.start :].tolist()
         mass = body.piece.mass_g / self._stage.mass_g
         self._free[number] = _Free(body, has_cone)
-        handle = self._new_body(number, mass, self._free_shape(number, body), state.tolist(), has_cone)
+        handle = self._new_body(number, mass, self._shape(body), state.tolist(), has_cone)
         options: dict[str, Any] = self._contact(Surface.of(body.piece)) | {
             "mass": mass,  # without it, setting the inertia zeroes the mass
             "localInertiaDiagonal": [mass * moment * unit**2 for moment in collider.moments_mm2],
@@ -300,12 +291,12 @@ class PyBullet:
         """Whether a body slides down a slope, or slips fast in a direction that its spin keeps turning."""
         collider, stage = collider_of(body.piece.shape), self._stage
         rim = math.hypot(*state[SPIN]) * collider.radius_mm
-        least = math.sqrt(stage.scale) * (STEADY_MM_S if had else SPINNING_MM_S)
+        least = math.sqrt(stage.scale) * (REST_MM_S if had else SPINNING_MM_S)
         if math.hypot(state[7], state[8]) + rim <= least or rim <= least * SPINNING_SHARE:
             return bool((footing := stage.footing(number)) and footing.slides)
         # The multibody solver turns a body explicitly, which gives energy to one that tumbles fast.
         gain_mm_s = self._step_s * explicit_gain(np.array(state), np.array(collider.moments_mm2))
-        return gain_mm_s * stage.batch_s < TUMBLING_GAIN_MM * stage.scale
+        return gain_mm_s * stage.batch_s < EXACT_MM * stage.scale
 
     def _contact(self, surface: Surface) -> dict[str, float]:
         """Bullet multiplies the two bodies' values."""
@@ -314,12 +305,6 @@ class PyBullet:
             # Or a piece is slowed a step before it touches, and loses part of its bounce.
             options |= {"restitution": math.sqrt(surface.restitution), "contactProcessingThreshold": 0.0}
         return options
-
-    def _free_shape(self, number: int, body: Body) -> int:
-        if number not in self._free_shapes:
-            corners = self._stage.stand_in and self._stage.stand_in(number, _MARGIN / self._unit)
-            self._free_shapes[number] = self._shape(body) if corners is None else self._hull(corners)
-        return self._free_shapes[number]
 
     def _hull(self, corners_mm: Floats) -> int:
         bullet, vertices = self._bullet, _in_reused_lists((corners_mm * self._unit).tolist())

@@ -12,7 +12,7 @@ from splash_sim.geometry.convex import ConvexPart, convex_part
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.contacts import UP
 from splash_sim.physics.model.curvature import FLAT, facet_radii, rolling_radii
-from splash_sim.physics.tolerances import NEAR_MM, TOUCH_MM
+from splash_sim.physics.tolerances import CREEP_MM, TOUCH_MM
 from splash_sim.pieces.shapes.shape import Shape
 
 
@@ -54,4 +54,4 @@ def _hull_of(shape: Shape) -> tuple[ConvexPart, Ints]:
         hull = convex_part(points, max(shape.level_mm, TOUCH_MM / 10))
     middles = np.array([hull.vertices[face].mean(axis=0) for face in hull.faces])
     outside = np.array([(middles @ part.normals.T - part.offsets).max(axis=1) for part in shape.parts])
-    return hull, np.where(outside.min(axis=0) > NEAR_MM, -1, outside.argmin(axis=0))
+    return hull, np.where(outside.min(axis=0) > CREEP_MM, -1, outside.argmin(axis=0))

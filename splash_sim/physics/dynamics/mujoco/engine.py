@@ -21,9 +21,10 @@ from splash_sim.physics.dynamics.engine import (
     SimulationError,
     Stage,
     Stepping,
+    StepTooLong,
 )
 from splash_sim.physics.dynamics.measures import turned
-from splash_sim.physics.dynamics.mujoco_models import (
+from splash_sim.physics.dynamics.mujoco.models import (
     BOUND,
     MESH,
     PLACE,
@@ -50,7 +51,7 @@ def open_engine(stage: Stage) -> Iterator["MuJoCo"]:
 
     with _LOCK:
         handler = mujoco.get_mju_user_warning()
-        # Left alone, MuJoCo writes a log file into the working folder. The run itself notices divergence.
+        # Left alone, MuJoCo writes a log file into the working folder. `advance` reads its counts instead.
         mujoco.set_mju_user_warning(lambda message: None)
         try:
             yield MuJoCo(stage, mujoco)
@@ -121,6 +122,10 @@ class MuJoCo:
             pairs = surfaces if alike else np.sqrt(surfaces[data.contact.geom[data.efc_id[::3]]].prod(axis=1))
             _make_rigid(data.efc_aref, data.efc_vel, data.efc_pos, pairs, law)
             second_half(model, data)
+        if (counts := data.warning.number).any():
+            warning = self._mujoco.mjtWarning(int(counts.argmax())).name
+            # A finer step can mend a bad acceleration, but gives no more room for contacts.
+            raise (SimulationError if "FULL" in warning else StepTooLong)(f"MuJoCo warned of {warning}")
 
     def read(self, numbers: Iterable[int], states: Floats) -> None:
         if self._model is None:
@@ -128,17 +133,6 @@ class MuJoCo:
                 states[number] = self._entries[number].state
         else:
             _read(self._data.qpos, self._data.qvel, self._free, 1 / self._unit, states)
-
-    def touches(self, number: int, other: int, reach_mm: float) -> list[float]:
-        self._build()
-        model, data, owners = self._model, self._data, self._owners
-        self._mujoco.mj_kinematics(model, data)
-        found, ends, reach = [], np.empty(6), reach_mm * self._unit + SKIN
-        for theirs in np.flatnonzero(owners == other):
-            for own in np.flatnonzero(owners == number):
-                if (gap := self._mujoco.mj_geomDistance(model, data, theirs, own, reach, ends)) < reach:
-                    found.append((ends[5] - ends[2]) / gap if gap else 1.0)
-        return found
 
     def loads(self, number: int) -> dict[int, float]:
         found: dict[int, float] = {}

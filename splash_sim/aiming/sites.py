@@ -14,19 +14,17 @@ import shapely
 from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
+from splash_sim.aiming.safe_region import safe_region, sole_of
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
-from splash_sim.geometry.clipping import buffers
 from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.physics.model.body import Body
-from splash_sim.physics.model.column import MASS, X, Y, level_profile
+from splash_sim.physics.model.column import level_profile
 from splash_sim.physics.model.placement import Placement, stacked
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.analysis import stands
 from splash_sim.physics.statics.bases import base_of, parts_of
-from splash_sim.physics.statics.column import cut_to_balance
-from splash_sim.physics.statics.safe_region import bearable_part, safe_region, sole_of
-from splash_sim.physics.tolerances import AIM_MM, LEAST_AREA_MM2, LEVEL_MM
+from splash_sim.physics.statics.proof import prove
+from splash_sim.physics.tolerances import AIM_MM, LEVEL_MM, ROUNDING_MM
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import RestingPose
 
@@ -108,8 +106,11 @@ def _site(tower: Tower, region: Polygon, placement: Placement) -> Site | None:
     if region.contains(middle) and (own := region.boundary.distance(middle)) >= clearance - AIM_MM:
         x, y, clearance = middle.x, middle.y, own
     # A piece on legs may straddle what its centre is over.
-    if len(placement.resting_pose.feet) > 1 and not stands(
-        stacked(tower, Placement(placement.piece, placement.pose, x, y, placement.yaw_deg))
+    if (
+        len(placement.resting_pose.feet) > 1
+        and not prove(
+            stacked(tower, Placement(placement.piece, placement.pose, x, y, placement.yaw_deg))
+        ).stands
     ):
         return None
     return Site(region, (x, y), clearance, placement.yaw_deg)
@@ -161,7 +162,7 @@ def _balanced(tower: Tower, placement: Placement, free: Polygon, decks: tuple[_D
         return []
     reaches = [_swept(shapely.get_coordinates(part), foot) for part in bearing]
     whole = shapely.intersection_all([shapely.union_all(bearing).convex_hull, *reaches])
-    if whole.area <= LEAST_AREA_MM2:
+    if whole.area <= ROUNDING_MM:
         return []
     corners, middle = shapely.get_coordinates(whole)[:-1], shapely.get_coordinates(whole.centroid)
     for share in _BRIDGE_SHARES:
@@ -174,20 +175,9 @@ def _bearing(tower: Tower, deck: _Deck, mass_g: float) -> BaseGeometry:
     """The part of a deck that could bear that mass."""
     if deck.body is base_of(tower):
         return deck.face
-    part = next(part for part in parts_of(tower) if deck.body in part.bodies)
-    face = polygons.hull(shapely.get_coordinates(deck.face))
-    if (column := part.column) is None:
-        return _polygon(bearable_part(part, deck.body, mass_g, face))
-    # What lies higher in the column weighs on the deck's piece as if it were part of it.
-    row, loads = part.upwards.index(part.bodies.index(deck.body)), column.loads.copy()
-    loads[row, [X, Y]] = np.average(loads[row:, [X, Y]], axis=0, weights=loads[row:, MASS])
-    loads[row, MASS] = loads[row:, MASS].sum()
-    work = buffers(2)
-    work[0, : len(face)] = face
-    count = cut_to_balance(
-        loads, column.contacts, column.corners, row + 1, mass_g, work[0], len(face), work[1]
+    return _polygon(
+        prove(tower).bearable(deck.body, mass_g, polygons.hull(shapely.get_coordinates(deck.face)))
     )
-    return _polygon(work[0, :count])
 
 
 def _decks(tower: Tower) -> list[_Deck]:
@@ -231,5 +221,5 @@ def _polygon(corners: Floats) -> Polygon:
 
 def _pieces_of(shape: BaseGeometry) -> list[Polygon]:
     return [
-        part for part in shapely.get_parts(shape) if isinstance(part, Polygon) and part.area > LEAST_AREA_MM2
+        part for part in shapely.get_parts(shape) if isinstance(part, Polygon) and part.area > ROUNDING_MM
     ]

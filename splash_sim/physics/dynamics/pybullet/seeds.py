@@ -6,7 +6,7 @@ from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.physics.dynamics.footing import Footing
 from splash_sim.physics.dynamics.measures import turned
-from splash_sim.physics.tolerances import SEED_DEPTH_MM, SEED_RAD
+from splash_sim.physics.tolerances import EXACT_MM, SEED_RAD
 
 KEPT = 4
 # The share of the tilt that stays: between quite parallel faces Bullet finds a point in the middle, which
@@ -27,7 +27,7 @@ def rocked(footings: dict[int, Footing], states: Floats, scale: float) -> Floats
         np.array([one.corners.take(rows, 0, mode="wrap") for one in footings.values()]),
         np.array([one.outwards.take(rows, 0, mode="wrap") for one in footings.values()]),
         np.array([one.lands_at_mm for one in footings.values()]),
-        SEED_DEPTH_MM * scale,
+        EXACT_MM * scale,
     )
 
 

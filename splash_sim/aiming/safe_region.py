@@ -6,26 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from splash_sim.aiming.decks import Deck, decks_of
+from splash_sim.aiming.seat_scan import seated_span
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
-from splash_sim.geometry.clipping import area_and_centre, buffers, common_part, nearest_edge
+from splash_sim.geometry.clipping import area_and_centre, common_part, nearest_edge
 from splash_sim.geometry.rotations import yaw_matrix
-from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.column import profile_of, toes_of
-from splash_sim.physics.model.decks import Deck, decks_of
 from splash_sim.physics.model.placement import Placement, held_at
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.analysis import trusted_balances
-from splash_sim.physics.statics.chain import chain_of
-from splash_sim.physics.statics.column import cut_to_balance, survey
-from splash_sim.physics.statics.seat_scan import seated_span
+from splash_sim.physics.statics.column import survey
+from splash_sim.physics.statics.proof import prove
 from splash_sim.physics.tolerances import (
-    LEVEL_RAD,
-    SOLID_SOLE_SHARE,
+    CREEP_RAD,
 )
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import RestingPose
 
+SOLID_SOLE_SHARE = 0.5  # of their hull, that a piece's feet must cover to be laid across a hollow
 NOWHERE_MM = -1.0  # the clearance and margin where no aim is known to be safe
 _SQUARE = np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
 _TABLE_MM: Floats = 100.0 * _SQUARE
@@ -127,7 +125,7 @@ def _best_seat(tower: Tower, piece: Piece, pose: int, yaw_deg: float | None) -> 
 def _seat_on(deck: Deck, tower: Tower, piece: Piece, number: int, yaw_deg: float | None) -> _Seat:
     pose, region = piece.shape.poses[number], deck.shadow
     height, lean = pose.centre_height_mm, math.acos(min(float(deck.normal[2]), 1.0))
-    if not pose.feet and (deck.rolling is not None or lean > LEVEL_RAD):
+    if not pose.feet and (deck.rolling is not None or lean > CREEP_RAD):
         return _NO_SEAT
     if deck.rolling is not None:
         # Set down beside the crown, a piece rolls further out before it stops, and a tall one never stops.
@@ -200,23 +198,5 @@ def _clearance(region: Floats) -> float:
 
 def _balancing(tower: Tower, mass_g: float, region: Floats) -> Floats:
     """The part of `region` over which the top piece can bear that mass."""
-    if len(region) < 3:
-        return region[:0]
-    if (column := tower.column) is not None:
-        arrays = column.arrays
-    elif (chain := chain_of(tower)) and chain.is_whole and tower.bodies[chain.order[-1]] is tower.top:
-        arrays = chain.arrays
-    else:
-        assert tower.top is not None
-        return bearable_part(tower, tower.top, mass_g, region)
-    work = buffers(2)
-    work[0, : len(region)] = region
-    return work[0, : cut_to_balance(*arrays, mass_g, work[0], len(region), work[1])]
-
-
-def bearable_part(tower: Tower, bearer: Body, mass_g: float, region: Floats) -> Floats:
-    """The part of `region` over which `bearer` can take that mass."""
-    for balance in trusted_balances(tower):
-        if len(found := balance.places_for(tower.bodies.index(bearer), mass_g, region)) > 2:
-            break
-    return found
+    assert tower.top is not None
+    return prove(tower).bearable(tower.top, mass_g, region)

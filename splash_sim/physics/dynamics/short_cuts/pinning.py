@@ -1,4 +1,4 @@
-"""Pinning the lower part of a column.
+"""Pinning the foot of a tower, which costs the engine nothing until something would move it.
 
 The blows of the moving pieces drive a rigid rocking model of the pinned ones, about each edge of each
 contact. The model decides only when to let go: the engine then runs again from before the rocking began.
@@ -11,43 +11,53 @@ import numpy as np
 
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.physics.dynamics.short_cuts.pinning.blows import Bodies, blows
+from splash_sim.physics.dynamics.short_cuts.blows import Bodies, blows
 from splash_sim.physics.model.column import FLOOR, FRICTION, INERTIA, LOAD_FIELDS, MASS, X, Y, Z
 from splash_sim.physics.model.scenario import Scenario
-from splash_sim.physics.statics.chain import Foot
 from splash_sim.physics.statics.column import margins
+from splash_sim.physics.statics.proof import prove
 from splash_sim.physics.tolerances import (
     ALARM_SHARE,
-    DELICATE_MM,
+    CREEP_MM,
+    DELICATE_PIECES,
     GRAVITY_MM_S2,
-    HIDDEN_TICKS,
+    HARMLESS_MM_S,
     KNIFE_EDGE_MM,
-    SHAKY_MM,
-    TABLE_BLOW_MM_S,
+    TOUCH_MM,
 )
 
 _ANGLE, _RATE, _SINCE = range(3)
 
 
-class ColumnPinning:
-    def __init__(
-        self, scenario: Scenario, foot: Foot, most: int, delicate: int, bodies: Bodies, tick_s: float
-    ) -> None:
-        """At most `most` rows are pinned. From row `delicate` up, any motion could change the outcome."""
+class Pinning:
+    def __init__(self, scenario: Scenario, doomed: bool, bodies: Bodies, tick_s: float) -> None:
+        foot, count = prove(scenario.tower).foot, len(scenario.tower)
+        delicate = max(count - DELICATE_PIECES - (not doomed), 0)  # from this row up, any motion counts
         (loads, contacts, corners, size), scale = foot.arrays, scenario.scale
         riding = [body for at, body in enumerate(scenario.tower.bodies) if at not in foot.order]
         loads = np.vstack([loads, np.zeros((len(riding), LOAD_FIELDS))])
         for load, body in zip(loads[size:], riding, strict=True):
             load[MASS], load[X : Z + 1] = body.piece.mass_g, body.centre_mm
         self._upwards, self._arrays = foot.order, (loads, contacts, corners)
-        self._bodies, self._tick_s, self._table_blow = bodies, tick_s, TABLE_BLOW_MM_S * math.sqrt(scale)
+        self._bodies, self._tick_s, self._table_blow = bodies, tick_s, HARMLESS_MM_S * math.sqrt(scale)
         held = margins(*self._arrays, size)
-        self.pinned = self._upwards[: min([most, *np.flatnonzero(held <= SHAKY_MM * scale).tolist()])]
-        self._allowed, self._delicate = ALARM_SHARE * held, max(delicate, 0)
-        self._allowed[self._delicate :] = np.minimum(self._allowed[self._delicate :], DELICATE_MM * scale)
+
+        def may_pin(row: int) -> bool:
+            index = foot.order[row]
+            if index == count - 1 or scenario.starts[index].is_moving or scenario.drops_mm[index] > TOUCH_MM:
+                return False
+            # Under a landing, a light piece gives by too little to see, and that changes close calls.
+            gives = not doomed and row >= delicate and scenario.flight_s > 0
+            is_light = bodies[0][index] < bodies[0][-1] / 2
+            return bool(held[row] > 1.5 * CREEP_MM * scale and not (gives and is_light))
+
+        self.pinned = foot.order[: len(list(takewhile(may_pin, range(size))))]
+        self._allowed, self._delicate = ALARM_SHARE * held, delicate
+        self._allowed[self._delicate :] = np.minimum(self._allowed[self._delicate :], CREEP_MM * scale)
         self._rocking, self._sliding = np.zeros((*contacts.shape[:2], 3)), np.zeros((size, 3))
 
     def let_go(self, before: Floats, after: Floats, moving: Ints, tick: int) -> int | None:
+        """Follow the step up to number `tick`. If pieces must be freed, gives the tick to go back to."""
         count, tick_s = len(self.pinned), self._tick_s
         given = blows(before, after, moving, *self._bodies, tick_s, self._table_blow)
         row, since = _rock(
@@ -56,13 +66,10 @@ class ColumnPinning:
         if row == count:
             return None
         if row >= self._delicate:
-            since = max(since - HIDDEN_TICKS, 0)
+            since = max(since - 2, 0)  # a tick's mean force can hide the blow that began it
         self.pinned = self._upwards[:row]
         self._rocking[:] = self._sliding[:] = (0, 0, since)
         return since
-
-    def free(self, indices: set[int]) -> None:
-        self.pinned = list(takewhile(lambda index: index not in indices, self.pinned))
 
 
 @compiled

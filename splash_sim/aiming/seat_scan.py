@@ -12,9 +12,12 @@ from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.profiles import section_tops, undersides
 from splash_sim.physics.model.body import Body
-from splash_sim.physics.tolerances import SCAN_OVERSHOOT, SCAN_RAD, SCAN_STEPS, UNSEATED_RAD
+from splash_sim.physics.tolerances import UNPERCHED_RAD
 
-_LEVEL = int(UNSEATED_RAD / SCAN_RAD)
+SCAN_STEPS = 200  # across a top piece and the piece on it: about 0.25 mm each
+SCAN_RAD = math.radians(3)  # and the step of turning
+SCAN_OVERSHOOT = 0.25  # assumed: the share of its drop to a seat that could lift a piece out again
+_LEVEL = int(UNPERCHED_RAD / SCAN_RAD)
 _ANGLES = SCAN_RAD * np.arange(-_LEVEL, _LEVEL + 1.0)
 _STRIDE = 4
 _PLACE, _TURN, _HEIGHT, _TOUCH = range(4)  # the fields of a state

@@ -1,32 +1,40 @@
 """Choosing the engine's step from the load, and from how much hangs on it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection
 
 from splash_sim.physics.dynamics.collider import collider_of
 from splash_sim.physics.dynamics.engine import Precision, Stage, Stepping
-from splash_sim.physics.model.body import Body
+from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.tolerances import BOUNCY_HZ, GRAVITY_MM_S2
 
 
-def stepping_for(precision: Precision, stage: Stage, upwards: Sequence[Body], refinement: int) -> Stepping:
+def stepping_for(
+    precision: Precision, stage: Stage, scenario: Scenario, free: Collection[int], refinement: int
+) -> Stepping:
     """The step for those free bodies, divided by `refinement`."""
     root = math.sqrt(stage.scale)
-    hz = min(max(precision.softness * softness_hz(upwards) * root, precision.least_hz), precision.most_hz)
+    hz = min(
+        max(precision.softness * softness_hz(scenario, free) * root, precision.least_hz), precision.most_hz
+    )
     if stage.bouncy:
         hz = max(hz, BOUNCY_HZ)
     return Stepping(math.ceil(round(hz * stage.batch_s / root, 6)) * refinement, precision.iterations)
 
 
-def softness_hz(upwards: Sequence[Body]) -> float:
+def softness_hz(scenario: Scenario, free: Collection[int]) -> float:
     """How hard the loads try to turn the pieces under them.
 
     An engine makes each contact a spring whose stiffness is the piece's inertia over the step squared.
     A tall, heavy load buckles such springs, unless the steps come many times faster than this.
     """
-    total = mass = moment = 0.0
-    for body in reversed(upwards):
+    tower, total = scenario.tower, 0.0
+    loads = {index: [0.0, 0.0] for index in free}  # the mass that each bears, and that times its height
+    for index in filter(loads.__contains__, reversed(tower.upwards)):
+        body, (mass, moment), under = tower.bodies[index], loads[index], scenario.supports.under[index]
         weight, height = body.piece.mass_g, float(body.centre_mm[2])
         total += (moment - mass * height) / (weight * min(collider_of(body.piece.shape).moments_mm2))
-        mass, moment = mass + weight, moment + weight * height
+        for lower in under & loads.keys():
+            loads[lower][0] += (mass + weight) / len(under)
+            loads[lower][1] += (moment + weight * height) / len(under)
     return math.sqrt(GRAVITY_MM_S2 * max(total, 0.0))

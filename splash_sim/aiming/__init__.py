@@ -1,0 +1,1 @@
+"""Where a piece could go, and how safe that is."""

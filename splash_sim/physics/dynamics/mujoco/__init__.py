@@ -1,0 +1,1 @@
+"""MuJoCo, behind the protocol of an engine."""

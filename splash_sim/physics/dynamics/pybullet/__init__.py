@@ -1,0 +1,1 @@
+"""PyBullet, behind the protocol of an engine."""
