@@ -12,7 +12,7 @@ from splash_sim.game.footprints import pose_of
 from splash_sim.game.state import Choice, GameState, Landing
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.contacts import lift_to_clear
-from splash_sim.physics.model.placement import Placement, held_at
+from splash_sim.physics.model.placement import Placement, Release, held_at
 from splash_sim.pieces.piece import Piece
 
 Event = dict[str, Any]
@@ -27,6 +27,7 @@ class _Release(Settings):
     drop_mm: float = Field(default=0.0, ge=0, le=10_000)
     velocity_mm_s: tuple[_Amount, _Amount] = (0.0, 0.0)
     tilt_deg: tuple[_Amount, _Amount] = (0.0, 0.0)
+    release: Release = "drop"
 
 
 def events_of(before: GameState, choice: Choice, after: GameState) -> list[Event]:
@@ -118,6 +119,7 @@ def _landing_events(before: GameState, landing: Landing, after: GameState) -> li
             "drop_mm": float(real.drop_mm),
             "velocity_mm_s": [float(speed) for speed in real.velocity_mm_s],
             "tilt_deg": [float(angle) for angle in real.tilt_deg],
+            **({"release": real.release} if real.is_set_down else {}),
         },
         "collapsed": after.collapses > before.collapses,
         "fallen": list(verdict.fallen),

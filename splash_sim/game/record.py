@@ -30,7 +30,7 @@ from splash_sim.pieces.piece import Piece
 if TYPE_CHECKING:
     import pandas as pd
 
-LOG_VERSION = 2
+LOG_VERSION = 3
 
 # What the digest of a version 1 log covers.
 _FIRST_PROPERTIES = {"id", "name", "shape", "mass_g", "colour", "friction"}

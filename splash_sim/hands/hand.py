@@ -53,10 +53,12 @@ class Hand(Settings):
         name: What results call it.
         aim_sd_mm: The error of aim.
         yaw_sd_deg: The error of yaw.
-        drop_mm: The height from which it lets go.
+        release: "set_down" guides each piece to its perch. "drop", the default, lets go from `drop_mm`.
+            It is a key, and `sets_down` reads it: the attribute of that name is the method.
+        drop_mm: The height from which it lets go, if it drops.
         speed_sd_mm_s: The sideways speed as it lets go.
         judgement_sd_mm: The error in judging the balance point, for each 100 mm of tower.
-        tilt_sd_deg: The tilt as it lets go.
+        tilt_sd_deg: The tilt at which it holds a piece.
         aim_noise: The shape of the errors of aim and judgement: "normal" or "uniform".
         aim_axes: The table's axes along which those two act: "xy" or "x".
         scale: A factor on all of its errors, and on the drop.
@@ -125,6 +127,10 @@ class Hand(Settings):
         return model
 
     @property
+    def sets_down(self) -> bool:
+        return (self.model_extra or {}).get("release") == "set_down"
+
+    @property
     def has_own_errors(self) -> bool:
         """Whether it is of a user's class, whose errors its keys need not describe."""
         return type(self) is not Hand
@@ -160,9 +166,10 @@ class Hand(Settings):
         """How the piece is really let go over `tower`."""
         normals = rng.standard_normal(self.model.draws)
         if self.has_own_errors:
-            return deviated(intended, self.deviations(normals[None], np.array([tower.height_mm]))[0].tolist())
-        # For one placement, floats are quicker than arrays.
-        return deviated(intended, self.model.deviation(normals.tolist(), tower.height_mm).columns())
+            deviation = self.deviations(normals[None], np.array([tower.height_mm]))[0].tolist()
+        else:  # for one placement, floats are quicker than arrays
+            deviation = self.model.deviation(normals.tolist(), tower.height_mm).columns()
+        return deviated(intended, deviation, self.sets_down)
 
     def spread_mm(self, tower_height_mm: float) -> float:
         """The error of aim and of judgement together."""
@@ -176,6 +183,14 @@ class Hand(Settings):
         normals[..., :DROP_MM] = self.model.deviations(normals, tower_heights_mm)[..., :DROP_MM]
         return normals[..., :DROP_MM]
 
+    def with_keys(self, changes: Mapping[str, Any], source: object = "hand") -> Self:
+        """A `drop_mm` with no `release` makes it drop. A hand that is made to drop holds its pieces level."""
+        typed = self.parse(changes, source)
+        given = {key: value for key, value in dict(typed).items() if key in typed.model_fields_set}
+        if not typed.sets_down and {"drop_mm", "release"} & {*given, *map(plain_name, changes)}:
+            given = {"release": "drop", **({"tilt_sd_deg": 0.0} if self.sets_down else {}), **given}
+        return self.parse(self.model_dump() | given, source)
+
     def scaled(self, factor: float, name: str) -> Self:
         """A hand with every error `factor` times as large, as far as their limits allow."""
         keys = self.model_dump() | {"name": name}
@@ -184,13 +199,12 @@ class Hand(Settings):
         return self.model_validate(keys)
 
 
-def deviated(intended: Placement, deviation: Sequence[float]) -> Placement:
+def deviated(intended: Placement, deviation: Sequence[float], sets_down: bool) -> Placement:
     """`intended`, let go with the columns of one deviation."""
     x, y, turn, speed_x, speed_y, tilt_x, tilt_y, height = map(float, deviation)
     place = intended.x_mm + x, intended.y_mm + y, intended.yaw_deg + turn
-    return Placement(
-        intended.piece, intended.pose, *place, max(height, 0.0), (speed_x, speed_y), (tilt_x, tilt_y)
-    )
+    held = max(height, 0.0), (speed_x, speed_y), (tilt_x, tilt_y)
+    return Placement(intended.piece, intended.pose, *place, *held, "set_down" if sets_down else "drop")
 
 
 def deviation_between(intended: Placement, real: Placement) -> tuple[float, ...]:
@@ -207,14 +221,17 @@ def _block(name: str, height_mm: float) -> Placement:
     return Placement(piece, int(np.abs(np.subtract(heights, height_mm)).argmin()))
 
 
+_PRESET_KEYS = ("aim_sd_mm", "judgement_sd_mm", "yaw_sd_deg", "tilt_sd_deg", "speed_sd_mm_s", "drop_mm")
 # Every number here is assumed: no source measures a player's hand.
 PRESETS = {
-    hand.name: hand
-    for hand in (
-        Hand(name="child", aim_sd_mm=2.5, yaw_sd_deg=8, drop_mm=0.4, speed_sd_mm_s=6, judgement_sd_mm=2.5),
-        Hand(name="adult", aim_sd_mm=1.5, yaw_sd_deg=4, drop_mm=0.2, speed_sd_mm_s=3, judgement_sd_mm=1.3),
-        Hand(name="expert", aim_sd_mm=0.8, yaw_sd_deg=2, drop_mm=0.1, speed_sd_mm_s=1.5, judgement_sd_mm=0.8),
-        Hand(name="perfect"),
+    name: Hand.parse(
+        {"name": name, "release": "set_down", **dict(zip(_PRESET_KEYS, sizes, strict=True))}, name
+    )
+    for name, *sizes in (
+        ("child", 2.5, 2.5, 8, 4, 6, 0.4),
+        ("adult", 1.5, 1.3, 4, 2, 3, 0.2),
+        ("expert", 0.8, 0.8, 2, 1, 1.5, 0.1),
+        ("perfect", 0, 0, 0, 0, 0, 0),
     )
 }
 
@@ -301,10 +318,9 @@ def _toml(hand: Hand) -> str:
 
 def _from_table(table: Mapping[str, Any], source: object, name: str) -> Hand:
     values = {key: value for key, value in table.items() if plain_name(key) != "preset"}
-    given = Hand.parse(values, source).model_dump(exclude_unset=True)
-    preset = next((str(table[key]) for key in table if key not in values), "perfect")
+    preset = next((str(table[key]) for key in table if key not in values), None)
     try:
-        base = PRESETS[match_name("preset", preset, PRESETS)]
+        base = Hand() if preset is None else PRESETS[match_name("preset", preset, PRESETS)]
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    return base.model_copy(update={"name": name, **given}) if given else base
+    return base.model_copy(update={"name": name}).with_keys(values, source) if values else base

@@ -55,19 +55,26 @@ class SplashFalls:
             rested = tower.with_bodies((*tower.bodies, held_at(landed, tower.height_mm)))
             supports = supports_of(tower)
             supports = supports._replace(under=(*supports.under, frozenset()))
-        top = TABLE if tower.top is None else tower.bodies.index(tower.top)
+        top = top_of(tower)
         under = supports.under[last]
         on_top = (anywhere or top in under) and (top == TABLE or TABLE not in under)
         # A piece that misses, or drifts off as it drops, is still let go from where it was meant to land.
         floor = float(rested.bodies[last].bounds[0, 2]) if on_top or anywhere else tower.height_mm
         start = held_at(placement, floor + placement.drop_mm)
-        if rested.column is None and (on_top or anywhere):
+        if (rested.column is None or placement.is_set_down) and (on_top or anywhere):
             clear = lift_to_clear(start, tower.bodies) + placement.drop_mm
             start = held_at(placement, floor + placement.drop_mm + max(clear, 0.0))
         if any(placement.velocity_mm_s):
             start = replace(start, velocity_mm_s=(*placement.velocity_mm_s, 0.0))
         scenario = Scenario(rested, (*tower.bodies, start), supports, tower)
         return cls(scenario, frozenset() if on_top else frozenset({last}), top if top_only else None)
+
+    @classmethod
+    def of_perched(cls, tower: Tower, perched: Tower, placement: Placement, *, top_only: bool) -> Self:
+        """The last piece of `perched` has been set down on `tower`, and is let go with the hand's nudge."""
+        start = replace(perched.bodies[-1], velocity_mm_s=(*placement.velocity_mm_s, 0.0))
+        scenario = Scenario(perched, (*tower.bodies, start), supports_of(perched), tower)
+        return cls(scenario, frozenset(), top_of(tower) if top_only else None)
 
     @cached_property
     def _floors_mm(self) -> Floats:
@@ -198,6 +205,10 @@ class TableFalls(SplashFalls):
 
     def _has_left_its_perch(self, rest: Sequence[Body], index: int, fallen: set[int]) -> bool:
         return self._grounded[index] and super()._has_left_its_perch(rest, index, fallen)
+
+
+def top_of(tower: Tower) -> int:
+    return TABLE if tower.top is None else tower.bodies.index(tower.top)
 
 
 def _touches(bodies: Sequence[Body], index: int, other: int, reach_mm: float) -> list[float]:

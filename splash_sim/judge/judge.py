@@ -8,7 +8,7 @@ from splash_sim.core.checks import number, whole_number
 from splash_sim.core.errors import InputError, match_name
 from splash_sim.geometry.linear_programme import UnsolvedProgramme
 from splash_sim.judge.falls import FALL_RULES, SplashFalls
-from splash_sim.judge.landing import Landing
+from splash_sim.judge.landing import landing_of
 from splash_sim.judge.verdict import Verdict
 from splash_sim.physics.dynamics.engine import SimulationError
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, ENGINES, checked_engine
@@ -155,7 +155,7 @@ class Judge:
         check_placement(tower, placement)
         if placement.piece.id in tower.ids:
             raise InputError(f"placement of {placement.piece.id!r}: the tower already holds that id")
-        landing = Landing(tower, placement, self._rule, top_only, self._anywhere)
+        landing = landing_of(tower, placement, self._rule, top_only=top_only, anywhere=self._anywhere)
         outcome = landing.outcome if self.physics == "auto" else UNDECIDED
         margin = None if first_fall else landing.margin_mm
         if outcome == STANDS and landing.perched is not None:

@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from splash_sim.judge.falls import SplashFalls
-from splash_sim.physics.model.perching import Ground, find_perch
+from splash_sim.judge.falls import SplashFalls, TableFalls, top_of
+from splash_sim.physics.model.body import TABLE
+from splash_sim.physics.model.perching import Perch, perch_of, with_perched
 from splash_sim.physics.model.placement import Placement, lowered, on_column, swing_mm
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.proof import prove
@@ -16,6 +17,8 @@ from splash_sim.physics.tolerances import DROPPED_TURN_RAD
 
 @dataclass(frozen=True, eq=False)
 class Landing:
+    """A piece that is let go as it is held."""
+
     tower: Tower
     placement: Placement
     rule: type[SplashFalls]
@@ -57,17 +60,45 @@ class Landing:
         blow = Blow(float(placement.drop_mm), math.hypot(*placement.velocity_mm_s), swing)
         if (column := on_column(tower, landed)) is not None:
             return column, blow
-        if self.falls.fouls:
+        if self.falls.fouls or placement.is_set_down:
             return None, blow
         if not tower.bodies and not placement.resting_pose.feet:
             return self.falls.scenario.tower, blow
-        start = lowered(tower, replace(landed, tilt_deg=placement.tilt_deg))
-        perch = find_perch(start, Ground.of(tower.bodies, tower.table_friction, start))
+        held = replace(landed, tilt_deg=placement.tilt_deg)
+        start, perch = lowered(tower, held), perch_of(tower, held)
         if perch is None or perch.body.rotation[2] @ start.rotation[2] < math.cos(DROPPED_TURN_RAD):
             return None, blow
         perched, (x, y, z) = (
-            tower.with_bodies((*tower.bodies, perch.body)),
+            with_perched(tower, held.pose, perch.body),
             start.centre_mm - perch.body.centre_mm,
         )
         blow = Blow(blow.drop_mm + max(float(z), 0.0), blow.speed_mm_s, math.hypot(x, y))
         return None if self.falls.at_rest(perched.bodies) else perched, blow
+
+
+@dataclass(frozen=True, eq=False)
+class SettingDown(Landing):
+    """A piece that is guided to its perch, and brings only the hand's nudge."""
+
+    perch: Perch
+
+    @cached_property
+    def falls(self) -> SplashFalls:
+        return self.rule.of_perched(self.tower, self._arrival[0], self.placement, top_only=self.top_only)
+
+    @cached_property
+    def _arrival(self) -> tuple[Tower, Blow]:
+        nudge = Blow(speed_mm_s=math.hypot(*self.placement.velocity_mm_s))
+        return with_perched(self.tower, self.placement.pose, self.perch.body), nudge
+
+
+def landing_of(
+    tower: Tower, placement: Placement, rule: type[SplashFalls], *, top_only: bool, anywhere: bool
+) -> Landing:
+    """A piece that is set down, and finds no perch that the rule allows, is let go where it first touches."""
+    if placement.is_set_down and (perch := perch_of(tower, placement)):
+        top, is_open = top_of(tower), anywhere or rule is TableFalls
+        is_borne = top in perch.borne_by or (is_open and bool(perch.borne_by))
+        if is_borne and (perch.touched == {top} or not (top_only or TABLE in perch.touched)):
+            return SettingDown(tower, placement, rule, top_only, anywhere, perch)
+    return Landing(tower, placement, rule, top_only, anywhere)

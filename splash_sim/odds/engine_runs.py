@@ -60,7 +60,7 @@ class EngineRuns:
             import loky
 
             # The deviations say all that the hand did, so a user's class need not travel.
-            shipped = pickle.dumps([replace(one, hand=Hand()) for one in self._stackings])
+            shipped = pickle.dumps([replace(one, hand=_bare(one.hand)) for one in self._stackings])
             self._pool = loky.ProcessPoolExecutor(
                 self._workers, timeout=_IDLE_S, initializer=_start, initargs=(shipped,), env=_ONE_THREAD
             )
@@ -71,6 +71,10 @@ class EngineRuns:
                 yield from task.result()
         except BrokenExecutor as error:
             raise RunError("a worker died: it crashed or ran out of memory; try workers=1") from error
+
+
+def _bare(hand: Hand) -> Hand:
+    return Hand.parse({"release": "set_down"} if hand.sets_down else {}, "hand")
 
 
 def _start(shipped: bytes) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.geometry.clipping import area_and_centre, buffers, clip, copy_turned
+from splash_sim.geometry.clipping import area_and_centre, buffers, clip, copy_turned, nearest_edge
 from splash_sim.hands.deviation import DROP_MM, SPEED_X, SPEED_Y, TILT_X, TILT_Y, X_MM, Y_MM, YAW_DEG
 from splash_sim.physics.model.column import FLOOR, LOAD_FIELDS, MASS, X, Y, Z, bed
 from splash_sim.physics.statics.column import cut_to_balance, survey
@@ -60,7 +60,8 @@ def predicted_risk(
     fall = speed * speed / (2 * GRAVITY_MM_S2) + share * deviation[DROP_MM] + _SWING_SHARE * swing
     # A tilted piece lands on its low edge, and swings away from it. A moving one is carried on.
     tilt = max(math.radians(math.hypot(deviation[TILT_X], deviation[TILT_Y])), 1e-12)
-    x, y, lever = loads[top, X], loads[top, Y], loads[top, Z] - loads[top, FLOOR] + _SWING_LEAN * swing / tilt
+    lever = loads[top, Z] - loads[top, FLOOR] + _SWING_LEAN * swing / tilt if swing else 0.0
+    x, y = loads[top, X], loads[top, Y]
     loads[top, X] += _CARRY_S * deviation[SPEED_X] - lever * math.radians(deviation[TILT_Y])
     loads[top, Y] += _CARRY_S * deviation[SPEED_Y] + lever * math.radians(deviation[TILT_X])
     barrier = survey(loads, contacts, corners, size, 0.0, 0.0)[2]
@@ -72,7 +73,7 @@ def predicted_risk(
 @compiled
 def build_columns(
     base_loads: Floats, base_contacts: Floats, base_corners: Ints, base: int, levels: Levels,
-    deviations: Floats, aiming: int,
+    deviations: Floats, aiming: int, sets_down: bool,
 ) -> Ints:  # fmt: skip
     """For each sample: where statics ends it, where it first cannot tell, if the end is a fall, its risk.
 
@@ -112,6 +113,13 @@ def build_columns(
             flight = math.sqrt(2 * drop / GRAVITY_MM_S2)
             x += deviations[sample, level, X_MM] + flight * deviations[sample, level, SPEED_X]
             y += deviations[sample, level, Y_MM] + flight * deviations[sample, level, SPEED_Y]
+            tilt = math.sqrt(deviations[sample, level, TILT_X] ** 2 + deviations[sample, level, TILT_Y] ** 2)
+            held_x, held_y, is_guided = x, y, sets_down and not drop
+            if is_guided:
+                # Its foot stays where it touched, and its centre comes over that with no impact.
+                height, tilt = loads[row, Z] - loads[row, FLOOR], 0.0
+                x -= height * math.radians(deviations[sample, level, TILT_Y])
+                y += height * math.radians(deviations[sample, level, TILT_X])
             yaw += math.radians(deviations[sample, level, YAW_DEG])
             loads[row, X], loads[row, Y] = x, y
             feet = levels.foot_starts[levels.foot_firsts[level] : levels.foot_firsts[level + 1] + 1]
@@ -121,11 +129,17 @@ def build_columns(
                 speed = math.sqrt(
                     deviations[sample, level, SPEED_X] ** 2 + deviations[sample, level, SPEED_Y] ** 2
                 )
-                tilt = math.sqrt(
-                    deviations[sample, level, TILT_X] ** 2 + deviations[sample, level, TILT_Y] ** 2
-                )
                 swing = tilt * levels.swing_mm_deg[level]
                 outcome, margin = outcome_of_release(loads, contacts, corners, row + 1, drop, speed, swing)
+                if (
+                    is_guided
+                    and margin > 0
+                    and nearest_edge(contacts[row], corners[row], held_x, held_y)[0] < 0
+                ):
+                    outcome, margin = (
+                        (FALLS if levels.sheer[level] else UNDECIDED),
+                        -1.0,
+                    )  # past its tipping angle
                 if outcome == UNDECIDED and margin > 0:
                     own = deviations[sample, level]
                     survival *= 1 - predicted_risk(loads, contacts, corners, row + 1, own, speed, swing)

@@ -30,7 +30,8 @@ from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.model.column import Column, Patches, load_row, profile_of, toes_of
 from splash_sim.physics.model.placement import Placement, flight_s, is_over_top, stacked, swing_mm
 from splash_sim.physics.model.tower import Body, Tower
-from splash_sim.physics.statics.skip_rule import FALLS, outcome_of_release
+from splash_sim.physics.statics.proof import prove
+from splash_sim.physics.statics.skip_rule import FALLS, Blow
 
 _NUMBERS_A_CHUNK = 400_000
 
@@ -91,7 +92,7 @@ class Stacking:
             aim = np.zeros(COLUMNS)
             aim[[X_MM, Y_MM, YAW_DEG]] = step.x_mm, step.y_mm, step.yaw_deg
             deviations = deviations + aim
-        ends = build_columns(*column.arrays, self._levels, deviations, self.aiming)
+        ends = build_columns(*column.arrays, self._levels, deviations, self.aiming, self.hand.sets_down)
         if not self._falls_are_sure:
             stopped = ends[:, STOP] < len(self.placements)
             ends[stopped, DOUBT] = np.minimum(ends[stopped, DOUBT], ends[stopped, STOP])
@@ -104,7 +105,7 @@ class Stacking:
         tower, below = self.tower, None
         from_nothing = not tower.bodies and len(deviations) > 1
         for level, deviation in enumerate(_seen_from_first(deviations) if from_nothing else deviations):
-            real = deviated(self._intended(level, tower, below), deviation.tolist())
+            real = deviated(self._intended(level, tower, below), deviation.tolist(), self.hand.sets_down)
             if (taller := judge.survivor(tower, real)) is None:
                 return level
             tower, below = taller, real.landed()
@@ -178,11 +179,8 @@ def _is_alike(one: Body, other: Body) -> bool:
 
 
 def _surely_falls(tower: Tower, last: Placement) -> bool:
-    if tower.column is None:
-        return False
     swing = swing_mm(last.resting_pose, math.hypot(*last.tilt_deg))
-    release = float(last.drop_mm), math.hypot(*last.velocity_mm_s), float(swing)
-    return outcome_of_release(*tower.column.arrays, *release)[0] == FALLS
+    return prove(tower).after(Blow(float(last.drop_mm), math.hypot(*last.velocity_mm_s), swing)) == FALLS
 
 
 def _unpacked(column: Column) -> list[Floats]:

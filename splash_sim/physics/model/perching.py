@@ -9,12 +9,14 @@ import numpy as np
 
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.convex import convex_part
-from splash_sim.geometry.meetings import GAP, PARTS
+from splash_sim.geometry.meetings import GAP, NORMAL, PARTS
 from splash_sim.geometry.polytopes import Polytopes, moved
 from splash_sim.physics.model.body import TABLE, Body, polytopes_of
 from splash_sim.physics.model.descent import descend
+from splash_sim.physics.model.placement import Placement, lowered, on_column
 from splash_sim.physics.model.rounding import Core
-from splash_sim.physics.tolerances import REACH_MM, SPARE_GRIP, UNPERCHED_RAD
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.tolerances import LEVEL_MM, REACH_MM, SPARE_GRIP, SUPPORTING_NORMAL_Z, UNPERCHED_RAD
 from splash_sim.pieces.shapes.shape import Shape
 
 
@@ -43,6 +45,7 @@ class Ground(NamedTuple):
 class Perch(NamedTuple):
     body: Body
     touched: frozenset[int]  # numbers of bodies, or TABLE
+    borne_by: frozenset[int]  # those of them that are no walls
 
 
 def find_perch(
@@ -75,9 +78,32 @@ def find_perch(
     )
     if not found:
         return None
-    touched = frozenset(ground.owners[rows[rows[:, GAP] <= REACH_MM, PARTS.start].astype(int)].tolist())
+    rows = rows[rows[:, GAP] <= REACH_MM]
+    owners, bears = (
+        ground.owners[rows[:, PARTS.start].astype(int)],
+        rows[:, NORMAL][:, 2] > SUPPORTING_NORMAL_Z,
+    )
     stayed = np.array_equal(pose[3], centre) and np.array_equal(pose[:3], body.rotation)
-    return Perch(body if stayed else Body.about_centre(body.piece, pose[3], pose[:3]), touched)
+    perched = body if stayed else Body.about_centre(body.piece, pose[3], pose[:3])
+    return Perch(perched, frozenset(owners.tolist()), frozenset(owners[bears].tolist()))
+
+
+def perch_of(tower: Tower, placement: Placement) -> Perch | None:
+    """Where a piece ends that is lowered at its tilt until it touches, and then turns in the fingers."""
+    start = lowered(tower, placement)
+    ground = Ground.of(tower.bodies, tower.table_friction, start)
+    return find_perch(start, ground, upright=placement.resting_pose.rotation[2])
+
+
+def with_perched(tower: Tower, pose: int, body: Body) -> Tower:
+    """The tower with that body. One that has come level in that pose is made exactly so."""
+    turn, (x, y, z) = body.rotation @ body.piece.shape.poses[pose].rotation.T, body.centre_mm.tolist()
+    if math.hypot(turn[2, 0], turn[2, 1]) * radius_mm(body.piece.shape) < LEVEL_MM:
+        level = Placement(body.piece, pose, x, y, math.degrees(math.atan2(turn[1, 0], turn[0, 0])))
+        column = on_column(tower, level)
+        if column is not None and abs(column.bodies[-1].centre_mm[2] - z) < LEVEL_MM:
+            return column
+    return tower.with_bodies((*tower.bodies, body))
 
 
 def perch_near(body: Body, ground: Ground, load_mm: Floats, most_drop_mm: float) -> Body:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.tolerances import GRAVITY_MM_S2
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import RestingPose
+
+Release = Literal["drop", "set_down"]
 
 
 class BadPlacement(InputError):
@@ -33,6 +36,8 @@ class Placement:
         drop_mm: Its height above where it would first touch.
         velocity_mm_s: Its sideways velocity.
         tilt_deg: Its tilt about the x and y axes.
+        release: With "drop" it is let go as it is held. With "set_down" it is first lowered until it touches,
+            and turns in the fingers to its perch. A piece with a `drop_mm` is always dropped.
 
     Raises:
         InputError: If a number is not finite, the drop is negative, or the piece has no such pose.
@@ -51,6 +56,7 @@ class Placement:
     drop_mm: float = 0.0
     velocity_mm_s: tuple[float, float] = (0.0, 0.0)
     tilt_deg: tuple[float, float] = (0.0, 0.0)
+    release: Release = "drop"
 
     def __post_init__(self) -> None:
         if not isinstance(self.piece, Piece):
@@ -64,6 +70,10 @@ class Placement:
             sound = False
         if not sound:
             raise BadPlacement(f"{place}: its numbers must be finite, and the drop not negative")
+        if self.release not in ("drop", "set_down"):
+            raise BadPlacement(
+                f'{place}: its release should be "drop" or "set_down", not {self.release!r:.60}'
+            )
         if not isinstance(self.pose, int | np.integer) or not 0 <= self.pose < poses:
             raise BadPlacement(f"{place}: it has poses 0 to {poses - 1}, not {self.pose!r:.60}")
 
@@ -71,8 +81,16 @@ class Placement:
     def resting_pose(self) -> RestingPose:
         return self.piece.shape.poses[self.pose]
 
+    @property
+    def is_set_down(self) -> bool:
+        return self.release == "set_down" and not self.drop_mm
+
     def landed(self) -> "Placement":
-        """The same piece, level and still, where its flight ends."""
+        """The same piece, level and still, where its flight ends or its foot comes down on a level top."""
+        if self.is_set_down:
+            height, (about_x, about_y) = self.resting_pose.centre_height_mm, map(math.radians, self.tilt_deg)
+            x, y = self.x_mm - height * about_y, self.y_mm + height * about_x
+            return Placement(self.piece, self.pose, x, y, self.yaw_deg)
         flight = flight_s(self.drop_mm)
         x, y = self.x_mm + flight * self.velocity_mm_s[0], self.y_mm + flight * self.velocity_mm_s[1]
         return Placement(self.piece, self.pose, x, y, self.yaw_deg)
@@ -125,7 +143,7 @@ def lowered(tower: Tower, placement: Placement) -> Body:
 
 
 def stacked(tower: Tower, placement: Placement) -> Tower:
-    """The tower with the piece set down, whether or not it would stand.
+    """The tower with the piece lowered onto it, whether or not it would stand.
 
     Args:
         tower: The tower so far.

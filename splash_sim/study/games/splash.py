@@ -280,10 +280,7 @@ def _changed_hands(loaded: list[hands.Hand], path: str, value: Any) -> list[hand
     if dot and entry not in map(str, range(len(loaded))):
         raise InputError(f"hand: has no entry {entry!r}; it lists {len(loaded)}, counted from 0")
     return [
-        type(hand).parse(with_key(hand.model_dump(), field, value), "hand")
-        if entry in ("", str(at))
-        else hand
-        for at, hand in enumerate(loaded)
+        hand.with_keys({field: value}) if entry in ("", str(at)) else hand for at, hand in enumerate(loaded)
     ]
 
 

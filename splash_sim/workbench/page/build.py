@@ -1,5 +1,6 @@
 """The Build view."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -122,7 +123,10 @@ def _outcome(change: Change) -> str:
     verdict, real, aim = words.line(f"It {change.verdict}.", "verdict"), change.released, change.aim
     if real is None or real == aim:
         return verdict
+    let_go = f"let go {real.drop_mm:.2f} mm up"
+    if real.is_set_down:
+        let_go = f"set it down from a tilt of {math.hypot(*real.tilt_deg):.1f}°"
     return verdict + words.note(
         f"The hand was off by {real.x_mm - aim.x_mm:+.2f} mm in x, {real.y_mm - aim.y_mm:+.2f} mm in y and "
-        f"{real.yaw_deg - aim.yaw_deg:+.1f}°, and let go {real.drop_mm:.2f} mm up."
+        f"{real.yaw_deg - aim.yaw_deg:+.1f}°, and {let_go}."
     )
