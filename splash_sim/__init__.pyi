@@ -13,7 +13,8 @@ from .game.record import GameRecord
 from .game.replay import replay_game
 from .game.rules import Rules, load_rules
 from .game.strategies import Careful, Strategy, View, make_strategy
-from .hands.hand import Hand, load_hand, save_hand
+from .hands.hand import Hand, load_hand
+from .hands.saving import save_hand
 from .judge.judge import Judge, Verdict
 from .odds.estimators import aim_odds, hand_odds, pair_odds, placement_odds, stack_heights, stack_odds
 from .physics.dynamics.motion import motion

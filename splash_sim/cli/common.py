@@ -15,7 +15,9 @@ EngineOption = Annotated[str, typer.Option(help="What simulates: pybullet or muj
 PiecesOption = Annotated[
     str | None, typer.Option("--pieces", help="A piece-set file. The boxed pieces by default.")
 ]
-HandOption = Annotated[str, typer.Option(help="child, adult, expert, perfect, or a hand file.")]
+HandOption = Annotated[
+    str, typer.Option(help="child, 'child(age=4)', adult, expert, perfect, or a hand file.")
+]
 PlotOption = Annotated[Path | None, typer.Option("--plot", help="Save a figure: .png, .svg or .pdf.")]
 OverwritePictureFlag = Annotated[
     bool, typer.Option("--overwrite", help="Let a picture replace a file that you made or edited.")

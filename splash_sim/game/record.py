@@ -21,6 +21,7 @@ from splash_sim.game.poses import changes_between, is_approximate
 from splash_sim.game.rules import Rules
 from splash_sim.game.state import GameState
 from splash_sim.hands.hand import Hand
+from splash_sim.hands.origins import mention
 from splash_sim.judge.judge import Judge
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.identity import physics_identity
@@ -136,7 +137,7 @@ class GameRecord(Drawable):
 
     def account(self) -> str:
         """The game in words, a line a turn."""
-        seats = [f"{label}, {hand.name} hand" for label, hand in zip(self.seating, self.hands, strict=True)]
+        seats = [f"{label}, {mention(hand)}" for label, hand in zip(self.seating, self.hands, strict=True)]
         return account_of(self.events, self.rules, seats, self.seed, self.timed)
 
     def to_dict(self) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-import tomli_w
 from pydantic import (
     ConfigDict,
     Field,
@@ -18,12 +17,12 @@ from pydantic import (
     model_validator,
 )
 
-from splash_sim.core.errors import InputError, match_name, plain_name
-from splash_sim.core.files import FORMAT_VERSION, PathLike, read_toml
-from splash_sim.core.seals import sealed
+from splash_sim.core.errors import InputError, located, match_name, plain_name
+from splash_sim.core.files import PathLike, read_toml
 from splash_sim.core.settings import Settings
-from splash_sim.core.writing import write_files
 from splash_sim.geometry.arrays import Floats
+from splash_sim.hands import ages
+from splash_sim.hands.calls import is_call, read_call
 from splash_sim.hands.class_files import class_in_file
 from splash_sim.hands.deviation import DROP_MM
 from splash_sim.hands.errors import ERRORS, aim, drop, speed, tilt, yaw
@@ -36,7 +35,15 @@ from splash_sim.pieces.shapes.primitives import box
 
 MOST_SCALE = 100.0
 Factor = Annotated[float, Field(ge=0, le=MOST_SCALE)]
-_UNSCALED = {"scale": 1.0, "scale_interval": None}
+_UNSTATED = {"age": None, "scale": 1.0, "scale_interval": None}
+# What `child` was while presets dropped. Files that make it drop keep that meaning.
+_DROPPING_CHILD = {
+    "aim_sd_mm": 2.5,
+    "judgement_sd_mm": 2.5,
+    "yaw_sd_deg": 8,
+    "speed_sd_mm_s": 6,
+    "drop_mm": 0.4,
+}
 _BLOCK_MM = 15.0
 _CLASS_IN_FILE = re.compile(r"(?P<file>.+\.py)(:\w+)?", re.IGNORECASE | re.DOTALL)
 
@@ -51,6 +58,7 @@ class Hand(Settings):
 
     Attributes:
         name: What results call it.
+        age: A child's years, from 1.5 to 12, or None. It supplies the keys that are left out.
         aim_sd_mm: The error of aim.
         yaw_sd_deg: The error of yaw.
         release: "set_down" guides each piece to its perch. "drop", the default, lets go from `drop_mm`.
@@ -77,6 +85,7 @@ class Hand(Settings):
     model_config = ConfigDict(extra="allow")
 
     name: str = "custom"
+    age: ages.Age | None = None
     aim_sd_mm: aim.Size = 0.0
     yaw_sd_deg: yaw.Size = 0.0
     drop_mm: drop.Size = 0.0
@@ -96,14 +105,18 @@ class Hand(Settings):
         return ends
 
     @model_serializer(mode="wrap")
-    def _without_idle_scale(self, dump: SerializerFunctionWrapHandler) -> Any:
-        return {key: value for key, value in dump(self).items() if (key, value) not in _UNSCALED.items()}
+    def _as_stored(self, dump: SerializerFunctionWrapHandler) -> Any:
+        keys = {key: value for key, value in dump(self).items() if (key, value) not in _UNSTATED.items()}
+        return keys | ({"extrapolated": True} if self.extrapolated else {})
 
     @model_validator(mode="wrap")
     @classmethod
     def _with_other_errors(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
         if not isinstance(data, Mapping):
             return validate(data)
+        data = {key: value for key, value in data.items() if key != "extrapolated"}  # the age decides it
+        if any(plain_name(str(key)) == "age" for key in data):
+            data = _with_keys_of_age(data)
         others = [kind for kind in ERRORS if not kind.model_fields.keys() <= cls.model_fields.keys()]
         known = [*cls.model_fields, *(key for kind in others for key in kind.model_fields)]
         keys = {typed: match_name("key", str(typed), known) for typed in data}
@@ -129,6 +142,11 @@ class Hand(Settings):
     @property
     def sets_down(self) -> bool:
         return (self.model_extra or {}).get("release") == "set_down"
+
+    @property
+    def extrapolated(self) -> bool:
+        """Whether it is of a child older than any whose towers were measured."""
+        return self.age is not None and self.age > ages.OLDEST_MEASURED
 
     @property
     def has_own_errors(self) -> bool:
@@ -184,19 +202,50 @@ class Hand(Settings):
         return normals[..., :DROP_MM]
 
     def with_keys(self, changes: Mapping[str, Any], source: object = "hand") -> Self:
-        """A `drop_mm` with no `release` makes it drop. A hand that is made to drop holds its pieces level."""
-        typed = self.parse(changes, source)
-        given = {key: value for key, value in dict(typed).items() if key in typed.model_fields_set}
-        if not typed.sets_down and {"drop_mm", "release"} & {*given, *map(plain_name, changes)}:
+        """A `drop_mm` with no `release` makes it drop. A hand that is made to drop holds its pieces level.
+
+        A new `age` replaces every size but those that a child's hand already had of its own.
+        """
+        typed, keys = self.parse(changes, source), self.model_dump()
+        given = {plain_name(key): value for key, value in changes.items()}
+        if not typed.sets_down and {"drop_mm", "release"} & given.keys():
             given = {"release": "drop", **({"tilt_sd_deg": 0.0} if self.sets_down else {}), **given}
-        return self.parse(self.model_dump() | given, source)
+            if self.sets_down and (self.name, self.age, typed.age) == ("child", ages.PRESET_AGE, None):
+                keys |= self._unless_own(_DROPPING_CHILD) | {"age": None}
+        if typed.age is not None:
+            keys |= self._unless_own(ages.sizes_at(typed.age))
+            keys |= {"release": "set_down", "scale_interval": None} if self.age is None else {}
+            keys.setdefault("release", "drop")
+            if self.name in PRESETS or (self.age and self.name == ages.name_at(self.age)):
+                keys["name"] = ages.name_at(typed.age)
+        return self.parse(keys | given, source)
+
+    def _unless_own(self, sizes: Mapping[str, float]) -> dict[str, Any]:
+        """`sizes`, less those in which this hand departs from its age."""
+        usual = ages.sizes_at(self.age) if self.age else dict(self)
+        return {key: size for key, size in sizes.items() if getattr(self, key) == usual[key]}
 
     def scaled(self, factor: float, name: str) -> Self:
-        """A hand with every error `factor` times as large, as far as their limits allow."""
-        keys = self.model_dump() | {"name": name}
+        """A hand of no age, with every error `factor` times as large, as far as their limits allow."""
+        keys = self.model_dump() | {"name": name, "age": None}
         for error in self.model.errors:
             keys |= error.scaled(factor).model_dump()
         return self.model_validate(keys)
+
+
+class _Aged(Settings):
+    age: ages.Age | None
+
+
+def _with_keys_of_age(data: Mapping[str, Any]) -> Mapping[str, Any]:
+    """`data`, and the keys that it leaves to its age."""
+    given = {plain_name(str(key)): value for key, value in data.items()}
+    if (age := _Aged(age=given["age"]).age) is None:
+        return data
+    usual = {"name": ages.name_at(age), "release": "set_down", **ages.sizes_at(age)}
+    if plain_name(str(given.get("release", "drop" if "drop_mm" in given else ""))) == "drop":
+        usual |= {"release": "drop", "tilt_sd_deg": 0.0}
+    return {key: value for key, value in usual.items() if key not in given} | dict(data)
 
 
 def deviated(intended: Placement, deviation: Sequence[float], sets_down: bool) -> Placement:
@@ -221,17 +270,18 @@ def _block(name: str, height_mm: float) -> Placement:
     return Placement(piece, int(np.abs(np.subtract(heights, height_mm)).argmin()))
 
 
-_PRESET_KEYS = ("aim_sd_mm", "judgement_sd_mm", "yaw_sd_deg", "tilt_sd_deg", "speed_sd_mm_s", "drop_mm")
-# Every number here is assumed: no source measures a player's hand.
+# The adult's and the expert's numbers are assumed: no source measures a grown-up's hand.
+_EXPERT = {
+    "aim_sd_mm": 0.8, "judgement_sd_mm": 0.8, "yaw_sd_deg": 2, "tilt_sd_deg": 1, "speed_sd_mm_s": 1.5,
+    "drop_mm": 0.1,
+}  # fmt: skip
 PRESETS = {
-    name: Hand.parse(
-        {"name": name, "release": "set_down", **dict(zip(_PRESET_KEYS, sizes, strict=True))}, name
-    )
-    for name, *sizes in (
-        ("child", 2.5, 2.5, 8, 4, 6, 0.4),
-        ("adult", 1.5, 1.3, 4, 2, 3, 0.2),
-        ("expert", 0.8, 0.8, 2, 1, 1.5, 0.1),
-        ("perfect", 0, 0, 0, 0, 0, 0),
+    name: Hand.parse({"name": name, "release": "set_down", **keys}, name)
+    for name, keys in (
+        ("child", {"age": ages.PRESET_AGE}),
+        ("adult", ages.error_sizes(1)),
+        ("expert", _EXPERT),
+        ("perfect", {}),
     )
 }
 
@@ -242,8 +292,9 @@ def load_hand(source: HandSource = "adult") -> Hand:
     """Read a hand.
 
     Args:
-        source: A preset's name, a TOML file, a table, a `Hand`, or "file.py:Class" for a subclass of it.
-            Naming a Python file runs it. In a table, a `preset` key supplies what is left out.
+        source: A preset's name, "child(age=5)", a TOML file, a table, a `Hand`, or "file.py:Class" for a
+            subclass of it. Naming a Python file runs it. In a table, `preset` or `age` supplies what is
+            left out.
 
     Raises:
         InputError: The preset or a key is unknown, a value is out of range, or the file cannot be read.
@@ -252,15 +303,17 @@ def load_hand(source: HandSource = "adult") -> Hand:
         >>> from splash_sim import load_hand
         >>> load_hand({"preset": "adult", "aim_sd_mm": 2}).yaw_sd_deg
         4.0
+        >>> load_hand("child(age=2.5)").extrapolated, load_hand({"age": 5}).extrapolated
+        (False, True)
     """
     if isinstance(source, Hand):
         return source
     if isinstance(source, Mapping):
-        return _from_table(source, "hand", "custom")
+        return _from_table(source, "hand")
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"hand: should be a preset's name, a file or a table (got {source!r:.60})")
     if (path := hand_file(source)) is None:
-        return PRESETS[match_name("hand", str(source), PRESETS)]
+        return _named(str(source), "hand")
     if _CLASS_IN_FILE.fullmatch(str(source)):
         kind = class_in_file(str(source), Path(), Hand)
         named = kind.model_fields["name"].default != Hand.model_fields["name"].default
@@ -277,7 +330,7 @@ def load_hand(source: HandSource = "adult") -> Hand:
 
 def hand_file(source: HandSource) -> Path | None:
     """The file that `source` names, if it names one."""
-    if isinstance(source, Hand | Mapping):
+    if isinstance(source, Hand | Mapping) or is_call(source, PRESETS):
         return None
     if in_file := _CLASS_IN_FILE.fullmatch(str(source)):
         return Path(in_file["file"])
@@ -286,41 +339,28 @@ def hand_file(source: HandSource) -> Path | None:
     return None if isinstance(source, str) and is_name else path
 
 
-def save_hand(hand: Hand, path: PathLike, *, overwrite: bool = False) -> None:
-    """Write a file that `load_hand` and studies read.
-
-    Args:
-        hand: The hand.
-        path: The file. One that splash-sim wrote, and that nobody has edited since, is replaced.
-        overwrite: Replace any other file too.
-
-    Raises:
-        InputError: The file holds a user's work, or cannot be written.
-        RunError: The disk is full. The old file is kept.
-
-    Example:
-        >>> from splash_sim import Hand, load_hand, save_hand
-        >>> save_hand(Hand(name="mine", aim_sd_mm=2), "my_hand.toml")
-        >>> load_hand("my_hand.toml").aim_sd_mm
-        2.0
-    """
-    save_hands({Path(path): hand}, overwrite=overwrite)
+def _named(text: str, kind: str) -> Hand:
+    """A preset, perhaps with keys in brackets."""
+    if not is_call(text, PRESETS):
+        return PRESETS[match_name(kind, text, PRESETS)]
+    with located(source := f"{kind} {text!r}"):
+        preset, keys = read_call(text)
+    name = f"{plain_name(preset)}({', '.join(map('='.join, keys.items()))})"
+    return _from_table({**keys, "preset": preset}, source, name if keys.keys() - {"age"} else None)
 
 
-def save_hands(hands: Mapping[Path, Hand], *, overwrite: bool) -> None:
-    """Write all of the hands, or none if one would replace a user's work."""
-    write_files({path: sealed(_toml(hand)) for path, hand in hands.items()}, overwrite=overwrite)
-
-
-def _toml(hand: Hand) -> str:
-    return tomli_w.dumps({"format_version": FORMAT_VERSION, **hand.model_dump()})
-
-
-def _from_table(table: Mapping[str, Any], source: object, name: str) -> Hand:
+def _from_table(table: Mapping[str, Any], source: object, name: str | None = None) -> Hand:
     values = {key: value for key, value in table.items() if plain_name(key) != "preset"}
     preset = next((str(table[key]) for key in table if key not in values), None)
-    try:
-        base = Hand() if preset is None else PRESETS[match_name("preset", preset, PRESETS)]
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
-    return base.model_copy(update={"name": name}).with_keys(values, source) if values else base
+    given = set(map(plain_name, values))
+    with located(source):
+        base = Hand() if preset is None else _named(preset, "preset")
+        if "age" in given and preset is not None and base.age is None:
+            raise InputError(f"age: only the preset child has one, and not {base.name!r}")
+    if not values:
+        return base
+    hand = base.with_keys(values, source)
+    if "name" in given:
+        return hand
+    usual = ages.name_at(hand.age) if hand.age and given == {"age"} else "custom"
+    return hand.model_copy(update={"name": name or usual})

@@ -122,7 +122,9 @@ def hand_odds(
         {"hand": stacking.hand.name, "aim_sd_mm": stacking.hand.spread_mm(0.0), **odds[-1].to_dict()}
         for stacking, odds in zip(stackings, estimate(stackings, effort, samples=20_000), strict=True)
     )
-    return HandOdds(rows, tuple(label(step, piece_set) for step in first.placements))
+    return HandOdds(
+        rows, tuple(label(step, piece_set) for step in first.placements), tuple(one.hand for one in stackings)
+    )
 
 
 def placement_odds(

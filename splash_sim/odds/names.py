@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from splash_sim.core.errors import InputError, located, plain_name
+from splash_sim.hands.calls import is_open_call
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.tolerances import MAX_TOWER_PIECES
 from splash_sim.pieces.piece import Piece
@@ -63,13 +64,16 @@ def split_list(text: str) -> list[str]:
 
 
 def split_hands(text: str) -> list[str]:
-    """Presets and files. Quotes round one are taken off."""
+    """Presets and files. Quotes round one are taken off, and a comma in a preset's brackets parts nothing."""
 
     def unquoted(entry: str) -> str:
         quoted = _QUOTED.fullmatch(entry)
         return quoted["name"].replace('""', '"') if quoted and not quoted["pose"] else entry
 
-    return [unquoted(entry.strip()) for entry in split_list(text)]
+    entries: list[str] = []
+    for entry in split_list(text):
+        entries.append(f"{entries.pop()},{entry}" if entries and is_open_call(entries[-1]) else entry)
+    return [unquoted(entry.strip()) for entry in entries]
 
 
 def _check_not_cut_short(name: str, pieces: PieceSet) -> None:

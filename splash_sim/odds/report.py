@@ -6,7 +6,8 @@ from typing import Any
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import PathLike
 from splash_sim.core.progress import Progress
-from splash_sim.hands.hand import PRESETS, Hand, HandSource, load_hand
+from splash_sim.hands.hand import Hand, HandSource, load_hand
+from splash_sim.hands.origins import origin, origin_sentence
 from splash_sim.odds import estimators
 from splash_sim.odds.effort import Effort
 from splash_sim.odds.names import split_hands
@@ -91,10 +92,11 @@ def odds_report(
         result = estimators.aim_odds(_one_tower(tower), piece, hand=used[0], pieces=pieces, **effort)
     else:
         result = estimators.placement_odds(_one_tower(tower), piece, hand=used[0], pieces=pieces, **effort)
-    assumed = [f"the hand {one.name!r}" for one in used if one == PRESETS.get(one.name)]
+    assumed = [f"the hand {one.name!r}" for one in used if origin(one) == "assumed"]
     if pieces is None:
         assumed.append("the sizes of the stick, plate and prism")
-    notes = _shortfalls(_rows(result), precision, hand_uncertainty)
+    notes = [origin_sentence(one) for one in used if one.age]
+    notes += _shortfalls(_rows(result), precision, hand_uncertainty)
     if not hand_uncertainty and any(one.scale_interval for one in used):
         notes.append("the intervals leave out the calibration's uncertainty; --hand-uncertainty adds it")
     return OddsReport(result, used, seed, tuple(assumed), checked_engine(engine), tuple(notes))

@@ -91,6 +91,7 @@ class HandOdds(OddsTable):
     """Labels: `hand`, `aim_sd_mm`."""
 
     stack: tuple[str, ...]
+    hands: tuple[Hand, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

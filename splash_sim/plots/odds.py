@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from splash_sim.geometry.arrays import Floats
-from splash_sim.hands.hand import PRESETS, Hand
+from splash_sim.hands.origins import EXTRAPOLATED, caption, origin
 from splash_sim.odds.results import HandOdds, Odds, Row, StackOdds, percentages
 from splash_sim.plots import style
 from splash_sim.plots.captions import headline
@@ -68,7 +68,7 @@ def plot_stack_odds(odds: StackOdds, ax: Axes | None = None, *, label: str | Non
     heights = [row["height"] for row in rows]
     names = [f"{row['height']}\n{row['height_mm']:.0f} mm\n{_wrapped(row['piece'])}" for row in rows]
     same_pieces = first or [tick.get_text() for tick in ax.get_xticklabels()] == names
-    _curve(ax, heights, rows, label or hand_note(odds.hand))
+    _curve(ax, heights, rows, label or caption(odds.hand))
     if same_pieces and len(rows) <= _MOST_NAMED:
         ax.set_xticks(heights, names, fontsize="small")
     else:
@@ -115,14 +115,10 @@ def plot_hand_odds(odds: HandOdds, ax: Axes | None = None, *, label: str | None 
         _curve(ax, errors, rows, label or stack)
         ax.set_xlabel("Error of aim (standard deviation, mm)")
     ax.legend(frameon=False, fontsize="small", loc="best")
-    assumed = "; preset hands are assumed" if PRESETS.keys() & names else ""
+    assumed = "; preset hands are assumed" * ("assumed" in map(origin, odds.hands))
+    assumed += f"\n{EXTRAPOLATED}" * any(hand.extrapolated for hand in odds.hands)
     headline(ax, "Chance that the stack falls, by hand", sample_note(rows) + assumed)
     return ax
-
-
-def hand_note(hand: Hand) -> str:
-    """A hand's name, marked if its numbers are a preset's."""
-    return f"{hand.name} hand" + (" (assumed)" if hand == PRESETS.get(hand.name) else "")
 
 
 def sample_note(rows: Sequence[Row]) -> str:

@@ -10,10 +10,11 @@ from matplotlib.patches import Polygon
 from matplotlib.patheffects import withStroke
 
 from splash_sim.geometry import polygons
+from splash_sim.hands.origins import caption
 from splash_sim.odds.results import AimOdds, PairOdds, Row, percentages
 from splash_sim.plots import style
 from splash_sim.plots.captions import headline
-from splash_sim.plots.odds import CHANCE, hand_note
+from splash_sim.plots.odds import CHANCE
 from splash_sim.plots.registry import figure
 
 _MOST_NUMBERED = 16  # a wider matrix has no room for a number in each cell
@@ -48,7 +49,7 @@ def plot_pair_odds(odds: PairOdds, ax: Axes | None = None) -> Axes:
     ax.set_xticks(range(side), names, rotation=45, ha="right", rotation_mode="anchor", fontsize="small")
     ax.set_yticks(range(side), names, fontsize="small")
     ax.set(xlabel="Piece placed", ylabel="Piece below")
-    headline(ax, "One piece on another", f"{style.plain(hand_note(odds.hand))}\n{_precision(odds.rows)}")
+    headline(ax, "One piece on another", f"{style.plain(caption(odds.hand))}\n{_precision(odds.rows)}")
     return ax
 
 
@@ -90,7 +91,7 @@ def plot_aim_odds(odds: AimOdds, ax: Axes | None = None) -> Axes:
         ax.plot(best["x_mm"], best["y_mm"], "*", ms=13, mfc="white", mec="black", label=f"safest: {chance}")
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.11), ncols=3, frameon=False, fontsize="small")
     title = f"Where to aim {style.plain(odds.piece, 30)}"
-    headline(ax, title, f"{style.plain(hand_note(odds.hand))}\n{_precision(odds.rows)}")
+    headline(ax, title, f"{style.plain(caption(odds.hand))}\n{_precision(odds.rows)}")
     return ax
 
 

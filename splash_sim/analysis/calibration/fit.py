@@ -28,8 +28,8 @@ from splash_sim.hands.hand import (
     HandSource,
     hand_file,
     load_hand,
-    save_hands,
 )
+from splash_sim.hands.saving import save_hands
 from splash_sim.odds.estimators import PiecesSource
 from splash_sim.odds.names import label, read_stack, split_list
 from splash_sim.odds.sampling import MAX_ENGINE_SAMPLES, counter

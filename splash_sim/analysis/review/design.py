@@ -141,14 +141,14 @@ def load_designs(
 
 
 def hand_pair(source: HandsSource) -> tuple[Hand, Hand]:
-    """A lone hand meets the child's, or the adult's if it is the child's."""
+    """A lone hand meets the child's, or the adult's if it is a child's."""
     if isinstance(source, str):
         source = split_hands(source)
     hands = [load_hand(one) for one in (source if isinstance(source, Sequence) else [source])]
     if not 1 <= len(hands) <= 2:
         raise InputError(f"hands: should name one or two, such as adult,child (got {len(hands)})")
     if len(hands) == 1:
-        hands.append(PRESETS["adult" if hands[0] == PRESETS["child"] else "child"])
+        hands.append(PRESETS["adult" if hands[0].age or hands[0].name == "child" else "child"])
     if hands[0].name == hands[1].name:
         raise InputError(f"hands: both are named {hands[0].name!r}; give one, or two that differ in name")
     return hands[0], hands[1]

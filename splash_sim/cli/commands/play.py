@@ -20,7 +20,9 @@ _STRATEGIES_HELP = (
     "By seat, repeated round the table: random, careful, trapper, saboteur, knocker, planner, "
     "'planner(budget=200)' or file.py:Class."
 )
-_HAND_HELP = "child, adult, expert, perfect, or a hand file. Several, with commas, go round the seats."
+_HAND_HELP = (
+    "child, 'child(age=4)', adult, expert, perfect, or a hand file. Several, with commas, go round the seats."
+)
 _FIXED_BY_A_LOG = ("players", "strategies", "rules", "hand", "physics", "engine", "seed")
 
 

@@ -14,6 +14,8 @@ from splash_sim.game.strategies.naming import STRATEGIES
 from splash_sim.game.tiles import Tile
 from splash_sim.geometry.linear_programme import UnsolvedProgramme
 from splash_sim.hands import hand as hands
+from splash_sim.hands.calls import is_call
+from splash_sim.hands.origins import origin_sentence
 from splash_sim.physics.dynamics.engine import SimulationError
 from splash_sim.physics.dynamics.engines import checked_engine
 from splash_sim.physics.identity import physics_identity
@@ -160,12 +162,7 @@ class SplashConditions(Conditions):
         return physics_identity(self.engine)
 
     def assumptions(self) -> list[str]:
-        notes = [
-            f"The steadiness of the {hand.name} hand is assumed, not measured."
-            if hand in hands.PRESETS.values()
-            else f"The {hand.name} hand's values come from the study: they are assumed unless calibrated."
-            for hand in self.hands
-        ]
+        notes = [origin_sentence(hand) for hand in self.hands]
         boxed = load_pieces()
         guesses = [
             note
@@ -269,19 +266,20 @@ def _changed_rules(table: dict[str, Any], path: str, value: Any) -> dict[str, An
 def _hand(source: Any, folder: Path) -> hands.Hand:
     if isinstance(source, type) and issubclass(source, hands.Hand):
         source = source()
-    if not isinstance(source, hands.Hand | Mapping):
+    if not (isinstance(source, hands.Hand | Mapping) or is_call(source, hands.PRESETS)):
         source = name_or_path(source, hands.PRESETS, folder)
     return hands.load_hand(source)
 
 
 def _changed_hands(loaded: list[hands.Hand], path: str, value: Any) -> list[hands.Hand]:
-    """`path` is a field of every hand, or "N.field" for entry N of the list."""
+    """`path` is a field of every hand, or "N.field" for entry N. `age` spares grown-ups beside a child."""
     entry, dot, field = path.rpartition(".")
     if dot and entry not in map(str, range(len(loaded))):
         raise InputError(f"hand: has no entry {entry!r}; it lists {len(loaded)}, counted from 0")
-    return [
-        hand.with_keys({field: value}) if entry in ("", str(at)) else hand for at, hand in enumerate(loaded)
-    ]
+    chosen = [at for at in range(len(loaded)) if entry in ("", str(at))]
+    if plain_name(field) == "age":
+        chosen = [at for at in chosen if loaded[at].age] or chosen
+    return [hand.with_keys({field: value}) if at in chosen else hand for at, hand in enumerate(loaded)]
 
 
 def _pieces(value: Any, folder: Path) -> PieceSet:

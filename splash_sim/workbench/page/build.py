@@ -5,13 +5,13 @@ from collections.abc import Callable
 from functools import partial
 
 from splash_sim.game.rules import Rules
-from splash_sim.hands.hand import PRESETS
 from splash_sim.physics.model.placement import Placement
 from splash_sim.workbench.page import picture, words
 from splash_sim.workbench.page.aim_controls import AimControls
 from splash_sim.workbench.page.picture import Picture
 from splash_sim.workbench.page.view import Screen, View
 from splash_sim.workbench.state.build import Builder, Change
+from splash_sim.workbench.state.hands import HANDS
 from splash_sim.workbench.state.pieces import PieceEditor
 
 _PLACES = {"the top piece": Rules(), "any pieces": Rules(place_on="anywhere")}
@@ -25,7 +25,7 @@ class BuildView(View):
         self.builder, self._editor = builder, editor
         self._piece = self.dropdown("Piece", builder.pieces.names, self._pick)
         self._aim = AimControls(self, self._move)
-        self._hand = self.dropdown("Hand", list(PRESETS), self._use_hand, "How unsteady the player is")
+        self._hand = self.dropdown("Hand", list(HANDS), self._use_hand, "How unsteady the player is")
         self.dropdown("May rest on", list(_PLACES), self._use_place, "A piece that misses this has fallen")
         self._ready = [
             self.button(
@@ -105,7 +105,7 @@ class BuildView(View):
             self.builder.pick(name)
 
     def _use_hand(self, name: str) -> None:
-        self.builder.hand = PRESETS[name]
+        self.builder.hand = HANDS[name]
 
     def _use_place(self, name: str) -> None:
         self.builder.rules = _PLACES[name]

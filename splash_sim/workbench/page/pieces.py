@@ -6,7 +6,6 @@ from functools import partial
 from itertools import zip_longest
 
 from splash_sim.game.rules import Rules
-from splash_sim.hands.hand import PRESETS
 from splash_sim.odds.results import Odds, percentages
 from splash_sim.physics.model.placement import Placement, held_at
 from splash_sim.pieces.description import set_text
@@ -20,6 +19,7 @@ from splash_sim.workbench.page.picture import Picture, Solid
 from splash_sim.workbench.page.review_controls import ReviewControls
 from splash_sim.workbench.page.view import Screen, View
 from splash_sim.workbench.state.aiming import poses_of
+from splash_sim.workbench.state.hands import HANDS
 from splash_sim.workbench.state.pieces import (
     FIRST_THICKNESS_MM,
     MOST_STACKED,
@@ -43,7 +43,7 @@ class PiecesView(View):
     def __init__(self, screen: Screen, editor: PieceEditor, rules: Callable[[], Rules], seed: int) -> None:
         super().__init__(screen)
         self.editor, self._read_as = editor, ReadAs()
-        self._pose, self._partner, self._height, self._hand = "", _ITSELF, 5, PRESETS["adult"]
+        self._pose, self._partner, self._height, self._hand = "", _ITSELF, 5, HANDS["adult"]
         self._odds: Follower[Odds] = self.follower(0.1)
         self._seen: dict[object, tuple[PieceSet, Odds]] = {}  # the last odds of each trial, by its set
         self._before: tuple[object, Odds] | None = None
@@ -143,7 +143,7 @@ class PiecesView(View):
             self.gui.add_number("Pieces high", self._height, min=1, max=MOST_STACKED),
             lambda height: setattr(self, "_height", min(max(height, 1), MOST_STACKED)),
         )
-        self.dropdown("Trial hand", list(PRESETS), self._use_hand).show(self._hand.name)
+        self.dropdown("Trial hand", list(HANDS), self._use_hand).show(self._hand.name)
 
     def _show_controls(self, pieces: PieceSet, kind: PieceKind) -> None:
         self._file.visible = self.editor.file is not None
@@ -194,7 +194,7 @@ class PiecesView(View):
         self.slowly("Changing the piece…", job, key, after_s=_TYPING_S)
 
     def _use_hand(self, name: str) -> None:
-        self._hand = PRESETS[name]
+        self._hand = HANDS[name]
 
 
 def _stacked(stack: tuple[Placement, ...]) -> list[Solid]:

@@ -9,13 +9,13 @@ from splash_sim.core.errors import match_name
 from splash_sim.game.record import GameRecord
 from splash_sim.game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
 from splash_sim.game.rules import PRESETS as RULES
-from splash_sim.hands.hand import PRESETS as HANDS
 from splash_sim.physics.model.placement import Placement
 from splash_sim.workbench.lanes import Job
 from splash_sim.workbench.page import picture, words
 from splash_sim.workbench.page.aim_controls import AimControls
 from splash_sim.workbench.page.picture import Picture, Solid
 from splash_sim.workbench.page.view import Screen, View
+from splash_sim.workbench.state.hands import HANDS
 from splash_sim.workbench.state.pieces import PieceEditor
 from splash_sim.workbench.state.play import ADVISER, PERSON, PLAYERS, Game, rules_as_typed, typed_rules
 from splash_sim.workbench.state.transfers import File

@@ -8,6 +8,7 @@ from splash_sim.game.account import outcome_of, turn_sentences
 from splash_sim.game.events import Event
 from splash_sim.game.state import GameState
 from splash_sim.hands.hand import Hand
+from splash_sim.hands.origins import origin
 from splash_sim.odds.results import Odds, percentages
 from splash_sim.pieces.piece import Piece
 from splash_sim.workbench.page import picture
@@ -87,7 +88,7 @@ def chance(odds: Odds | Exception | None, hand: Hand) -> str:
     name = "Chance of a collapse"
     if isinstance(odds, Exception):
         return line(odds, "error")
-    whose = f"In the {hand.name} hand" + ", whose errors are assumed" * (hand.name != "perfect")
+    whose = f"In the {hand.name} hand" + f", whose errors are {origin(hand)}" * (hand.name != "perfect")
     if odds is None:
         return figure(name, WAITING, "odds") + note(f"{whose}.\n\n")
     return figure(name, percentages(odds.to_dict())[0] or "unknown", "odds") + note(
