@@ -5,9 +5,7 @@ Codina, Attanasio and others; CC BY 4.0). `experiments/children_towers.py` makes
 """
 
 import math
-from typing import Annotated, NamedTuple
-
-from pydantic import AfterValidator
+from typing import NamedTuple
 
 from splash_sim.core.errors import InputError
 
@@ -40,13 +38,9 @@ class Curve(NamedTuple):
 FITTED = Curve(floor=2.52, excess=1.6, power=2.59)
 
 
-def checked_age(age: float) -> float:
+def check_age(age: float) -> None:
     if not YOUNGEST <= age <= OLDEST:
-        raise InputError(f"should be from {YOUNGEST:g} to {OLDEST:g} years (got {age:g})")
-    return age
-
-
-Age = Annotated[float, AfterValidator(checked_age)]
+        raise InputError(f"age: should be from {YOUNGEST:g} to {OLDEST:g} years (got {age:g})")
 
 
 def unsteadiness(age: float) -> float:

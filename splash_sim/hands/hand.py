@@ -85,7 +85,7 @@ class Hand(Settings):
     model_config = ConfigDict(extra="allow")
 
     name: str = "custom"
-    age: ages.Age | None = None
+    age: float | None = None
     aim_sd_mm: aim.Size = 0.0
     yaw_sd_deg: yaw.Size = 0.0
     drop_mm: drop.Size = 0.0
@@ -105,7 +105,8 @@ class Hand(Settings):
         return ends
 
     @model_serializer(mode="wrap")
-    def _as_stored(self, dump: SerializerFunctionWrapHandler) -> Any:
+    def _without_idle_scale(self, dump: SerializerFunctionWrapHandler) -> Any:
+        # Users' stored classes refer to this method, and to the validators, by name.
         keys = {key: value for key, value in dump(self).items() if (key, value) not in _UNSTATED.items()}
         return keys | ({"extrapolated": True} if self.extrapolated else {})
 
@@ -234,7 +235,7 @@ class Hand(Settings):
 
 
 class _Aged(Settings):
-    age: ages.Age | None
+    age: float | None
 
 
 def _with_keys_of_age(data: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -242,6 +243,7 @@ def _with_keys_of_age(data: Mapping[str, Any]) -> Mapping[str, Any]:
     given = {plain_name(str(key)): value for key, value in data.items()}
     if (age := _Aged(age=given["age"]).age) is None:
         return data
+    ages.check_age(age)
     usual = {"name": ages.name_at(age), "release": "set_down", **ages.sizes_at(age)}
     if plain_name(str(given.get("release", "drop" if "drop_mm" in given else ""))) == "drop":
         usual |= {"release": "drop", "tilt_sd_deg": 0.0}

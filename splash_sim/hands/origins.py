@@ -15,7 +15,7 @@ _SENTENCES: dict[Origin, str] = {
         "years and the assumed adult."
     ),
     "assumed": "The steadiness of the {} hand is assumed, not measured.",
-    "given": "The {} hand's values were given: they are assumed unless calibrated.",
+    "given": "The {} hand's values come from the study: they are assumed unless calibrated.",
 }
 
 

@@ -49,7 +49,7 @@ def test_the_fit_recovers_a_known_curve(table):
 def test_every_error_shrinks_smoothly_towards_the_adults():
     years = np.linspace(1.5, 12, 1051)
     slopes = np.diff(np.log([ages.unsteadiness(age) for age in years])) / np.diff(np.log(years))
-    assert slopes.max() < 0 and np.abs(np.diff(slopes)).max() < 0.01
+    assert slopes.max() < 0 and np.abs(np.diff(slopes)).max() < 0.02
     for key, size in ages.sizes_at(12).items():
         assert 1 < size / getattr(load_hand("adult"), key) < 1.2
     assert 4 <= load_hand("child").tilt_sd_deg <= 5

@@ -101,7 +101,7 @@ def test_one_release_and_many_are_the_same_and_no_drop_is_negative():
     normals = np.random.default_rng(0).standard_normal((50, 1, hand.model.draws))
     many = hand.model.deviations(normals, np.array([tower.height_mm]))[:, 0]
     singly = [hand.release(aim, tower, rng) for _ in many]
-    assert singly == [deviated(aim, row) for row in many]
+    assert singly == [deviated(aim, row, hand.sets_down) for row in many]
     assert many[:, -1].min() == 0 < many[:, -1].max()
     rows = hand.errors(normals, np.array([tower.height_mm]))[:, 0]
     assert rows == pytest.approx(many[:, :7])

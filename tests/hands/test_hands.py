@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,9 @@ AIM = Placement(piece("new", (5, 5, 5)), x_mm=1, y_mm=2, yaw_deg=30)
 
 
 def test_a_perfect_hand_does_as_intended():
-    assert load_hand("perfect").release(AIM, cubes(0), np.random.default_rng(0)) == AIM
+    assert load_hand("perfect").release(AIM, cubes(0), np.random.default_rng(0)) == replace(
+        AIM, release="set_down"
+    )
 
 
 @pytest.mark.parametrize("noise", ["normal", "uniform"])
