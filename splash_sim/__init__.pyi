@@ -1,6 +1,7 @@
 from . import plots
 from .aiming.safe_region import outlook
-from .analysis.calibration.fit import Calibration, calibrate
+from .analysis.calibration.fit import calibrate
+from .analysis.calibration.result import Calibration
 from .analysis.exploitability import exploitability
 from .analysis.statistics.balance import Balance, balance
 from .analysis.tuning.handicap import Handicap, find_handicap

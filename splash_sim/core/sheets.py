@@ -25,6 +25,10 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.I)
 
 
+class NoHeading(InputError):
+    """No row of the sheet names the required column."""
+
+
 @dataclass(frozen=True)
 class Row:
     line: int
@@ -143,7 +147,7 @@ def _workbook_grid(path: PathLike, columns: Mapping[str, str], required: str) ->
             notes = [f"only the sheet {title!r} was read"] if len(sheets) > 1 else []
             grids[title] = _Grid(records, *min(found)[1:], None, notes)
     if not grids:
-        raise InputError(f"{path}: no heading row with a {required!r} column (sheets: {', '.join(sheets)})")
+        raise NoHeading(f"{path}: no heading row with a {required!r} column (sheets: {', '.join(sheets)})")
     if len(grids) > 1:
         raise InputError(
             f"{path}: the sheets {' and '.join(map(repr, grids))} each have a {required!r} column; "
@@ -172,7 +176,7 @@ def _find_headings(
     if not found:
         first = next((line for line in head.split("\n") if line.strip()), None)
         got = f"the first line is {first!r:.60}" if first else "the file is empty"
-        raise InputError(f"{path}: no heading row with a {required!r} column ({got})")
+        raise NoHeading(f"{path}: no heading row with a {required!r} column ({got})")
     return min(found, key=lambda option: option[0])[1:]
 
 

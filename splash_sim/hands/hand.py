@@ -35,7 +35,7 @@ from splash_sim.pieces.shapes.primitives import box
 
 MOST_SCALE = 100.0
 Factor = Annotated[float, Field(ge=0, le=MOST_SCALE)]
-_UNSTATED = {"age": None, "scale": 1.0, "scale_interval": None}
+_UNSCALED = {"scale": 1.0, "scale_interval": None}
 # What `child` was while presets dropped. Files that make it drop keep that meaning.
 _DROPPING_CHILD = {
     "aim_sd_mm": 2.5,
@@ -85,7 +85,6 @@ class Hand(Settings):
     model_config = ConfigDict(extra="allow")
 
     name: str = "custom"
-    age: float | None = None
     aim_sd_mm: aim.Size = 0.0
     yaw_sd_deg: yaw.Size = 0.0
     drop_mm: drop.Size = 0.0
@@ -107,7 +106,7 @@ class Hand(Settings):
     @model_serializer(mode="wrap")
     def _without_idle_scale(self, dump: SerializerFunctionWrapHandler) -> Any:
         # Users' stored classes refer to this method, and to the validators, by name.
-        keys = {key: value for key, value in dump(self).items() if (key, value) not in _UNSTATED.items()}
+        keys = {key: value for key, value in dump(self).items() if (key, value) not in _UNSCALED.items()}
         return keys | ({"extrapolated": True} if self.extrapolated else {})
 
     @model_validator(mode="wrap")
@@ -116,13 +115,14 @@ class Hand(Settings):
         if not isinstance(data, Mapping):
             return validate(data)
         data = {key: value for key, value in data.items() if key != "extrapolated"}  # the age decides it
-        if any(plain_name(str(key)) == "age" for key in data):
-            data = _with_keys_of_age(data)
+        given = {plain_name(str(key)): value for key, value in data.items()}
+        if (age := _Aged(age=given.get("age")).age) is not None:
+            data = {key: value for key, value in _keys_at(age, given).items() if key not in given} | data
         others = [kind for kind in ERRORS if not kind.model_fields.keys() <= cls.model_fields.keys()]
-        known = [*cls.model_fields, *(key for kind in others for key in kind.model_fields)]
+        known = [*cls.model_fields, "age", *(key for kind in others for key in kind.model_fields)]
         keys = {typed: match_name("key", str(typed), known) for typed in data}
         hand = validate({typed: data[typed] for typed, key in keys.items() if key in cls.model_fields})
-        extra: dict[str, Any] = {}
+        extra: dict[str, Any] = {} if age is None else {"age": age}
         for kind in others:
             given = {typed: data[typed] for typed, key in keys.items() if key in kind.model_fields}
             extra |= changed_keys(kind, kind.model_validate(given).model_dump())
@@ -143,6 +143,10 @@ class Hand(Settings):
     @property
     def sets_down(self) -> bool:
         return (self.model_extra or {}).get("release") == "set_down"
+
+    @property
+    def age(self) -> float | None:
+        return (self.model_extra or {}).get("age")
 
     @property
     def extrapolated(self) -> bool:
@@ -238,16 +242,13 @@ class _Aged(Settings):
     age: float | None
 
 
-def _with_keys_of_age(data: Mapping[str, Any]) -> Mapping[str, Any]:
-    """`data`, and the keys that it leaves to its age."""
-    given = {plain_name(str(key)): value for key, value in data.items()}
-    if (age := _Aged(age=given["age"]).age) is None:
-        return data
+def _keys_at(age: float, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys that an age supplies to a hand that was `given` these."""
     ages.check_age(age)
     usual = {"name": ages.name_at(age), "release": "set_down", **ages.sizes_at(age)}
     if plain_name(str(given.get("release", "drop" if "drop_mm" in given else ""))) == "drop":
         usual |= {"release": "drop", "tilt_sd_deg": 0.0}
-    return {key: value for key, value in usual.items() if key not in given} | dict(data)
+    return usual
 
 
 def deviated(intended: Placement, deviation: Sequence[float], sets_down: bool) -> Placement:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from splash_sim.hands import ages
-from splash_sim.hands.hand import PRESETS, Hand
+from splash_sim.hands.hand import PRESETS, Hand, load_hand
 
 Origin = Literal["fitted", "extrapolated", "assumed", "given"]
 
@@ -22,7 +22,7 @@ _SENTENCES: dict[Origin, str] = {
 def origin(hand: Hand) -> Origin:
     if hand.extrapolated:
         return "extrapolated"
-    if hand.age is not None and hand == Hand(name=hand.name, age=hand.age):
+    if hand.age is not None and hand == load_hand({"name": hand.name, "age": hand.age}):
         return "fitted"
     return "assumed" if hand == PRESETS.get(hand.name) else "given"
 

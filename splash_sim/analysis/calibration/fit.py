@@ -1,27 +1,27 @@
-"""From heights to a hand, for everyone together and for each player."""
+"""From real towers to a hand, for everyone together and for each player or age."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from splash_sim.analysis.calibration.heights import MIN_TOWERS, Heights, read_heights
 from splash_sim.analysis.calibration.model import (
     AIM_RANGE_MM,
-    CONFIDENCE,
     HeightModel,
+    Interval,
     scaled_hand,
 )
+from splash_sim.analysis.calibration.pass_model import fit_passes, misfit
+from splash_sim.analysis.calibration.passes import MAX_TRIES, Passes, read_passes
+from splash_sim.analysis.calibration.result import Calibration, Fit
 from splash_sim.core.checks import whole_number
-from splash_sim.core.drawable import Drawable
 from splash_sim.core.errors import InputError
-from splash_sim.core.files import PathLike, file_stems
+from splash_sim.core.files import PathLike
 from splash_sim.core.progress import Progress
-from splash_sim.core.writing import check_not_input
 from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.hands import ages
 from splash_sim.hands.hand import (
     MOST_SCALE,
     Hand,
@@ -29,7 +29,6 @@ from splash_sim.hands.hand import (
     hand_file,
     load_hand,
 )
-from splash_sim.hands.saving import save_hands
 from splash_sim.odds.estimators import PiecesSource
 from splash_sim.odds.names import label, read_stack, split_list
 from splash_sim.odds.sampling import MAX_ENGINE_SAMPLES, counter
@@ -39,150 +38,12 @@ from splash_sim.physics.tolerances import MAX_TOWER_PIECES
 from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.pieces.piece_set import PieceSet
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 EVERYONE = "everyone"
 _LEAST_TIPPING_DEG = 10
 _MISFIT_P = 0.01
+_TOO_TALL = "the towers are too tall to tell a steady hand from a perfect one; use a harder --stack"
+_TOO_LOW = "the towers are too low to fit any hand; check the counts, or use an easier --stack"
 _LIMIT_STEP = 40  # simulated towers stop at a multiple of this, well above the tallest real one
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    player: str
-    counts: Ints
-    hand: Hand
-    ci_low: float
-    ci_high: float
-    chances: Floats  # of each height from 0 to the limit, for the fitted hand
-    open_ended: bool  # the interval stops only because the search does
-    misfit_p: float  # small if the heights are spread unlike the fitted hand's
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "player": self.player,
-            "towers": len(self.counts),
-            "mean_height": round(float(self.counts.mean()), 3),
-            "aim_sd_mm": self.hand.aim_sd_mm,
-            "ci_low": self.ci_low,
-            "ci_high": self.ci_high,
-            "misfit_p": round(self.misfit_p, 4),
-        }
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Calibration(Drawable):
-    """Hands fitted to real towers. `hand`, `aim_sd_mm` and the 95% interval are of all the towers together.
-
-    Attributes:
-        overall: The fit for everyone.
-        players: A fit for each player who has enough towers.
-        stack: The pieces that the towers repeat.
-        base: The hand whose errors were scaled.
-        samples: Simulated towers for each hand tried.
-        seed: Their seed.
-        notes: Warnings, and what was passed over.
-        data_files: The files of heights and pieces that were read.
-        base_file: The file that `base` came from, if any.
-
-    Example:
-        >>> from splash_sim import calibrate
-        >>> found = calibrate([3, 5, 4, 6, 2, 4], samples=200, engine_samples=0)
-        >>> [path.name for path in found.save("ours.toml")]
-        ['ours.toml']
-    """
-
-    overall: Fit
-    players: tuple[Fit, ...]
-    stack: tuple[str, ...]
-    base: Hand
-    samples: int
-    seed: int
-    notes: tuple[str, ...]
-    data_files: tuple[Path, ...] = ()
-    base_file: Path | None = None
-
-    @property
-    def hand(self) -> Hand:
-        return self.overall.hand
-
-    @property
-    def aim_sd_mm(self) -> float:
-        return self.hand.aim_sd_mm
-
-    @property
-    def ci_low(self) -> float:
-        return self.overall.ci_low
-
-    @property
-    def ci_high(self) -> float:
-        return self.overall.ci_high
-
-    def to_dict(self, files: Sequence[Path] = ()) -> dict[str, Any]:
-        """Plain data. Given the `files` that `save` returned, each fit names its `hand_file`."""
-        overall, *players = fits = [fit.to_dict() for fit in (self.overall, *self.players)]
-        for fit, file in zip(fits, files, strict=False):
-            fit["hand_file"] = str(file)
-        return overall | {
-            "confidence": CONFIDENCE,
-            "hand": self.hand.model_dump(),
-            "players": players,
-            "stack": list(self.stack),
-            "assumed": f"the hand's other errors keep the proportions of {self.base.name!r}",
-            "samples": self.samples,
-            "seed": self.seed,
-            "notes": list(self.notes),
-        }
-
-    def to_frame(self) -> "pd.DataFrame":
-        """A row for everyone, and one for each player."""
-        import pandas as pd
-
-        return pd.DataFrame([fit.to_dict() for fit in (self.overall, *self.players)])
-
-    def summary(self, files: Sequence[Path] = ()) -> str:
-        """A line for each fit, then what was assumed and the notes. `files` is as for `to_dict`."""
-        fields = self.to_dict(files)
-        lines = [f"Stack, repeated: {', '.join(self.stack)}"]
-        lines += [
-            f"{fit['player']}: aim error {fit['aim_sd_mm']:.2f} mm (95% interval {fit['ci_low']:.2f} to "
-            f"{fit['ci_high']:.2f}) from {fit['towers']} towers of {fit['mean_height']:.1f} pieces on average"
-            + (f"; wrote {fit['hand_file']}" if "hand_file" in fit else "")
-            for fit in (fields, *fields["players"])
-        ]
-        lines += [f"Assumed: {fields['assumed']}.", *(f"note: {note}" for note in self.notes)]
-        return "\n".join(lines)
-
-    def save(self, path: PathLike, *, overwrite: bool = False) -> list[Path]:
-        """Write the hand to `path`, and each player's beside it. Returns the files.
-
-        Args:
-            path: The file for everyone's hand.
-            overwrite: Replace edited files too, and the starting hand's. Heights and pieces never are.
-
-        Raises:
-            InputError: One of the files is an input or holds a user's work. None is then written.
-        """
-        path = Path(path)
-        if not path.name:
-            raise InputError(f"{path}: cannot be written: it is a folder")
-        stems = file_stems(fit.player for fit in self.players)
-        paths = [path, *(path.with_stem(f"{path.stem}_{stem}") for stem in stems)]
-        hands = dict(zip(paths, (fit.hand for fit in (self.overall, *self.players)), strict=True))
-        for target in hands:
-            check_not_input(target, self.data_files)
-            if not overwrite:
-                check_not_input(target, [self.base_file] if self.base_file else [])
-        save_hands(hands, overwrite=overwrite)
-        return paths
-
-    def __str__(self) -> str:
-        return self.summary()
-
-    def __repr__(self) -> str:
-        interval = f"{CONFIDENCE:.0%} interval {self.ci_low:g} to {self.ci_high:g}"
-        return f"Calibration(aim_sd_mm={self.aim_sd_mm:g}, {interval}, {len(self.overall.counts)} towers)"
 
 
 def calibrate(
@@ -190,7 +51,8 @@ def calibrate(
     *,
     stack: str | Iterable[str] | None = None,
     pieces: PiecesSource = None,
-    hand: HandSource = "adult",
+    hand: HandSource | None = None,
+    tries: int | None = None,
     samples: int = 4000,
     engine_samples: int = 100,
     engine: str = DEFAULT_ENGINE,
@@ -199,11 +61,15 @@ def calibrate(
 ) -> Calibration:
     """Fit a hand to the heights of real towers: the pieces that stood before the fatal one.
 
+    A file may instead count who `passed` each height, out of those `tested`.
+
     Args:
         heights: A CSV or .xlsx file, the heights themselves, or how many towers had each height.
         stack: The pieces that the towers repeat. By default one of each kind in order, standing tall.
         pieces: The piece set. The boxed pieces by default.
-        hand: The hand whose errors are all scaled by one factor.
+        hand: The hand whose errors are all scaled by one factor. By default the adult's, or the child's
+            of an age that the file gives.
+        tries: For counts of passes, the tries that each person had at a height. 1 by default.
         samples: Simulated towers for each hand tried.
         engine_samples: The most doubtful releases that the engine judges. With 0, a tower that balances
             is taken to stand, as in `stack_heights`.
@@ -222,40 +88,83 @@ def calibrate(
     """
     samples, seed = whole_number("samples", samples, 100, 1_000_000), whole_number("seed", seed, 0)
     engine_samples = whole_number("engine_samples", engine_samples, 0, MAX_ENGINE_SAMPLES)
-    data = read_heights(heights) if isinstance(heights, str | os.PathLike) else Heights.of(heights)
-    piece_set, base = load_pieces(pieces), load_hand(hand)
+    engine = checked_engine(engine)
+    data, piece_set = _read(heights, tries), load_pieces(pieces)
+    given = None if hand is None else load_hand(hand)
     listed = split_list(stack) if isinstance(stack, str) else stack
     order = usual_stack(piece_set) if listed is None else tuple(listed)
     if not order:
         raise InputError("stack: should list at least one piece that has a level foot and top")
-    notes = [*data.notes, *data.doubts(_levels_mm(order, piece_set), len(piece_set))]
-    limit = data.limit or min(
-        _LIMIT_STEP * (1 + int(1.5 * data.counts.max()) // _LIMIT_STEP), MAX_TOWER_PIECES
-    )
-    names = [name for name in dict.fromkeys(data.players) if name]
-    meter = _Meter(progress, 1 + len(names))
-    model = HeightModel(order, piece_set, base, limit, samples, seed, checked_engine(engine), meter.searching)
-    overall = _fit(model, base, EVERYONE, data.counts, engine_samples, meter.correcting)
-    meter.next_fit()
-    if isinstance(overall, str):
-        raise InputError(f"{data.source}: {overall}")
-    players = []
-    for name in names:
-        counts = data.counts[np.array(data.players) == name]
-        fit = _fit(model, base, name, counts, engine_samples, meter.correcting)
+    if isinstance(data, Passes):
+        limit = max(count.height for count in data.counts)
+        whole: Ints | Passes = data
+        own: Mapping[str, Ints | Passes] = {f"age {age:.4g}": data.aged(age) for age in data.ages}
+        own = own if len(own) > 1 else {}
+        notes = [*data.notes, *_doubts_of_passes(data, stack is None and pieces is None)]
+    else:
+        roomy = _LIMIT_STEP * (1 + int(1.5 * data.counts.max()) // _LIMIT_STEP)
+        limit, whole = data.limit or min(roomy, MAX_TOWER_PIECES), data.counts
+        own = {
+            name: data.counts[np.array(data.players) == name] for name in dict.fromkeys(data.players) if name
+        }
+        notes = [*data.notes, *data.doubts(_levels_mm(order, piece_set), len(piece_set))]
+    meter, fits = _Meter(progress, 1 + len(own)), list[Fit]()
+    for name, towers in ((EVERYONE, whole), *own.items()):
+        start = given or _usual_base(towers)
+        model = HeightModel(order, piece_set, start, limit, samples, seed, engine, meter.searching)
+        fit = _fit(model, start, name, towers, engine_samples, meter.correcting)
         meter.next_fit()
-        if isinstance(fit, str):
+        if isinstance(fit, Fit):
+            fits.append(fit)
+        elif fits:
             notes.append(f"{name} has no fit of their own: {fit}")
         else:
-            players.append(fit)
+            raise InputError(f"{data.source}: {fit}")
+    (overall, *players), base = fits, given or _usual_base(whole)
     notes += _warnings(overall, players)
     if type(base) is not Hand:
         notes.append(
             f"a hand file holds keys, not the code of {type(base).__name__}; give the class these keys"
         )
     read = tuple(Path(file).absolute() for file in (heights, pieces) if isinstance(file, str | os.PathLike))
-    base_file = file.absolute() if (file := hand_file(hand)) else None
+    base_file = file.absolute() if hand is not None and (file := hand_file(hand)) else None
     return Calibration(overall, tuple(players), order, base, samples, seed, tuple(notes), read, base_file)
+
+
+def _read(heights: PathLike | Iterable[float] | Mapping[int, int], tries: int | None) -> Heights | Passes:
+    tries = None if tries is None else whole_number("tries", tries, 1, MAX_TRIES)
+    if isinstance(heights, str | os.PathLike):
+        data = read_passes(heights, tries) or read_heights(heights)
+    else:
+        data = Heights.of(heights)
+    if isinstance(data, Heights) and tries not in (None, 1):
+        raise InputError("tries: goes with the columns 'passed' and 'tested'; list every tower of heights")
+    return data
+
+
+def _usual_base(towers: Ints | Passes) -> Hand:
+    if isinstance(towers, Passes) and towers.ages:
+        years, tested = zip(*((count.age or 0.0, count.tested) for count in towers.counts), strict=True)
+        if (
+            age := round(float(np.average(years, weights=tested)), 1 if len(towers.ages) > 1 else 2)
+        ) <= ages.OLDEST:
+            return load_hand({"age": max(age, ages.YOUNGEST)})
+    return load_hand("adult")
+
+
+def _doubts_of_passes(passes: Passes, on_boxed_pieces: bool) -> list[str]:
+    notes = []
+    if on_boxed_pieces:
+        notes.append("the towers are taken to be of the boxed pieces; for others, give --pieces and --stack")
+    if len(passes.ages) > 1:
+        notes.append("the fit for everyone pools the ages, so prefer the hand of each age")
+    if passes.ages and passes.ages[-1] > ages.OLDEST:
+        notes.append("the ages are read as years; if they are months, head the column 'age_months'")
+    if passes.ages and passes.ages[0] < 2:
+        notes.append(
+            "under two years a failure is often a child who will not try, which reads as a shaky hand"
+        )
+    return notes
 
 
 def usual_hand_file(heights: Path) -> Path:
@@ -306,31 +215,61 @@ def _levels_mm(order: tuple[str, ...], pieces: PieceSet) -> Floats:
     return np.cumsum(np.resize(steps, MAX_TOWER_PIECES))
 
 
-def _fit(
-    model: HeightModel, base: Hand, player: str, counts: Ints, engine_samples: int, progress: Progress
-) -> Fit | str:
-    """The fit, or why there is none."""
+def _search_heights(model: HeightModel, counts: Ints) -> tuple[Interval, float] | str:
+    """The fit by statics and its `misfit_p`, or why there is none."""
     if len(counts) < MIN_TOWERS:
         return f"that takes {MIN_TOWERS} towers, not {len(counts)}"
     found = model.fit(counts)
     if found.estimate == AIM_RANGE_MM[0] or counts.min() >= model.limit:
-        return "the towers are too tall to tell a steady hand from a perfect one; use a harder --stack"
+        return _TOO_TALL
     if found.estimate == AIM_RANGE_MM[1] or counts.max() == 1:
-        return "the towers are too low to fit any hand; check the counts, or use an easier --stack"
-    if (misfit_p := model.misfit_p(counts, found.estimate)) < _MISFIT_P:
-        found = model.fit(counts, own_spread=True)
+        return _TOO_LOW
+    misfit_p = model.misfit_p(counts, found.estimate)
+    return model.fit(counts, own_spread=True) if misfit_p < _MISFIT_P else found, misfit_p
+
+
+def _search_passes(model: HeightModel, passes: Passes) -> tuple[Interval, float] | str:
+    if passes.people < MIN_TOWERS:
+        return f"that takes {MIN_TOWERS} people, not {passes.people}"
+    if all(count.passed == count.tested for count in passes.counts):
+        return "everyone passed, which bounds no hand; test a taller tower"
+    if not any(count.passed for count in passes.counts if count.height > 1):
+        return "nobody passed two pieces or more, which bounds no hand; test a lower tower"
+    found = fit_passes(model, passes)
+    if found.estimate in AIM_RANGE_MM:
+        return _TOO_TALL if found.estimate == AIM_RANGE_MM[0] else _TOO_LOW
+    misfit_p, dispersion = misfit(model, passes, found.estimate)
+    return fit_passes(model, passes, dispersion) if misfit_p < _MISFIT_P else found, misfit_p
+
+
+def _fit(
+    model: HeightModel,
+    base: Hand,
+    player: str,
+    towers: Ints | Passes,
+    engine_samples: int,
+    progress: Progress,
+) -> Fit | str:
+    """The fit, or why there is none."""
+    if isinstance(towers, Passes):
+        searched, counts, passes = _search_passes(model, towers), np.empty(0, np.int64), towers
+    else:
+        searched, counts, passes = _search_heights(model, towers), towers, None
+    if isinstance(searched, str):
+        return searched
+    found, misfit_p = searched
     corrected = found.divided_by(model.release_factor(found.estimate, engine_samples, progress))
     hand = scaled_hand(base, corrected.estimate, "calibrated" if player == EVERYONE else player)
     low, high = (float(f"{end:.4g}") for end in (corrected.low, corrected.high))
     scales = tuple(min(float(f"{end / hand.aim_sd_mm:.4g}"), MOST_SCALE) for end in (low, high))
     hand = hand.model_copy(update={"scale_interval": scales})
     open_ended = found.low == AIM_RANGE_MM[0] or found.high == AIM_RANGE_MM[1]
-    return Fit(player, counts, hand, low, high, model.chances(found.estimate), open_ended, misfit_p)
+    return Fit(player, counts, hand, low, high, model.chances(found.estimate), open_ended, misfit_p, passes)
 
 
 def _warnings(overall: Fit, players: list[Fit]) -> list[str]:
     notes = []
-    if len(players) > 1 and np.ptp(overall.counts):
+    if len(players) > 1 and not overall.passes and np.ptp(overall.counts):
         from scipy.stats import kruskal
 
         if (p := kruskal(*(fit.counts for fit in players)).pvalue) < 0.05:

@@ -1,5 +1,6 @@
 """The heights that a designer typed: how many pieces stood before the one that brought the tower down."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -82,8 +83,7 @@ class Heights:
 def read_heights(path: PathLike) -> Heights:
     """A sheet with a `height` column, and perhaps `player` and `count`. "30+" is a tower that never fell."""
     sheet, tally_notes = read_with_counts(path, _COLUMNS)
-    if _is_length(sheet.units["height"]):
-        raise InputError(f"{path}: the heading gives height in {sheet.units['height']}, but {WHAT_HEIGHT_IS}")
+    check_height_unit(sheet)
     notes = [*sheet.notes, *tally_notes]
     for heading in sheet.others:
         hint = "; is it meant as 'player'?" if get_close_matches(heading.lower(), ["player"]) else ""
@@ -100,7 +100,7 @@ def read_heights(path: PathLike) -> Heights:
             if not towers:
                 continue
             with located("height"):
-                counts += [_typed_count(sheet, text)] * towers
+                counts += [typed_height(sheet, text)] * towers
         given_up += [counts[-1]] * text.endswith("+")
         name = "".join(filter(str.isprintable, row.cells.get("player", "")))
         spelling = spellings.setdefault(plain_name(unicodedata.normalize("NFKC", name).rstrip(".")), name)
@@ -128,8 +128,13 @@ def _towers(sheet: Sheet, text: str | None, most: int) -> int:
     return whole_number("count", towers, 0, most)
 
 
-def _typed_count(sheet: Sheet, text: str) -> int:
-    text = text.casefold().removesuffix("+").removesuffix("pieces").removesuffix("pcs").strip()
+def check_height_unit(sheet: Sheet) -> None:
+    if _is_length(unit := sheet.units["height"]):
+        raise InputError(f"{sheet.path}: the heading gives height in {unit}, but {WHAT_HEIGHT_IS}")
+
+
+def typed_height(sheet: Sheet, text: str) -> int:
+    text = re.sub(r"(pieces|pcs|cubes|blocks)?\+?$", "", text.casefold(), count=1).strip()
     if text[0:1].isdigit() and _is_length(text.lstrip("0123456789., ")):
         raise InputError(f"{text!r} is a length, but {WHAT_HEIGHT_IS}")
     return _count(sheet.number(text))

@@ -5,8 +5,9 @@ not thrown by one height that the simulation never produced.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import cycle, islice
 from statistics import NormalDist
 
@@ -25,8 +26,9 @@ AIM_RANGE_MM = (0.05, 20.0)
 
 _GRID = np.log(np.geomspace(*AIM_RANGE_MM, 61))
 _Z = NormalDist().inv_cdf(0.5 + CONFIDENCE / 2)
+SCORES = (0.0, -_Z, _Z)  # of an estimate, and of the two ends of its interval
 _RELEASE_EVERY = 4  # the engine is asked about one hand in this many on the grid
-_REPLICAS = 1000
+REPLICAS = 1000
 
 
 def scaled_hand(base: Hand, aim_sd_mm: float, name: str = "calibrated") -> Hand:
@@ -68,7 +70,7 @@ class HeightModel:
         on_samples: Progress,
     ) -> None:
         """`on_samples` hears the progress of each hand that is simulated."""
-        self.limit, self.samples, self._seed, self._engine = limit, samples, seed, engine
+        self.limit, self.samples, self.seed, self._engine = limit, samples, seed, engine
         self._stack, self._pieces, self._base, self._on_samples = stack, pieces, base, on_samples
         self._simulated, self._factors = _remembered(stack, pieces, base, limit, samples, seed, engine)
 
@@ -86,7 +88,8 @@ class HeightModel:
         counts = np.minimum(counts, self.limit)
         least_variance = float(counts.var(ddof=1)) if own_spread else 0.0
         mean = float(counts.mean())
-        return Interval(*(self._crossing(mean, len(counts), z, least_variance) for z in (0.0, -_Z, _Z)))
+        expected = partial(self._mean_height, len(counts), least_variance)
+        return Interval(*(self.crossing(expected, mean, z) for z in SCORES))
 
     def release_factor(self, aim_sd_mm: float, engine_samples: int, progress: Progress) -> Interval:
         """How much shakier statics takes a hand to be, because its release also fells towers that balance."""
@@ -100,7 +103,7 @@ class HeightModel:
                 hand=scaled_hand(self._base, true_mm),
                 pieces=self._pieces,
                 samples=self.samples,
-                seed=self._seed,
+                seed=self.seed,
                 engine_samples=engine_samples,
                 engine=self._engine,
                 progress=progress,
@@ -113,7 +116,9 @@ class HeightModel:
                 error += math.sqrt(max((row["ci_high"] - row["ci_low"]) ** 2 - (high - low) ** 2, 0.0)) / 2
             # Where nearly every tower reaches the limit, the mean says nothing about the hand.
             apparent_mm = [
-                self._crossing(height, 1, 0.0, 0.0) if odds.p_collapse > 0.02 else true_mm
+                self.crossing(partial(self._mean_height, 1, 0.0), height, 0.0)
+                if odds.p_collapse > 0.02
+                else true_mm
                 for height in (mean, mean + error, mean - error)
             ]
             self._factors[index, engine_samples] = Interval(*(max(mm / true_mm, 1.0) for mm in apparent_mm))
@@ -125,17 +130,20 @@ class HeightModel:
         It is on the safe side, since the hand was fitted to these heights.
         """
         chances = self.chances(aim_sd_mm)
-        replicas = np.random.default_rng(self._seed).multinomial(len(counts), chances, _REPLICAS)
+        replicas = np.random.default_rng(self.seed).multinomial(len(counts), chances, REPLICAS)
         seen = np.bincount(np.minimum(counts, self.limit), minlength=self.limit + 1)
         distances = np.abs(np.vstack([seen, replicas]).cumsum(axis=1) / len(counts) - chances.cumsum()).max(1)
         slack = 1 / math.sqrt(self.samples)  # the simulated distribution's own error
         return float((distances >= distances[0] - slack).mean())
 
-    def _crossing(self, mean: float, towers: int, z: float, least_variance: float) -> float:
-        """The aim error at which the `mean` of so many towers is the quantile at the normal score `z`."""
+    def crossing(self, expected: Callable[[Floats, float], float], seen: float, z: float) -> float:
+        """The aim error at which a statistic that was `seen` is the quantile at the normal score `z`.
+
+        `expected` gives that quantile from the chance of each height. It falls as the hand gets shakier.
+        """
 
         def gap(index: int) -> float:
-            return self._quantile(index, towers, z, least_variance) - mean
+            return expected(self._row(index), z) - seen
 
         steady, shaky = 0, len(_GRID) - 1
         # Bisection, so that only a dozen of the grid's hands are ever simulated.
@@ -149,17 +157,15 @@ class HeightModel:
         share = gap(steady) / (gap(steady) - gap(shaky))
         return math.exp(_GRID[steady] + share * (_GRID[shaky] - _GRID[steady]))
 
-    def _quantile(self, index: int, towers: int, z: float, least_variance: float) -> float:
-        """Of the mean of `towers` heights, by Cornish and Fisher, with the simulation's own error added."""
-        chances = self._row(index)
+    def _mean_height(self, towers: int, least_variance: float, chances: Floats, z: float) -> float:
+        """A quantile of the mean of `towers` heights, with the simulation's own error added."""
         heights = np.arange(len(chances))
         mean = chances @ heights
         variance, third = (float(chances @ (heights - mean) ** power) for power in (2, 3))
         if not z or variance < 1e-12:
             return float(mean)
-        skew = np.clip(third / variance**1.5 / math.sqrt(towers), -1.5, 1.5)
         spread = math.sqrt(max(variance, least_variance) * (1 / towers + 1 / self.samples))
-        return float(mean + spread * (z + skew * (z * z - 1) / 6))
+        return quantile(mean, spread, third / variance**1.5 / math.sqrt(towers), z)
 
     def _row(self, index: int) -> Floats:
         if index not in self._simulated:
@@ -168,12 +174,23 @@ class HeightModel:
                 hand=scaled_hand(self._base, math.exp(_GRID[index])),
                 pieces=self._pieces,
                 samples=self.samples,
-                seed=self._seed,
+                seed=self.seed,
                 limit=self.limit,
                 progress=self._on_samples,
             )
             self._simulated[index] = np.bincount(heights, minlength=self.limit + 1) / self.samples
         return self._simulated[index]
+
+
+def quantile(mean: float, spread: float, skew: float, z: float) -> float:
+    """At the normal score `z`, by Cornish and Fisher. At 0 it is the mean."""
+    return float(mean + spread * (z + np.clip(skew, -1.5, 1.5) * (z * z - 1) / 6) if z else mean)
+
+
+def reached(chances: Floats) -> Floats:
+    """From the chance of ending at each height, that of reaching it."""
+    reaching: Floats = np.clip(chances[::-1].cumsum()[::-1], 0, 1)
+    return reaching
 
 
 def _position(aim_sd_mm: float) -> float:

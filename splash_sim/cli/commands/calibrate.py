@@ -20,7 +20,8 @@ def calibrate(
     heights: Annotated[
         Path,
         typer.Argument(
-            metavar="HEIGHTS.csv", help="CSV or .xlsx: a height column, and perhaps player and count."
+            metavar="HEIGHTS.csv",
+            help="CSV or .xlsx: a height column, with player and count, or with passed, tested and age.",
         ),
     ],
     stack: Annotated[
@@ -29,8 +30,12 @@ def calibrate(
     ] = None,
     pieces: PiecesOption = None,
     hand: Annotated[
-        str, typer.Option(help="The hand whose errors are scaled: a preset or a file.")
-    ] = "adult",
+        str | None,
+        typer.Option(help="The hand whose errors are scaled. The adult's, or the child's of the file's age."),
+    ] = None,
+    tries: Annotated[
+        int | None, typer.Option(help="For counts of who passed: each person's tries. 1 by default.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The hand file. HEIGHTS_hand.toml by default.")
     ] = None,
@@ -59,6 +64,7 @@ def calibrate(
             stack=stack,
             pieces=pieces,
             hand=hand,
+            tries=tries,
             samples=samples,
             engine_samples=engine_samples,
             engine=engine,

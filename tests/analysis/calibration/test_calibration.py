@@ -109,7 +109,7 @@ def test_the_command_writes_hands_that_a_study_uses(tmp_path, cli):
 
 def test_the_command_keeps_a_file_that_is_no_hand(tmp_path, cli):
     path = sheet(tmp_path, "height", 5, 6, 7, 8, 9)
-    assert cli("calibrate", path, "--out", path)[0] == 2
+    assert cli("calibrate", path, "--out", path, "--engine-samples", 0)[0] == 2
     assert read_heights(path).counts.tolist() == [5, 6, 7, 8, 9]
 
 
@@ -247,3 +247,11 @@ def test_the_hand_keeps_its_interval_which_holds_the_corrections_error():
     ends = [found.aim_sd_mm * scale for scale in found.hand.scale_interval]
     assert ends == pytest.approx([found.ci_low, found.ci_high], rel=1e-3)
     assert found.ci_high / found.ci_low > 1.01 * by_statics.ci_high / by_statics.ci_low
+
+
+@pytest.mark.parametrize("base", ["adult", "child(age=8)", "adult(release=drop)"])
+def test_the_saved_hand_keeps_its_release_and_has_no_age(tmp_path, base):
+    found = calibrate([3, 5, 4, 6, 2, 4], hand=base, samples=200)
+    saved = load_hand(*found.save(tmp_path / "ours.toml"))
+    assert (saved, saved.sets_down, saved.age) == (found.hand, "drop" not in base, None)
+    assert ("extrapolated" in str(found)) == ("child" in base)
