@@ -14,7 +14,8 @@ import shapely
 from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
-from splash_sim.aiming.safe_region import safe_region, sole_of
+from splash_sim.aiming.safe_region import safe_region
+from splash_sim.aiming.scan import heading_of
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.rotations import yaw_matrix
@@ -44,6 +45,20 @@ class _Deck(NamedTuple):
     body: Body
     face: Polygon
     height_mm: float
+
+
+class _Sole(NamedTuple):
+    outline: Floats
+    heading_deg: float  # of its greatest length
+
+
+@lru_cache(maxsize=1024)
+def sole_of(pose: RestingPose) -> _Sole | None:
+    """What it stands on. None if that is mostly gaps, as between legs, which would miss a bridge's ends."""
+    outline = polygons.hull(np.vstack(pose.feet))
+    if sum(map(polygons.area, pose.feet)) < polygons.area(outline) / 2:
+        return None
+    return _Sole(outline, heading_of(outline))
 
 
 def safe_regions(tower: Tower, placement: Placement, within_mm: float = math.inf) -> list[Polygon]:

@@ -167,7 +167,8 @@ class SplashEnv(TableEnv):
         if aims := self._sites(piece, pose):
             return [(over_top(tower, aim.placement, True), (aim.outlook.clearance_mm,) * 2) for aim in aims]
         half = footings(top.piece.shape)[pose_index(top)].top_mm if (top := tower.top) else (0.0, 0.0)
-        return [(over_top(tower, best_aim(tower, piece, pose).placement), half)]
+        hand = self._hands[self.match.state.builder]
+        return [(over_top(tower, best_aim(tower, piece, pose, hand).placement), half)]
 
     def _sites(self, piece: Piece, pose: int) -> list[Aim]:
         return aims_anywhere(self.match.state.tower, piece, pose, self.sites) if self._rules.anywhere else []

@@ -108,58 +108,95 @@ def _along(rows: Floats, row: int, x: float, y: float, z: float) -> float:
 
 
 @compiled
-def _least(solids: Polytopes, part: int, x: float, y: float, z: float) -> float:
-    least, vertices = math.inf, solids.vertices
-    for at in range(solids.starts[part, VERTEX], solids.starts[part + 1, VERTEX]):
+def _least(vertices: Floats, first: int, last: int, x: float, y: float, z: float, enough: float) -> float:
+    """How far back those vertices reach along a direction, or any reach that is under `enough`."""
+    least = math.inf
+    for at in range(first, last):
         least = min(least, vertices[at, 0] * x + vertices[at, 1] * y + vertices[at, 2] * z)
+        if least < enough:
+            break
     return least
+
+
+@compiled
+def _edges_near(own: Polytopes, part: int, bounds: Floats, other: int, reach: float) -> Ints:
+    """Those of a part that come that near the box round another."""
+    vertices, edges, first, last = own.vertices, own.edges, own.starts[part, EDGE], own.starts[part + 1, EDGE]
+    near, count = np.empty(last - first, np.int64), 0
+    for edge in range(first, last):
+        is_near = True
+        for axis in range(3):
+            a, b = vertices[edges[edge, 0], axis], vertices[edges[edge, 1], axis]
+            is_near &= max(min(a, b) - bounds[other, 1, axis], bounds[other, 0, axis] - max(a, b)) <= reach
+        near[count] = edge
+        count += is_near
+    return near[:count]
 
 
 @compiled
 def axes_between(one: Polytopes, a: int, other: Polytopes, b: int, reach: float) -> tuple[Floats, int]:
     """Rows of a direction from part `a` to part `b` and the gap along it, and how many are of faces.
 
-    They include every face of the difference. There are none if any gap is over `reach`.
+    They include every face of the difference that could be the nearest, or within `reach`. There are none
+    if any gap is over `reach`.
     """
-    ours, theirs = one.starts[a + 1] - one.starts[a], other.starts[b + 1] - other.starts[b]
-    axes, count = np.empty((ours[FACE] + theirs[FACE] + 8 * (ours[EDGE] + theirs[EDGE]), 4)), 0
-    for own, part, visitor, guest, sign in ((one, a, other, b, 1.0), (other, b, one, a, -1.0)):
-        for face in range(own.starts[part, FACE], own.starts[part + 1, FACE]):
-            x, y, z = own.planes[face, 0], own.planes[face, 1], own.planes[face, 2]
-            gap = _least(visitor, guest, x, y, z) - own.planes[face, 3]
+    p, q, ours, theirs = one.vertices, other.vertices, one.starts, other.starts
+    p_first, p_last, q_first, q_last = (
+        ours[a, VERTEX],
+        ours[a + 1, VERTEX],
+        theirs[b, VERTEX],
+        theirs[b + 1, VERTEX],
+    )
+    room = ours[a + 1, EDGE] - ours[a, EDGE] + theirs[b + 1, EDGE] - theirs[b, EDGE]
+    axes, count, widest, our_planes, planes = np.empty((9 * room, 4)), 0, -math.inf, one.planes, other.planes
+    for own, first, last, visitor, start, stop, sign in (
+        (our_planes, ours[a, FACE], ours[a + 1, FACE], q, q_first, q_last, 1.0),
+        (planes, theirs[b, FACE], theirs[b + 1, FACE], p, p_first, p_last, -1.0),
+    ):
+        for face in range(first, last):
+            x, y, z, enough = own[face, 0], own[face, 1], own[face, 2], min(widest, -reach)
+            gap = _least(visitor, start, stop, x, y, z, enough + own[face, 3]) - own[face, 3]
             if gap > reach:
                 return axes[:0], 0
-            axes[count, 0], axes[count, 1], axes[count, 2], axes[count, 3] = sign * x, sign * y, sign * z, gap
-            count += 1
-    faces, p, q, edges, planes = count, one.vertices, other.vertices, other.edges, other.planes
-    facing = np.empty(len(planes))
-    for edge in range(one.starts[a, EDGE], one.starts[a + 1, EDGE]):
-        i, j, left, right = one.edges[edge, 0], one.edges[edge, 1], one.edges[edge, 2], one.edges[edge, 3]
+            if gap >= enough:
+                axes[count, 0], axes[count, 1], axes[count, 2], axes[count, 3] = (
+                    sign * x,
+                    sign * y,
+                    sign * z,
+                    gap,
+                )
+                count, widest = count + 1, max(widest, gap)
+    faces, our_edges, edges, span = count, one.edges, other.edges, reach + 2 * max(-widest, 0.0)
+    crossing = _edges_near(other, b, one.bounds, a, span)
+    for edge in _edges_near(one, a, other.bounds, b, span):
+        i, j, left, right = our_edges[edge, 0], our_edges[edge, 1], our_edges[edge, 2], our_edges[edge, 3]
         ux, uy, uz = p[j, 0] - p[i, 0], p[j, 1] - p[i, 1], p[j, 2] - p[i, 2]
-        for face in range(other.starts[b, FACE], other.starts[b + 1, FACE]):
-            facing[face] = planes[face, 0] * ux + planes[face, 1] * uy + planes[face, 2] * uz
-        for crossed in range(other.starts[b, EDGE], other.starts[b + 1, EDGE]):
+        for crossed in crossing:
             # Two edges make a face only where the arcs between their faces' normals cross.
             near, far = edges[crossed, 2], edges[crossed, 3]
-            if facing[near] * facing[far] >= 0:
+            if _along(planes, near, ux, uy, uz) * _along(planes, far, ux, uy, uz) >= 0:
                 continue
             k, m = edges[crossed, 0], edges[crossed, 1]
             vx, vy, vz = q[m, 0] - q[k, 0], q[m, 1] - q[k, 1], q[m, 2] - q[k, 2]
-            if _along(one.planes, left, vx, vy, vz) * _along(one.planes, right, vx, vy, vz) >= 0:
+            if _along(our_planes, left, vx, vy, vz) * _along(our_planes, right, vx, vy, vz) >= 0:
                 continue
             x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
             size = math.sqrt(x * x + y * y + z * z)
-            out = _along(one.planes, left, x, y, z) + _along(one.planes, right, x, y, z)
+            out = _along(our_planes, left, x, y, z) + _along(our_planes, right, x, y, z)
             back = _along(planes, near, x, y, z) + _along(planes, far, x, y, z)
             if out * back >= 0 or size < _PARALLEL or count == len(axes):
                 continue
             size = math.copysign(size, out)
             x, y, z = x / size, y / size, z / size
-            gap = _least(other, b, x, y, z) + _least(one, a, -x, -y, -z)
+            if reach < math.inf and _along(q, k, x, y, z) - _along(p, i, x, y, z) < widest:
+                continue
+            gap = _least(q, q_first, q_last, x, y, z, -math.inf) + _least(
+                p, p_first, p_last, -x, -y, -z, -math.inf
+            )
             if gap > reach:
                 return axes[:0], 0
             axes[count, 0], axes[count, 1], axes[count, 2], axes[count, 3] = x, y, z, gap
-            count += 1
+            count, widest = count + 1, max(widest, gap)
     return axes[:count], faces
 
 
@@ -184,11 +221,11 @@ def lift_over(still: Polytopes, a: int, moving: Polytopes, b: int, graze: float,
 
 @compiled
 def _gap_to(
-    solids: Polytopes, part: int, px: float, py: float, pz: float, x: float, y: float, z: float
+    planes: Floats, first: int, last: int, px: float, py: float, pz: float, x: float, y: float, z: float
 ) -> float:
-    """How far a point must go against the direction (x, y, z) to reach a part. Infinite for a miss."""
-    enters, leaves, planes = -math.inf, math.inf, solids.planes
-    for face in range(solids.starts[part, FACE], solids.starts[part + 1, FACE]):
+    """How far a point must go against (x, y, z) to get within those planes. Infinite for a miss."""
+    enters, leaves = -math.inf, math.inf
+    for face in range(first, last):
         rate, outside = _along(planes, face, x, y, z), _along(planes, face, px, py, pz) - planes[face, 3]
         if rate > _PARALLEL:
             enters = max(enters, (outside - _INSIDE_MM) / rate)
@@ -204,32 +241,40 @@ def meeting_points(
     one: Polytopes, a: int, other: Polytopes, b: int, x: float, y: float, z: float, reach: float
 ) -> list[tuple[float, float, float, float]]:
     """Each corner or crossing of edges where the gap along (x, y, z) is within `reach`, and that gap."""
-    found, p, q = [(0.0, 0.0, 0.0, 0.0)][:0], one.vertices, other.vertices
-    ceiling, floor = reach - _least(one, a, -x, -y, -z), _least(other, b, x, y, z) - reach
-    for at in range(other.starts[b, VERTEX], other.starts[b + 1, VERTEX]):
+    found, p, q, our_edges, edges = (
+        [(0.0, 0.0, 0.0, 0.0)][:0],
+        one.vertices,
+        other.vertices,
+        one.edges,
+        other.edges,
+    )
+    (p_first, our_face, _), (p_last, our_end, _), our_planes = one.starts[a], one.starts[a + 1], one.planes
+    (q_first, face, _), (q_last, end, _), planes = other.starts[b], other.starts[b + 1], other.planes
+    ceiling = reach - _least(p, p_first, p_last, -x, -y, -z, -math.inf)
+    floor = _least(q, q_first, q_last, x, y, z, -math.inf) - reach
+    for at in range(q_first, q_last):
         if _along(q, at, x, y, z) <= ceiling:
-            gap = _gap_to(one, a, q[at, 0], q[at, 1], q[at, 2], x, y, z)
+            gap = _gap_to(our_planes, our_face, our_end, q[at, 0], q[at, 1], q[at, 2], x, y, z)
             if gap <= reach:
                 found.append((q[at, 0], q[at, 1], q[at, 2], gap))
-    for at in range(one.starts[a, VERTEX], one.starts[a + 1, VERTEX]):
+    for at in range(p_first, p_last):
         if _along(p, at, x, y, z) >= floor:
-            gap = _gap_to(other, b, p[at, 0], p[at, 1], p[at, 2], -x, -y, -z)
+            gap = _gap_to(planes, face, end, p[at, 0], p[at, 1], p[at, 2], -x, -y, -z)
             if gap <= reach:
                 found.append((p[at, 0], p[at, 1], p[at, 2], gap))
-    low = [
-        edge
-        for edge in range(other.starts[b, EDGE], other.starts[b + 1, EDGE])
-        if min(_along(q, other.edges[edge, 0], x, y, z), _along(q, other.edges[edge, 1], x, y, z)) <= ceiling
-    ]
+    low, count = np.empty(other.starts[b + 1, EDGE], np.int64), 0
+    for edge in range(other.starts[b, EDGE], len(low)):
+        low[count] = edge
+        count += min(_along(q, edges[edge, 0], x, y, z), _along(q, edges[edge, 1], x, y, z)) <= ceiling
     for edge in range(one.starts[a, EDGE], one.starts[a + 1, EDGE]):
-        i, j = one.edges[edge, 0], one.edges[edge, 1]
+        i, j = our_edges[edge, 0], our_edges[edge, 1]
         if max(_along(p, i, x, y, z), _along(p, j, x, y, z)) < floor:
             continue
         ux, uy, uz = p[j, 0] - p[i, 0], p[j, 1] - p[i, 1], p[j, 2] - p[i, 2]
         sx, sy, sz = uy * z - uz * y, uz * x - ux * z, ux * y - uy * x
         line, length = _along(p, i, sx, sy, sz), sx * sx + sy * sy + sz * sz
-        for crossed in low:
-            k, m = other.edges[crossed, 0], other.edges[crossed, 1]
+        for slot in range(count):
+            k, m = edges[low[slot], 0], edges[low[slot], 1]
             start, end = _along(q, k, sx, sy, sz) - line, _along(q, m, sx, sy, sz) - line
             if start * end >= 0 or abs(start - end) < _PARALLEL or length < _PARALLEL:
                 continue

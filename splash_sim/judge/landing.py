@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from splash_sim.judge.falls import SplashFalls, TableFalls, top_of
-from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.model.perching import Perch, perch_of, with_perched
 from splash_sim.physics.model.placement import Placement, lowered, on_column, swing_mm
 from splash_sim.physics.model.tower import Tower
@@ -96,9 +95,7 @@ def landing_of(
     tower: Tower, placement: Placement, rule: type[SplashFalls], *, top_only: bool, anywhere: bool
 ) -> Landing:
     """A piece that is set down, and finds no perch that the rule allows, is let go where it first touches."""
-    if placement.is_set_down and (perch := perch_of(tower, placement)):
-        top, is_open = top_of(tower), anywhere or rule is TableFalls
-        is_borne = top in perch.borne_by or (is_open and bool(perch.borne_by))
-        if is_borne and (perch.touched == {top} or not (top_only or TABLE in perch.touched)):
-            return SettingDown(tower, placement, rule, top_only, anywhere, perch)
+    perch, is_open = placement.is_set_down and perch_of(tower, placement), anywhere or rule is TableFalls
+    if perch and perch.is_allowed(top_of(tower), top_only=top_only, anywhere=is_open):
+        return SettingDown(tower, placement, rule, top_only, anywhere, perch)
     return Landing(tower, placement, rule, top_only, anywhere)

@@ -30,7 +30,7 @@ FREE_SHARE = 2e-4  # a motion that slips its contacts by less than this share of
 NEGLIGIBLE_SHARE = 1e-3  # of a length, a stiffness or the fastest motion of a fall
 
 # Perches
-STRIDE_SHARE = 0.08  # of its radius: how far a piece moves in one step down, and looks for contacts
+STRIDE_SHARE = 0.12  # of its radius: how far a piece moves in one step down, and looks for contacts
 MOST_DESCENT_STEPS = 80  # enough for UNPERCHED_RAD, a slide of one radius, and Newton's steps to close gaps
 SPARE_GRIP = 0.05  # the share of its friction that a perch does not rely on
 TIPPED_RAD = math.radians(3)  # at rest, a piece this far off its face has left it

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import norm
 
 from splash_sim import Hand, InputError, Judge, Placement, load_hand, placement_odds, play, stack_odds
-from splash_sim.odds.quick_risk import quick_risk
+from splash_sim.aiming.risk import quick_risk
 from tests.physics.builders import cubes, piece
 
 AIM = Placement(piece("block", (10, 10, 10)))

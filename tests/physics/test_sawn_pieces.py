@@ -8,9 +8,9 @@ import pytest
 from scipy.stats import norm
 
 from splash_sim import Body, Hand, Judge, Placement, Tower, outlook, placement_odds, stacked
+from splash_sim.aiming.risk import quick_risk
 from splash_sim.game.strategies import Careful
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
-from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.contacts import UP, lift_to_clear
 from splash_sim.physics.statics.proof import prove
 from splash_sim.pieces.shapes.primitives import cylinder

@@ -22,10 +22,10 @@ from splash_sim import (
     outlook,
     stacked,
 )
+from splash_sim.aiming.risk import quick_risk
 from splash_sim.aiming.safe_region import seat_yaw_deg
 from splash_sim.game.strategies.aims import best_aim
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
-from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.contacts import UP, lift_to_clear
 from splash_sim.pieces.shapes.cylinder import Cylinder
 from splash_sim.pieces.shapes.from_mesh import shape_from_mesh

@@ -9,17 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from splash_sim.aiming.glance import Glance, glance
+from splash_sim.aiming.risk import is_plain, quick_risk
 from splash_sim.aiming.safe_region import Outlook, outlook
 from splash_sim.aiming.sites import best_sites
 from splash_sim.game.footprints import footings, heading_deg, pose_index, steadiest, top_heading_deg
 from splash_sim.game.legality import is_legal_aim
 from splash_sim.hands.hand import Hand
-from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Body, Tower
 from splash_sim.physics.statics.bases import base_of
 from splash_sim.pieces.piece import Piece
 
+LOOK_TRIES = 8  # of a place that a built-in player weighs
 _STRIKERS = _FRAIL_STANCES = 3
 _COMPASS = [(math.cos(turn * math.pi / 4), math.sin(turn * math.pi / 4)) for turn in (2, 6, 0, 4, 1, 3, 5, 7)]
 
@@ -59,17 +61,39 @@ def frail_stances(pieces: Iterable[Piece]) -> list[tuple[Piece, int]]:
     return sorted(found, key=lambda one: one[0].shape.poses[one[1]].tipping_deg)[:_FRAIL_STANCES]
 
 
-def best_aim(tower: Tower, piece: Piece, pose: int, anywhere: bool = False) -> Aim:
-    """The middle of the safe region, with the piece lined up with the top one for the widest contact.
+def best_aim(tower: Tower, piece: Piece, pose: int, hand: Hand, anywhere: bool = False) -> Aim:
+    """The middle of the safe region, with the piece turned as it fits the top one best.
 
     With `anywhere`, it is that of the roomiest of all the safe regions.
     """
     if anywhere and (aims := aims_anywhere(tower, piece, pose, 1)):
         return aims[0]
     yaw = top_heading_deg(tower) - footings(piece.shape)[pose].heading_deg
-    seen = outlook(tower, piece, pose, yaw)
-    x, y = seen.aim_mm
-    return Aim(Placement(piece=piece, pose=pose, x_mm=x, y_mm=y, yaw_deg=yaw), seen)
+    if not is_plain(tower, Placement(piece, pose)) and (seen := at_a_glance(tower, piece, pose, hand)):
+        yaw = seen.placement.yaw_deg
+    found = outlook(tower, piece, pose, yaw)
+    return Aim(Placement(piece, pose, *found.aim_mm, yaw), found)
+
+
+def at_a_glance(tower: Tower, piece: Piece, pose: int, hand: Hand) -> Glance | None:
+    """The best fit on the top piece, by the table alone. None if it has none."""
+    if tower.top is None:
+        return None
+    return glance(tower, pose_index(tower.top), piece, pose, hand)
+
+
+def prospect(tower: Tower, piece: Piece, pose: int, hand: Hand, anywhere: bool = False) -> Glance:
+    """An aim and its rough risk, found without setting the piece down on this tower."""
+    level = Placement(piece, pose)
+    if tower.top is None or anywhere or is_plain(tower, level):
+        aim = over_top(tower, best_aim(tower, piece, pose, hand, anywhere).placement, anywhere)
+        return Glance(aim, quick_risk(tower, aim, hand, anywhere, tries=LOOK_TRIES))
+    return at_a_glance(tower, piece, pose, hand) or Glance(_over(tower.top, level), 1.0)
+
+
+def _over(body: Body, placement: Placement) -> Placement:
+    x, y, _ = body.centre_mm.tolist()
+    return replace(placement, x_mm=x, y_mm=y)
 
 
 @lru_cache(maxsize=64)
@@ -116,7 +140,7 @@ def wrecking(
         around = chain(_round_the_edge(tower, base, placement, None, anywhere), around)
     worst, worst_risk = over_top(tower, placement, anywhere), -1.0
     for candidate in around:
-        if (risk := quick_risk(tower, candidate, hand, anywhere)) > worst_risk:
+        if (risk := quick_risk(tower, candidate, hand, anywhere, tries=LOOK_TRIES)) > worst_risk:
             worst, worst_risk = candidate, risk
         if worst_risk > 0.999:
             break
@@ -145,8 +169,7 @@ def over_top(tower: Tower, placement: Placement, anywhere: bool = False) -> Plac
     """`placement` if it is legal, or else the same over the middle of the top piece."""
     if tower.top is None or is_legal_aim(tower, placement, anywhere):
         return placement
-    x, y, _ = tower.top.centre_mm.tolist()
-    return replace(placement, x_mm=x, y_mm=y)
+    return _over(tower.top, placement)
 
 
 def _round_the_edge(

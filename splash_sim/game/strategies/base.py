@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from splash_sim.aiming.fits import Fit, fits_on
+from splash_sim.aiming.risk import quick_risk
 from splash_sim.core.checks import whole_number
+from splash_sim.game.footprints import pose_index
 from splash_sim.game.state import Choice, GameState, Pieces
 from splash_sim.game.strategies.aims import aims_anywhere, best_aim, over_top
 from splash_sim.hands.hand import Hand
-from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
@@ -59,9 +61,11 @@ class View:
         return self.state.rules.anywhere
 
     def aim(self, piece: Piece, pose: int = 0) -> Placement:
-        """The safest legal placement of `piece` in `pose`, lined up. Pose 0 means its first playable one."""
+        """The safest legal placement of `piece` in `pose`. Pose 0 means its first playable one."""
         pose = pose or piece.playable[0]
-        return over_top(self.tower, best_aim(self.tower, piece, pose, self.anywhere).placement, self.anywhere)
+        return over_top(
+            self.tower, best_aim(self.tower, piece, pose, self.hand, self.anywhere).placement, self.anywhere
+        )
 
     def aims(self, piece: Piece, pose: int = 0, count: int = 8) -> list[Placement]:
         """As `aim`, for each of up to `count` safe regions, the roomiest first.
@@ -74,9 +78,14 @@ class View:
             self.aim(piece, pose)
         ]
 
+    def fits(self, piece: Piece, pose: int = 0) -> tuple[Fit, ...]:
+        """What the table of fits has for `piece` on the top piece, in the pose that it is nearest to."""
+        top, pose = self.tower.top, pose or piece.playable[0]
+        return () if top is None else fits_on(top.piece, pose_index(top), piece, pose, self.hand)
+
     def risk(self, placement: Placement) -> float:
-        """The approximate chance that `placement` collapses in this seat's hand."""
-        return quick_risk(self.tower, placement, self.hand, self.anywhere)
+        """The chance that `placement` collapses in this seat's hand, by setting it down in thought."""
+        return quick_risk(self.tower, placement, self.hand, self.anywhere, top_only=self.state.rules.top_only)
 
 
 class Strategy:

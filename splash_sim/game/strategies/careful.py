@@ -1,31 +1,40 @@
 """The player who builds as well as possible."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
+from statistics import fmean
 
+from splash_sim.aiming.fits import least_risk
+from splash_sim.aiming.glance import Glance
+from splash_sim.aiming.risk import is_plain
 from splash_sim.core.checks import number
 from splash_sim.game.engine import owner_of
-from splash_sim.game.footprints import footings, steadiest, steadiest_poses
-from splash_sim.game.strategies.aims import best_aim, distinct, over_top
+from splash_sim.game.footprints import steadiest
+from splash_sim.game.strategies.aims import distinct, over_top, prospect, stances
 from splash_sim.game.strategies.base import Strategy, View
+from splash_sim.game.strategies.looking import look
 from splash_sim.hands.hand import Hand
-from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 
 # A tower with this much more room counts as e times less precarious.
 _ROOM_SCALE_MM = 1.5
-_SAME_RISK = 0.01  # a less steady pose must be this much safer to be worth playing
+_SAME_RISK = 0.005  # another place must promise to be this much better to be worth a look
+_FAILED_RISK = 0.25  # what each failure of a move on this very top adds to its risk
+_WEIGHED, _LOOKS = 12, 3  # places whose sequel is read from the table, and that are tried on the tower
+
+Move = tuple[str, int]  # a kind of piece, and its pose
 
 
 @dataclass
 class Careful(Strategy):
-    """Keeps the tower's margin high, and keeps the pieces that are easy to build with.
+    """Takes the least risk, now and for its next turn, and keeps the pieces that are easy to build with.
 
     Attributes:
-        foresight: From 0 to 100. It weighs a narrow tower afterwards against the risk now.
+        foresight: From 0 to 100. It weighs the trouble that a move leaves against the risk now.
 
     Raises:
         InputError: A parameter is out of range.
@@ -51,7 +60,21 @@ class Careful(Strategy):
         return max(view.options, key=lambda p: ((p.name not in names) + (p.colour not in colours), ease(p)))
 
     def place(self, view: View) -> Placement:
-        return self.safest(view.tower, view.options, view.hand, view.anywhere)
+        # A top that it has faced before is one on which its earlier moves came to nothing.
+        top, failed = vars(self).get("_tried", (None, []))
+        failed = failed if top is not None and top == _where(view.tower) else []
+        rules, later = view.state.rules, view.state.reserves[view.seat]
+        chosen = self.safest(
+            view.tower,
+            view.options,
+            view.hand,
+            view.anywhere,
+            top_only=rules.top_only,
+            later=later,
+            failed=failed,
+        )
+        self._tried = _where(view.tower), [*failed, move_of(chosen)]
+        return chosen
 
     def take(self, view: View) -> Sequence[Piece]:
         return sorted(view.options, key=ease, reverse=True)[: view.state.decision.least]
@@ -76,24 +99,59 @@ class Careful(Strategy):
             return pieces[0]
         return self.safest(view.tower, pieces, view.hands[next_builder(view)], view.anywhere).piece
 
-    def safest(self, tower: Tower, pieces: Iterable[Piece], hand: Hand, anywhere: bool = False) -> Placement:
-        """The placement with the least sum of the risk now and the narrowness it leaves."""
-        scored: list[tuple[float, Placement]] = []
-        good_enough = math.inf
-        for piece in sorted(distinct(pieces), key=ease, reverse=True):
-            least = math.inf
-            for pose in steadiest_poses(piece):
-                narrow_top = self._narrowness(footings(piece.shape)[pose].room_mm)
-                if narrow_top >= good_enough:
-                    break  # the rest are narrower still, by more than any risk that they could save
-                placement, seen = best_aim(tower, piece, pose, anywhere)
-                if (risk := quick_risk(tower, placement, hand, anywhere)) < least - _SAME_RISK:
-                    least, good_enough = risk, min(good_enough, narrow_top + risk)
-                    scored.append((narrow_top + risk + self._narrowness(seen.margin_mm), placement))
-        return over_top(tower, min(scored, key=lambda entry: entry[0])[1], anywhere)
+    def safest(
+        self,
+        tower: Tower,
+        pieces: Iterable[Piece],
+        hand: Hand,
+        anywhere: bool = False,
+        *,
+        top_only: bool = False,
+        later: Sequence[Piece] = (),
+        failed: Collection[Move] = (),
+    ) -> Placement:
+        """The placement with the least sum of the risk now and the trouble that it leaves.
 
-    def _narrowness(self, room_mm: float) -> float:
-        return self.foresight * math.exp(-max(room_mm, -_ROOM_SCALE_MM) / _ROOM_SCALE_MM)
+        `later` are the pieces that it holds, which may have to go on this one. `failed` moves count as risky.
+        """
+        ranked = sorted(distinct(pieces), key=ease, reverse=True)
+        seen = [prospect(tower, piece, pose, hand, anywhere) for piece, pose in stances(ranked)]
+
+        def cost(one: Glance) -> float:
+            doubt = _FAILED_RISK * sum(move == move_of(one.placement) for move in failed)
+            return one.risk + doubt + self.foresight * _trouble_on(one.placement, later, hand)
+
+        # The table ranks the places, and only the few that could be best are tried on the tower.
+        costs = sorted(((cost(one), one) for one in sorted(seen, key=_risk)[:_WEIGHED]), key=itemgetter(0))
+        least, best = math.inf, costs[0][1].placement
+        for hoped, one in costs[: len(costs) if is_plain(tower, best, anywhere) else _LOOKS]:
+            if hoped >= least - _SAME_RISK:
+                break
+            found = look(tower, one, hand, anywhere, top_only)
+            narrowness = self.foresight * math.exp(-max(found.margin_mm, 0.0) / _ROOM_SCALE_MM)
+            if (total := hoped + found.risk - one.risk + narrowness) < least:
+                least, best = total, found.placement
+        return over_top(tower, best, anywhere)
+
+
+def _where(tower: Tower) -> tuple[str, int] | None:
+    return None if tower.top is None else (tower.top.piece.id, len(tower))
+
+
+def move_of(placement: Placement) -> Move:
+    return placement.piece.name, placement.pose
+
+
+def _risk(seen: Glance) -> float:
+    return round(seen.risk, 2)
+
+
+def _trouble_on(placement: Placement, later: Sequence[Piece], hand: Hand) -> float:
+    """The mean risk of the other kinds that it holds, each in its best pose, on that piece in that pose."""
+    others = distinct(piece for piece in later if piece.id != placement.piece.id)
+    return (
+        fmean(least_risk(placement.piece, placement.pose, other, hand) for other in others) if others else 0.0
+    )
 
 
 def ease(piece: Piece) -> float:

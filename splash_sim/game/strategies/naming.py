@@ -12,6 +12,7 @@ from splash_sim.core.errors import InputError, match_name, plain_name
 from splash_sim.core.files import PathLike
 from splash_sim.game.strategies.base import Random, Strategy, parameters_of
 from splash_sim.game.strategies.careful import Careful
+from splash_sim.game.strategies.casual import Casual
 from splash_sim.game.strategies.knocker import Knocker
 from splash_sim.game.strategies.planning.planner import Planner
 from splash_sim.game.strategies.saboteur import Saboteur
@@ -20,6 +21,7 @@ from splash_sim.hands.class_files import class_in_file
 
 STRATEGIES: dict[str, type[Strategy]] = {
     "random": Random,
+    "casual": Casual,
     "careful": Careful,
     "trapper": Trapper,
     "saboteur": Saboteur,

@@ -1,7 +1,7 @@
 """The player who knocks the tower over on purpose."""
 
 from splash_sim.game.footprints import footings
-from splash_sim.game.strategies.aims import best_aim, distinct, stances, wrecking
+from splash_sim.game.strategies.aims import distinct, prospect, stances, wrecking
 from splash_sim.game.strategies.base import View
 from splash_sim.game.strategies.careful import Careful
 from splash_sim.physics.model.placement import Placement
@@ -34,7 +34,7 @@ class Saboteur(Careful):
         topple = view.state.rules.lone_fall == "retry"
         attempts = []
         for piece, pose in sorted(options, key=lambda stance: -stance[0].mass_g):
-            start = best_aim(view.tower, piece, pose).placement
+            start = prospect(view.tower, piece, pose, view.hand).placement
             attempts.append(wrecking(view.tower, start, view.hand, topple=topple, anywhere=view.anywhere))
             if view.risk(attempts[-1]) > 0.99:
                 break

@@ -1,23 +1,37 @@
 """The one way to find a piece's *perch*: where it comes to a balance, from where it first touches."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.geometry.clipping import nearest_edge
 from splash_sim.geometry.convex import convex_part
-from splash_sim.geometry.meetings import GAP, NORMAL, PARTS
+from splash_sim.geometry.meetings import GAP, NORMAL, PARTS, first_touch
 from splash_sim.geometry.polytopes import Polytopes, moved
+from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
 from splash_sim.physics.model.body import TABLE, Body, polytopes_of
 from splash_sim.physics.model.descent import descend
-from splash_sim.physics.model.placement import Placement, lowered, on_column
+from splash_sim.physics.model.placement import Placement, lowered, on_column, stacked
 from splash_sim.physics.model.rounding import Core
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.tolerances import LEVEL_MM, REACH_MM, SPARE_GRIP, SUPPORTING_NORMAL_Z, UNPERCHED_RAD
+from splash_sim.physics.tolerances import (
+    KNIFE_EDGE_MM,
+    LEVEL_MM,
+    REACH_MM,
+    SPARE_GRIP,
+    SUPPORTING_NORMAL_Z,
+    UNPERCHED_RAD,
+)
+from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import Shape
+
+_ALONE = np.array([0.0, 0.0, 0.0, 1.0])  # the load of a piece that carries nothing
 
 
 class Ground(NamedTuple):
@@ -42,57 +56,68 @@ class Ground(NamedTuple):
         return cls(Polytopes.joined(groups), np.repeat(numbers, counts), np.sqrt(frictions).repeat(counts))
 
 
-class Perch(NamedTuple):
-    body: Body
-    touched: frozenset[int]  # numbers of bodies, or TABLE
-    borne_by: frozenset[int]  # those of them that are no walls
+@dataclass(frozen=True, eq=False)
+class Perch:
+    piece: Piece
+    pose: Floats  # (4, 3): the rotation, and then the centre of mass
+    touches: Floats  # rows of `meetings`
+    owners: list[int]  # what each of them is with: a body's number, or TABLE
+
+    @property
+    def body(self) -> Body:
+        return Body.about_centre(self.piece, self.pose[3], self.pose[:3])
+
+    @property
+    def touched(self) -> set[int]:
+        return set(self.owners)
+
+    @property
+    def borne_by(self) -> set[int]:
+        """Those of `touched` that are no walls."""
+        ups = self.touches[:, NORMAL][:, 2].tolist()
+        return {owner for owner, up in zip(self.owners, ups, strict=True) if up > SUPPORTING_NORMAL_Z}
+
+    @property
+    def margin_mm(self) -> float:
+        """How far inside the points that it touches its centre lies, seen from above."""
+        ring = polygons.hull(self.touches[:, :2])
+        return nearest_edge(ring, len(ring), *self.pose[3, :2].tolist())[0] if len(ring) > 2 else 0.0
+
+    def is_allowed(self, top: int, *, top_only: bool, anywhere: bool) -> bool:
+        """Whether it rests on `top`, or with `anywhere` on any piece, and touches nothing that it may not."""
+        is_borne = top in self.borne_by or (anywhere and bool(self.borne_by))
+        return is_borne and (self.touched == {top} or not (top_only or TABLE in self.touched))
 
 
-def find_perch(
-    body: Body,
-    ground: Ground,
-    *,
-    upright: Floats | None = None,
-    most_drop_mm: float = math.inf,
-    load_mm: Floats | None = None,
-    grip_share: float = 1 - SPARE_GRIP,
-    weight: float = 1.0,
-) -> Perch | None:
-    """Where `body` stops, if it turns and slips downhill too slowly to gather speed.
+def perches_of(tower: Tower, placement: Placement, errors: Floats) -> Iterator[Perch | None]:
+    """Where the piece ends if it is lowered until it touches, and then turns in the fingers.
 
-    None if its own direction `upright`, by default the one that points up, leans past `UNPERCHED_RAD` on the
-    way, or if its centre drops too far. `load_mm` is the centre of the piece and all that it carries.
+    Each row of `errors` adds to the placement's x, y, yaw and two tilts. None is for a piece that turns
+    further than UNPERCHED_RAD from its pose, or slides further down than its own radius.
     """
-    shape, centre = body.piece.shape, body.centre_mm
-    arm = np.zeros(3) if load_mm is None else (load_mm - centre) @ body.rotation
-    found, pose, rows = descend(
-        centred(shape, body.core is not None),
-        radius_mm(shape),
-        np.append(arm, 1.0) * weight,
-        np.vstack([body.rotation, centre]),
-        ground.solids,
-        ground.grips * (grip_share * math.sqrt(body.piece.friction)),
-        np.array(body.rotation[2] if upright is None else upright),
-        least_upright(body),
-        centre[2] - min(most_drop_mm, radius_mm(shape)),
+    piece, resting, near = placement.piece, placement.resting_pose, lowered(tower, placement)
+    ground, solids = (
+        Ground.of(tower.bodies, tower.table_friction, near),
+        centred(piece.shape, near.core is not None),
     )
-    if not found:
-        return None
-    rows = rows[rows[:, GAP] <= REACH_MM]
-    owners, bears = (
-        ground.owners[rows[:, PARTS.start].astype(int)],
-        rows[:, NORMAL][:, 2] > SUPPORTING_NORMAL_Z,
-    )
-    stayed = np.array_equal(pose[3], centre) and np.array_equal(pose[:3], body.rotation)
-    perched = body if stayed else Body.about_centre(body.piece, pose[3], pose[:3])
-    return Perch(perched, frozenset(owners.tolist()), frozenset(owners[bears].tolist()))
+    meant = (placement.x_mm, placement.y_mm, placement.yaw_deg, *placement.tilt_deg)
+    for x, y, yaw, about_x, about_y in (errors + meant).tolist():
+        pose, turn = np.empty((4, 3)), yaw_matrix(math.radians(yaw)) @ resting.rotation
+        pose[:3], pose[3] = tilt_matrix(math.radians(about_x), math.radians(about_y)) @ turn, (x, y, 0.0)
+        held = moved(solids, pose[:3], pose[3])
+        pose[3, 2] = first_touch(ground.solids, held, -math.inf, KNIFE_EDGE_MM, SUPPORTING_NORMAL_Z)
+        is_down = math.isfinite(pose[3, 2])
+        yield _descended(near, pose, ground, resting.rotation[2], _ALONE, 1 - SPARE_GRIP) if is_down else None
 
 
 def perch_of(tower: Tower, placement: Placement) -> Perch | None:
-    """Where a piece ends that is lowered at its tilt until it touches, and then turns in the fingers."""
-    start = lowered(tower, placement)
-    ground = Ground.of(tower.bodies, tower.table_friction, start)
-    return find_perch(start, ground, upright=placement.resting_pose.rotation[2])
+    return next(perches_of(tower, placement, np.zeros((1, 5))))
+
+
+def set_down(tower: Tower, placement: Placement) -> Tower:
+    """The tower with the piece on its perch, or else where it first touches. It may not stand."""
+    perch = perch_of(tower, placement)
+    return stacked(tower, placement) if perch is None else with_perched(tower, placement.pose, perch.body)
 
 
 def with_perched(tower: Tower, pose: int, body: Body) -> Tower:
@@ -107,18 +132,40 @@ def with_perched(tower: Tower, pose: int, body: Body) -> Tower:
 
 
 def perch_near(body: Body, ground: Ground, load_mm: Floats, most_drop_mm: float) -> Body:
-    """Where a body that an engine left truly rests. If it has no perch near by, it is only moved clear."""
+    """Where a body that an engine left truly rests. If it has no perch near by, it is only moved clear.
+
+    `load_mm` is the centre of mass of the body and all that it carries.
+    """
+    pose, load = (
+        np.vstack([body.rotation, body.centre_mm]),
+        np.append((load_mm - body.centre_mm) @ body.rotation, 1.0),
+    )
     # An engine may rely on all of the friction, and on more where it wedges a piece.
-    for grip_share in (1 - SPARE_GRIP, 1.5):
-        if perch := find_perch(
-            body, ground, most_drop_mm=most_drop_mm, load_mm=load_mm, grip_share=grip_share
-        ):
-            return perch.body
-    perch = find_perch(body, ground, grip_share=0.0, weight=0.0)
-    return body if perch is None else perch.body
+    for weight, grip_share in ((1.0, 1 - SPARE_GRIP), (1.0, 1.5), (0.0, 0.0)):
+        if perch := _descended(body, pose, ground, body.rotation[2], weight * load, grip_share, most_drop_mm):
+            return body if np.array_equal(perch.pose, pose) else perch.body
+    return body
 
 
-def least_upright(body: Body) -> float:
+def _descended(
+    like: Body, pose: Floats, ground: Ground, upright: Floats, load: Floats, grip_share: float,
+    most_drop_mm: float = math.inf,
+) -> Perch | None:  # fmt: skip
+    """From `pose`, for the piece of a body that lies much as it does. See `descend`."""
+    piece, radius = like.piece, radius_mm(like.piece.shape)
+    solids, grips = (
+        centred(piece.shape, like.core is not None),
+        ground.grips * (grip_share * math.sqrt(piece.friction)),
+    )
+    limits = np.array(upright), _least_upright(like), pose[3, 2] - min(most_drop_mm, radius)
+    found, pose, rows = descend(solids, radius, load, pose, ground.solids, grips, *limits)
+    if not found:
+        return None
+    rows = rows[rows[:, GAP] <= REACH_MM]
+    return Perch(piece, pose, rows, ground.owners[rows[:, PARTS.start].astype(int)].tolist())
+
+
+def _least_upright(body: Body) -> float:
     """The cosine of the most that it may lean. A ball or a log is as upright however far it has rolled."""
     core = body.core
     return -1.0 if core is not None and core.span[0] == -core.span[1] else math.cos(UNPERCHED_RAD)

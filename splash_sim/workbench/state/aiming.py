@@ -21,7 +21,8 @@ from splash_sim.odds.effort import Effort
 from splash_sim.odds.estimators import placement_odds
 from splash_sim.odds.results import Odds
 from splash_sim.physics.dynamics.trajectory import Trajectory
-from splash_sim.physics.model.placement import Placement, stacked
+from splash_sim.physics.model.perching import set_down
+from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import Statics, analyse
 from splash_sim.physics.statics.bases import loose_bodies
@@ -50,7 +51,7 @@ class Reading:
 
 
 def reading_of(tower: Tower, aim: Placement, rules: Rules) -> Reading:
-    taller = stacked(tower, aim)
+    taller = set_down(tower, aim)
     loose = loose_bodies(taller)
     centre = np.average([body.centre_mm for body in loose], 0, [body.piece.mass_g for body in loose])
     target = "the tower" if rules.anywhere else "the top piece"
@@ -68,7 +69,7 @@ def _regions(tower: Tower, aim: Placement, rules: Rules) -> Iterator[Region]:
         outlines = [shapely.Polygon(corners)] if len(corners) > 2 else []
     for outline in outlines:
         inside = outline.representative_point()
-        resting = stacked(tower, replace(aim, x_mm=inside.x, y_mm=inside.y)).bodies[-1]
+        resting = set_down(tower, replace(aim, x_mm=inside.x, y_mm=inside.y)).bodies[-1]
         yield Region(outline, float(resting.bounds[0, 2]))
 
 

@@ -60,7 +60,7 @@ class Builder:
         self.aim = holding(self.aim, self._fresh(name))
 
     def aim_safely(self) -> None:
-        self.aim = moved(best_aim(self.tower, self.aim.piece, self.aim.pose).placement)
+        self.aim = moved(best_aim(self.tower, self.aim.piece, self.aim.pose, self.hand).placement)
 
     def let_go(self, hand: Hand | None = None) -> Change:
         """Release the piece exactly as it is aimed, or with the errors of `hand`."""

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from splash_sim import load_hand
+from splash_sim.aiming.risk import quick_risk
 from splash_sim.game.footprints import footings
 from splash_sim.game.play import play
 from splash_sim.game.strategies import View, make_strategy
@@ -9,7 +10,6 @@ from splash_sim.game.strategies.aims import best_aim
 from splash_sim.geometry import polygons
 from splash_sim.hands.hand import Hand
 from splash_sim.judge.judge import Judge
-from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.placement import Placement, stacked
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.analysis import analyse

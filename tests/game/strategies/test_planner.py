@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from splash_sim.aiming.risk import quick_risk
 from splash_sim.core.intervals import wilson
 from splash_sim.game import match as match_module
 from splash_sim.game.engine import new_game, step
@@ -15,7 +16,6 @@ from splash_sim.game.strategies.planning import column, planner, records, rollou
 from splash_sim.game.strategies.planning.imagine import Imagination
 from splash_sim.hands.hand import Hand, load_hand
 from splash_sim.judge.judge import Judge
-from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.placement import Placement, stacked
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.io.piece_files import load_pieces

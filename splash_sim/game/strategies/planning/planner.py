@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from splash_sim.aiming.risk import quick_risk
 from splash_sim.core.checks import whole_number
 from splash_sim.game.engine import drop_taker, step
 from splash_sim.game.footprints import footings, steadiest_pose
@@ -30,7 +31,6 @@ from splash_sim.game.strategies.planning.rollout import outcomes
 from splash_sim.game.strategies.trapper import Trapper
 from splash_sim.geometry.arrays import Floats
 from splash_sim.judge.judge import Judge
-from splash_sim.odds.quick_risk import quick_risk
 from splash_sim.physics.model.placement import Placement, is_over_top
 
 MAX_BUDGET = 1_000_000
@@ -164,7 +164,7 @@ def _plans(view: View) -> Iterator[Plan]:
             yield from (Plan(ranked[:count]) for count in sorted({decision.least, decision.most}))
     elif decision.kind == "place":
         for piece, pose in stances(pieces):
-            aim = best_aim(view.tower, piece, pose, anywhere)
+            aim = best_aim(view.tower, piece, pose, view.hand, anywhere)
             yield Plan(over_top(view.tower, aim.placement, anywhere))
             if anywhere:
                 yield from map(Plan, view.aims(piece, pose, _SITES)[1:])

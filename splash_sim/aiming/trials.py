@@ -1,0 +1,70 @@
+"""Setting a piece down many times, to see how often it holds. No verdict depends on it."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from splash_sim.geometry import polygons
+from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.clipping import nearest_edge
+from splash_sim.hands.deviation import TILT_X, TILT_Y, X_MM, Y_MM, YAW_DEG
+from splash_sim.hands.hand import Hand, deviation_between
+from splash_sim.physics.model.body import TABLE
+from splash_sim.physics.model.perching import Perch, perches_of
+from splash_sim.physics.model.placement import Placement
+from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.proof import prove
+
+_HELD = [X_MM, Y_MM, YAW_DEG, TILT_X, TILT_Y]
+_SQUARE = np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
+
+
+def hand_errors(hand: Hand, tower: Tower, placement: Placement, count: int) -> Floats:
+    """(count, 5): equally likely errors of x, y, yaw and the two tilts. They never vary."""
+    if hand.has_own_release:
+        rng = np.random.default_rng(0)
+        found = [deviation_between(placement, hand.release(placement, tower, rng)) for _ in range(count)]
+        return np.array(found)[:, _HELD]
+    normals = _even_normals(count, hand.model.draws).copy()
+    return hand.deviations(normals[:, None], np.array([tower.height_mm]))[:, 0, _HELD]
+
+
+def holding(
+    tower: Tower, placement: Placement, errors: Floats, *, anywhere: bool = False, top_only: bool = False
+) -> Iterator[Perch | None]:
+    """For each row of `errors`, the piece's perch, if the rules allow it and the tower can bear it there."""
+    top = TABLE if tower.top is None else tower.bodies.index(tower.top)
+    for perch in perches_of(tower, placement, errors):
+        is_allowed = perch is not None and perch.is_allowed(top, top_only=top_only, anywhere=anywhere)
+        yield perch if perch and is_allowed and _is_borne(tower, perch) else None
+
+
+def _is_borne(tower: Tower, perch: Perch) -> bool:
+    if TABLE in (bearers := perch.borne_by):
+        return True
+    region = bearable(tower, frozenset(bearers), perch.piece.mass_g)
+    return len(region) > 2 and nearest_edge(region, len(region), *perch.pose[3, :2].tolist())[0] > 0
+
+
+@lru_cache(maxsize=256)
+def bearable(tower: Tower, bearers: frozenset[int], mass_g: float) -> Floats:
+    """Where a mass that those bodies share may be: between the places where each could take it."""
+    regions = []
+    for body in (tower.bodies[index] for index in sorted(bearers)):
+        around = body.centre_mm[:2] + _SQUARE * body.piece.shape.extent_mm.max()
+        regions.append(prove(tower).bearable(body, mass_g, around))
+    corners = np.concatenate(regions)
+    return polygons.hull(corners) if len(regions) > 1 and len(corners) else corners
+
+
+@lru_cache(maxsize=32)
+def _even_normals(count: int, draws: int) -> Floats:
+    """A Latin hypercube, whose second half mirrors its first so that it leans no way."""
+    from scipy.special import ndtri
+
+    rng, half = np.random.default_rng(count), count // 2
+    shares = (rng.permuted(np.tile(np.arange(half), (draws, 1)), axis=1).T + 0.5) / count
+    normals = ndtri(shares) * rng.choice([-1.0, 1.0], shares.shape)
+    normals /= np.sqrt(np.square(normals).mean(axis=0))  # few points would understate the spread
+    return np.stack([normals, -normals], axis=1).reshape(-1, draws)
