@@ -11,12 +11,13 @@ from splash_sim.geometry.clipping import nearest_edge
 from splash_sim.hands.deviation import TILT_X, TILT_Y, X_MM, Y_MM, YAW_DEG
 from splash_sim.hands.hand import Hand, deviation_between
 from splash_sim.physics.model.body import TABLE
-from splash_sim.physics.model.perching import Perch, perches_of
+from splash_sim.physics.model.perching import Perch, perches_of, radius_mm, with_perched
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.proof import prove
 
 _HELD = [X_MM, Y_MM, YAW_DEG, TILT_X, TILT_Y]
+_FACET_SHARE = 0.04  # of a piece's radius: with less margin, it may only balance on one facet of a curve
 _SQUARE = np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
 
 
@@ -35,9 +36,17 @@ def holding(
 ) -> Iterator[Perch | None]:
     """For each row of `errors`, the piece's perch, if the rules allow it and the tower can bear it there."""
     top = TABLE if tower.top is None else tower.bodies.index(tower.top)
+    rolls_off: dict[bool, bool] = {}  # by whether a perch is narrow: one of each kind stands for the rest
     for perch in perches_of(tower, placement, errors):
-        is_allowed = perch is not None and perch.is_allowed(top, top_only=top_only, anywhere=anywhere)
-        yield perch if perch and is_allowed and _is_borne(tower, perch) else None
+        if not (
+            perch and perch.is_allowed(top, top_only=top_only, anywhere=anywhere) and _is_borne(tower, perch)
+        ):
+            yield None
+            continue
+        is_narrow = bool(tower.bodies) and perch.margin_mm < _FACET_SHARE * radius_mm(perch.piece.shape)
+        if is_narrow not in rolls_off and (is_narrow or prove(tower).rolls):
+            rolls_off[is_narrow] = prove(with_perched(tower, placement.pose, perch.body)).is_unstable
+        yield None if rolls_off.get(is_narrow) else perch
 
 
 def _is_borne(tower: Tower, perch: Perch) -> bool:

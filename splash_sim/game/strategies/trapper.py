@@ -71,7 +71,7 @@ class Trapper(Careful):
         )
 
     def _likely(self, view: View, limit: float) -> Iterator[Placement]:
-        """The pieces and poses that seem within the limit on risk. On a flat top each leans all that it may."""
+        """The pieces and poses that seem within the limit on risk. On a flat top, each leans all it may."""
         tower, anywhere = view.tower, view.anywhere
         seen = [prospect(tower, *stance, view.hand, anywhere) for stance in stances(distinct(view.options))]
         for centred, risk in sorted(seen, key=lambda one: one.risk)[:_WEIGHED]:
