@@ -162,7 +162,8 @@ class Judge:
             return Verdict(False, (), landing.perched, margin, "statics", self._audited(tower, placement))
         if first_fall and outcome == FALLS and self.falls_when == "tipped":
             return Verdict(True, (), tower, None, "statics")
-        return self._simulate(landing.falls, margin, outcome == FALLS, recorder, first_fall)
+        topples = self.physics == "auto" and landing.topples
+        return self._simulate(landing.falls, margin, topples, recorder, first_fall)
 
     def _simulate(
         self,

@@ -10,7 +10,7 @@ from splash_sim.physics.model.placement import Placement, lowered, on_column, sw
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.proof import prove
 from splash_sim.physics.statics.rocking import only_rolls
-from splash_sim.physics.statics.skip_rule import STANDS, UNDECIDED, Blow
+from splash_sim.physics.statics.skip_rule import FALLS, STANDS, UNDECIDED, Blow
 from splash_sim.physics.tolerances import DROPPED_TURN_RAD
 
 
@@ -29,7 +29,7 @@ class Landing:
         """The tower with the piece on its perch, if it has one that the rule allows."""
         return self._arrival[0]
 
-    @property
+    @cached_property
     def outcome(self) -> int:
         """STANDS, FALLS or UNDECIDED."""
         perched, blow = self._arrival
@@ -40,8 +40,15 @@ class Landing:
         return prove(perched).after(blow)
 
     @property
+    def topples(self) -> bool:
+        """Whether a fall is all but sure. A piece that is set down brings little that could avert one."""
+        if self.placement.is_set_down and (self.perched is None or prove(self.perched).stands is False):
+            return True
+        return self.outcome == FALLS
+
+    @property
     def margin_mm(self) -> float | None:
-        if self.perched is None and self.falls.fouls:
+        if self.perched is None and (self.placement.is_set_down or self.falls.fouls):
             return None
         return prove(self.perched or self.falls.scenario.tower).statics.margin_mm
 

@@ -33,7 +33,8 @@ def is_slow(run: Run) -> bool:
 def outcome_at_rest(run: Run, slow_ticks: int) -> Outcome | None:
     """After REST_TICKS of slowness; or sooner, if statics proves that the motion left cannot tip anything."""
     is_due = slow_ticks >= REST_TICKS
-    if not is_due and (run.method.reference or slow_ticks not in _PROOF_TIMES):
+    is_refuted = run.doomed and not run.down
+    if not is_due and (run.method.reference or is_refuted or slow_ticks not in _PROOF_TIMES):
         return None
     scenario = run.scenario
     bodies = [
@@ -56,7 +57,8 @@ def _is_safe(run: Run, standing: Tower) -> bool:
     away = run.states[left, :2] - [body.centre_mm[:2] for body in standing.bodies]
     # An inverted pendulum gets as far as its speed would carry it in this time.
     carry_s = math.sqrt(standing.height_mm / GRAVITY_MM_S2)
-    return proof.has_margin(SKIP_SAFETY * float(np.hypot(*away.T).max()) + carry_s * run.speeds[left].max())
+    reach = SKIP_SAFETY * np.hypot(*away.T) + carry_s * run.drifts(PROOF_TICKS)[left]
+    return proof.has_margin(float(reach.max()))
 
 
 def _going_away(run: Run) -> set[int]:

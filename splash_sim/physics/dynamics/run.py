@@ -50,9 +50,9 @@ class Run:
         moments = np.array([collider.moments_mm2 for collider in colliders])
         self.radii, self._axles = np.array([collider.radius_mm for collider in colliders]), axles_of(bodies)
         self._energy = EnergyWatch(masses, moments, ENERGY_SLACK_MM * scenario.scale, self.tick_s)
-        self._pinning = None
+        self._pinning, self.doomed = None, scene.stage.doomed
         if method.short_cuts.pinning:
-            self._pinning = Pinning(scenario, scene.stage.doomed, (masses, moments, self.radii), self.tick_s)
+            self._pinning = Pinning(scenario, self.doomed, (masses, moments, self.radii), self.tick_s)
         self.pinned = self._pinning.pinned if self._pinning else []
         self.flight_ticks = math.ceil(round((scenario.flight_s - scenario.free_fall_s) / self.tick_s, 6))
         self.first = self.states = _after_free_fall(scene.starts, scenario.free_fall_s)
@@ -91,6 +91,11 @@ class Run:
         if self.live != live or self.down != down or self.ticks == self.flight_ticks + 1:
             self._take_stock()
         return True
+
+    def drifts(self, ticks: int) -> Floats:
+        """The mean speed of each centre over the last ticks, in which an engine's jitter cancels."""
+        moves: Floats = np.linalg.norm((self.states - self._history[-1 - ticks][0])[:, CENTRE], axis=1)
+        return moves / (ticks * self.tick_s)
 
     def clear_of_the_rest(self, loose: set[int], slow_mm_s: float = 0.0) -> set[int]:
         """Those of `loose` that are going away from all the others, or are that slow on the table."""
@@ -138,7 +143,7 @@ class Run:
             return engine.fine
         if self.down:
             return engine.falling
-        if self._scene.stage.doomed:
+        if self.doomed:
             # A coarse step fells a lone slender base too often.
             return engine.toppling if last > 1 or self.pinned else engine.landing
         # A landing on a point or an edge only starts the motion that decides.

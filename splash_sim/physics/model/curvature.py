@@ -30,8 +30,19 @@ def facet_radii(body: Body, part: int, normal: Floats) -> Floats | None:
     face = int(facing.argmax())
     if not own.curved[face] or facing[face] < math.cos(FACET_RAD / 2):
         return None
-    radii: Floats = body.rotation @ _radii_by_face(own)[face] @ body.rotation.T
-    return radii
+    radii = _radii_by_face(own)[face]
+    if (axis := cone_axis(body)) is not None:
+        # Its radius grows along a facet. The one that counts is under its centre, which is on the axis.
+        along = np.cross(np.cross(axis, own.normals[face]), own.normals[face])
+        depth = own.offsets[face] - own.normals[face] @ body.piece.shape.centre_mm
+        radii = depth * np.eye(3) + FLAT_RADIUS_MM * np.outer(along, along) / (along @ along)
+    turned: Floats = body.rotation @ radii @ body.rotation.T
+    return turned
+
+
+def cone_axis(body: Body) -> Floats | None:
+    """In its own frame, if it is a true cone."""
+    return next((curve.axis for curve in body.piece.shape.curves() if curve.kind == "cone"), None)
 
 
 def corner_radii(body: Body, part: int, normal: Floats) -> Floats:
@@ -83,4 +94,6 @@ def _radii_by_face(part: ConvexPart) -> Floats:
     own, (ours, theirs) = np.trace(bends, axis1=1, axis2=2), np.array(beside, int).reshape(-1, 2).T
     turn, area = (values + np.bincount(ours, values[theirs], len(own)) for values in (own, areas))
     bends *= (turn / area / np.where(own > 0, own, 1))[:, None, None]
-    return np.linalg.inv(bends + np.eye(3) / FLAT_RADIUS_MM).astype(np.float64)
+    # Along its normal a face gets no length, or a contact that is a hair askew of it would seem flat.
+    normals = part.normals[:, :, None] * part.normals[:, None, :]
+    return np.linalg.inv(bends + normals / SHORTEST_LINE_MM + np.eye(3) / FLAT_RADIUS_MM).astype(np.float64)

@@ -100,8 +100,16 @@ class _Loaded:
     def holds(self, margin_mm: float) -> bool:
         if self.least_margin_mm > margin_mm - BALANCED_SHARE:
             return True
-        shifts = _TRIANGLE[: 3 if margin_mm else 1] * margin_mm
-        return not self.is_closed and all(map(self.programme.balances, shifts))
+        if self.is_closed:
+            return False
+        if self._region is not None and self._forces == (Pushes.BEARING, 0.0):
+            known = self._region.footprint  # kept from turn to turn, whatever the load
+            if (
+                len(known) > 2
+                and nearest_edge(known, len(known), *self.centres[0, :2].tolist())[0] > margin_mm
+            ):
+                return True
+        return all(map(self.programme.balances, _TRIANGLE[: 3 if margin_mm else 1] * margin_mm))
 
     def margin(self) -> tuple[float, Contact] | None:
         if not self.is_closed:

@@ -1,7 +1,6 @@
 """What statics can prove of a tower at rest. A column has closed forms; any other needs its contacts."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -109,7 +108,7 @@ class Proof:
 
     def has_margin(self, margin_mm: float) -> bool:
         """Whether a tower that stands surely has that margin. This is quicker than finding all of it."""
-        return any(balance.holds(margin_mm) for balance in self._trusted_balances())
+        return self._balance(self._trusted[-1]).holds(margin_mm)
 
     def after(self, blow: Blow) -> int:
         """STANDS, FALLS or UNDECIDED, by the skip rule, if its last piece arrives with that energy."""
@@ -143,7 +142,7 @@ class Proof:
             work[0, : len(region)] = region
             count = cut_to_balance(borne, contacts, corners, row + 1, mass_g, work[0], len(region), work[1])
             return work[0, :count]
-        for balance in self._trusted_balances():
+        for balance in map(self._balance, self._trusted):
             if len(found := balance.places_for(index, mass_g, region)) > 2:
                 break
         return found
@@ -151,7 +150,7 @@ class Proof:
     def by_programme(self) -> Statics:
         """Whether the forces can balance, with no regard to stability."""
         margin = weakest = None
-        for balance in self._trusted_balances():
+        for balance in map(self._balance, self._trusted):
             if (found := balance.margin()) and (margin is None or found[0] > KNIFE_EDGE_MM):
                 margin, contact = found
                 weakest = self._named(contact.lower, contact.upper, contact.points)
@@ -174,13 +173,12 @@ class Proof:
         points[:, :2] = contacts[row, : corners[row]]
         return margin, self._named(order[row - 1] if row else TABLE, order[row], points)
 
-    def _trusted_balances(self) -> Iterator[Equilibrium]:
-        """Under the forces that prove a balance. Level faces need no friction, so there none is relied on."""
-        yield self._balance(Pushes.SURE)
-        if any(
-            one.slope > BALANCED_SHARE and (one.supports or not one.is_flat) for one in self.tower.contacts
-        ):
-            yield self._balance(Pushes.BEARING)
+    @cached_property
+    def _trusted(self) -> tuple[Pushes, ...]:
+        """The forces that prove a balance. Level faces need no friction, so there none is relied on."""
+        sloping = (one for one in self.tower.contacts if one.slope > BALANCED_SHARE)
+        grips = any(one.supports or not one.is_flat for one in sloping)
+        return (Pushes.SURE, Pushes.BEARING) if grips else (Pushes.SURE,)
 
     def _balance(self, pushes: Pushes) -> Equilibrium:
         if pushes not in self._balances:

@@ -8,11 +8,13 @@ import numpy as np
 
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.rotations import cross
-from splash_sim.physics.model.body import TABLE
+from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.contacts import Contact
+from splash_sim.physics.model.curvature import cone_axis
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.equilibrium import Equilibrium
 from splash_sim.physics.statics.pushes import Pushes
+from splash_sim.physics.statics.substructures import Substructure, split
 from splash_sim.physics.tolerances import (
     CREEP_RAD,
     CURVE_DOUBT,
@@ -36,11 +38,10 @@ class Stability(NamedTuple):
 
 def rolls_freely(tower: Tower) -> bool:
     """Whether some piece could roll on a curve, with no contact slipping or opening."""
-    if all(contact.rolling is None for contact in tower.contacts):
-        return False
-    bearing = [contact for contact in _loose_contacts(tower).values() if contact.supports]
-    shares = [np.ones(len(contact.points)) for contact in bearing]
-    return bool(bearing) and bool(_Rolling(tower, _on_true_curves(bearing, shares)).modes.size)
+    return any(
+        any(tower.contacts[number].rolling is not None for number in part.contacts) and _turning(tower, part)
+        for part in split(tower).substructures
+    )
 
 
 def stability_of(tower: Tower) -> Stability | None:
@@ -48,13 +49,14 @@ def stability_of(tower: Tower) -> Stability | None:
     balances = (Equilibrium(tower, pushes, CREEP_RAD) for pushes in (Pushes.SURE, Pushes.BEARING))
     if (balance := next((one for one in balances if one.holds()), None)) is None:
         return None
-    masses, loose = np.array([body.piece.mass_g for body in tower.bodies]), _loose_contacts(tower)
+    masses, bodies = np.array([body.piece.mass_g for body in tower.bodies]), _loose_bodies(tower)
+    loose = {at: one for at, one in enumerate(tower.contacts) if one.lower in bodies or one.upper in bodies}
     found = balance.forces(set(loose))
     every = ((contact, found[number] / masses.mean()) for number, contact in loose.items())
     bearing = [(contact, own) for contact, own in every if contact.supports or own.any()]
     shares = [own @ contact.normal for contact, own in bearing]
     contacts = _on_true_curves([contact for contact, _ in bearing], shares)
-    rolling = _Rolling(tower, contacts)
+    rolling = _Rolling(tower, bodies, contacts)
     if not rolling.modes.size:
         return Stability(True, at_rest=True)
     weight = np.outer(masses[rolling.bodies] / masses.mean(), [0, 0, -1, 0, 0, 0]).ravel()
@@ -87,19 +89,33 @@ def stability_of(tower: Tower) -> Stability | None:
     return Stability(True, None, bool(at_rest.all()), grips)
 
 
-@lru_cache(maxsize=32)
-def _held(tower: Tower) -> set[int]:
-    """The table, and each body that lies on a patch of one that is held. None of them can roll."""
-    held = {TABLE}
-    for contact in sorted(tower.contacts, key=lambda one: one.points[0, 2]):
-        if contact.lower in held and contact.upper not in held and contact.supports and contact.is_flat:
-            held.add(contact.upper)
-    return held
+def _turning(tower: Tower, part: Substructure) -> frozenset[Body]:
+    """Its bodies that may turn on its base with no slip. The answer is kept from one tower to the next."""
+    bodies = frozenset(tower.bodies[at] for at in part.bodies)
+    if not (kept := _slot(None if part.base == TABLE else tower.bodies[part.base], bodies)):
+        held, bearing = {part.base}, [one for at in part.contacts if (one := tower.contacts[at]).supports]
+        for contact in sorted(bearing, key=lambda one: one.points[0, 2]):
+            if contact.lower in held and contact.is_flat:
+                held.add(contact.upper)
+        loose = [at for at in part.bodies if at not in held]
+        bearing = [one for one in bearing if not held.issuperset(one[:2])]
+        curves = _on_true_curves(bearing, [np.ones(len(one.points)) for one in bearing])
+        turns = bool(bearing) and _Rolling(tower, loose, curves).modes.size
+        kept.append(frozenset(tower.bodies[at] for at in loose if turns))
+    return kept[0]
 
 
-def _loose_contacts(tower: Tower) -> dict[int, Contact]:
-    held = _held(tower)
-    return {number: one for number, one in enumerate(tower.contacts) if not held.issuperset(one[:2])}
+@lru_cache(maxsize=256)
+def _slot(_base: Body | None, _bodies: frozenset[Body]) -> list[frozenset[Body]]:
+    return []
+
+
+def _loose_bodies(tower: Tower) -> list[int]:
+    """Those that may turn, and all that they carry."""
+    loose: list[int] = []
+    for part in split(tower).substructures:
+        loose += [at for at in part.bodies if part.base in loose or tower.bodies[at] in _turning(tower, part)]
+    return sorted(loose)
 
 
 def _on_true_curves(contacts: list[Contact], shares: list[Floats]) -> list[Contact]:
@@ -134,12 +150,12 @@ def _crossed(vectors: Floats) -> Floats:
 class _Rolling:
     """Motions are a shift, and a turn times `length_mm`, for each of `bodies`. `modes` slip at no contact."""
 
-    def __init__(self, tower: Tower, contacts: list[Contact]) -> None:
-        self.bodies = [body for body in range(len(tower)) if body not in _held(tower)]
-        self._contacts, self._size = contacts, len(self.bodies)
+    def __init__(self, tower: Tower, bodies: list[int], contacts: list[Contact]) -> None:
+        self.bodies, self._contacts, self._size = bodies, contacts, len(bodies)
+        self._estimates = [one.faceted and cone_axis(tower.bodies[one.upper]) is None for one in contacts]
         rows = {body: row for row, body in enumerate(self.bodies)}
         self._pairs = [(rows.get(one.upper, TABLE), rows.get(one.lower, TABLE)) for one in contacts]
-        self.length_mm = max(float(body.piece.shape.extent_mm.max()) for body in tower.bodies)
+        self.length_mm = max(float(tower.bodies[body].piece.shape.extent_mm.max()) for body in bodies)
         counts = [len(contact.points) for contact in contacts]
         self._cuts = np.cumsum(counts)[:-1]
         points = np.concatenate([contact.points for contact in contacts])
@@ -147,9 +163,9 @@ class _Rolling:
         self._ends = np.repeat(self._pairs, counts, axis=0).T
         self._arms = points - centres[self._ends]
         slips = np.zeros((len(points), self._size + 1, 3, 6))
-        for bodies, arms, sign in zip(self._ends, self._arms, (1, -1), strict=True):
-            slips[np.arange(len(points)), bodies, :, :3] = sign * np.eye(3)
-            slips[np.arange(len(points)), bodies, :, 3:] = _crossed(arms) * (sign / self.length_mm)
+        for ends, arms, sign in zip(self._ends, self._arms, (1, -1), strict=True):
+            slips[np.arange(len(points)), ends, :, :3] = sign * np.eye(3)
+            slips[np.arange(len(points)), ends, :, 3:] = _crossed(arms) * (sign / self.length_mm)
         self._slips = slips[:, :TABLE].transpose(0, 2, 1, 3).reshape(3 * len(points), -1)
         firmness, ways = np.linalg.eigh(self._slips.T @ self._slips)
         free = firmness < FREE_SHARE**2
@@ -178,11 +194,11 @@ class _Rolling:
             np.add.at(swings, bodies, sign * inward)
         total: Floats = (turns.swapaxes(1, 2) @ swings @ turns).sum(axis=0)
         # And on a curve the contact moves on, which lifts the point that touched.
-        for contact, (upper, lower), own in zip(
-            self._contacts, self._pairs, self.by_contact(forces), strict=True
+        for contact, (upper, lower), own, is_estimate in zip(
+            self._contacts, self._pairs, self.by_contact(forces), self._estimates, strict=True
         ):
             if contact.rolling is not None:
                 rolled = contact.rolling @ _crossed(contact.normal) @ (turns[upper] - turns[lower])
                 load = float(own.sum(axis=0) @ contact.normal)
-                total += load * (facet_factor if contact.faceted else 1) * rolled.T @ rolled
+                total += load * (facet_factor if is_estimate else 1) * rolled.T @ rolled
         return total
