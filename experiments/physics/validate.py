@@ -1,11 +1,15 @@
 """Compare `--physics auto` with converged runs of both engines, on placements from real games.
 
 The default size takes about 45 minutes of CPU. Give --cache to keep the converged runs.
+
+With --restitution, it judges the same close placements at each value, against one engine, and counts false
+and missed collapses apart. That takes about a second of CPU for each placement and value.
 """
 
 import argparse
+from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +25,8 @@ SETS = {
     "workshop": ("workshop", 0.25),
     "mixed": (Path(__file__).with_name("mixed.toml"), 0.25),
 }
+CLOSE_MM = 1.0
+RELEASES = ("drop", "set_down")
 
 
 def draw(placements, seed):
@@ -42,6 +48,58 @@ def draw(placements, seed):
                 break
         cases += own[: round(part * placements)]
     return cases
+
+
+def is_close(verdict):
+    """Whether it has a small margin, or needed an engine for more than to see what falls."""
+    margin = verdict.margin_mm
+    if verdict.decided_by == "statics":
+        return margin is not None and 0 < margin < CLOSE_MM
+    return not verdict.collapsed or (margin is not None and margin > -CLOSE_MM)
+
+
+def draw_close(placements, seed, sources):
+    """As many from each set and release, and at most three from a game, as (tower, placement, top_only)."""
+    cases = []
+    for source, release in product(sources, RELEASES):
+        own, pieces, wanted = [], splash_sim.load_pieces(source), placements // (len(RELEASES) * len(sources))
+        for game in count():
+            record = splash_sim.play(
+                strategies=SEATINGS[1],
+                hand={"preset": HANDS[game % 2], "release": release},
+                rules={"max_turns": 10},
+                pieces=pieces,
+                seed=seed + game,
+            )
+            own += [(s.tower, s.placement, s.top_only) for s in record.steps if is_close(s.verdict)][:3]
+            if len(own) >= wanted:
+                break
+        cases += own[:wanted]
+    return cases
+
+
+def falls_with_bounce(judge, restitution, case):
+    tower, placement, top_only = case
+    bodies = [replace(body, piece=replace(body.piece, restitution=restitution)) for body in tower.bodies]
+    tower = replace(tower, bodies=bodies, table_restitution=restitution)
+    placement = replace(placement, piece=replace(placement.piece, restitution=restitution))
+    return judge.survivor(tower, placement, top_only=top_only) is None
+
+
+def compare_bounces(options):
+    sources = [source for source, _ in SETS.values()] + options.pieces
+    cases, rows = draw_close(options.placements, options.seed, sources), []
+    for restitution in options.restitution:
+        full, *autos = (
+            np.array(in_parallel(partial(falls_with_bounce, judge, restitution), cases, options.workers))
+            for judge in (converged(options.reference), *(splash_sim.Judge(engine=e) for e in ENGINES))
+        )
+        for engine, auto in zip(ENGINES, autos, strict=True):
+            counts = [share(int(wrong.sum()), len(cases)) for wrong in (auto & ~full, full & ~auto)]
+            rows.append([f"{restitution:g}", engine, full.sum(), *counts])
+    print_table(
+        ["Restitution", "`auto` on", f"Collapses, converged {options.reference}", "False", "Missed"], rows
+    )
 
 
 def outcome(settings, case):
@@ -74,7 +132,12 @@ def main():
     parser.add_argument(
         "--cache", type=Path, help="a folder of your own for the cases and the converged runs"
     )
+    parser.add_argument("--restitution", type=float, nargs="+")
+    parser.add_argument("--reference", choices=ENGINES, default="mujoco", help="with --restitution")
+    parser.add_argument("--pieces", type=Path, nargs="+", default=[], help="more sets, with --restitution")
     options = parser.parse_args()
+    if options.restitution:
+        return compare_bounces(options)
     folder = options.cache and options.cache / f"{options.seed}-{options.placements}"
     cases = remembered(folder, "cases", partial(draw, options.placements, options.seed))
 

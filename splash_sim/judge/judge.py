@@ -22,7 +22,7 @@ from splash_sim.physics.model.supports import supports_of
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.bases import base_of
 from splash_sim.physics.statics.proof import prove
-from splash_sim.physics.statics.skip_rule import FALLS, STANDS, UNDECIDED, Blow
+from splash_sim.physics.statics.skip_rule import FALLS, STANDS, UNDECIDED
 from splash_sim.physics.tolerances import MAX_TOWER_PIECES
 
 __all__ = ["Judge", "Verdict"]
@@ -131,11 +131,10 @@ class Judge:
         if not tower.bodies:
             return Verdict(False, (), tower, None, "statics")
         falls = self._rule.of_tower(tower)
-        proof, is_still = prove(falls.scenario.tower), falls.scenario.tower is tower
-        statics = proof.statics
+        statics, is_still = prove(falls.scenario.tower).statics, falls.scenario.tower is tower
         if self.physics == "auto" and statics.stands and is_still:
             return Verdict(False, (), tower, statics.margin_mm, "statics")
-        doomed = is_still and proof.after(Blow()) == FALLS
+        doomed = is_still and statics.stands is False and not statics.wedged
         for grip in WEDGED_GRIPS if statics.wedged and self.physics == "auto" else (1.0,):
             loosened = replace(falls, scenario=replace(falls.scenario, grip=grip))
             verdict = self._simulate(loosened, statics.margin_mm, doomed, recorder)

@@ -6,7 +6,7 @@ from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.physics.dynamics.engine import StepTooLong
 from splash_sim.physics.dynamics.measures import turned
-from splash_sim.physics.tolerances import GRAVITY_MM_S2
+from splash_sim.physics.tolerances import ENERGY_SLACK_MM, GRAVITY_MM_S2
 
 
 @compiled
@@ -36,13 +36,14 @@ def explicit_gain(state: Floats, moments: Floats) -> float:
 class EnergyWatch:
     """Keeps the rise in energy since its lowest point, as a height to lift all that moves by."""
 
-    def __init__(self, masses: Floats, moments: Floats, slack_mm: float, interval_s: float) -> None:
-        self._bodies, self._slack_mm, self._gained = (masses, moments), slack_mm, GRAVITY_MM_S2 * interval_s
+    def __init__(self, masses: Floats, moments: Floats, scale: float, interval_s: float) -> None:
+        self._bodies, self._gained = (masses, moments), GRAVITY_MM_S2 * interval_s
+        self._slack_mm = ENERGY_SLACK_MM * scale * math.sqrt(len(masses))  # the errors of a stack add up
         self._rise = self.total = self._overlap_mm = self._mass = 0.0
         self.kinetic = self._fastest = 0.0
 
     def restart(self, states: Floats, moving: Ints) -> None:
-        """After a change that is not the engine's doing, such as a push or another set of moving bodies."""
+        """After a change that is not the engine's doing, such as another set of moving bodies."""
         potential, self.kinetic, self._fastest = energy(states, moving, *self._bodies)
         self.total, self._mass = potential + self.kinetic, float(self._bodies[0][moving].sum())
         self._rise = min(self._rise, self._mass * self._slack_mm)

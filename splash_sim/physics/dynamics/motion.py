@@ -21,11 +21,7 @@ from splash_sim.physics.dynamics.stepping import stepping_for
 from splash_sim.physics.dynamics.trajectory import Trajectory
 from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.tolerances import (
-    BATCH_S,
-    ENERGY_SLACK_MM,
-    GRAVITY_MM_S2,
-)
+from splash_sim.physics.tolerances import BATCH_S, GRAVITY_MM_S2
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -158,7 +154,7 @@ def motion(
             stepping = stepping_for(spec.fine, scene.stage, scenario, range(len(tower)), refinement)
             scene.engine.set_stepping(stepping)
             scene.add(range(len(tower)), scene.starts)
-            watch = EnergyWatch(masses, moments, ENERGY_SLACK_MM * scenario.scale, scene.stage.batch_s)
+            watch = EnergyWatch(masses, moments, scenario.scale, scene.stage.batch_s)
             watch.restart(scene.starts, everything)
             states[0], totals[0] = scene.starts, watch.total
             for frame in range(1, frames):

@@ -19,7 +19,7 @@ from splash_sim.physics.dynamics.short_cuts.retiring import find_clear
 from splash_sim.physics.dynamics.stepping import stepping_for
 from splash_sim.physics.dynamics.tidying import axles_of
 from splash_sim.physics.model.scenario import Scenario
-from splash_sim.physics.tolerances import BATCHES_A_TICK, ENERGY_SLACK_MM, GRAVITY_MM_S2, HARMLESS_MM_S
+from splash_sim.physics.tolerances import BATCHES_A_TICK, GRAVITY_MM_S2, HARMLESS_MM_S
 
 # Told of each frame: its number, the states, and which bodies are still in the engine.
 Watcher = Callable[[int, Floats, list[int]], None]
@@ -49,7 +49,7 @@ class Run:
         masses = np.array([body.piece.mass_g for body in bodies])
         moments = np.array([collider.moments_mm2 for collider in colliders])
         self.radii, self._axles = np.array([collider.radius_mm for collider in colliders]), axles_of(bodies)
-        self._energy = EnergyWatch(masses, moments, ENERGY_SLACK_MM * scenario.scale, self.tick_s)
+        self._energy = EnergyWatch(masses, moments, scenario.scale, self.tick_s)
         self._pinning, self.doomed = None, scene.stage.doomed
         if method.short_cuts.pinning:
             self._pinning = Pinning(scenario, self.doomed, (masses, moments, self.radii), self.tick_s)

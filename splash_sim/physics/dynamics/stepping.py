@@ -27,14 +27,18 @@ def softness_hz(scenario: Scenario, free: Collection[int]) -> float:
 
     An engine makes each contact a spring whose stiffness is the piece's inertia over the step squared.
     A tall, heavy load buckles such springs, unless the steps come many times faster than this.
+    Springs on top of each other add their softness, and those side by side do not.
     """
-    tower, total = scenario.tower, 0.0
-    loads = {index: [0.0, 0.0] for index in free}  # the mass that each bears, and that times its height
+    tower, worst = scenario.tower, 0.0
+    # The mass that each bears, that times its height, and the softness of the softest path up from it.
+    loads = {index: [0.0, 0.0, 0.0] for index in free}
     for index in filter(loads.__contains__, reversed(tower.upwards)):
-        body, (mass, moment), under = tower.bodies[index], loads[index], scenario.supports.under[index]
+        body, (mass, moment, path), under = tower.bodies[index], loads[index], scenario.supports.under[index]
         weight, height = body.piece.mass_g, float(body.centre_mm[2])
-        total += (moment - mass * height) / (weight * min(collider_of(body.piece.shape).moments_mm2))
+        path += (moment - mass * height) / (weight * min(collider_of(body.piece.shape).moments_mm2))
+        worst = max(worst, path)
         for lower in under & loads.keys():
             loads[lower][0] += (mass + weight) / len(under)
             loads[lower][1] += (moment + weight * height) / len(under)
-    return math.sqrt(GRAVITY_MM_S2 * max(total, 0.0))
+            loads[lower][2] = max(loads[lower][2], path)
+    return math.sqrt(GRAVITY_MM_S2 * worst)
