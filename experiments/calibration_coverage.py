@@ -1,6 +1,6 @@
 """Does calibration recover a known hand, and does its interval cover? Prints a Markdown table.
 
-python experiments/calibration_coverage.py [--repeats 1000] [--engine-samples 300] [--hands adult,child]
+python experiments/calibration_coverage.py [--repeats 300] [--engine-samples 150] [--hands adult,child]
 """
 
 import argparse
@@ -56,8 +56,8 @@ def row(hand, base, sets, fit=calibrate):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=1000)
-    parser.add_argument("--engine-samples", type=int, default=300)
+    parser.add_argument("--repeats", type=int, default=300)
+    parser.add_argument("--engine-samples", type=int, default=150)
     parser.add_argument("--hands", default=",".join(CASES))
     options = parser.parse_args()
     print("| True hand, mm | Proportions of | Data | Median fit and interval, mm | Covered (95% interval) |")

@@ -155,6 +155,11 @@ class Tuning(Drawable):
         loss = f" It is worse on {worse}." if worse else ""
         return f"{TOO_FEW} whether the tuned design is better: raise confirm_games and run again.{loss}"
 
+    @property
+    def assumed(self) -> list[str]:
+        """What the tuned design's games take for granted, as sentences."""
+        return list(dict.fromkeys(note for notes in self.after.cells["assumed"] for note in notes))
+
     def to_dict(self) -> dict[str, Any]:
         """What `tune --json` prints."""
         rows = [
@@ -171,13 +176,14 @@ class Tuning(Drawable):
             "verdict": self.verdict,
             "trials": len(self.trials),
             "comparison": rows,
+            "assumed": self.assumed,
             "study_file": str(self.study_file),
             "pieces_file": self.pieces_file and str(self.pieces_file),
         }
 
     def account(self) -> str:
         """What `tune` prints: the comparison, and where the files are."""
-        lines = [f"{self}\n", f"Tuned study: {self.study_file}"]
+        lines = [f"{self}\n", *(f"note: {note}" for note in self.assumed), f"Tuned study: {self.study_file}"]
         if self.pieces_file:
             lines.append(f"Tuned pieces, with files to print or cut: {self.pieces_file}")
         for when, results in (("before", self.before), ("after", self.after)):
