@@ -160,7 +160,7 @@ class HeightModel:
     def _mean_height(self, towers: int, least_variance: float, chances: Floats, z: float) -> float:
         """A quantile of the mean of `towers` heights, with the simulation's own error added."""
         heights = np.arange(len(chances))
-        mean = chances @ heights
+        mean = float(chances @ heights)
         variance, third = (float(chances @ (heights - mean) ** power) for power in (2, 3))
         if not z or variance < 1e-12:
             return float(mean)

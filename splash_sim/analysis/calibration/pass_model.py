@@ -25,10 +25,10 @@ def fit_passes(model: HeightModel, passes: Passes, dispersion: float = 1.0) -> I
         mean = variance = third = 0.0
         for group in groups:
             for people, _, odds in _alike(group, chances):
-                gaps = np.arange(len(odds)) - (own := odds @ np.arange(len(odds)))
+                gaps = np.arange(len(odds)) - (own := float(odds @ np.arange(len(odds))))
                 mean += people * own
-                variance += people * (odds @ gaps**2)
-                third += people * (odds @ gaps**3)
+                variance += people * float(odds @ gaps**2)
+                third += people * float(odds @ gaps**3)
         simulated = _simulation_variance(list(passes.counts), chances) / model.samples
         skew = third / variance**1.5 if variance > 1e-12 else 0.0
         return quantile(mean, math.sqrt(dispersion * variance + simulated), skew, z)

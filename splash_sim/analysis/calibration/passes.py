@@ -118,7 +118,7 @@ def _is_of_passes(sheet: Sheet) -> bool:
 def _count(sheet: Sheet, row: Row, tries: int) -> Count:
     def cell(column: str) -> str:
         if column not in row.cells:
-            raise InputError(f"{column}: is empty")
+            raise InputError(f"{'age' if column == 'months' else column}: is empty")
         return row.cells[column]
 
     def whole(column: str, least: int = 0, most: int = MAX_TOWERS) -> int:
