@@ -65,7 +65,8 @@ def draw_close(placements, seed, sources):
         own, pieces, wanted = [], splash_sim.load_pieces(source), placements // (len(RELEASES) * len(sources))
         for game in count():
             record = splash_sim.play(
-                strategies=SEATINGS[1],
+                players=2,
+                strategies=["careful", "random"],
                 hand={"preset": HANDS[game % 2], "release": release},
                 rules={"max_turns": 10},
                 pieces=pieces,

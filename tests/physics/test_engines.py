@@ -12,9 +12,13 @@ from scipy.integrate import quad
 
 from splash_sim import Body, Judge, Tower, motion
 from splash_sim.geometry.rotations import tilt_matrix
+from splash_sim.physics.dynamics.engine import Stepping, StepTooLong
+from splash_sim.physics.dynamics.engines import ENGINES
+from splash_sim.physics.dynamics.scene import open_scene
+from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.tolerances import BATCH_S, GRAVITY_MM_S2
 from splash_sim.pieces.shapes.primitives import prism
-from tests.physics.builders import block, on_slope, piece
+from tests.physics.builders import block, cubes, on_slope, piece
 
 
 def track(bodies, seconds, *, friction=0.4, speed=0.0):
@@ -84,6 +88,19 @@ def test_each_hull_has_its_own_size_and_leaves_no_lists_behind():
 
     before = lists_after_standing([6, 12])
     assert lists_after_standing([6, 12] * 20) - before < 20
+
+
+def test_a_warning_of_mujoco_stops_the_run_and_leaves_no_log(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    with open_scene(ENGINES["mujoco"], Scenario.of_tower(cubes(0))) as scene:
+        scene.add([0], scene.starts)
+        scene.engine.set_stepping(Stepping(1, 10))
+        scene.advance()
+        scene.engine.set_motion(0, np.array([0, 0, 1e13]), np.zeros(3))
+        with pytest.raises(StepTooLong, match="MuJoCo warned of mjWARN_BADQ"):
+            scene.advance()
+    assert not list(tmp_path.iterdir()) and capfd.readouterr() == ("", "")
+    assert Judge(engine="mujoco").settle(cubes(0, 7)).reruns == 0
 
 
 def test_the_engine_says_nothing_on_either_stream():

@@ -101,8 +101,17 @@ def test_choosing_the_step_takes_fewer_steps_through_a_fall(metered):
     assert coarse.steps < fine.steps / 2
 
 
+@pytest.mark.parametrize("x_mm", [4.0, 7.0], ids=["it fells the piece below", "it has no perch"])
+def test_a_set_down_piece_that_statics_refutes_falls_at_the_coarse_step(metered, x_mm):
+    tower = Tower([block("c0", (10, 10, 10), (0, 0, 5)), block("c1", (12, 10, 2), (4, 0, 11))])
+    placement = Placement(piece("new", (10, 10, 10)), x_mm=4 + x_mm, tilt_deg=(1, 0), release="set_down")
+    (plain, _), (quick, meter) = metered(tower, placement), metered(tower, placement, step_choice=True)
+    assert plain.fallen == quick.fallen != ()
+    assert meter.steps < meter.batches * BATCH_S * ENGINES["pybullet"].doubtful.least_hz
+
+
 def test_the_step_for_a_wall_follows_what_each_brick_bears(metered):
-    """Twice as long a wall loads no brick more."""
+    """Three times as long a wall loads no brick more."""
 
     def steps_a_batch(length):
         wall = [
@@ -114,7 +123,7 @@ def test_the_step_for_a_wall_follows_what_each_brick_bears(metered):
         assert verdict.fallen == ("loose",)
         return meter.steps / meter.batches
 
-    assert steps_a_batch(12) < 1.6 * steps_a_batch(4)
+    assert steps_a_batch(12) < 1.2 * steps_a_batch(4)
 
 
 def test_the_reference_run_takes_no_short_cut(metered):
