@@ -24,8 +24,6 @@ from splash_sim.pieces.shapes.shape import RestingPose
 TRIES = 64  # where each one is a descent. The standard error is then at most 6 points
 _POINTS = 2048  # where each is only tested against a polygon
 
-_errors = lru_cache(maxsize=64)(lambda hand, tower: hand_errors(hand, tower, None, _POINTS))
-
 
 def quick_risk(
     tower: Tower,
@@ -74,7 +72,7 @@ def _is_flat_topped(body: Body) -> bool:
 def _plain_risk(tower: Tower, placement: Placement, hand: Hand, anywhere: bool) -> float:
     """The centre must be over both foot and top as it touches, and in the region once it is level."""
     pose, aim = placement.resting_pose, (float(placement.x_mm), float(placement.y_mm))
-    errors = hand_errors(hand, tower, placement, _POINTS) if hand.has_own_errors else _errors(hand, tower)
+    errors = hand_errors(hand, tower, placement, _POINTS)
     held, sway = errors[:, :2] + aim, pose.centre_height_mm * np.radians(errors[:, [4, 3]]) * (-1, 1)
     foot = _foot(pose) @ yaw_matrix(math.radians(placement.yaw_deg))[:2, :2].T
     holds = _are_inside(foot, -sway)

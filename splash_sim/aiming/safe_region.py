@@ -85,7 +85,8 @@ def _scanned(tower: Tower, piece: Piece, pose: int, yaw_deg: float) -> Floats:
     assert tower.top is not None
     ways, middle, halves = ways_of(tower.top), tower.top.centre_mm[:2], []
     for way in ways:
-        runs = runs_along(tower, Placement(piece, pose, *middle.tolist(), yaw_deg), way, _STEPS, _HALVINGS)
+        x, y = middle.tolist()
+        runs = runs_along(tower, Placement(piece, pose, x, y, yaw_deg), way, _STEPS, _HALVINGS)
         if not runs:
             return np.empty((0, 2))
         middle = middle + runs[0].middle_mm * way

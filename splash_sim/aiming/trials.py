@@ -27,8 +27,13 @@ def hand_errors(hand: Hand, tower: Tower, placement: Placement, count: int) -> F
         rng = np.random.default_rng(0)
         found = [deviation_between(placement, hand.release(placement, tower, rng)) for _ in range(count)]
         return np.array(found)[:, _HELD]
+    return _errors_at(hand, tower.height_mm, count)
+
+
+@lru_cache(maxsize=64)
+def _errors_at(hand: Hand, height_mm: float, count: int) -> Floats:
     normals = _even_normals(count, hand.model.draws).copy()
-    return hand.deviations(normals[:, None], np.array([tower.height_mm]))[:, 0, _HELD]
+    return hand.deviations(normals[:, None], np.array([height_mm]))[:, 0, _HELD]
 
 
 def holding(

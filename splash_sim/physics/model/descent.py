@@ -1,7 +1,8 @@
 """The compiled descent of one piece under its load, with contact and friction and no inertia.
 
 Each step is the small move that lowers the load the most, with the contacts taken as planes. A piece that
-takes no step is in balance. A move is a shift of the centre, and a turn times a length.
+takes no step is in balance. A move is a shift of the centre, and a turn times the piece's radius, so the
+fingers are assumed to resist the two alike. On a level top a tilted piece then turns without slipping.
 """
 
 import math
@@ -21,8 +22,7 @@ from splash_sim.physics.tolerances import (
     SUPPORTING_NORMAL_Z,
 )
 
-_STIFF_TURN = 2.0  # radii, as that length: fingers follow a piece sideways more readily than they let it turn
-_FIRM_PULL = 16.0  # strides, for a piece in the air: so long that only a balance gives a short step
+_FIRM_PULL = 8.0  # strides, for a piece in the air: so long that only a balance gives a short step
 _MOST_SOLUTIONS = 8  # for one step
 _TURNS = 2 * np.pi * np.arange(FRICTION_CONE_SIDES) / FRICTION_CONE_SIDES
 _COS, _SIN = np.cos(_TURNS), np.sin(_TURNS)
@@ -39,7 +39,7 @@ def descend(
     weight's three moments, and then that weight. `grips` has the friction of each part of `ground`. It gives
     up once the piece's own direction `upright` rises by less than `least_upright`, or it is below `lowest`.
     """
-    pose, stride, length = start.copy(), STRIDE_SHARE * radius, _STIFF_TURN * radius
+    pose, stride, length = start.copy(), STRIDE_SHARE * radius, radius
     pull, growth = _FIRM_PULL * stride, 4.0
     weight, last, rows = np.zeros(6), np.zeros(6), np.empty((0, 0))
     for _ in range(MOST_DESCENT_STEPS):
@@ -175,7 +175,7 @@ def _move(pose: Floats, step: Floats, length: float) -> None:
 @compiled
 def _size(step: Floats) -> float:
     """The farthest that a move takes any point of the piece."""
-    return math.sqrt(_along(step[:3], step[:3])) + math.sqrt(_along(step[3:], step[3:])) / _STIFF_TURN
+    return math.sqrt(_along(step[:3], step[:3])) + math.sqrt(_along(step[3:], step[3:]))
 
 
 @compiled
