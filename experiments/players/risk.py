@@ -60,10 +60,8 @@ def main():
                 )
                 gap = f"{100 * (fell - said) / aims:+.1f} ({ends[0]:+.1f} to {ends[1]:+.1f})"
                 band = f"{100 * low:.0f} to {100 * high:.0f}%"
-                print(
-                    f"| {Path(source).stem} | {band} | {aims:.0f} | {said / aims:.1%} | {fell / aims:.1%} | {gap} |",
-                    flush=True,
-                )
+                rates = f"{said / aims:.1%} | {fell / aims:.1%}"
+                print(f"| {Path(source).stem} | {band} | {aims:.0f} | {rates} | {gap} |", flush=True)
 
 
 if __name__ == "__main__":

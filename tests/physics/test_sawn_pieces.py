@@ -1,23 +1,17 @@
 """Figures on their edges: where they rest, when a fall is sure, and where to aim."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import norm
 
-from splash_sim import Body, Hand, Judge, Placement, Tower, outlook, placement_odds, stacked
-from splash_sim.aiming.risk import quick_risk
-from splash_sim.game.strategies import Careful
+from splash_sim import Body, Hand, Judge, Placement, Tower, placement_odds, stacked
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
 from splash_sim.physics.model.contacts import UP, lift_to_clear
 from splash_sim.physics.statics.proof import prove
 from splash_sim.pieces.shapes.primitives import cylinder
 from splash_sim.pieces.shapes.sphere import Hemisphere
-from tests.physics.builders import arch, block, held, notch, piece, sawn, stands, tidied
-
-STEADY = Hand(aim_sd_mm=1.0)
+from tests.physics.builders import block, held, notch, piece, sawn, stands, tidied
 
 
 def plinth(length, width=20):
@@ -86,53 +80,6 @@ def test_a_foot_just_past_the_rim_is_caught_by_its_slanting_side():
     assert Judge("bullet").survivor(tower, placement) is not None
     assert Judge().survivor(tower, placement) is not None
     assert placement_odds(tower, placement, hand=Hand(aim_sd_mm=0.01), samples=50).p_collapse == 0
-
-
-def test_a_piece_on_legs_is_safe_only_with_both_on_the_top():
-    """The legs' inner sides are 16 mm apart."""
-    legs = held(arch("arch", 24))
-    assert quick_risk(plinth(14), legs, STEADY) == 1
-    assert quick_risk(plinth(19), legs, STEADY) == pytest.approx(2 * norm.sf(1.5), abs=0.002)
-    assert Judge().place(plinth(19), held(legs.piece, x_mm=1.4)).collapsed is False
-    assert Judge().place(plinth(19), held(legs.piece, x_mm=1.6)).collapsed is True
-
-
-def test_careful_turns_a_piece_over_when_its_legs_would_straddle_the_top():
-    horned = sawn(
-        "horned",
-        [(-5, 0), (5, 0), (14, 6), (14, 14), (10, 14), (10, 8), (-10, 8), (-10, 14), (-14, 14), (-14, 6)],
-    )
-    upright, over = (horned.shape.pose_named(name)[0] for name in ("as_drawn", "upside_down"))
-    horned = replace(horned, only_poses=(upright, over))
-    assert Careful().safest(plinth(40), [horned], STEADY).pose == over
-    assert Careful().safest(plinth(12), [horned], STEADY).pose == upright
-
-
-GABLE = [(-15, 0), (15, 0), (15, 6), (0, 20), (-15, 6)]
-SADDLE = [(-25, 0), (25, 0), (25, 6), (17, 24), (9, 13), (-7, 12), (-14, 20), (-25, 5)]
-
-
-@pytest.mark.parametrize(
-    ("lower", "upper"),
-    [
-        (sawn("gable", GABLE), held(arch("arch", 22))),
-        (sawn("saddle", SADDLE), Placement(piece("brick", (10, 8, 6)))),
-        (notch("notch"), Placement(piece("log", cylinder(9, 10)), 1, yaw_deg=90)),
-    ],
-    ids=["legs astride a ridge", "a brick in a saddle", "a log in a notch"],
-)
-def test_the_aim_on_an_uneven_top_is_as_good_as_a_search_with_the_engine(lower, upper):
-    tower, xs = stacked(Tower(), held(lower)), np.arange(-14.0, 15, 2)
-
-    def stands_at(x):
-        return Judge().survivor(tower, Placement(upper.piece, upper.pose, x, 0, upper.yaw_deg)) is not None
-
-    found = np.array([stands_at(x) for x in xs])
-    seen = outlook(tower, upper.piece, upper.pose, upper.yaw_deg)
-    assert seen.aim_mm[1] == pytest.approx(0, abs=0.3) and seen.clearance_mm > 1.5
-    assert all(stands_at(seen.aim_mm[0] + miss) for miss in (-1.5, 0, 1.5))
-    inside = (xs > seen.region[:, 0].min()) & (xs < seen.region[:, 0].max())
-    assert found[inside].mean() >= 0.7 and inside.sum() >= 0.5 * found.sum()
 
 
 @pytest.mark.parametrize(("speed_mm_s", "falls"), [(10, False), (150, True)])

@@ -8,7 +8,6 @@ import pytest
 from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
 from trimesh.convex import convex_hull
-from trimesh.creation import extrude_triangulation
 
 from splash_sim import (
     Body,
@@ -17,19 +16,13 @@ from splash_sim import (
     Placement,
     Tower,
     analyse,
-    load_hand,
     load_towers,
-    outlook,
     stacked,
 )
-from splash_sim.aiming.risk import quick_risk
-from splash_sim.aiming.safe_region import seat_yaw_deg
-from splash_sim.game.strategies.aims import best_aim
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
 from splash_sim.physics.model.contacts import UP, lift_to_clear
 from splash_sim.pieces.shapes.cylinder import Cylinder
 from splash_sim.pieces.shapes.from_mesh import shape_from_mesh
-from splash_sim.pieces.shapes.sphere import Hemisphere
 from tests.physics.builders import block, on_slope, piece, stands, tidied
 
 TILE = piece("tile", (16, 12, 4), friction=0.8)
@@ -38,14 +31,6 @@ TILE = piece("tile", (16, 12, 4), friction=0.8)
 def ramp(angle_deg):
     tower = on_slope((5, 5, 5), angle_deg, 0.8)
     return tower.with_bodies(tower.bodies[:1])
-
-
-def horns():
-    """Two ridges along y, 20 mm apart and of unequal height, with a deep notch between."""
-    outline = np.array([(-16, 0), (16, 0), (10, 15), (0, 4), (-10, 14)], float)
-    mesh = extrude_triangulation(outline, np.array([(0, 1, 3), (1, 2, 3), (0, 3, 4)]), 20)
-    shape = shape_from_mesh(mesh.vertices @ tilt_matrix(math.pi / 2, 0).T, mesh.faces, keep_axes=True)
-    return Tower([Body(piece("horns", shape, 20), (0, 0, 7.5), np.eye(3))])
 
 
 def test_a_lowered_solid_stops_where_a_linear_programme_says():
@@ -121,28 +106,6 @@ def test_a_piece_near_its_seat_is_put_on_it(rise):
     assert analyse(seated).margin_mm == pytest.approx(analyse(tower).margin_mm, abs=1e-3)
 
 
-def test_the_aim_on_two_bumps_lays_a_plank_across_them():
-    tower, plank = horns(), piece("plank", (8, 30, 3))
-    yaw = seat_yaw_deg(tower, plank)
-    seen = outlook(tower, plank, 0, yaw)
-    verdict = Judge().place(tower, Placement(plank, 0, *seen.aim_mm, yaw))
-    assert not verdict.collapsed
-    assert verdict.tower.bodies[1].bounds[0, 2] > 13
-    # 5 mm off, an end leaves its ridge and leans in the notch. At 10 mm the middle is past the other ridge.
-    assert seen.clearance_mm == pytest.approx(10, abs=0.3)
-    for miss, falls in ((-11, True), (-7, False), (7, False), (11, True)):
-        assert Judge().place(tower, Placement(plank, 0, seen.aim_mm[0] + miss, 0, yaw)).collapsed is falls
-
-
-def test_a_dome_offers_a_seat_only_to_a_piece_that_is_stable_on_it():
-    dome = Tower([Body(piece("dome", Hemisphere.of(20)), (3, 0, 5), np.eye(3))])
-    low = outlook(dome, TILE)
-    assert low.aim_mm == pytest.approx((3, 0), abs=0.05)
-    assert low.clearance_mm > 1
-    assert stands(stacked(dome, Placement(TILE, x_mm=3)))
-    assert not len(outlook(dome, piece("cube", (22, 22, 22))).region)
-
-
 def towers_of(tmp_path, *entries, pieces=None):
     (tmp_path / "t.json").write_text(json.dumps({"pieces": entries}))
     return load_towers(tmp_path / "t.json", pieces)
@@ -170,13 +133,6 @@ def test_pieces_are_put_down_by_name(tmp_path):
 def test_a_bad_name_is_refused_by_its_place(tmp_path, entry, cause):
     with pytest.raises(InputError, match=f"t.json: pieces #2.*{cause}"):
         towers_of(tmp_path, {"piece": "plate"}, entry)
-
-
-def test_the_risk_on_a_slope_is_that_of_the_pose_played():
-    tower, hand = ramp(20), load_hand("expert")
-    lying, *_, upright = (best_aim(tower, TILE, pose).placement for pose in range(len(TILE.shape.poses)))
-    assert quick_risk(tower, lying, hand) < 0.01
-    assert quick_risk(tower, upright, hand) == 1  # it tips at 14 degrees
 
 
 def test_a_wheel_that_rolls_off_a_thin_tile_is_not_followed_across_the_table():

@@ -26,7 +26,7 @@ def choice(name, table, **changes):
 
 def risk_for_next(tower, placement, code):
     taller = stacked(tower, placement)
-    return quick_risk(taller, best_aim(taller, piece(code), 0).placement, HAND)
+    return quick_risk(taller, best_aim(taller, piece(code), 0, HAND).placement, HAND)
 
 
 def test_careful_builds_broad_and_square_on_a_sound_tower():
