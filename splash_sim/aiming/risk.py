@@ -15,6 +15,7 @@ from splash_sim.geometry.arrays import Bools, Floats
 from splash_sim.geometry.clipping import area_and_centre
 from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.hands.hand import Hand
+from splash_sim.hands.model import SCATTER_POINTS
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.column import level_profile
 from splash_sim.physics.model.placement import Placement
@@ -22,7 +23,6 @@ from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.shapes.shape import RestingPose
 
 TRIES = 64  # where each one is a descent. The standard error is then at most 6 points
-_POINTS = 2048  # where each is only tested against a polygon
 
 
 def quick_risk(
@@ -72,7 +72,7 @@ def _is_flat_topped(body: Body) -> bool:
 def _plain_risk(tower: Tower, placement: Placement, hand: Hand, anywhere: bool) -> float:
     """The centre must be over both foot and top as it touches, and in the region once it is level."""
     pose, aim = placement.resting_pose, (float(placement.x_mm), float(placement.y_mm))
-    errors = hand_errors(hand, tower, placement, _POINTS)
+    errors = hand_errors(hand, tower, placement, SCATTER_POINTS)
     held, sway = errors[:, :2] + aim, pose.centre_height_mm * np.radians(errors[:, [4, 3]]) * (-1, 1)
     foot = _foot(pose) @ yaw_matrix(math.radians(placement.yaw_deg))[:2, :2].T
     holds = _are_inside(foot, -sway)

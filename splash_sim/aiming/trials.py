@@ -10,6 +10,7 @@ from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import nearest_edge
 from splash_sim.hands.deviation import TILT_X, TILT_Y, X_MM, Y_MM, YAW_DEG
 from splash_sim.hands.hand import Hand, deviation_between
+from splash_sim.hands.model import SCATTER_POINTS, even_normals
 from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.model.perching import Perch, perches_of, radius_mm, with_perched
 from splash_sim.physics.model.placement import Placement
@@ -74,9 +75,11 @@ def bearable(tower: Tower, bearers: frozenset[int], mass_g: float) -> Floats:
 
 @lru_cache(maxsize=32)
 def _even_normals(count: int, draws: int) -> Floats:
-    """A Latin hypercube, whose second half mirrors its first so that it leans no way."""
+    """Sobol's points; or, of a few, a Latin hypercube whose second half mirrors its first."""
     from scipy.special import ndtri
 
+    if count == SCATTER_POINTS:
+        return np.column_stack(even_normals(draws))
     rng, half = np.random.default_rng(count), count // 2
     shares = (rng.permuted(np.tile(np.arange(half), (draws, 1)), axis=1).T + 0.5) / count
     normals = ndtri(shares) * rng.choice([-1.0, 1.0], shares.shape)

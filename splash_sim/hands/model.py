@@ -65,8 +65,8 @@ class ErrorModel:
     def scatter(self, tower_height_mm: float) -> Floats:
         """(2, SCATTER_POINTS): equally likely misses in x and y. They are evenly spread, and never vary."""
         if self._own_scatter is not None:
-            return self._own_scatter(np.stack(_even_normals(self.draws), axis=-1)[:, None], tower_height_mm)
-        deviation = self.deviation(_even_normals(self.draws), tower_height_mm)
+            return self._own_scatter(np.stack(even_normals(self.draws), axis=-1)[:, None], tower_height_mm)
+        deviation = self.deviation(even_normals(self.draws), tower_height_mm)
         misses = np.empty((2, SCATTER_POINTS))
         misses[0], misses[1] = deviation.x_mm, deviation.y_mm
         return misses
@@ -79,7 +79,7 @@ def changed_keys(kind: type[HandError], keys: Mapping[str, Any]) -> dict[str, An
 
 
 @lru_cache(maxsize=8)
-def _even_normals(draws: int) -> tuple[Floats, ...]:
+def even_normals(draws: int) -> tuple[Floats, ...]:
     from scipy.special import ndtri
     from scipy.stats.qmc import Sobol
 

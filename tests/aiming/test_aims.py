@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.optimize import brentq
 from scipy.stats import norm
 from trimesh.creation import extrude_triangulation
 
@@ -61,21 +62,29 @@ def test_a_dome_offers_a_seat_only_to_a_piece_that_is_stable_on_it():
 
 def test_the_risk_on_a_slope_is_that_of_the_pose_played():
     tower, hand = ramp(20), load_hand("expert")
-    lying, *_, upright = (
-        best_aim(tower, TILE, pose, hand).placement for pose in range(len(TILE.shape.poses))
-    )
-    assert quick_risk(tower, lying, hand) < 0.01
-    assert quick_risk(tower, upright, hand) == 1  # it tips at 14 degrees
+    upright = Placement(TILE, len(TILE.shape.poses) - 1)
+    assert quick_risk(tower, best_aim(tower, TILE, 0, hand).placement, hand) < 0.01
+    # It tips at 14 degrees one way and 37 the other, so it must stand with its width down the slope.
+    assert sorted(quick_risk(tower, replace(upright, yaw_deg=yaw), hand) for yaw in (0, 90)) == [0, 1]
+    assert quick_risk(tower, best_aim(tower, TILE, upright.pose, hand).placement, hand) == 0
 
 
-STEADY = Hand(aim_sd_mm=1.0)
+def test_a_tile_beside_the_crown_of_a_dome_rolls_to_its_balance():
+    """Rolled by an angle, the contact has gone 10 mm times that along the tile, whose centre is 2 mm up."""
+    dome = Tower([Body(piece("dome", Hemisphere.of(20)), (0, 0, 5), np.eye(3))])
+    verdict = Judge().place(dome, Placement(TILE, x_mm=1.5, release="set_down"))
+    angle = brentq(lambda turn: 10 * turn - 2 * math.tan(turn) - 1.5, 0, 1)
+    assert verdict.tower.top.centre_mm[0] == pytest.approx(10 * math.sin(angle), abs=0.05)
 
 
-def test_a_piece_on_legs_is_safe_only_with_both_on_the_top():
+STEADY = Hand(aim_sd_mm=1.0, release="set_down")
+
+
+def test_a_piece_on_legs_is_safe_with_both_on_the_top_or_both_astride_it():
     """The legs' inner sides are 16 mm apart."""
     legs = held(arch("arch", 24))
-    assert quick_risk(plinth(14), legs, STEADY) == 1
-    assert quick_risk(plinth(19), legs, STEADY) == pytest.approx(2 * norm.sf(1.5), abs=0.002)
+    assert quick_risk(plinth(8), legs, STEADY) < 0.05
+    assert quick_risk(plinth(19), legs, STEADY) == pytest.approx(2 * norm.sf(1.5), abs=0.04)
     assert Judge().place(plinth(19), held(legs.piece, x_mm=1.4)).collapsed is False
     assert Judge().place(plinth(19), held(legs.piece, x_mm=1.6)).collapsed is True
 
@@ -110,7 +119,7 @@ def test_the_aim_on_an_uneven_top_is_as_good_as_a_search_with_the_engine(lower, 
     tower, xs = stacked(Tower(), held(lower)), np.arange(-14.0, 15, 2)
 
     def stands_at(x):
-        return Judge().survivor(tower, Placement(upper.piece, upper.pose, x, 0, upper.yaw_deg)) is not None
+        return Judge().survivor(tower, replace(upper, x_mm=x, release="set_down")) is not None
 
     found = np.array([stands_at(x) for x in xs])
     seen = outlook(tower, upper.piece, upper.pose, upper.yaw_deg)

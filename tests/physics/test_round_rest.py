@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from splash_sim import Judge, Placement, Tower, analyse, load_towers, save_tower
+from splash_sim import Judge, Tower, analyse, load_towers, save_tower
 from splash_sim.physics.tolerances import GRAVITY_MM_S2, TOUCH_MM
 from splash_sim.pieces.shapes.cone import Cone
 from splash_sim.pieces.shapes.cylinder import Cylinder

@@ -128,3 +128,16 @@ def test_the_perch_is_where_an_engine_lowers_the_piece_on_a_spring(lower, upper)
 def test_an_unknown_release_is_refused():
     with pytest.raises(InputError, match="set_down"):
         Placement(piece("new", (5, 5, 5)), release="throw")
+
+
+def test_what_statics_says_outlasts_a_nudge_does_so_in_an_engine():
+    """Each nudge is the hardest, of a falling series, that the rule accepts. It is towards the near edge."""
+    engine = Judge("bullet", engine="mujoco")
+    for count, x_mm in ((1, 4.7), (3, 4.4), (5, 4.5), (5, 4.8)):
+        tower, new = cubes(0, *[x_mm] * count), piece("new", (10, 10, 10))
+        nudges = (upright(new, x_mm=x_mm, velocity_mm_s=(60 * 0.9**step, 0)) for step in range(60))
+        hardest = next(one for one in nudges if Judge().place(tower, one).decided_by == "statics")
+        assert engine.survivor(tower, hardest) is not None
+        assert (
+            engine.survivor(tower, replace(hardest, velocity_mm_s=(3 * hardest.velocity_mm_s[0], 0))) is None
+        )

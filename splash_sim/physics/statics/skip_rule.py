@@ -6,7 +6,18 @@ from typing import NamedTuple
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import nearest_edge
-from splash_sim.physics.model.column import FRICTION, INERTIA, MASS, PLAIN_FOOT, PLAIN_TOP, RESTITUTION, X, Y
+from splash_sim.physics.model.column import (
+    FLOOR,
+    FRICTION,
+    INERTIA,
+    MASS,
+    PLAIN_FOOT,
+    PLAIN_TOP,
+    RESTITUTION,
+    X,
+    Y,
+    Z,
+)
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.column import survey
 from splash_sim.physics.tolerances import (
@@ -66,6 +77,27 @@ def surviving_share(loads: Floats, contacts: Floats, corners: Ints, size: int) -
 
 
 @compiled
+def outlasts_nudge(loads: Floats, contacts: Floats, corners: Ints, size: int, speed: float) -> bool:
+    """Whether every load stays up if the top piece, at rest on its perch, is given that sideways speed.
+
+    A load keeps the angular momentum that this has about its contact, and so only a share of the energy.
+    """
+    top, lift = size - 1, speed * speed / (2 * GRAVITY_MM_S2)
+    mass = x = y = z = zz = own = 0.0
+    friction, outlasts = math.inf, True
+    for at in range(top, -1, -1):
+        weight, floor, friction = loads[at, MASS], loads[at, FLOOR], min(friction, loads[at, FRICTION])
+        mass, x, y = mass + weight, x + weight * loads[at, X], y + weight * loads[at, Y]
+        z, zz, own = z + weight * loads[at, Z], zz + weight * loads[at, Z] ** 2, own + loads[at, INERTIA]
+        inertia, height = own + zz - 2 * z * floor + mass * floor * floor, z / mass - floor
+        energy = loads[top, MASS] * lift
+        left = nearest_edge(contacts[at], corners[at], x / mass, y / mass)[0] - energy / (friction * mass)
+        share = loads[top, MASS] * (loads[top, Z] - floor) ** 2 / inertia
+        outlasts &= left > 0 and share * energy < mass * (math.hypot(left, height) - height)
+    return outlasts
+
+
+@compiled
 def outcome_of_release(
     loads: Floats, contacts: Floats, corners: Ints, size: int, drop: float, speed: float, swing: float
 ) -> tuple[int, float]:
@@ -84,6 +116,8 @@ def outcome_of_release(
     shift = mass * swing * loads[size - 1, FRICTION]
     margin, weakest, barrier = survey(loads, contacts, corners, size, energy + shift, energy * hops)
     if margin > ROUNDING_MM and (energy == 0 or SKIP_SAFETY * energy < barrier):
+        return STANDS, margin
+    if margin > ROUNDING_MM and not drop + swing and outlasts_nudge(loads, contacts, corners, size, speed):
         return STANDS, margin
     if margin < 0:
         rescue = swing + (sideways / (mass * friction) if sideways else 0.0) + energy * hops / mass

@@ -167,7 +167,14 @@ class _Rolling:
             slips[np.arange(len(points)), ends, :, :3] = sign * np.eye(3)
             slips[np.arange(len(points)), ends, :, 3:] = _crossed(arms) * (sign / self.length_mm)
         self._slips = slips[:, :TABLE].transpose(0, 2, 1, 3).reshape(3 * len(points), -1)
-        firmness, ways = np.linalg.eigh(self._slips.T @ self._slips)
+        grip = self._slips.T @ self._slips
+        for contact, (upper, lower) in zip(contacts, self._pairs, strict=True):
+            if len(contact.points) == 1 and sum(upper == other for other, _ in self._pairs) == 1:
+                # A real point of contact is a small patch, on which a piece does not spin freely.
+                twist = np.zeros((self._size + 1, 6))
+                twist[upper, 3:], twist[lower, 3:] = contact.normal, -contact.normal
+                grip += np.outer(twist[:TABLE], twist[:TABLE])
+        firmness, ways = np.linalg.eigh(grip)
         free = firmness < FREE_SHARE**2
         self.modes, self._held = ways[:, free], ways[:, ~free] / np.sqrt(firmness[~free])
 

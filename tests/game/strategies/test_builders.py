@@ -120,7 +120,7 @@ def test_a_knock_takes_a_frail_base_as_often_as_in_the_other_engine_converged(kn
     step = play(strategies=['knocker(base="frail")', knocker], hand="perfect", rules={"max_turns": 2}).steps[
         1
     ]
-    hand, rng = load_hand("adult"), np.random.default_rng(0)
+    hand, rng = load_hand({"preset": "adult", "release": "drop"}), np.random.default_rng(0)
     releases = [hand.release(step.placement, step.tower, rng) for _ in range(30)]
     ours, theirs = (
         sum(not judge.place(step.tower, release).tower.bodies for release in releases)

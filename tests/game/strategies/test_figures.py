@@ -25,7 +25,8 @@ SLAB = Tower([block("slab", (50, 50, 8), (0, 0, 4))])
 
 def view_of(tower, *options, hand=ADULT, seed=0):
     state = Table("Lr Lb", "Lg Ly").put("Lr").match.state
-    state = state.with_changes(tower=tower, reserves=(options, options))
+    decision = state.decision._replace(options=options)
+    state = state.with_changes(tower=tower, reserves=(options, options), decision=decision)
     return View(state, (hand, hand), np.random.default_rng(seed))
 
 
