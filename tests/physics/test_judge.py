@@ -185,3 +185,12 @@ def test_statics_that_cannot_be_solved_is_a_failure_with_its_tower(monkeypatch):
     with pytest.raises(SimulationError, match="statics could not be solved") as caught:
         Judge().place(piers, Placement(piece("beam", (30, 8, 4))))
     assert caught.value.tower.ids == ("pier-9", "pier9", "beam")
+
+
+@pytest.mark.parametrize("tilt_deg", [3.5, 4, 4.5, 5, 6])
+def test_a_post_at_the_top_of_its_swing_has_not_tipped(tilt_deg):
+    """It tips at 11 degrees, and is slow for a while as it starts back."""
+    base, post = Tower([block("base", (30, 30, 10), (0, 0, 5))]), piece("post", (8, 8, 40))
+    upright = int(np.argmax([pose.height_mm for pose in post.shape.poses]))
+    leaning = stacked(base, Placement(post, upright, tilt_deg=(0, tilt_deg)))
+    assert not Judge().settle(leaning).collapsed

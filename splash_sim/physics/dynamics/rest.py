@@ -44,6 +44,9 @@ def outcome_at_rest(run: Run, slow_ticks: int) -> Outcome | None:
     standing = what_stands(scenario, bodies, run.down)
     if not (is_due or _is_safe(run, standing)):
         return None
+    # The rule reads the perches, since a piece that is slow may only be at the top of its swing.
+    perched = iter(standing.bodies)
+    bodies = [body if index in run.down else next(perched) for index, body in enumerate(bodies)]
     fallen = run.rule.at_rest(bodies, run.down)
     return fallen, standing if fallen == run.down else what_stands(scenario, bodies, fallen)
 
