@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from splash_sim.aiming.lie import pose_index as pose_index
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.physics.model.tower import Body, Tower
@@ -54,16 +55,6 @@ def _steadiest_of(shape: Shape, only_poses: tuple[int, ...] | None) -> list[int]
 
 def steadiest(piece: Piece) -> Footing:
     return footings(piece.shape)[steadiest_pose(piece)]
-
-
-def pose_index(body: Body) -> int:
-    """The resting pose nearest to how `body` lies."""
-    poses = body.piece.shape.poses
-    if len(poses) == 1:
-        return 0
-    x, y, z = body.rotation[2].tolist()
-    ups = [pose.rotation[2].tolist() for pose in poses]
-    return max(range(len(poses)), key=lambda index: ups[index][0] * x + ups[index][1] * y + ups[index][2] * z)
 
 
 def pose_of(body: Body) -> RestingPose:

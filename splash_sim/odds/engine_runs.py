@@ -6,12 +6,10 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from dataclasses import replace
 from typing import Any, Self
 
 from splash_sim.core.errors import RunError
 from splash_sim.geometry.arrays import Floats
-from splash_sim.hands.hand import Hand
 from splash_sim.odds.stacking import Stacking
 
 Run = tuple[int, Floats]  # the number of a stacking, and the deviations of one build
@@ -59,8 +57,7 @@ class EngineRuns:
         if self._pool is None:
             import loky
 
-            # The deviations say all that the hand did, so a user's class need not travel.
-            shipped = pickle.dumps([replace(one, hand=_bare(one.hand)) for one in self._stackings])
+            shipped = pickle.dumps([one.for_a_worker() for one in self._stackings])
             self._pool = loky.ProcessPoolExecutor(
                 self._workers, timeout=_IDLE_S, initializer=_start, initargs=(shipped,), env=_ONE_THREAD
             )
@@ -71,10 +68,6 @@ class EngineRuns:
                 yield from task.result()
         except BrokenExecutor as error:
             raise RunError("a worker died: it crashed or ran out of memory; try workers=1") from error
-
-
-def _bare(hand: Hand) -> Hand:
-    return Hand.parse({"release": "set_down"} if hand.sets_down else {}, "hand")
 
 
 def _start(shipped: bytes) -> None:

@@ -18,14 +18,16 @@ from splash_sim.core.errors import InputError, match_name
 from splash_sim.core.files import PathLike
 from splash_sim.core.progress import Progress
 from splash_sim.geometry.arrays import Ints
-from splash_sim.hands.hand import PRESETS, HandSource, load_hand
+from splash_sim.hands.hand import PRESETS, Hand, HandSource, load_hand
 from splash_sim.judge.judge import Judge, check_placement
 from splash_sim.odds.effort import Effort, estimate, judge_of
+from splash_sim.odds.matrix import pair_chances
 from splash_sim.odds.names import Stack, label, read_piece, read_stack, split_hands
 from splash_sim.odds.results import AimOdds, HandOdds, Odds, PairOdds, StackOdds
 from splash_sim.odds.sampling import MAX_SAMPLES, counter, run_by_statics
 from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_CENTRE, AT_ORIGIN, STOP
 from splash_sim.odds.stacking import Stacking
+from splash_sim.odds.targets import careful_aim
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.tolerances import MAX_TOWER_PIECES
@@ -48,7 +50,7 @@ def stack_odds(
 ) -> StackOdds:
     """The chance that building a stack brings a collapse, in all and by height.
 
-    Each piece is lined up with the one below.
+    Each piece is aimed and turned as the table of fits says.
 
     Args:
         stack: Pieces from the bottom up: a list, or names parted by commas, as "plate,stick:upright".
@@ -139,7 +141,7 @@ def placement_odds(
 
     Args:
         tower: A tower that stands.
-        placement: An intended placement. A piece alone, or its name, gets the safest aim.
+        placement: An intended placement. A piece alone, or its name, is aimed as `careful` would.
         hand: A preset, a hand file, a table or a `Hand`.
         pieces: The set that names refer to. The boxed pieces by default.
         **effort: `samples` for each chance (100,000), `engine_samples` in all (100), `seed` (0),
@@ -156,9 +158,9 @@ def placement_odds(
         >>> placement_odds(tower, "plate", hand="perfect", samples=100).p_collapse
         0.0
     """
-    stacking = Stacking(
-        tower, (_next_placement(tower, placement, pieces, judge_of(effort)),), load_hand(hand), AT_ORIGIN
-    )
+    steady = load_hand(hand)
+    step = _next_placement(tower, placement, pieces, steady, judge_of(effort))
+    stacking = Stacking(tower, (step,), steady, AT_ORIGIN)
     return estimate([stacking], effort, samples=100_000)[0][0]
 
 
@@ -196,8 +198,8 @@ def aim_odds(
     points = whole_number("points", points, 2, 101)
     if tower.top is None:
         raise InputError("tower: is empty, so every aim is alike")
-    judge = judge_of(effort)
-    step, steady = _next_placement(tower, piece, pieces, judge), load_hand(hand)
+    judge, steady = judge_of(effort), load_hand(hand)
+    step = _next_placement(tower, piece, pieces, steady, judge)
     anywhere = judge.place_on == "anywhere"
     bounds = np.vstack([body.bounds[:, :2] for body in (tower.bodies if anywhere else [tower.top])])
     low, high = bounds.min(axis=0), bounds.max(axis=0)
@@ -223,10 +225,12 @@ def pair_odds(
 ) -> PairOdds:
     """The odds of a two-piece stack, for every piece and playable pose on every other.
 
+    Each pair is aimed and turned as its best fit says. A call that is stopped goes on when it is made again.
+
     Args:
         pieces: The set that names refer to. The boxed pieces by default.
         hand: A preset, a hand file, a table or a `Hand`.
-        **effort: `samples` for each chance (20,000), `engine_samples` in all (500), `seed` (0),
+        **effort: `samples` for each chance (2,000 to 20,000), `engine_samples` in all (500), `seed` (0),
             `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
             interval through), `workers` (all cores), `falls_when` and `place_on` (as for a `Judge`), and
             `progress`, called with the work done and in all.
@@ -242,16 +246,11 @@ def pair_odds(
     piece_set, steady = load_pieces(pieces), load_hand(hand)
     kinds = [piece_set.piece(name) for name in piece_set.names]
     steps = [Placement(piece, pose) for piece in kinds for pose in piece.playable]
-    table = _bare_table(piece_set)
-    stackings = [Stacking(table, pair, steady, AT_BALANCE) for pair in product(steps, steps)]
-    found = estimate(stackings, effort, samples=20_000, engine_samples=500)
+    found = pair_chances(_bare_table(piece_set), steps, steady, effort)
+    pairs = product([label(step, piece_set) for step in steps], repeat=2)
     rows = tuple(
-        {
-            "lower": label(stacking.placements[0], piece_set),
-            "upper": label(stacking.placements[1], piece_set),
-            **odds[0].to_dict(),
-        }
-        for stacking, odds in zip(stackings, found, strict=True)
+        {"lower": lower, "upper": upper, "room_mm": fit.room_mm, **odds.to_dict()}
+        for (lower, upper), (fit, odds) in zip(pairs, found, strict=True)
     )
     return PairOdds(rows, steady)
 
@@ -315,12 +314,11 @@ def _bare_table(pieces: PieceSet) -> Tower:
 
 
 def _next_placement(
-    tower: Tower, wanted: Placement | Piece | str, pieces: PiecesSource, judge: Judge
+    tower: Tower, wanted: Placement | Piece | str, pieces: PiecesSource, hand: Hand, judge: Judge
 ) -> Placement:
     if not isinstance(wanted, Placement):
         step = read_piece(wanted, load_pieces(pieces))
-        x, y = outlook(tower, step.piece, step.pose).aim_mm
-        wanted = replace(step, x_mm=x, y_mm=y)
+        wanted = careful_aim(tower, step, hand)
         if judge.place_on == "anywhere":
             for site in best_sites(tower, step.piece, step.pose, step.yaw_deg):
                 wanted = Placement(step.piece, step.pose, *site.aim_mm, site.yaw_deg)

@@ -96,7 +96,7 @@ class HandOdds(OddsTable):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PairOdds(OddsTable):
-    """Labels: `lower`, `upper`, each as "piece:pose"."""
+    """Labels: `lower`, `upper`, each as "piece:pose"; and the `room_mm` of their best fit."""
 
     hand: Hand
 

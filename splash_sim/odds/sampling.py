@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError
 from splash_sim.core.progress import Progress
 from splash_sim.geometry.arrays import Floats, Ints
+from splash_sim.hands.hand import Hand
 from splash_sim.odds.importance import widen
 from splash_sim.odds.stacking import Stacking
 
@@ -45,16 +47,38 @@ def core_count(workers: int | None) -> int:
     return whole_number("workers", (os.cpu_count() or 1) if workers is None else workers, 1, 1024)
 
 
-def build(stacking: Stacking, rng: np.random.Generator, samples: int, *, widened: bool = False) -> Builds:
-    weights = np.ones(samples)
-    if stacking.hand.has_own_release:
-        deviations = stacking.released(rng, samples)
+def build(stacking: Stacking, seeds: tuple[int, ...], samples: int, *, widened: bool = False) -> Builds:
+    if stacking.hand.has_own_errors:
+        deviations, weights = drawn(stacking, np.random.default_rng(seeds), samples, widened=widened)
     else:
-        normals = rng.standard_normal((samples, len(stacking.placements), stacking.hand.model.draws))
-        if widened:
-            weights = widen(normals, rng)
-        deviations = stacking.deviations(normals)
+        floors = tuple(stacking.floors_mm.tolist())
+        deviations, weights = _shared_draws(stacking.hand, floors, seeds, samples, widened)
     return Builds(deviations, stacking.by_statics(deviations), weights)
+
+
+def drawn(
+    stacking: Stacking, rng: np.random.Generator, samples: int, *, widened: bool = False
+) -> tuple[Floats, Floats]:
+    """The deviations of that many builds, and their weights."""
+    if stacking.hand.has_own_release:
+        return stacking.released(rng, samples), np.ones(samples)
+    return _draws(stacking.hand, stacking.floors_mm, rng, samples, widened)
+
+
+def _draws(
+    hand: Hand, floors_mm: Floats, rng: np.random.Generator, samples: int, widened: bool
+) -> tuple[Floats, Floats]:
+    normals = rng.standard_normal((samples, len(floors_mm), hand.model.draws))
+    weights = widen(normals, rng) if widened else np.ones(samples)
+    return hand.deviations(normals, floors_mm), weights
+
+
+@lru_cache(maxsize=6)
+def _shared_draws(
+    hand: Hand, floors_mm: tuple[float, ...], seeds: tuple[int, ...], samples: int, widened: bool
+) -> tuple[Floats, Floats]:
+    """The points of a map, and the pieces on one lower piece, all have the same errors."""
+    return _draws(hand, np.array(floors_mm), np.random.default_rng(seeds), samples, widened)
 
 
 def run_by_statics(
@@ -73,8 +97,9 @@ def run_by_statics(
         workers = 1  # a user's code need not be safe in threads
 
     def run(chunk: int) -> Builds:
-        rng = np.random.default_rng([seed, first_chunk + chunk])
-        return build(stacking, rng, min(size, samples - chunk * size), widened=widened)
+        return build(
+            stacking, (seed, first_chunk + chunk), min(size, samples - chunk * size), widened=widened
+        )
 
     chunks = range(1, math.ceil(samples / size))
     yield run(0)  # alone, as it may have to compile

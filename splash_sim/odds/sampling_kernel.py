@@ -7,14 +7,14 @@ import numpy as np
 
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.geometry.clipping import area_and_centre, buffers, clip, copy_turned, nearest_edge
+from splash_sim.geometry.clipping import area_and_centre, buffers, copy_turned, nearest_edge
 from splash_sim.hands.deviation import DROP_MM, SPEED_X, SPEED_Y, TILT_X, TILT_Y, X_MM, Y_MM, YAW_DEG
-from splash_sim.physics.model.column import FLOOR, LOAD_FIELDS, MASS, X, Y, Z, bed
+from splash_sim.physics.model.column import FLOOR, FRICTION, LOAD_FIELDS, MASS, X, Y, Z, bed
 from splash_sim.physics.statics.column import cut_to_balance, survey
 from splash_sim.physics.statics.skip_rule import FALLS, UNDECIDED, outcome_of_release, surviving_share
 from splash_sim.physics.tolerances import GRAVITY_MM_S2
 
-# Where each piece is aimed: at the origin, the safe region's centroid, or the centre of the piece below.
+# Where each piece is aimed: at the origin, the bearable part of its target, or the centre of the piece below.
 AT_ORIGIN, AT_BALANCE, AT_CENTRE = range(3)
 
 # The columns of what `build_columns` gives. Levels count from 0, and equal the count of pieces for "never".
@@ -28,9 +28,13 @@ _LEAST_DROP_SHARE, _SURVIVING_SHARE, _SWING_SHARE = 0.02, 0.27, 0.15
 _SWING_LEAN, _CARRY_S = 0.4, 0.01
 _RISK_OFF_BALANCE = 0.97
 
+# Setting down is taken to first order in the tilt. The judge is left the close calls: those within the
+# second-order term, those that the nudge could save from tipping, and tilts at which the foot may slip.
+_SECOND_ORDER, _NUDGE_REACH, _GRIP_SHARE = 0.5, 1.5, 0.8
+
 
 class Levels(NamedTuple):
-    """The pieces to place. Entry i of `tops` and `decks` is what piece i lands on; entry 0 is in the world.
+    """The pieces to place. Entry i of `tops` is what piece i lands on; entry 0 is in the world.
 
     Each `*_firsts` says which entries of the `*_starts` beside it belong to a piece.
     """
@@ -42,10 +46,9 @@ class Levels(NamedTuple):
     tops: Floats
     top_starts: Ints
     top_firsts: Ints
-    decks: Floats
-    deck_starts: Ints
-    toes: Floats
-    toe_starts: Ints
+    aims: Floats  # x, y and yaw in radians of each piece's target, as seen from the piece below
+    rooms: Floats
+    room_starts: Ints
     swing_mm_deg: Floats
     sheer: Ints  # 1 where feet that miss the top can catch on nothing else of that piece
 
@@ -79,68 +82,68 @@ def build_columns(
 
     A column that balances but may not survive a release is built on as if it had.
     """
-    count = len(levels.loads)
+    new_loads, all_feet, foot_starts, foot_firsts, own_tops, top_starts, top_firsts = levels[:7]
+    aims, rooms, room_starts, swing_mm_deg, sheer = levels[7:]
+    count = len(new_loads)
     loads, contacts = np.empty((base + count, LOAD_FIELDS)), buffers(base + count)
     corners = np.zeros(base + count, np.int64)
     for row in range(base + count):
         for field in range(LOAD_FIELDS):
-            loads[row, field] = base_loads[row, field] if row < base else levels.loads[row - base, field]
+            loads[row, field] = base_loads[row, field] if row < base else new_loads[row - base, field]
         if row < base:
             corners[row] = copy_turned(base_contacts[row], 0, base_corners[row], 0.0, 0.0, 0.0, contacts[row])
-    work, tops = buffers(4), np.empty(levels.tops.shape)
-    spare, region, deck = work[1], work[2], work[3]
+    work, tops = buffers(3), np.empty(own_tops.shape)
+    spare, region = work[1], work[2]
     ends = np.empty((len(deviations), 4), np.int64)
     for sample in range(len(deviations)):
         stop, doubt, certain = count, count, 0
-        x = y = yaw = 0.0
+        x = y = yaw = slack = 0.0
         survival, rated = 1.0, True
         for level in range(count):
             row = base + level
-            starts = levels.top_starts[levels.top_firsts[level] : levels.top_firsts[level + 1] + 1]
-            copy_turned(levels.tops, starts[0], starts[-1], x, y, yaw, tops[starts[0] :])
-            if aiming == AT_BALANCE and row:
-                first, last = levels.deck_starts[level], levels.deck_starts[level + 1]
-                size = copy_turned(levels.decks, first, last, x, y, yaw, region)
-                for toe in range(levels.toe_starts[level], levels.toe_starts[level + 1]):
-                    copy_turned(levels.toes, toe, toe + 1, 0.0, 0.0, yaw, deck)
-                    edges = copy_turned(levels.decks, first, last, x - deck[0, 0], y - deck[0, 1], yaw, deck)
-                    size = clip(region, size, deck[:edges], 1.0, 0.0, 0.0, spare)
+            starts = top_starts[top_firsts[level] : top_firsts[level + 1] + 1]
+            copy_turned(own_tops, starts[0], starts[-1], x, y, yaw, tops[starts[0] :])
+            if aiming == AT_BALANCE and level:
+                first, last = room_starts[level], room_starts[level + 1]
+                size = copy_turned(rooms, first, last, x, y, yaw, region)
                 size = cut_to_balance(loads, contacts, corners, row, loads[row, MASS], region, size, spare)
-                area, aim_x, aim_y = area_and_centre(region, size)
-                if area > 0:
-                    x, y = aim_x, aim_y
+                if area_and_centre(region, size)[0] <= 0:
+                    size = copy_turned(aims, level, level + 1, x, y, yaw, region)
+                _, x, y = area_and_centre(region, size)
+                yaw += aims[level, 2]
             drop = deviations[sample, level, DROP_MM]
             flight = math.sqrt(2 * drop / GRAVITY_MM_S2)
             x += deviations[sample, level, X_MM] + flight * deviations[sample, level, SPEED_X]
             y += deviations[sample, level, Y_MM] + flight * deviations[sample, level, SPEED_Y]
             tilt = math.sqrt(deviations[sample, level, TILT_X] ** 2 + deviations[sample, level, TILT_Y] ** 2)
-            held_x, held_y, is_guided = x, y, sets_down and not drop
+            speed = math.sqrt(
+                deviations[sample, level, SPEED_X] ** 2 + deviations[sample, level, SPEED_Y] ** 2
+            )
+            held_x, held_y, height = x, y, loads[row, Z] - loads[row, FLOOR]
+            swing, is_guided = tilt * swing_mm_deg[level], sets_down and not drop
             if is_guided:
                 # Its foot stays where it touched, and its centre comes over that with no impact.
-                height, tilt = loads[row, Z] - loads[row, FLOOR], 0.0
                 x -= height * math.radians(deviations[sample, level, TILT_Y])
                 y += height * math.radians(deviations[sample, level, TILT_X])
+                slack, swing = max(slack, _SECOND_ORDER * math.radians(tilt) * swing), 0.0
             yaw += math.radians(deviations[sample, level, YAW_DEG])
             loads[row, X], loads[row, Y] = x, y
-            feet = levels.foot_starts[levels.foot_firsts[level] : levels.foot_firsts[level + 1] + 1]
-            corners[row] = bed(levels.feet, feet, x, y, yaw, tops, starts, contacts[row], work)
-            outcome, margin = (FALLS if levels.sheer[level] else UNDECIDED), -1.0
+            feet = foot_starts[foot_firsts[level] : foot_firsts[level + 1] + 1]
+            corners[row] = bed(all_feet, feet, x, y, yaw, tops, starts, contacts[row], work)
+            outcome, margin = (FALLS if sheer[level] else UNDECIDED), -1.0
             if corners[row]:
-                speed = math.sqrt(
-                    deviations[sample, level, SPEED_X] ** 2 + deviations[sample, level, SPEED_Y] ** 2
-                )
-                swing = tilt * levels.swing_mm_deg[level]
                 outcome, margin = outcome_of_release(loads, contacts, corners, row + 1, drop, speed, swing)
-                if (
-                    is_guided
-                    and margin > 0
-                    and nearest_edge(contacts[row], corners[row], held_x, held_y)[0] < 0
-                ):
-                    outcome, margin = (
-                        (FALLS if levels.sheer[level] else UNDECIDED),
-                        -1.0,
-                    )  # past its tipping angle
-                if outcome == UNDECIDED and margin > 0:
+                is_close = False
+                if is_guided and tilt:
+                    held = nearest_edge(contacts[row], corners[row], held_x, held_y)[0]
+                    nudge = _NUDGE_REACH * speed * math.sqrt(height / GRAVITY_MM_S2)
+                    is_close = abs(margin) < slack or -slack - nudge < held < slack
+                    is_close = is_close or math.radians(tilt) > _GRIP_SHARE * loads[row, FRICTION]
+                    if held < 0 < margin:  # it is past its tipping angle
+                        outcome, margin = (FALLS if sheer[level] else UNDECIDED), -1.0
+                if is_close:
+                    outcome, survival = UNDECIDED, survival / 2
+                elif outcome == UNDECIDED and margin > 0:
                     own = deviations[sample, level]
                     survival *= 1 - predicted_risk(loads, contacts, corners, row + 1, own, speed, swing)
                 elif outcome == UNDECIDED:

@@ -3,15 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
-from splash_sim.aiming.safe_region import outlook
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats, Ints
-from splash_sim.geometry.rotations import yaw_matrix
-from splash_sim.hands.deviation import COLUMNS, DROP_MM, SPEED_X, TILT_X, X_MM, Y_MM, YAW_DEG
+from splash_sim.hands.deviation import COLUMNS, X_MM, Y_MM, YAW_DEG
 from splash_sim.hands.hand import Hand, deviated, deviation_between
 from splash_sim.hands.model import LEAST_DRAWS
 from splash_sim.judge.judge import Judge
@@ -26,12 +25,14 @@ from splash_sim.odds.sampling_kernel import (
     Levels,
     build_columns,
 )
+from splash_sim.odds.targets import Target, aimed_at, centred, target_on
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
-from splash_sim.physics.model.column import Column, Patches, load_row, profile_of, toes_of
-from splash_sim.physics.model.placement import Placement, flight_s, is_over_top, stacked, swing_mm
-from splash_sim.physics.model.tower import Body, Tower
+from splash_sim.physics.model.column import Column, Patches, load_row, profile_of
+from splash_sim.physics.model.placement import Placement, is_over_top, stacked, swing_mm
+from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.proof import prove
 from splash_sim.physics.statics.skip_rule import FALLS, Blow
+from splash_sim.pieces.shapes.shape import RestingPose
 
 _NUMBERS_A_CHUNK = 400_000
 
@@ -63,6 +64,18 @@ class Stacking:
         """The tower's height before each piece."""
         heights = [step.resting_pose.height_mm for step in self.placements[:-1]]
         return np.cumsum([self.tower.height_mm, *heights])
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        """For each piece but the first, if they are aimed at the balance."""
+        pairs = pairwise(self.placements) if self.aiming == AT_BALANCE else ()
+        return [target_on(lower, upper, self.hand) for lower, upper in pairs]
+
+    def for_a_worker(self) -> "Stacking":
+        """Its targets and deviations say all that the hand does, so a user's class need not travel."""
+        bare = replace(self, hand=Hand.parse({"release": "set_down"} if self.hand.sets_down else {}, "hand"))
+        vars(bare)["targets"] = self.targets
+        return bare
 
     def deviations(self, normals: Floats) -> Floats:
         """(samples, pieces, COLUMNS), from standard normal numbers."""
@@ -103,28 +116,22 @@ class Stacking:
         """How many pieces stand before one brings a collapse, judged as in a game."""
         judge = Judge(engine=self.engine, falls_when=self.falls_when, place_on=self.place_on)
         tower, below = self.tower, None
-        from_nothing = not tower.bodies and len(deviations) > 1
-        for level, deviation in enumerate(_seen_from_first(deviations) if from_nothing else deviations):
+        for level, deviation in enumerate(deviations):
             real = deviated(self._intended(level, tower, below), deviation.tolist(), self.hand.sets_down)
             if (taller := judge.survivor(tower, real)) is None:
                 return level
             tower, below = taller, real.landed()
-            if from_nothing and not level and _is_alike(tower.bodies[0], self._first.bodies[0]):
-                tower = self._first  # with all that is known of it
         return len(self.placements)
-
-    @cached_property
-    def _first(self) -> Tower:
-        return stacked(self.tower, self._steps[0])
 
     def _intended(self, level: int, tower: Tower, below: Placement | None) -> Placement:
         step = self._steps[level]
         if below is None:
             return step
-        x, y = below.x_mm, below.y_mm
-        if self.aiming == AT_BALANCE:
-            x, y = outlook(tower, step.piece, step.pose, below.yaw_deg).aim_mm
-        return Placement(step.piece, step.pose, x, y, below.yaw_deg)
+        if self.aiming != AT_BALANCE:
+            return Placement(step.piece, step.pose, below.x_mm, below.y_mm, below.yaw_deg)
+        if tower.top is None or tower.top.piece.id != below.piece.id:  # it has sunk into a hollow
+            return centred(tower, step)
+        return aimed_at(self.targets[level - 1], tower, below.pose, step)
 
     @cached_property
     def _steps(self) -> list[Placement]:
@@ -147,35 +154,21 @@ class Stacking:
         feet = [pose.feet for pose in poses]
         tops = [_unpacked(column), *(pose.tops for pose in poses[:-1])]
         top = self.tower.top
-        shadows = [column.deck if top is None else polygons.hull(top.corners[:, :2])]
-        shadows += [pose.outline for pose in poses]
-        sheer = [
-            _fills(tops[level], shadows[level]) and _fills(feet[level], shadows[level + 1])
-            for level in range(len(poses))
-        ]
+        shadow = column.deck if top is None else top.shadow
+        flat = [top is None or _fills(tops[0], shadow), *(_is_sheer(pose)[1] for pose in poses)]
+        sheer = [flat[level] and _is_sheer(pose)[0] for level, pose in enumerate(poses)]
+        aims = np.zeros((len(poses), 3))
+        for aim, (fit, _) in zip(aims[1:], self.targets, strict=False):
+            aim[:] = fit.x_mm, fit.y_mm, math.radians(fit.yaw_deg)
         return Levels(
             np.array(loads),
             *_grouped(feet),
             *_grouped(tops),
-            *Patches.of([column.deck, *(profile.deck for profile in profiles[:-1])]),
-            *Patches.of([toes_of(pose) for pose in poses]),
+            aims,
+            *Patches.of([column.deck[:0], *(target.room for target in self.targets)]),
             np.array([swing_mm(pose, 1.0) for pose in poses]),
             np.array(sheer, np.int64),
         )
-
-
-def _seen_from_first(deviations: Floats) -> Floats:
-    """The same build, moved and turned so that its first piece lands unturned in the middle of the table."""
-    seen, turn = deviations.copy(), yaw_matrix(math.radians(deviations[0, YAW_DEG]))[:2, :2]
-    for x in (X_MM, SPEED_X, TILT_X):
-        seen[:, x : x + 2] = deviations[:, x : x + 2] @ turn
-    seen[0, X_MM : Y_MM + 1] = -flight_s(max(seen[0, DROP_MM], 0.0)) * seen[0, SPEED_X : SPEED_X + 2]
-    seen[0, YAW_DEG] = 0.0
-    return seen
-
-
-def _is_alike(one: Body, other: Body) -> bool:
-    return np.array_equal(one.position, other.position) and np.array_equal(one.rotation, other.rotation)
 
 
 def _surely_falls(tower: Tower, last: Placement) -> bool:
@@ -190,6 +183,12 @@ def _unpacked(column: Column) -> list[Floats]:
 def _grouped(groups: Sequence[Sequence[Floats]]) -> tuple[Floats, Ints, Ints]:
     firsts = np.cumsum([0, *map(len, groups)], dtype=np.int64)
     return *Patches.of([patch for group in groups for patch in group]), firsts
+
+
+@lru_cache(maxsize=1024)
+def _is_sheer(pose: RestingPose) -> tuple[bool, bool]:
+    """Whether its feet fill its outline, and whether its tops do."""
+    return _fills(pose.feet, pose.outline), _fills(pose.tops, pose.outline)
 
 
 def _fills(patches: Sequence[Floats], shadow: Floats) -> bool:

@@ -20,7 +20,7 @@ from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.hands.deviation import COLUMNS
 from splash_sim.hands.hand import PRESETS, Hand
 from splash_sim.odds.engine_runs import EngineRuns
-from splash_sim.odds.sampling import build
+from splash_sim.odds.sampling import drawn
 from splash_sim.odds.sampling_kernel import AT_BALANCE
 from splash_sim.odds.stacking import Stacking
 from splash_sim.physics.model.placement import Placement
@@ -157,7 +157,7 @@ class Trials:
                 for trial in range(len(outcomes.get(series.key, [])), count):
                     at, rng = trial % len(towers), stream(self._design.seed, "review/trial", trial)
                     keys.append(series.key)
-                    builds.append((firsts[series] + at, build(towers[at], rng, 1).deviations[0]))
+                    builds.append((firsts[series] + at, drawn(towers[at], rng, 1)[0][0]))
             for key, stood in zip(keys, runs.standing(builds), strict=True):
                 outcomes.setdefault(key, []).append(stood)
                 ran()
