@@ -31,6 +31,7 @@ _RISK_OFF_BALANCE = 0.97
 # Setting down is taken to first order in the tilt. The judge is left the close calls: those within the
 # second-order term, those that the nudge could save from tipping, and tilts at which the foot may slip.
 _SECOND_ORDER, _NUDGE_REACH, _GRIP_SHARE = 0.5, 1.5, 0.8
+_CLOSE_CALL_DOUBT = 0.14  # assumed: the share of those that the judge overturns. It only steers the runs
 
 
 class Levels(NamedTuple):
@@ -142,7 +143,8 @@ def build_columns(
                     if held < 0 < margin:  # it is past its tipping angle
                         outcome, margin = (FALLS if sheer[level] else UNDECIDED), -1.0
                 if is_close:
-                    outcome, survival = UNDECIDED, survival / 2
+                    outcome = UNDECIDED
+                    survival *= 1 - _CLOSE_CALL_DOUBT if margin > 0 else _CLOSE_CALL_DOUBT
                 elif outcome == UNDECIDED and margin > 0:
                     own = deviations[sample, level]
                     survival *= 1 - predicted_risk(loads, contacts, corners, row + 1, own, speed, swing)

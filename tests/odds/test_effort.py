@@ -104,7 +104,7 @@ def test_no_row_borrows_from_another(by_rule):
 
 def test_a_cell_that_was_never_simulated_is_blank():
     pieces = PieceSet((PieceKind("die", box((7, 7, 7)), 1), PieceKind("rod", cylinder(6, 20), 1)))
-    odds = pair_odds(pieces, samples=50, engine_samples=0)
+    odds = pair_odds(pieces, hand={"preset": "adult", "release": "drop"}, samples=50, engine_samples=0)
     blank = [row for row in odds.rows if row["undecided"] == 50]
     assert blank and all((row["p_collapse"], row["ci_low"], row["ci_high"]) == (None, 0, 1) for row in blank)
     assert odds.to_matrix().shape == (3, 3) and odds.to_matrix().isna().sum().sum() == len(blank)
