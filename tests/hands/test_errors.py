@@ -84,7 +84,7 @@ def test_risk_odds_and_the_planner_agree_with_brute_force(keys, yaw_deg):
     for seed in range(count):
         game = start.copy()[0]
         game["seed"] = seed
-        rollout.play_on(imagination.table[0], imagination.scatters, game, log)
+        rollout.play_on(imagination.table[0], imagination.scatters, imagination.fits, game, log)
         falls += next(standing for phase, standing in log.tolist() if phase == records.LAND) < 2
     assert falls / count == pytest.approx(truth, abs=0.02)
 

@@ -19,7 +19,10 @@ from splash_sim.judge.judge import Judge
 from splash_sim.physics.model.placement import Placement, stacked
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.io.piece_files import load_pieces
+from splash_sim.pieces.piece_set import PieceKind, PieceSet
+from splash_sim.pieces.shapes.primitives import box
 from tests.game.scripted import BOXED, Scripted, Statical, Table, piece, set_ups, verdict_of
+from tests.physics.builders import held, notch, sawn
 
 
 def follow(state, log, pieces):
@@ -44,7 +47,7 @@ def imagine_and_check(state, seed):
     imagination = Imagination(state, [Hand(aim_sd_mm=2.2)] * state.players)
     game, log = imagination.game(state)[0], np.zeros((1000, 2), np.int64)
     game["seed"] = seed
-    winner = rollout.play_on(imagination.table[0], imagination.scatters, game, log)
+    winner = rollout.play_on(imagination.table[0], imagination.scatters, imagination.fits, game, log)
     states = list(follow(state, log[: game["logged"]], imagination.pieces))
     last = states[-1]
     assert last.over and last.winners == (() if winner == records.NOBODY else last.side_of(winner))
@@ -67,7 +70,7 @@ def test_the_imagined_column_has_the_odds_of_the_real_one(offset):
     state = state.with_changes(tower=stacked(state.tower, Placement(piece("pg"), x_mm=offset)))
     imagination = Imagination(state, [hand] * 2)
     levels, cube = imagination.game(state)["column"][0], piece("Lb")
-    aim = best_aim(state.tower, cube, 0).placement
+    aim = best_aim(state.tower, cube, 0, hand).placement
     spans = [column.safe_span(levels, 3, cube.mass_g, axis) for axis in (0, 1)]
     risk = 1 - column.chance_within(spans[0][1], 3.0) * column.chance_within(spans[1][1], 3.0)
     assert spans[0][0] == pytest.approx(aim.x_mm, abs=1e-6)
@@ -80,11 +83,57 @@ def test_the_imagined_column_has_the_odds_of_the_real_one(offset):
     assert low < risk < high
 
 
+def imagined_falls(state, hand, games=3000):
+    """The share of imagined games in which the next placement collapses."""
+    imagination, log, falls = Imagination(state, [hand] * 2), np.zeros((2, 2), np.int64), 0
+    start = imagination.game(state)
+    for seed in range(games):
+        game = start.copy()[0]
+        game["seed"] = seed
+        rollout.play_on(imagination.table[0], imagination.scatters, imagination.fits, game, log)
+        falls += log[1, 1] <= len(state.tower)
+    return falls / games
+
+
+def facing(base, kind):
+    """A game in which seat 0 must put a piece of `kind` on `base`, and collapses do not pay."""
+    pieces = PieceSet((kind,)).pieces()
+    state = new_game(Rules(drops_result="lose", matching="none"), 2, pieces)
+    while state.decision.kind == "draft":
+        state = step(state, state.decision.options[0])
+    return state.with_changes(tower=stacked(Tower(), base))
+
+
+@pytest.mark.parametrize("tilt_deg", [0, 6])
+def test_an_imagined_post_tips_as_often_as_a_real_one(tilt_deg):
+    hand = Hand(release="set_down", aim_sd_mm=1, tilt_sd_deg=tilt_deg)
+    post = PieceKind("post", box((30, 5, 5)), 8, poses=("upright",))
+    state = facing(Placement(piece("Lr")), post)
+    real = quick_risk(state.tower, View(state, (hand,) * 2, None).aim(state.decision.options[0]), hand)
+    assert imagined_falls(state, hand) == pytest.approx(real, abs=0.03) and (real > 0.1) == bool(tilt_deg)
+
+
+@pytest.mark.parametrize(
+    ("figure", "holds"),
+    [(notch("notch"), True), (sawn("spike", [(0, 0), (30, 0), (15, 30)]), False)],
+    ids=["hollow", "spike"],
+)
+def test_an_imagined_figure_holds_what_the_real_one_does(figure, holds):
+    hand = load_hand("expert")
+    state = facing(held(figure, yaw_deg=40), PieceKind("block", box((12, 12, 12)), 8))
+    real = quick_risk(state.tower, View(state, (hand,) * 2, None).aim(state.decision.options[0]), hand)
+    assert imagined_falls(state, hand) == pytest.approx(real, abs=0.2) and (real < 0.5) == holds
+
+
+def test_blocks_need_no_table_of_fits():
+    assert not Imagination(new_game(Rules(), 2, BOXED.values()), [load_hand("adult")] * 2).fits.any()
+
+
 def test_luck_averages_to_nothing_and_explains_most_of_who_wins():
     state = new_game(Rules(preset="boxed"), 2, BOXED.values())
     imagination = Imagination(state, [load_hand("adult")] * 2)
     won, luck = rollout.outcomes(
-        imagination.table, imagination.scatters, imagination.game(state), np.arange(5000)
+        imagination.table, imagination.scatters, imagination.fits, imagination.game(state), np.arange(5000)
     ).T
     assert abs(luck.mean()) < 3 * luck.std() / np.sqrt(len(luck))
     assert np.var(won - luck) < np.var(won) / 2
@@ -184,6 +233,8 @@ def test_an_imagined_placement_ends_as_its_trials_did():
     state = Table("Lr Lb Lg Ly", "Lo Lp pr pb").put("Lr").match.state.with_changes(drops=(2, 1))
     imagination, aim = Imagination(state, [load_hand("perfect")] * 2), Placement(piece("Lo"), x_mm=10)
     start = imagination.game(step(state, aim), aim, 1.0, ends=(0, 0, 0, 1))
-    won = rollout.outcomes(imagination.table, imagination.scatters, start, np.arange(2000))[:, 0]
+    won = rollout.outcomes(imagination.table, imagination.scatters, imagination.fits, start, np.arange(2000))[
+        :, 0
+    ]
     low, high = wilson(won.sum(), 2000, 0.999)
     assert low < 0.75 < high

@@ -1,4 +1,4 @@
-"""The tower as the planner imagines it: a column of lined-up rectangles, judged by statics alone.
+"""The tower as the planner imagines it: a column of pieces on rectangular contacts, judged by statics alone.
 
 A column is an array with a row a level. Each pair of entries is along, then across, the top piece's length.
 """
@@ -8,9 +8,9 @@ import math
 from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats
 
-# The centre of mass, half the top's sides, the corners of the contact underneath, the mass, and the
-# height of the top above the table.
-CENTRE, TOP, LOW, HIGH, MASS, RISE, WIDTH = 0, 2, 4, 6, 8, 9, 10
+# The centre of mass, half the top's sides, the corners of the contact underneath, the mass, the height of
+# the top above the table, and the cosine and sine of the way that the piece's length points.
+CENTRE, TOP, LOW, HIGH, MASS, RISE, FACING, WIDTH = 0, 2, 4, 6, 8, 9, 10, 12
 STANDS = -1
 
 
@@ -19,15 +19,23 @@ def safe_span(column: Floats, height: int, mass: float, axis: int) -> tuple[floa
     """The middle and the length of the span in which a new piece keeps the balance."""
     if height == 0:
         return 0.0, math.inf
-    low = column[height - 1, CENTRE + axis] - column[height - 1, TOP + axis]
-    high = column[height - 1, CENTRE + axis] + column[height - 1, TOP + axis]
+    low, high = balanced_span(column, height, mass, axis)
+    low = max(low, column[height - 1, CENTRE + axis] - column[height - 1, TOP + axis])
+    high = min(high, column[height - 1, CENTRE + axis] + column[height - 1, TOP + axis])
+    return (low + high) / 2, max(high - low, 0.0)
+
+
+@compiled
+def balanced_span(column: Floats, height: int, mass: float, axis: int) -> tuple[float, float]:
+    """The ends of the span in which the contacts that there are can bear a further mass."""
+    low, high = -math.inf, math.inf
     load, moment = mass, 0.0
     for level in range(height - 1, -1, -1):
         load += column[level, MASS]
         moment += column[level, MASS] * column[level, CENTRE + axis]
         low = max(low, (column[level, LOW + axis] * load - moment) / mass)
         high = min(high, (column[level, HIGH + axis] * load - moment) / mass)
-    return (low + high) / 2, max(high - low, 0.0)
+    return low, high
 
 
 @compiled
@@ -45,6 +53,7 @@ def rise_mm(column: Floats, height: int) -> float:
 def put(column: Floats, level: int, x: float, y: float, mass: float, sides: Floats) -> None:
     """Write a level. `sides` holds half the sides of the foot, then of the top, and then the height."""
     column[level, MASS], column[level, RISE] = mass, rise_mm(column, level) + sides[4]
+    column[level, FACING], column[level, FACING + 1] = 1.0, 0.0
     for axis in range(2):
         centre = y if axis else x
         low, high = centre - sides[axis], centre + sides[axis]

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from splash_sim.game.footprints import (
-    Footing,
     footings,
     heading_deg,
     pose_index,
@@ -20,14 +19,24 @@ from splash_sim.game.footprints import (
 from splash_sim.game.state import GameState
 from splash_sim.game.strategies.aims import frail_stances
 from splash_sim.game.strategies.planning import column, knocks, misses, records
+from splash_sim.game.strategies.planning.figures import (
+    Figures,
+    is_block,
+    is_block_on_block,
+    is_figure,
+    length_of,
+    sides_of,
+)
 from splash_sim.game.strategies.planning.records import AWAY, FIRST_ENDS, GAME, NOBODY, POOL, TABLE
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.hand import Hand
+from splash_sim.physics.model.perching import perch_of
 from splash_sim.physics.model.placement import Placement, is_over_top
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.bases import base_of, loose_bodies, parts_of
 from splash_sim.physics.tolerances import TOUCH_MM
 from splash_sim.pieces.piece import Piece
+from splash_sim.pieces.shapes.shape import RestingPose
 
 Records = NDArray[np.void]  # always of length one
 HORIZON_TURNS = 200  # an imagined game that lasts longer is won by nobody
@@ -44,6 +53,8 @@ class Imagination:
         self.pieces = sorted(state.pieces, key=lambda piece: piece.id)
         self._number = {piece.id: index for index, piece in enumerate(self.pieces)}
         self._heading = top_heading_deg(state.tower)
+        self._figures = Figures(self.pieces, hands)
+        self.fits = self._figures.entries
         self.table = self._encode_table(state, hands)
         self.scatters = misses.tabulate(tuple(hand.model for hand in hands))
         self._built = _filled(self._encode_tower(state), room=_room(state))
@@ -78,9 +89,7 @@ class Imagination:
             where=where,
         )
         if first is not None:
-            game["first_aim"] = self._turned(first.x_mm, first.y_mm)
-            footing = footings(first.piece.shape)[first.pose]
-            game["first_sides"] = self._lined_up(footing, footing.heading_deg + first.yaw_deg)
+            self._encode_first(game, state.tower, first)
             game["first_aside"] = state.rules.anywhere and _is_aside(state.tower, first)
             if not state.tower.bodies:
                 _filled(game, base_frailty=self._frailties.get((first.piece.name, first.pose), []))
@@ -89,6 +98,18 @@ class Imagination:
             unseen = len(state.tower) - int(game["height"][0])
             _filled(game, first_trials=count, first_ends=[max(end - unseen, 0) for end in spread])
         return game
+
+    def _encode_first(self, game: Records, tower: Tower, first: Placement) -> None:
+        piece, pose = first.piece, first.pose
+        _filled(
+            game,
+            first_aim=self._turned(first.x_mm, first.y_mm),
+            first_sides=self._lined_up(piece, pose, footings(piece.shape)[pose].heading_deg + first.yaw_deg),
+            first_stance=self._figures.reach(piece, pose),
+            first_facing=self._facing(first.resting_pose, first.yaw_deg),
+        )
+        if not is_block_on_block(tower, piece, pose) and (perch := perch_of(tower, first)):
+            _filled(game, first_is_perched=1, first_contact=self._corners(perch.touches))
 
     def _try_bases(
         self, tower: Tower, hands: Sequence[Hand], trials: int
@@ -113,7 +134,7 @@ class Imagination:
 
     def _encode_table(self, state: GameState, hands: Sequence[Hand]) -> Records:
         rules, pieces = state.rules, self.pieces
-        names, colours = [piece.name for piece in pieces], [piece.colour for piece in pieces]
+        colours, poses = [piece.colour for piece in pieces], list(map(_steady_and_narrow, pieces))
         heaviest = max(piece.mass_g for piece in pieces)
         return _filled(
             np.zeros(1, TABLE),
@@ -135,14 +156,19 @@ class Imagination:
             max_turns=min(rules.max_turns, state.turns + HORIZON_TURNS),
             traps=rules.traps_pay,
             wrecks=not rules.traps_pay,
-            kind=[names.index(name) for name in names],
+            kind=[self._figures.kind_of[piece.name] for piece in pieces],
             colour=[colours.index(colour) if colour else -1 for colour in colours],
             mass=[piece.mass_g for piece in pieces],
             heft=[piece.mass_g / heaviest * (rules.boxed and rules.traps_pay) for piece in pieces],
-            round_normal=[hand.model.round_normal or (0.0, 0.0) for hand in hands],
+            round_normal=[hand.model.round_normal or _as_if_normal(hand) for hand in hands],
+            tilt=[math.radians(hand.scale * hand.tilt_sd_deg) * hand.sets_down for hand in hands],
             scattered=[hand.model.round_normal is None for hand in hands],
             heading=(math.cos(math.radians(self._heading)), math.sin(math.radians(self._heading))),
-            sides=[_steady_and_narrow(piece) for piece in pieces],
+            sides=[[sides_of(piece, pose) for pose in two] for piece, two in zip(pieces, poses, strict=True)],
+            stance=[
+                [self._figures.reach(piece, pose) for pose in two]
+                for piece, two in zip(pieces, poses, strict=True)
+            ],
         )
 
     def _encode_tower(self, state: GameState) -> Records:
@@ -153,20 +179,35 @@ class Imagination:
         bodies = sorted(upwards, key=lambda body: body is tower.top)
         stack = [self._number[body.piece.id] for body in bodies]
         game = _filled(np.zeros(1, GAME), height=len(bodies), stack=stack)
-        levels = game["column"][0]
+        levels, is_on_block = game["column"][0], True
         for level, body in enumerate(bodies):
-            sides = self._lined_up(footings(body.piece.shape)[pose_index(body)], heading_deg(body))
-            column.put(levels, level, *self._turned(*body.centre_mm[:2]), float(body.piece.mass_g), sides)
+            piece, pose = body.piece, pose_index(body)
+            sides = self._lined_up(piece, pose, heading_deg(body))
+            column.put(levels, level, *self._turned(*body.centre_mm[:2]), float(piece.mass_g), sides)
+            game["stances"][0, level], resting = self._figures.reach(piece, pose), piece.shape.poses[pose]
+            (xx, xy, _), (yx, yy, _), _ = body.rotation @ resting.rotation.T
+            levels[level, column.FACING :] = self._facing(resting, math.degrees(math.atan2(yx - xy, xx + yy)))
+            if not (is_on_block and is_block(piece, pose)):
+                index = tower.bodies.index(body)
+                if under := [one.points for one in tower.contacts if one.upper == index and one.supports]:
+                    levels[level, column.LOW : column.MASS] = self._corners(np.vstack(under))
+            is_on_block = is_block(piece, pose)
         column.make_stand(levels, len(bodies))
         return game
 
-    def _lined_up(self, footing: Footing, heading: float) -> Floats:
+    def _lined_up(self, piece: Piece, pose: int, heading: float) -> Floats:
         """The sides of a piece that points along `heading`, taken to the nearest quarter turn."""
-        return (
-            _sides(footing)[[1, 0, 3, 2, 4]]
-            if 45 < (heading - self._heading) % 180 < 135
-            else _sides(footing)
-        )
+        sides = sides_of(piece, pose)
+        return sides[[1, 0, 3, 2, 4]] if 45 < (heading - self._heading) % 180 < 135 else sides
+
+    def _facing(self, pose: RestingPose, yaw_deg: float) -> tuple[float, float]:
+        turn = math.radians(length_of(pose)[0] + yaw_deg - self._heading)
+        return math.cos(turn), math.sin(turn)
+
+    def _corners(self, points: Floats) -> Floats:
+        """The low and the high corner of the rectangle round some points."""
+        turned = np.array([self._turned(x, y) for x, y in points[:, :2].tolist()])
+        return np.concatenate([turned.min(axis=0), turned.max(axis=0)])
 
     def _turned(self, x: float, y: float) -> tuple[float, float]:
         cos, sin = math.cos(math.radians(self._heading)), math.sin(math.radians(self._heading))
@@ -197,15 +238,17 @@ def _filled(record: Records, **fields: Any) -> Records:
 
 
 @lru_cache(maxsize=2048)
-def _steady_and_narrow(piece: Piece) -> Floats:
-    playable = [footings(piece.shape)[pose] for pose in piece.playable]
-    standing = [footing for footing in playable if min(footing.foot_mm) > 0] or playable
-    narrow = min(standing, key=lambda footing: sorted(footing.top_mm))
-    return np.array([_sides(steadiest(piece)), _sides(narrow)])
+def _steady_and_narrow(piece: Piece) -> tuple[int, int]:
+    """Its two poses where the table of fits has no say. A figure then starts a tower, and tips least."""
+    if is_figure(piece):
+        return piece.playable[0], piece.playable[0]
+    every = footings(piece.shape)
+    standing = [pose for pose in piece.playable if min(every[pose].foot_mm) > 0]
+    return steadiest_pose(piece), min(standing, key=lambda pose: sorted(every[pose].top_mm))
 
 
-def _sides(footing: Footing) -> Floats:
-    return np.array([*footing.foot_mm, *footing.top_mm, footing.height_mm])
+def _as_if_normal(hand: Hand) -> tuple[float, float]:
+    return hand.scale * hand.aim_sd_mm, hand.scale * hand.judgement_sd_mm
 
 
 def _phase(state: GameState) -> int:

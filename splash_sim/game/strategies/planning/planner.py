@@ -19,12 +19,15 @@ from splash_sim.game.strategies.aims import (
     leans,
     over_top,
     overhanging,
+    prospect,
     stances,
     strikers,
     wrecking,
 )
 from splash_sim.game.strategies.base import Strategy, View
 from splash_sim.game.strategies.careful import Careful, ease
+from splash_sim.game.strategies.looking import look
+from splash_sim.game.strategies.planning.figures import is_block_on_block
 from splash_sim.game.strategies.planning.imagine import Imagination, Records
 from splash_sim.game.strategies.planning.knocks import best_knock
 from splash_sim.game.strategies.planning.rollout import outcomes
@@ -32,6 +35,7 @@ from splash_sim.game.strategies.trapper import Trapper
 from splash_sim.geometry.arrays import Floats
 from splash_sim.judge.judge import Judge
 from splash_sim.physics.model.placement import Placement, is_over_top
+from splash_sim.pieces.piece import Piece
 
 MAX_BUDGET = 1_000_000
 _GAMES_A_TRIAL = 32  # of the budget, for each simulation in one search of a knock
@@ -39,7 +43,8 @@ _MOST_TRIALS = 512
 _LEANS = (0.4,)
 _SITES = 3  # the safe regions that it tries, where a piece may go anywhere
 _DOUBT = 0.75  # standard errors by which a plan must beat the usual choice
-_CAREFUL, _TRAPPER = Careful(), Trapper()
+_SHORTLIST = 5  # the fits of figures that it tries on the real tower
+_TRIES = 16  # behind the risk of each
 
 
 class Plan(NamedTuple):
@@ -74,7 +79,9 @@ class Planner(Strategy):
     def decide(self, view: View) -> Choice:
         duel, trials = self.budget // 6, min(self.budget // _GAMES_A_TRIAL, _MOST_TRIALS)
         knocks = _knocks(view, trials)
-        usual = _usual(view, knocks)
+        # They remember their failed moves, so each planner has its own.
+        careful, trapper = vars(self).setdefault("_advisers", (Careful(), Trapper()))
+        usual = _usual(view, trapper if view.state.rules.traps_pay else careful, knocks)
         others = [plan for plan in (*_plans(view), *knocks) if plan != usual] if duel else []
         others = [others[index] for index in view.rng.permutation(len(others))]
         while len(others) * _rounds(len(others)) > self.budget - 2 * duel:
@@ -90,7 +97,9 @@ class Planner(Strategy):
             return _less_luck(
                 np.array(
                     [
-                        outcomes(imagination.table, imagination.scatters, starts[index], seeds)
+                        outcomes(
+                            imagination.table, imagination.scatters, imagination.fits, starts[index], seeds
+                        )
                         for index in indices
                     ]
                 )
@@ -140,10 +149,10 @@ def _knocks(view: View, trials: int) -> list[Plan]:
     return sorted(plans, key=lambda plan: sum(plan.ends) / len(plan.ends))
 
 
-def _usual(view: View, knocks: Sequence[Plan]) -> Plan:
+def _usual(view: View, adviser: Strategy, knocks: Sequence[Plan]) -> Plan:
     """What it plays unless the search finds better. Imagined players choose much the same."""
     state, rules = view.state, view.state.rules
-    choice = (_TRAPPER if rules.traps_pay else _CAREFUL).decide(view)
+    choice = adviser.decide(view)
     if rules.traps_pay or not isinstance(choice, Placement) or view.tower.top is None:
         return Plan(choice)
     pieces_left = len(state.reserves[view.seat]) + (state.held is not None)
@@ -156,28 +165,50 @@ def _usual(view: View, knocks: Sequence[Plan]) -> Plan:
 
 
 def _plans(view: View) -> Iterator[Plan]:
-    state, decision, anywhere = view.state, view.state.decision, view.anywhere
+    state, decision = view.state, view.state.decision
     pieces = distinct(view.options, by_colour=state.rules.matching != "none")
     if decision.kind == "take":
         for reverse in (True, False):
             ranked = sorted(view.options, key=ease, reverse=reverse)
             yield from (Plan(ranked[:count]) for count in sorted({decision.least, decision.most}))
     elif decision.kind == "place":
+        figures = []
         for piece, pose in stances(pieces):
-            aim = best_aim(view.tower, piece, pose, view.hand, anywhere)
-            yield Plan(over_top(view.tower, aim.placement, anywhere))
-            if anywhere:
-                yield from map(Plan, view.aims(piece, pose, _SITES)[1:])
-            along, across = footings(piece.shape)[pose].top_mm
-            if along != across and view.tower.top is not None:
-                turned = replace(aim.placement, yaw_deg=aim.placement.yaw_deg + 90)
-                yield Plan(over_top(view.tower, turned, anywhere))
-            yield from map(Plan, leans(view.tower, aim, _LEANS, anywhere))
-            if pose == piece.playable[0] and view.tower.top is not None:
-                yield Plan(wrecking(view.tower, aim.placement, view.hand, anywhere=anywhere))
+            if is_block_on_block(view.tower, piece, pose) and (
+                view.anywhere or view.tower.column is not None
+            ):
+                yield from map(Plan, _block_placements(view, piece, pose))
+            else:
+                figures.append((piece, pose))
+        yield from map(Plan, _figure_placements(view, figures))
     else:
         # Whose piece is borrowed matters, so like pieces are not merged.
         yield from map(Plan, view.options if decision.kind == "borrow" else pieces)
+
+
+def _block_placements(view: View, piece: Piece, pose: int) -> Iterator[Placement]:
+    """Centred, crossed, leaning, and collapsing on purpose."""
+    tower, anywhere = view.tower, view.anywhere
+    aim = best_aim(tower, piece, pose, view.hand, anywhere)
+    yield over_top(tower, aim.placement, anywhere)
+    if anywhere:
+        yield from view.aims(piece, pose, _SITES)[1:]
+    along, across = footings(piece.shape)[pose].top_mm
+    if along != across and tower.top is not None:
+        yield over_top(tower, replace(aim.placement, yaw_deg=aim.placement.yaw_deg + 90), anywhere)
+    yield from leans(tower, aim, _LEANS, anywhere)
+    if pose == piece.playable[0] and tower.top is not None:
+        yield wrecking(tower, aim.placement, view.hand, anywhere=anywhere)
+
+
+def _figure_placements(view: View, figures: Sequence[tuple[Piece, int]]) -> Iterator[Placement]:
+    """The few that the table of fits likes best, and a collapse on purpose where that pays."""
+    tower, hand, anywhere, rules = view.tower, view.hand, view.anywhere, view.state.rules
+    seen = sorted((prospect(tower, *stance, hand, anywhere) for stance in figures), key=lambda one: one.risk)
+    for one in seen[:_SHORTLIST]:
+        yield over_top(tower, look(tower, one, hand, anywhere, rules.top_only).placement, anywhere)
+    if seen and tower.top is not None and not rules.traps_pay:
+        yield wrecking(tower, seen[0].placement, hand, anywhere=anywhere)
 
 
 def _start(view: View, imagination: Imagination, plan: Plan) -> Records:
@@ -185,7 +216,9 @@ def _start(view: View, imagination: Imagination, plan: Plan) -> Records:
     after = step(view.state, plan.choice)
     if after.held is None:
         return imagination.game(after)
-    hand = view.hands[after.builder]
-    placement = after.intended or _CAREFUL.safest(after.tower, [after.held], hand, view.anywhere)
-    risk = quick_risk(after.tower, placement, hand, view.anywhere)
+    hand, top_only = view.hands[after.builder], after.rules.top_only
+    placement = after.intended or Careful().safest(
+        after.tower, [after.held], hand, view.anywhere, top_only=top_only
+    )
+    risk = quick_risk(after.tower, placement, hand, view.anywhere, top_only=top_only, tries=_TRIES)
     return imagination.game(after, placement, risk, plan.ends)

@@ -34,6 +34,7 @@ TABLE = np.dtype(
         # By seat, the chance of knocking a piece over as the base, in its steadiest and its frailest pose.
         ("frailty", np.float64, (MAX_PIECES, 2, MAX_PLAYERS)),
         ("kind", np.int64, MAX_PIECES),
+        ("stance", np.int64, (MAX_PIECES, 2)),  # the numbers of the two poses in `sides`: see figures.py
         ("colour", np.int64, MAX_PIECES),  # negative for none
         ("mass", np.float64, MAX_PIECES),
         # Half the sides of the foot and of the top, and the height: in the steadiest and the narrowest pose.
@@ -42,6 +43,7 @@ TABLE = np.dtype(
         # Each seat's miss: the two parts of a round normal one, unless it is read from a scatter.
         ("round_normal", np.float64, (MAX_PLAYERS, 2)),
         ("scattered", np.int64, MAX_PLAYERS),
+        ("tilt", np.float64, MAX_PLAYERS),  # in radians: a standard deviation, for a hand that sets down
         ("heading", np.float64, 2),  # the cosine and sine of the column's first axis, on the table
     ]
 )
@@ -57,6 +59,10 @@ GAME = np.dtype(
         ("first_risk", np.float64),
         ("first_aim", np.float64, 2),
         ("first_sides", np.float64, 5),
+        ("first_stance", np.int64),
+        ("first_facing", np.float64, 2),
+        ("first_is_perched", np.int64),  # 1 if it rests on `first_contact`, and not where rectangles meet
+        ("first_contact", np.float64, 4),  # the low and the high corner
         ("first_aside", np.int64),  # 1 if it goes elsewhere than on the column
         ("first_trials", np.int64),  # how many of `first_ends` are filled
         ("first_ends", np.int16, FIRST_ENDS),  # how many pieces stood after each trial in the engine
@@ -65,6 +71,7 @@ GAME = np.dtype(
         ("liking", np.float32, MAX_PIECES),  # from 0 to 1: the order in which pieces are chosen
         ("where", np.int16, MAX_PIECES),
         ("stack", np.int16, MAX_PIECES),  # the pieces of the tower, from the table up
+        ("stances", np.int32, MAX_PIECES),  # theirs
         ("column", np.float64, (MAX_PIECES, WIDTH)),
     ]
 )

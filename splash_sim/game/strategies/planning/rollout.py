@@ -1,7 +1,8 @@
 """Whole imagined games, compiled. The rules mirror the engine's, and the tests replay these games in it.
 
 Imagined players rank the pieces at random, borrow from the fullest reserve, take as few pieces as they may,
-and aim at the safest point. Where traps pay, they build in narrow poses and lean to giving heavy pieces.
+and aim at the safest point. Figures go as the table of fits says, and are chosen by its risks.
+Where traps pay, they build in narrow poses and lean to giving heavy pieces.
 Where a collapse pays, they cause one, and most try to take the base too. Whoever starts a tower then lays a
 firm base if they lead the race for drops, and a frail one if they do not. Where a piece may go anywhere,
 they lay pieces on the tile while it has room, and then build on the tallest column.
@@ -15,6 +16,9 @@ from numpy.typing import NDArray
 from splash_sim.core.compiling import compiled
 from splash_sim.core.splitmix import splitmix
 from splash_sim.game.strategies.planning.column import (
+    FACING,
+    HIGH,
+    LOW,
     STANDS,
     breaks_at,
     chance_within,
@@ -23,6 +27,8 @@ from splash_sim.game.strategies.planning.column import (
     rise_mm,
     safe_span,
 )
+from splash_sim.game.strategies.planning.figures import RISK, STANCE
+from splash_sim.game.strategies.planning.fitting import aim_and_risk, put_on_fit
 from splash_sim.game.strategies.planning.misses import miss, share_outside
 from splash_sim.game.strategies.planning.records import (
     AWAY,
@@ -41,11 +47,14 @@ from splash_sim.geometry.arrays import Floats, Ints
 
 _TRIES = 8
 _KNOCKERS = 0.75  # the share of imagined opponents who try to knock the base over
+_HEED = 0.7  # assumed: the weight of a fit's risk in an imagined player's choice of piece
 _ODDS_A_DROP = 2.4  # about how much each drop multiplies the odds of getting the last one first
 
 
 @compiled
-def outcomes(tables: NDArray[np.void], scatters: Floats, starts: NDArray[np.void], seeds: Ints) -> Floats:
+def outcomes(
+    tables: NDArray[np.void], scatters: Floats, fits: Floats, starts: NDArray[np.void], seeds: Ints
+) -> Floats:
     """For each seed, a game played on from a start: whether the planner's side won, and its luck.
 
     The table and the start each come as an array of one record.
@@ -55,14 +64,14 @@ def outcomes(tables: NDArray[np.void], scatters: Floats, starts: NDArray[np.void
         games[0] = starts[0]
         table, game = tables[0], games[0]
         game.seed = seed
-        winner = play_on(table, scatters, game, no_log)
+        winner = play_on(table, scatters, fits, game, no_log)
         results[index, 0] = winner != NOBODY and _same_side(table, winner, table.planner)
         results[index, 1] = game.luck
     return results
 
 
 @compiled
-def play_on(table: Table, scatters: Floats, game: Game, log: Ints) -> int:
+def play_on(table: Table, scatters: Floats, fits: Floats, game: Game, log: Ints) -> int:
     """Play to the end, and give a winner. `log` gets rows of (phase, piece) or (LAND, how many stand)."""
     for piece in range(table.pieces):
         game.liking[piece] = _uniform(game)
@@ -72,11 +81,11 @@ def play_on(table: Table, scatters: Floats, game: Game, log: Ints) -> int:
     while game.phase != OVER:
         seat, phase = game.seat, game.phase
         if phase == LAND:
-            standing = _land(table, scatters, game)
+            standing = _land(table, scatters, fits, game)
             _note(game, log, LAND, game.height if standing == STANDS else standing)
             _resolve(table, game, standing, log)
             continue
-        piece = _pick(table, game, POOL if phase == DRAFT else seat, phase == OFFER)
+        piece = _pick(table, fits, game, POOL if phase == DRAFT else seat, phase == OFFER)
         _note(game, log, phase, piece)
         if phase == DRAFT:
             _move(game, piece, seat)
@@ -105,7 +114,7 @@ def _pass_the_draft(table: Table, game: Game) -> None:
 
 
 @compiled
-def _pick(table: Table, game: Game, place: int, for_tower: bool) -> int:
+def _pick(table: Table, fits: Floats, game: Game, place: int, for_tower: bool) -> int:
     """The best-liked piece in `place`, or the match that the rules call for."""
     top = game.stack[game.height - 1] if for_tower and table.matching and game.height else -1
     lays_base = table.wrecks and for_tower and game.height == 0 and not table.boxed
@@ -118,7 +127,11 @@ def _pick(table: Table, game: Game, place: int, for_tower: bool) -> int:
             same_colour = table.colour[top] >= 0 and table.colour[piece] == table.colour[top]
             if same_colour or table.kind[piece] == table.kind[top]:
                 rank = 1000 if owner == place else game.counts[owner] + 500 * _same_side(table, owner, place)
-        score = rank + (game.liking[piece] + table.heft[piece] * for_tower) / 2
+        liking = (game.liking[piece] + table.heft[piece] * for_tower) / 2
+        if for_tower and game.height and len(fits):
+            risk = max(fits[place, game.stances[game.height - 1], table.kind[piece], RISK], 0.0)
+            liking += _HEED * ((risk if table.boxed and table.traps else 1 - risk) - liking)
+        score = rank + liking
         if lays_base and owner == place:
             score += 9 * (table.frailty[piece, 1, place] if frail else 1 - table.frailty[piece, 0, place])
         if score > best:
@@ -127,7 +140,7 @@ def _pick(table: Table, game: Game, place: int, for_tower: bool) -> int:
 
 
 @compiled
-def _land(table: Table, scatters: Floats, game: Game) -> int:
+def _land(table: Table, scatters: Floats, fits: Floats, game: Game) -> int:
     """Add the piece in hand to the column, and give how many pieces stay up, or STANDS."""
     column, piece, level, risk = game.column, game.held, game.height, game.first_risk
     mass, seat, rise = table.mass[piece], game.builder, rise_mm(column, level)
@@ -142,8 +155,10 @@ def _land(table: Table, scatters: Floats, game: Game) -> int:
             return int(level)
         game.height, game.room = level, game.room - 1
         return STANDS
+    below, kind, sides = game.stances[max(level - 1, 0)], table.kind[piece], game.first_sides[:]
+    is_fitted = not first and level > 0 and len(fits) > 0 and fits[seat, below, kind, RISK] >= 0
     if first:
-        x, y, sides = game.first_aim[0], game.first_aim[1], game.first_sides[:]
+        x, y, game.stances[level] = game.first_aim[0], game.first_aim[1], game.first_stance
         if game.first_trials:
             standing = int(game.first_ends[int(_uniform(game) * game.first_trials)])
             if standing <= level:
@@ -152,6 +167,9 @@ def _land(table: Table, scatters: Floats, game: Game) -> int:
     elif wrecks:
         game.draws = table.pieces + game.turns * (2 * _TRIES + 1)
         return 0 if game.knocks[seat] and _uniform(game) < game.base_frailty[seat] else int(level)
+    elif is_fitted:
+        x, y, risk = aim_and_risk(column, level, mass, fits[seat, below, kind], shake)
+        game.stances[level] = int(fits[seat, below, kind, STANCE])
     else:
         x, length = safe_span(column, level, mass, 0)
         y, width = safe_span(column, level, mass, 1)
@@ -159,12 +177,17 @@ def _land(table: Table, scatters: Floats, game: Game) -> int:
         if level == 0 and table.wrecks and not table.based:
             narrow = int(_trails(table, game, seat))
             game.base_frailty[:] = table.frailty[piece, narrow]
-        sides = table.sides[piece, narrow][:]
+        sides, game.stances[level] = table.sides[piece, narrow][:], table.stance[piece, narrow]
+        # A tilted piece comes level about its foot, which moves its centre, or else it tips over.
+        sway = table.tilt[seat] * sides[4] / 2
+        shake = math.hypot(shake, sway)
         if scattered:
             game.draws = -2 - game.turns  # apart from all the other draws
             risk = share_outside(scatters, seat, rise, cos, sin, _uniform(game), length, width)
         else:
             risk = 1 - chance_within(length, shake) * chance_within(width, shake)
+        if sway > 0 and min(sides[0], sides[1]) > 0:
+            risk = 1 - (1 - risk) * chance_within(2 * sides[0], sway) * chance_within(2 * sides[1], sway)
     # Each turn has its own numbers, so that games which began differently still share their luck.
     game.draws = table.pieces + game.turns * (2 * _TRIES + 1)
     # The risk says whether it falls. The column is asked only for a likely way.
@@ -176,7 +199,12 @@ def _land(table: Table, scatters: Floats, game: Game) -> int:
         else:
             radius, angle = shake * math.sqrt(-2 * math.log(1 - _uniform(game))), 2 * math.pi * _uniform(game)
             along, across = radius * math.cos(angle), radius * math.sin(angle)
-        put(column, level, x + along, y + across, mass, sides)
+        if is_fitted:
+            put_on_fit(column, level, x + along, y + across, mass, fits[seat, below, kind])
+        else:
+            put(column, level, x + along, y + across, mass, sides)
+        if first:
+            _turn_first(game, level)
         standing = breaks_at(column, level + 1)
         if falls == (standing != STANDS):
             return standing
@@ -184,6 +212,16 @@ def _land(table: Table, scatters: Floats, game: Game) -> int:
         return int(level)
     make_stand(column, level + 1)
     return STANDS
+
+
+@compiled
+def _turn_first(game: Game, level: int) -> None:
+    """Give that level what is known of the next real placement."""
+    for axis in range(2):
+        game.column[level, FACING + axis] = game.first_facing[axis]
+        if game.first_is_perched:
+            game.column[level, LOW + axis] = game.first_contact[axis]
+            game.column[level, HIGH + axis] = game.first_contact[2 + axis]
 
 
 @compiled
