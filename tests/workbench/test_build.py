@@ -4,10 +4,14 @@ import numpy as np
 import pytest
 
 from splash_sim import InputError, Judge, Rules, load_pieces, placement_odds
+from splash_sim.pieces.piece_set import PieceKind, PieceSet
+from splash_sim.pieces.shapes.primitives import box
+from splash_sim.workbench.page import picture
 from splash_sim.workbench.state.aiming import moved, odds_of, reading_of
 from splash_sim.workbench.state.build import Builder
 from splash_sim.workbench.state.pieces import PieceEditor, ReadAs
 from splash_sim.workbench.state.transfers import File
+from tests.physics.builders import sawn
 from tests.workbench.samples import ELL, unzip
 
 
@@ -72,6 +76,20 @@ def test_a_piece_beside_the_top_one_stands_only_where_the_rules_allow():
         assert round(next(odds_of(builder.tower, aim, builder.hand, builder.rules)).p_collapse) == falls
         assert builder.let_go().verdict.collapsed == falls
         builder.undo()
+
+
+def test_on_a_figure_the_safest_aim_holds_and_the_piece_is_shown_where_it_will_rest():
+    """Its only shelf slopes, and lies to one side of a spike."""
+    chair = sawn("chair", [(0, 0), (44, 0), (44, 10), (20, 8), (10, 30), (0, 8)])
+    kinds = PieceKind("chair", chair.shape, 1, poses=("as_drawn",)), PieceKind("die", box((10, 10, 10)), 1)
+    builder = built(("chair", 0), pieces=PieceSet(kinds))
+    builder.pick("die")
+    builder.aim_safely()
+    reading = reading_of(builder.tower, builder.aim, builder.rules)
+    shown = picture.aiming(builder.tower, [], builder.aim, picture.HELD, reading)
+    (ghost,), verdict = shown.solids, builder.let_go().verdict
+    assert not verdict.collapsed and ghost.body.rotation[2].max() < 0.999
+    assert ghost.body.centre_mm == pytest.approx(verdict.tower.bodies[-1].centre_mm, abs=0.01)
 
 
 def test_a_hands_error_comes_from_the_seed():

@@ -3,19 +3,20 @@
 Games cannot compare pieces so fairly: players keep awkward ones for last, and one dead end spoils a tower.
 """
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from splash_sim.aiming.fits import fits_on
 from splash_sim.analysis.review.design import Design
 from splash_sim.analysis.review.rounds import Round
 from splash_sim.core.errors import RunError
 from splash_sim.core.streams import stream
-from splash_sim.game.footprints import steadiest_pose
-from splash_sim.game.strategies.aims import stances
-from splash_sim.game.strategies.careful import ease
+from splash_sim.game.strategies.aims import distinct, stances
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.hands.deviation import COLUMNS
 from splash_sim.hands.hand import PRESETS, Hand
@@ -64,36 +65,61 @@ class Trials:
     def __init__(self, design: Design) -> None:
         self._design = design
         self.pieces = {kind.name: design.pieces.piece(kind.name) for kind in design.kinds}
-        self._broadest = sorted(self.pieces.values(), key=ease, reverse=True)
-        self._poses = {
-            name: list(dict.fromkeys([steadiest_pose(piece), *(pose for _, pose in stances([piece]))]))[
-                :_MOST_POSES
-            ]
-            for name, piece in self.pieces.items()
-        }
+
+    def _unease(self, *pairs: tuple[Placement, Placement]) -> tuple[float, float]:
+        """The risk of each upper piece on its lower one, and then their tightness, by the table of fits."""
+        hand, risk, room_mm = self._design.hands[0], 0.0, math.inf
+        for lower, upper in pairs:
+            fits = fits_on(lower.piece, lower.pose, upper.piece, upper.pose, hand)
+            risk += fits[0].risk if fits else 1.0
+            room_mm = min(room_mm, fits[0].room_mm if fits else 0.0)
+        return round(risk, 2), -round(room_mm, 3)
 
     @cached_property
-    def partners(self) -> list[Piece]:
-        """The few broadest kinds that stack on themselves, or else the broadest."""
-        broad = (piece for piece in self._broadest if ease(piece) > 0.6 * ease(self._broadest[0]))
-        return [piece for piece in broad if self._stacks(piece)][:_MOST_PARTNERS] or self._broadest[:1]
+    def _steadiest(self) -> list[Placement]:
+        """Each kind in the pose in which it fits best on itself, the best first."""
+        every = sorted(_posed(self.pieces.values()), key=lambda step: self._unease((step, step)))
+        return [
+            next(step for step in every if step.piece is piece) for piece in distinct(s.piece for s in every)
+        ]
 
-    def _stacks(self, piece: Piece) -> bool:
-        tower = self._tower([_steadiest(piece)] * WHOLE, PRESETS["perfect"])
-        return tower.by_judge(np.zeros((WHOLE, COLUMNS))) == WHOLE
+    @cached_property
+    def _partners(self) -> list[Placement]:
+        """The few roomiest kinds that stack on themselves, or else the one that fits best."""
+        rooms = [-self._unease((step, step))[1] for step in self._steadiest]
+        roomy = (step for step, room in zip(self._steadiest, rooms, strict=True) if room > 0.6 * rooms[0])
+        return list(islice(filter(self._stacks, roomy), _MOST_PARTNERS)) or self._steadiest[:1]
+
+    @property
+    def partners(self) -> list[Piece]:
+        return [step.piece for step in self._partners]
+
+    def _stacks(self, step: Placement) -> bool:
+        return (
+            self._tower([step] * WHOLE, self._design.hands[0]).by_judge(np.zeros((WHOLE, COLUMNS))) == WHOLE
+        )
+
+    @cached_property
+    def _poses(self) -> dict[str, list[int]]:
+        """Of each kind, those that fit best on and under the first partner, the best first."""
+        other, poses = self._partners[0], {}
+        for name, piece in self.pieces.items():
+            ranked = sorted(_posed([piece]), key=lambda own: self._unease((other, own), (own, other)))
+            poses[name] = [own.pose for own in ranked[:_MOST_POSES]]
+        return poses
 
     @cached_property
     def _towers(self) -> dict[Series, list[Stacking]]:
         """The towers that each series builds in turn."""
-        loads, towers = self._broadest[:_MOST_LOADS], {}
+        loads, towers = self._steadiest[:_MOST_LOADS], {}
         for name, piece in self.pieces.items():
             for own in (Placement(piece, pose) for pose in self._poses[name]):
                 towers[Series("between", own.pose, name)] = [
                     self._tower([*[other] * BELOW, own, *[other] * ABOVE], self._design.hands[0])
-                    for other in map(_steadiest, self.partners)
+                    for other in self._partners
                 ]
                 towers[Series("under", own.pose, name)] = [
-                    self._tower([own, _steadiest(load)], PRESETS["expert"]) for load in loads
+                    self._tower([own, load], PRESETS["expert"]) for load in loads
                 ]
         return towers
 
@@ -169,5 +195,5 @@ class Trials:
         yield {series: self._count(series, until) for series in self.chosen(outcomes)}
 
 
-def _steadiest(piece: Piece) -> Placement:
-    return Placement(piece, steadiest_pose(piece))
+def _posed(pieces: Iterable[Piece]) -> list[Placement]:
+    return [Placement(piece, pose) for piece, pose in stances(pieces)]

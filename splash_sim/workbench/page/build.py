@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from splash_sim.game.rules import Rules
@@ -31,7 +32,7 @@ class BuildView(View):
             self.button(
                 "Move to the safest aim",
                 partial(self.slowly, "Aiming…", builder.aim_safely),
-                "The middle of the safe region, lined up with the top piece",
+                "Where it fits the top piece best, and turned to suit",
             ),
             self.button("Let go exactly", partial(self._do, builder.let_go), "With no error", main=True),
             self.button(
@@ -121,7 +122,7 @@ def _outcome(change: Change) -> str:
     if not (change.verdict.tower.bodies or change.verdict.fallen):
         return ""
     verdict, real, aim = words.line(f"It {change.verdict}.", "verdict"), change.released, change.aim
-    if real is None or real == aim:
+    if real is None or real == replace(aim, release="set_down"):
         return verdict
     let_go = f"let go {real.drop_mm:.2f} mm up"
     if real.is_set_down:

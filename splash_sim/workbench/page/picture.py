@@ -19,7 +19,7 @@ from splash_sim.workbench.state.aiming import Reading
 
 Paint = Callable[[Piece], str]
 
-HELD, FALLEN = "#56B4E9", "#707070"
+HELD, PERCHED, FALLEN = "#56B4E9", "#0072B2", "#707070"
 SAFE, WEAKEST, CENTRE, TOWER_CENTRE = "#009E73", "#D50000", "#000000", "#8E24AA"
 _WOODS = ("#E3BE8A", "#C99A62", "#F0D9B0", "#B5865A", "#D9B08C", "#E8CFA0")
 _GAME_COLOURS = {
@@ -47,7 +47,10 @@ class Picture:
 
     def framed(self) -> Floats:
         """(2, 3): the box that the camera should take in. Moving the held piece does not change it."""
-        points = [np.zeros((1, 3)), *(one.body.bounds for one in self.solids if one.colour != FALLEN)]
+        points = [
+            np.zeros((1, 3)),
+            *(one.body.bounds for one in self.solids if one.colour not in (FALLEN, PERCHED)),
+        ]
         if self.held is not None:
             length, top = self.held.body.piece.shape.extent_mm.max(), self.held.body.bounds[1, 2]
             points.append(np.array([[-length, -length, 0], [length, length, top + length / 3]]))
@@ -85,10 +88,11 @@ def debris(motion: Trajectory | None) -> list[Solid]:
 def aiming(
     tower: Tower, solids: Sequence[Solid], aim: Placement, colour: str, reading: Reading | None
 ) -> Picture:
-    """The held piece over a tower. A reading's marks lie between pieces, so those are made see-through."""
+    """The held piece over a tower. A reading adds it on its perch, and makes the rest see-through."""
     gap = _HOVER_SHARE * float(aim.piece.shape.extent_mm.max())
     if reading is not None:
         solids = [solid._replace(opacity=0.45) for solid in solids]
+        solids = [*solids, Solid(reading.perched, PERCHED, 0.35)]
     return Picture(solids, Solid(held_at(aim, tower.height_mm + gap), colour, 0.6), aim.yaw_deg, reading)
 
 

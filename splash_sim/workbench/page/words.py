@@ -104,6 +104,7 @@ def basis(odds: Odds) -> str:
 def marks() -> str:
     return key(
         (picture.CENTRE, "The held piece's centre of mass, and its plumb line"),
+        (picture.PERCHED, "Where it comes to rest when it is set down"),
         (picture.SAFE, "Safe region: keep the plumb line inside it"),
         (picture.WEAKEST, "Weakest contact: the tower tips here first"),
         (picture.TOWER_CENTRE, "The centre of mass of the whole tower"),

@@ -16,14 +16,16 @@ from splash_sim.game.match import judge_for
 from splash_sim.game.rules import Rules
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.hand import Hand
+from splash_sim.judge.falls import FALL_RULES
 from splash_sim.judge.judge import Judge, Verdict
+from splash_sim.judge.landing import landing_of
 from splash_sim.odds.effort import Effort
 from splash_sim.odds.estimators import placement_odds
 from splash_sim.odds.results import Odds
 from splash_sim.physics.dynamics.trajectory import Trajectory
 from splash_sim.physics.model.perching import set_down
-from splash_sim.physics.model.placement import Placement
-from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.model.placement import Placement, stacked
+from splash_sim.physics.model.tower import Body, Tower
 from splash_sim.physics.statics.analysis import Statics, analyse
 from splash_sim.physics.statics.bases import loose_bodies
 from splash_sim.pieces.piece import Piece
@@ -44,6 +46,7 @@ class Reading:
 
     tower: Tower
     aim: Placement
+    perched: Body  # the held piece on its perch, or where it first touches if it has none
     statics: Statics
     regions: tuple[Region, ...]  # none on a bare table, where anywhere will do
     centre_mm: Floats  # the centre of mass of all the pieces
@@ -51,12 +54,17 @@ class Reading:
 
 
 def reading_of(tower: Tower, aim: Placement, rules: Rules) -> Reading:
-    taller = set_down(tower, aim)
+    lowered, rule = replace(aim, release="set_down"), FALL_RULES[rules.falls_when]
+    # A piece that tips until it leans on the table has no perch, however firm it is there.
+    taller = landing_of(tower, lowered, rule, top_only=False, anywhere=rules.anywhere).perched
+    taller = taller or stacked(tower, aim)
     loose = loose_bodies(taller)
     centre = np.average([body.centre_mm for body in loose], 0, [body.piece.mass_g for body in loose])
     target = "the tower" if rules.anywhere else "the top piece"
     misses = "" if is_legal_aim(tower, aim, rules.anywhere) else target
-    return Reading(tower, aim, analyse(taller), tuple(_regions(tower, aim, rules)), centre, misses)
+    return Reading(
+        tower, aim, taller.bodies[-1], analyse(taller), tuple(_regions(tower, aim, rules)), centre, misses
+    )
 
 
 def _regions(tower: Tower, aim: Placement, rules: Rules) -> Iterator[Region]:

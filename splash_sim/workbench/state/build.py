@@ -7,7 +7,8 @@ from splash_sim.core.errors import InputError
 from splash_sim.core.streams import stream
 from splash_sim.game.match import judge_for
 from splash_sim.game.rules import Rules
-from splash_sim.game.strategies.aims import best_aim
+from splash_sim.game.strategies.aims import over_top, prospect
+from splash_sim.game.strategies.looking import look
 from splash_sim.hands.hand import PRESETS, Hand
 from splash_sim.judge.judge import Judge, Verdict
 from splash_sim.physics.dynamics.trajectory import Trajectory, still_frame
@@ -60,11 +61,14 @@ class Builder:
         self.aim = holding(self.aim, self._fresh(name))
 
     def aim_safely(self) -> None:
-        self.aim = moved(best_aim(self.tower, self.aim.piece, self.aim.pose, self.hand).placement)
+        """As `careful` aims this piece in this pose on the top piece."""
+        seen = prospect(self.tower, self.aim.piece, self.aim.pose, self.hand)
+        self.aim = moved(over_top(self.tower, look(self.tower, seen, self.hand).placement))
 
     def let_go(self, hand: Hand | None = None) -> Change:
-        """Release the piece exactly as it is aimed, or with the errors of `hand`."""
-        real = self.aim if hand is None else hand.release(self.aim, self.tower, self._rng)
+        """Set the piece down exactly as it is aimed, or release it with the errors of `hand`."""
+        exact = replace(self.aim, release="set_down")
+        real = exact if hand is None else hand.release(self.aim, self.tower, self._rng)
         return self._record(real, *self._judge.film(self.tower, real))
 
     def put(self, tower: Tower) -> Change:
