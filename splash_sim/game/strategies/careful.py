@@ -131,6 +131,8 @@ class Careful(Strategy):
             narrowness = self.foresight * math.exp(-max(found.margin_mm, 0.0) / _ROOM_SCALE_MM)
             if (total := hoped + found.risk - one.risk + narrowness) < least:
                 least, best = total, found.placement
+                if found.always_held and found.margin_mm > _ROOM_SCALE_MM:
+                    break
         return over_top(tower, best, anywhere)
 
 

@@ -21,6 +21,7 @@ class Look(NamedTuple):
     placement: Placement
     risk: float
     margin_mm: float  # that the piece would leave
+    always_held: bool = False  # in every try on the tower
 
 
 def look(tower: Tower, seen: Glance, hand: Hand, anywhere: bool = False, top_only: bool = False) -> Look:
@@ -30,10 +31,15 @@ def look(tower: Tower, seen: Glance, hand: Hand, anywhere: bool = False, top_onl
         return Look(aim, seen.risk, best_aim(tower, aim.piece, aim.pose, hand, anywhere).outlook.margin_mm)
 
     def tried(placement: Placement) -> Look:
-        errors = hand_errors(hand, tower, placement, LOOK_TRIES)
-        held = [one for one in holding(tower, placement, errors, anywhere=anywhere, top_only=top_only) if one]
-        risk = (LOOK_TRIES - len(held) + _GLANCE_TRIES * seen.risk) / (LOOK_TRIES + _GLANCE_TRIES)
-        return Look(placement, risk, median(perch.margin_mm for perch in held[:3]) if held else 0.0)
+        errors, held, failed = hand_errors(hand, tower, placement, LOOK_TRIES), [], 0
+        for perch in holding(tower, placement, errors, anywhere=anywhere, top_only=top_only):
+            held += [perch] if perch else []
+            if (failed := failed + (perch is None)) > len(held) + 1:
+                break  # it plainly will not do
+        risk = (failed + _GLANCE_TRIES * seen.risk) / (failed + len(held) + _GLANCE_TRIES)
+        return Look(
+            placement, risk, median(perch.margin_mm for perch in held[:3]) if held else 0.0, not failed
+        )
 
     looks = [tried(over_top(tower, aim, anywhere))]
     if tower.top is not None and not anywhere and looks[0].risk > seen.risk + 0.15:

@@ -21,6 +21,7 @@ from splash_sim.physics.model.column import (
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.column import survey
 from splash_sim.physics.tolerances import (
+    CREEP_MM,
     GRAVITY_MM_S2,
     LEAST_SURVIVING_SHARE,
     LEAST_TILTED_SHARE,
@@ -91,9 +92,12 @@ def outlasts_nudge(loads: Floats, contacts: Floats, corners: Ints, size: int, sp
         z, zz, own = z + weight * loads[at, Z], zz + weight * loads[at, Z] ** 2, own + loads[at, INERTIA]
         inertia, height = own + zz - 2 * z * floor + mass * floor * floor, z / mass - floor
         energy = loads[top, MASS] * lift
-        left = nearest_edge(contacts[at], corners[at], x / mass, y / mass)[0] - energy / (friction * mass)
+        slide = energy / (friction * mass)
+        left = nearest_edge(contacts[at], corners[at], x / mass, y / mass)[0] - slide
         share = loads[top, MASS] * (loads[top, Z] - floor) ** 2 / inertia
-        outlasts &= left > 0 and share * energy < mass * (math.hypot(left, height) - height)
+        outlasts &= slide < min(left, CREEP_MM) and share * energy < mass * (
+            math.hypot(left, height) - height
+        )
     return outlasts
 
 
