@@ -20,6 +20,17 @@ def made_of(body, **surface):
     return replace(body, piece=replace(body.piece, **surface))
 
 
+@pytest.mark.parametrize("yaw_deg", [0, 17, 40])
+def test_a_hull_that_lands_flat_near_an_edge_bounces_straight_up_and_stays(engine, yaw_deg):
+    """Every corner of its foot strikes at once, so it gets no spin."""
+    base = Tower([made_of(block("base", (24, 24, 16), (0, 0, 8)), restitution=0.5)], table_restitution=0.5)
+    nut = replace(piece("nut", prism(6, 13, 8)), restitution=0.5)
+    dropped = Placement(nut, x_mm=11.6, y_mm=2, yaw_deg=yaw_deg, drop_mm=0.4)
+    verdict, film = Judge(engine=engine).film(base, dropped)
+    assert verdict.decided_by != "statics" and not verdict.collapsed
+    assert film.frames[3][-1].rotation[2, 2] > math.cos(math.radians(0.3))
+
+
 @pytest.mark.parametrize("restitution", [0, 0.3, 0.6])
 @pytest.mark.parametrize(
     ("shape", "mass_g"), [(box((15, 15, 15)), 2.4), (prism(6, 12, 5), 900.0)], ids=["cube", "prism"]

@@ -302,8 +302,10 @@ class PyBullet:
         """Bullet multiplies the two bodies' values."""
         options = {"lateralFriction": math.sqrt(self._stage.grip * surface.friction)}
         if self._stage.bouncy:
-            # Or a piece is slowed a step before it touches, and loses part of its bounce.
-            options |= {"restitution": math.sqrt(surface.restitution), "contactProcessingThreshold": 0.0}
+            options["restitution"] = math.sqrt(surface.restitution)
+            # With more, a piece is slowed a step before it touches, and loses part of its bounce. With none,
+            # rounding decides which corners of a flat landing strike, and the piece is thrown into a spin.
+            options["contactProcessingThreshold"] = EXACT_MM / 4 * _UNIT
         return options
 
     def _hull(self, corners_mm: Floats) -> int:
