@@ -1,6 +1,7 @@
 """Looking along a line for the aims at which a piece holds."""
 
 import math
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -54,6 +55,7 @@ def runs_along(tower: Tower, start: Placement, way: Floats, steps: int, halvings
     return [Span(float(ends.mean()), float(np.ptp(ends)) / 2) for ends in runs]
 
 
+@lru_cache(maxsize=64)
 def ways_of(body: Body) -> Floats:
     """(2, 2): along a body's greatest length, seen from above, and across it."""
     return yaw_matrix(math.radians(length_deg(body)))[:2, :2].T

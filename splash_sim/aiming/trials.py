@@ -38,9 +38,18 @@ def _errors_at(hand: Hand, height_mm: float, count: int) -> Floats:
 
 
 def holding(
-    tower: Tower, placement: Placement, errors: Floats, *, anywhere: bool = False, top_only: bool = False
+    tower: Tower,
+    placement: Placement,
+    errors: Floats,
+    anywhere: bool = False,
+    top_only: bool = False,
+    *,
+    curves: bool = True,
 ) -> Iterator[Perch | None]:
-    """For each row of `errors`, the piece's perch, if the rules allow it and the tower can bear it there."""
+    """For each row of `errors`, the piece's perch, if the rules allow it and the tower can bear it there.
+
+    With `curves`, a perch from which the piece or the tower would roll is none.
+    """
     top = TABLE if tower.top is None else tower.bodies.index(tower.top)
     rolls_off: dict[bool, bool] = {}  # by whether a perch is narrow: one of each kind stands for the rest
     for perch in perches_of(tower, placement, errors):
@@ -49,8 +58,10 @@ def holding(
         ):
             yield None
             continue
-        is_narrow = bool(tower.bodies) and perch.margin_mm < _FACET_SHARE * radius_mm(perch.piece.shape)
-        if is_narrow not in rolls_off and (is_narrow or prove(tower).rolls):
+        is_narrow = (
+            curves and bool(tower.bodies) and perch.margin_mm < _FACET_SHARE * radius_mm(perch.piece.shape)
+        )
+        if curves and is_narrow not in rolls_off and (is_narrow or prove(tower).rolls):
             rolls_off[is_narrow] = prove(with_perched(tower, placement.pose, perch.body)).is_unstable
         yield None if rolls_off.get(is_narrow) else perch
 

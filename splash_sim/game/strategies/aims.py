@@ -21,7 +21,7 @@ from splash_sim.physics.model.tower import Body, Tower
 from splash_sim.physics.statics.bases import base_of
 from splash_sim.pieces.piece import Piece
 
-LOOK_TRIES = 8  # of a place that a built-in player weighs
+LOOK_TRIES = 6  # of a place that a built-in player weighs
 _STRIKERS = _FRAIL_STANCES = 3
 _COMPASS = [(math.cos(turn * math.pi / 4), math.sin(turn * math.pi / 4)) for turn in (2, 6, 0, 4, 1, 3, 5, 7)]
 

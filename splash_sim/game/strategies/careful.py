@@ -1,20 +1,18 @@
 """The player who builds as well as possible."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
 from statistics import fmean
 
 from splash_sim.aiming.fits import least_risk
 from splash_sim.aiming.glance import Glance
-from splash_sim.aiming.risk import is_plain
 from splash_sim.core.checks import number
 from splash_sim.game.engine import owner_of
 from splash_sim.game.footprints import steadiest
 from splash_sim.game.strategies.aims import distinct, over_top, prospect, stances
 from splash_sim.game.strategies.base import Strategy, View
-from splash_sim.game.strategies.looking import look
+from splash_sim.game.strategies.looking import Eye, Look
 from splash_sim.hands.hand import Hand
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
@@ -24,7 +22,8 @@ from splash_sim.pieces.piece import Piece
 _ROOM_SCALE_MM = 1.5
 _SAME_RISK = 0.005  # another place must promise to be this much better to be worth a look
 _FAILED_RISK = 0.25  # what each failure of a move on this very top adds to its risk
-_WEIGHED, _LOOKS = 12, 3  # places whose sequel is read from the table, and that are tried on the tower
+_WEIGHED = 12  # places whose sequel is read from the table
+_PEEKS, _LOOKS = 3, 2  # of those, how many it finds a perch for, and how many it tries with its errors
 
 Move = tuple[str, int]  # a kind of piece, and its pose
 
@@ -108,7 +107,7 @@ class Careful(Strategy):
         *,
         top_only: bool = False,
         later: Sequence[Piece] = (),
-        failed: Collection[Move] = (),
+        failed: Sequence[Move] = (),
     ) -> Placement:
         """The placement with the least sum of the risk now and the trouble that it leaves.
 
@@ -117,23 +116,32 @@ class Careful(Strategy):
         ranked = sorted(distinct(pieces), key=ease, reverse=True)
         seen = [prospect(tower, piece, pose, hand, anywhere) for piece, pose in stances(ranked)]
 
-        def cost(one: Glance) -> float:
-            doubt = _FAILED_RISK * sum(move == move_of(one.placement) for move in failed)
-            return one.risk + doubt + self.foresight * _trouble_on(one.placement, later, hand)
+        eye, weighed = Eye(tower, hand, anywhere, top_only), sorted(seen, key=_risk)[:_WEIGHED]
+        sequels = {
+            move_of(aim): self.foresight * _trouble_on(aim, later, hand)
+            + _FAILED_RISK * failed.count(move_of(aim))
+            for aim, _ in weighed
+        }
+
+        def cost(look: Look) -> float:
+            narrowness = math.exp(-max(look.margin_mm, 0.0) / _ROOM_SCALE_MM)
+            return look.risk + sequels[move_of(look.placement)] + self.foresight * narrowness
 
         # The table ranks the places, and only the few that could be best are tried on the tower.
-        costs = sorted(((cost(one), one) for one in sorted(seen, key=_risk)[:_WEIGHED]), key=itemgetter(0))
-        least, best = math.inf, costs[0][1].placement
-        for hoped, one in costs[: len(costs) if is_plain(tower, best, anywhere) else _LOOKS]:
-            if hoped >= least - _SAME_RISK:
+        weighed.sort(key=lambda one: round(one.risk + sequels[move_of(one.placement)], 6))
+        looks: list[Look] = []
+        for one in weighed:
+            hopeful = [look for look in looks if look.risk < 1]
+            if hopeful and one.risk + sequels[move_of(one.placement)] >= min(map(cost, hopeful)) - _SAME_RISK:
                 break
-            found = look(tower, one, hand, anywhere, top_only)
-            narrowness = self.foresight * math.exp(-max(found.margin_mm, 0.0) / _ROOM_SCALE_MM)
-            if (total := hoped + found.risk - one.risk + narrowness) < least:
-                least, best = total, found.placement
-                if found.always_held and found.margin_mm > _ROOM_SCALE_MM:
-                    break
-        return over_top(tower, best, anywhere)
+            if sum(not look.is_tried for look in hopeful) < _PEEKS:
+                looks.append(eye.peek(one))
+        if min(look.risk for look in looks) == 1:
+            looks += map(eye.search, weighed[:_LOOKS])
+        for _ in range(_LOOKS):
+            if not (best := min(looks, key=cost)).is_tried:
+                looks[looks.index(best)] = eye.tried(best)
+        return over_top(tower, min(looks, key=cost).placement, anywhere)
 
 
 def _where(tower: Tower) -> tuple[str, int] | None:
