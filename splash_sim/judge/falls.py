@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.arrays import Bools, Floats
 from splash_sim.physics.dynamics.engine import body_at
 from splash_sim.physics.dynamics.tidying import lean_rad
 from splash_sim.physics.model.body import TABLE, Body
@@ -78,8 +78,12 @@ class SplashFalls:
 
     @cached_property
     def _floors_mm(self) -> Floats:
-        bodies, sunk = self.scenario.tower.bodies, SAG_MM * self.scenario.scale
-        return np.array([min(body.bounds[0, 2], body.centre_mm[2] - sunk) for body in bodies])
+        """For each body, the height of its centre below which it has left its place for good."""
+        bodies, unperched = self.scenario.tower.bodies, self.scenario.supports.unperched
+        sunk = self._centres_mm[:, 2] - SAG_MM * self.scenario.scale
+        # On the table, a piece that lay on a face gets lower only by leaving it.
+        on_face = [grounded and at not in unperched for at, grounded in enumerate(self._grounded)]
+        return np.where(on_face, sunk, np.minimum(sunk, [body.bounds[0, 2] for body in bodies]))
 
     @property
     def _may_touch_others(self) -> bool:
@@ -124,11 +128,14 @@ class SplashFalls:
             if index not in known and body_at(bodies[index], states[index]).bounds[0, 2] < near / 2
         ]
 
+    def _gone_over(self, states: Floats, leans_rad: Floats) -> Bools:
+        return (states[:, 2] < self._floors_mm) | (leans_rad > OVERTURNED_RAD)
+
     def at_start(self) -> set[int]:
         return self.scenario.supports.with_dependants(self.fouls)
 
     def in_motion(self, states: Floats, leans_rad: Floats, known: set[int]) -> set[int]:
-        lost = ((states[:, 2] < self._floors_mm) | (leans_rad > OVERTURNED_RAD)).nonzero()[0].tolist()
+        lost = self._gone_over(states, leans_rad).nonzero()[0].tolist()
         if self._may_come_down_unsunk:
             lost += self._on_the_table(states, known)
         return known if known.issuperset(lost) else self.scenario.supports.with_dependants({*known, *lost})
@@ -192,7 +199,7 @@ class TableFalls(SplashFalls):
         return True
 
     def in_motion(self, states: Floats, leans_rad: Floats, known: set[int]) -> set[int]:
-        overturned = np.flatnonzero((leans_rad > OVERTURNED_RAD) & self._grounded).tolist()
+        overturned = np.flatnonzero(self._gone_over(states, leans_rad) & self._grounded).tolist()
         lost = [*overturned, *self._on_the_table(states, known)]
         return known if known.issuperset(lost) else {*known, *lost}
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from splash_sim import Judge, Tower, analyse, load_towers, save_tower
+from splash_sim import Judge, Placement, Tower, analyse, load_towers, save_tower, stacked
 from splash_sim.physics.tolerances import GRAVITY_MM_S2, TOUCH_MM
 from splash_sim.pieces.shapes.cone import Cone
 from splash_sim.pieces.shapes.cylinder import Cylinder
@@ -69,3 +69,17 @@ def test_it_rolls_as_far_as_its_rolling_resistance_allows(engine, shape, pose, k
     assert end.centre_mm[0] == pytest.approx(distance, rel=0.1)
     near_the_end = held(one, pose, x_mm=31 - distance + 1, yaw_deg=across, velocity_mm_s=(speed, 0))
     assert Judge(engine=engine).place(PLANK, near_the_end).fallen == ("it",)
+
+
+def test_a_cone_that_is_knocked_off_its_small_end_has_fallen_however_long_it_rolls(engine):
+    cone = stacked(Tower(), held(piece("cone", Cone.of(18, 22, 4)), "upside_down"))
+    verdict, film = Judge(engine=engine).film(cone, Placement(piece("cube", (15, 15, 15)), x_mm=6, y_mm=1))
+    assert verdict.fallen == ("cone", "cube") and film.decided_frames < 100
+
+
+@pytest.mark.parametrize("x_mm", [2, 3, 4, 5])
+def test_a_log_that_sheds_its_load_gathers_no_speed_from_the_engine(engine, x_mm):
+    log = stacked(Tower(), held(piece("log", Cylinder.of(18, 22)), "lying"))
+    cube = Placement(piece("cube", (15, 15, 15)), x_mm=x_mm, y_mm=x_mm, yaw_deg=20, drop_mm=0.2)
+    verdict = Judge(engine=engine).place(log, cube)
+    assert (verdict.fallen, verdict.reruns) == (("cube",), 0)

@@ -142,7 +142,9 @@ class Run:
         if not self.method.short_cuts.step_choice:
             return engine.fine
         if self.down:
-            return engine.falling
+            # A coarse step feeds a roll with energy, so that a piece which still stands would never rest.
+            rolls = any(self.scenario.starts[index].rolls for index in set(self.moving) - self.down)
+            return engine.doubtful if rolls else engine.falling
         if self.doomed:
             # A coarse step fells a lone slender base too often.
             return engine.toppling if last > 1 or self.pinned else engine.landing
