@@ -22,6 +22,7 @@ from splash_sim.pieces.piece import Piece
 _ROOM_SCALE_MM = 1.5
 _SAME_RISK = 0.005  # another place must promise to be this much better to be worth a look
 _FAILED_RISK = 0.25  # what each failure of a move on this very top adds to its risk
+_WORRYING_RISK = 0.4  # from here on it searches the top piece for places that the table does not have
 _WEIGHED = 12  # places whose sequel is read from the table
 _PEEKS, _LOOKS = 3, 2  # of those, how many it finds a perch for, and how many it tries with its errors
 
@@ -136,11 +137,13 @@ class Careful(Strategy):
                 break
             if sum(not look.is_tried for look in hopeful) < _PEEKS:
                 looks.append(eye.peek(one))
-        if min(look.risk for look in looks) == 1:
-            looks += map(eye.search, weighed[:_LOOKS])
-        for _ in range(_LOOKS):
-            if not (best := min(looks, key=cost)).is_tried:
-                looks[looks.index(best)] = eye.tried(best)
+        for further in ([], weighed[:_LOOKS]):
+            looks += map(eye.search, further)
+            for _ in range(_LOOKS):
+                if not (best := min(looks, key=cost)).is_tried:
+                    looks[looks.index(best)] = eye.tried(best)
+            if min(looks, key=cost).risk < _WORRYING_RISK:
+                break
         return over_top(tower, min(looks, key=cost).placement, anywhere)
 
 
