@@ -1,4 +1,5 @@
 from . import plots
+from .aiming.fits import fits_on
 from .aiming.safe_region import outlook
 from .analysis.calibration.fit import calibrate
 from .analysis.calibration.result import Calibration
@@ -69,6 +70,7 @@ __all__ = [
     "dry_run",
     "exploitability",
     "find_handicap",
+    "fits_on",
     "hand_odds",
     "load",
     "load_hand",

@@ -57,7 +57,24 @@ class Fit(NamedTuple):
 
 
 def fits_on(lower: Piece, lower_pose: int, upper: Piece, pose: int, hand: Hand) -> tuple[Fit, ...]:
-    """The best first. There are none if the piece finds no perch."""
+    """An entry of the table of fits: the places for one piece on another, the best first.
+
+    Args:
+        lower: The piece below, alone on the table.
+        lower_pose: The number of its pose.
+        upper: The piece that is set down.
+        pose: The number of its pose.
+        hand: Whose errors the chances allow for.
+
+    Raises:
+        InputError: A piece has no such pose.
+
+    Example:
+        >>> from splash_sim import fits_on, load_hand, load_pieces
+        >>> cube = load_pieces().piece("large_cube")
+        >>> round(fits_on(cube, 0, cube, 0, load_hand("adult"))[0].room_mm, 3)
+        7.5
+    """
     return _fits(_as_meant(lower), lower_pose, _as_meant(upper), pose, hand)
 
 

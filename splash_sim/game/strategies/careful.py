@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 
 from splash_sim.aiming.fits import least_risk
 from splash_sim.aiming.glance import Glance
 from splash_sim.core.checks import number
 from splash_sim.game.engine import owner_of
-from splash_sim.game.footprints import steadiest
+from splash_sim.game.footprints import steadiest, steadiest_pose
 from splash_sim.game.strategies.aims import distinct, over_top, prospect, stances
 from splash_sim.game.strategies.base import Strategy, View
 from splash_sim.game.strategies.looking import Eye, Look
@@ -22,7 +23,6 @@ from splash_sim.pieces.piece import Piece
 _ROOM_SCALE_MM = 1.5
 _SAME_RISK = 0.005  # another place must promise to be this much better to be worth a look
 _FAILED_RISK = 0.25  # what each failure of a move on this very top adds to its risk
-_WORRYING_RISK = 0.4  # from here on it searches the top piece for places that the table does not have
 _WEIGHED = 12  # places whose sequel is read from the table
 _PEEKS, _LOOKS = 3, 2  # of those, how many it finds a perch for, and how many it tries with its errors
 
@@ -53,11 +53,13 @@ class Careful(Strategy):
 
     def draft(self, view: View) -> Piece:
         if view.state.rules.matching == "none":
-            return max(distinct(view.options), key=ease)
+            return max(distinct(view.options), key=partial(_liking, view))
         held = view.state.reserves[view.seat]
         names, colours = {piece.name for piece in held}, {piece.colour for piece in held}
         # A new kind or colour is one more top piece that it can match.
-        return max(view.options, key=lambda p: ((p.name not in names) + (p.colour not in colours), ease(p)))
+        return max(
+            view.options, key=lambda p: ((p.name not in names) + (p.colour not in colours), _liking(view, p))
+        )
 
     def place(self, view: View) -> Placement:
         # A top that it has faced before is one on which its earlier moves came to nothing.
@@ -77,11 +79,13 @@ class Careful(Strategy):
         return chosen
 
     def take(self, view: View) -> Sequence[Piece]:
-        return sorted(view.options, key=ease, reverse=True)[: view.state.decision.least]
+        return sorted(view.options, key=partial(_liking, view), reverse=True)[: view.state.decision.least]
 
     def give(self, view: View) -> Piece:
         return (
-            self.for_the_tower(view, view.options) if view.state.rules.boxed else min(view.options, key=ease)
+            self.for_the_tower(view, view.options)
+            if view.state.rules.boxed
+            else min(view.options, key=partial(_liking, view))
         )
 
     def borrow(self, view: View) -> Piece:
@@ -137,13 +141,11 @@ class Careful(Strategy):
                 break
             if sum(not look.is_tried for look in hopeful) < _PEEKS:
                 looks.append(eye.peek(one))
-        for further in ([], weighed[:_LOOKS]):
-            looks += map(eye.search, further)
-            for _ in range(_LOOKS):
-                if not (best := min(looks, key=cost)).is_tried:
-                    looks[looks.index(best)] = eye.tried(best)
-            if min(looks, key=cost).risk < _WORRYING_RISK:
-                break
+        if min(look.risk for look in looks) == 1:
+            looks += map(eye.search, weighed[:_LOOKS])
+        for _ in range(_LOOKS):
+            if not (best := min(looks, key=cost)).is_tried:
+                looks[looks.index(best)] = eye.tried(best)
         return over_top(tower, min(looks, key=cost).placement, anywhere)
 
 
@@ -165,6 +167,13 @@ def _trouble_on(placement: Placement, later: Sequence[Piece], hand: Hand) -> flo
     return (
         fmean(least_risk(placement.piece, placement.pose, other, hand) for other in others) if others else 0.0
     )
+
+
+def _liking(view: View, piece: Piece) -> tuple[float, float]:
+    """How seldom it falls from the other kinds, to ten points, and then the level room that it gives."""
+    kinds = distinct(view.state.pieces)
+    risk = fmean(least_risk(lower, steadiest_pose(lower), piece, view.hand) for lower in kinds)
+    return -round(risk, 1), ease(piece)
 
 
 def ease(piece: Piece) -> float:
