@@ -78,6 +78,7 @@ def fits_on(lower: Piece, lower_pose: int, upper: Piece, pose: int, hand: Hand) 
     return _fits(_as_meant(lower), lower_pose, _as_meant(upper), pose, hand)
 
 
+@lru_cache(maxsize=8192)
 def least_risk(lower: Piece, lower_pose: int, upper: Piece, hand: Hand) -> float:
     """That of the best fit of `upper`, in any pose that it may be played in."""
     every = (fit.risk for pose in upper.playable for fit in fits_on(lower, lower_pose, upper, pose, hand))

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -17,7 +18,7 @@ from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.hands.hand import Hand
 from splash_sim.hands.model import SCATTER_POINTS
 from splash_sim.physics.model.body import Body
-from splash_sim.physics.model.column import level_profile
+from splash_sim.physics.model.column import Patches, level_profile
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.shapes.shape import RestingPose
@@ -55,7 +56,7 @@ def is_plain(tower: Tower, placement: Placement, anywhere: bool = False) -> bool
         return False
     if anywhere or tower.top is None:
         return bool(placement.resting_pose.feet) and all(map(_is_flat_topped, tower.bodies))
-    return tower.column is not None and _is_flat_topped(tower.top)
+    return _has_flat_top(tower)
 
 
 @lru_cache(maxsize=1024)
@@ -63,10 +64,22 @@ def _fills(pose: RestingPose) -> bool:
     return sum(map(polygons.area, pose.feet)) > 0.99 * polygons.area(pose.outline)
 
 
+@lru_cache(maxsize=16)
+def _has_flat_top(tower: Tower) -> bool:
+    return tower.column is not None and tower.top is not None and _cover(tower.column.tops, tower.top)
+
+
 @lru_cache(maxsize=256)
 def _is_flat_topped(body: Body) -> bool:
-    points, starts = level_profile(body).tops
-    return sum(map(polygons.area, np.split(points, starts[1:])[:-1])) > 0.99 * polygons.area(body.shadow)
+    return _cover(level_profile(body).tops, body)
+
+
+def _cover(tops: Patches, body: Body) -> bool:
+    area = sum(
+        area_and_centre(tops.points[start:], stop - start)[0]
+        for start, stop in pairwise(tops.starts.tolist())
+    )
+    return area > 0.99 * area_and_centre(body.shadow, len(body.shadow))[0]
 
 
 def _plain_risk(tower: Tower, placement: Placement, hand: Hand, anywhere: bool) -> float:

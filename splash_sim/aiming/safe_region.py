@@ -35,7 +35,16 @@ def safe_region(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0)
     if tower.top is None:
         return _TABLE_MM.copy()
     region = _on_level_top(tower, piece, pose, yaw_deg)
-    return region if len(region) > 2 else _scanned(tower, piece, pose, yaw_deg).copy()
+    return (region if len(region) > 2 else _scanned(tower, piece, pose, yaw_deg)).copy()
+
+
+def middle_of(tower: Tower, piece: Piece, pose: int, yaw_deg: float) -> Placement:
+    """The aim of `outlook`, without the cost of its margin."""
+    region = safe_region(tower, piece, pose, yaw_deg)
+    area, x, y = area_and_centre(region, len(region))
+    if tower.top is not None and area <= 0:
+        x, y, _ = tower.top.centre_mm.tolist()
+    return Placement(piece, pose, x, y, yaw_deg)
 
 
 def outlook(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0) -> Outlook:
@@ -57,17 +66,17 @@ def outlook(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0) -> 
         >>> outlook(tower, pieces.piece("plate")).clearance_mm
         3.5
     """
-    region = safe_region(tower, piece, pose, yaw_deg)
-    area, x, y = area_and_centre(region, len(region))
-    if tower.top is not None and area <= 0:
-        x, y = tower.top.centre_mm[:2].tolist()
+    region, aim = safe_region(tower, piece, pose, yaw_deg), middle_of(tower, piece, pose, yaw_deg)
+    x, y = aim.x_mm, aim.y_mm
+    if area_and_centre(region, len(region))[0] <= 0:
         return Outlook((x, y), NOWHERE_MM, NOWHERE_MM, region[:0])
-    clearance, aim = nearest_edge(region, len(region), x, y)[0], Placement(piece, pose, x, y, yaw_deg)
+    clearance = nearest_edge(region, len(region), x, y)[0]
     margin = prove(on_column(tower, aim) or set_down(tower, aim)).statics.margin_mm
     margin = NOWHERE_MM if margin is None else margin
     return Outlook((x, y), margin if margin < 0 else clearance, margin, region)
 
 
+@lru_cache(maxsize=64)
 def _on_level_top(tower: Tower, piece: Piece, pose: int, yaw_deg: float) -> Floats:
     """In closed form: where a piece keeps the balance of a column, with every foot on its level top."""
     resting = piece.shape.poses[pose]

@@ -11,7 +11,7 @@ import numpy as np
 
 from splash_sim.aiming.glance import Glance, glance
 from splash_sim.aiming.risk import is_plain, quick_risk
-from splash_sim.aiming.safe_region import Outlook, outlook
+from splash_sim.aiming.safe_region import Outlook, middle_of, outlook
 from splash_sim.aiming.sites import best_sites
 from splash_sim.game.footprints import footings, heading_deg, pose_index, steadiest, top_heading_deg
 from splash_sim.game.legality import is_legal_aim
@@ -68,11 +68,15 @@ def best_aim(tower: Tower, piece: Piece, pose: int, hand: Hand, anywhere: bool =
     """
     if anywhere and (aims := aims_anywhere(tower, piece, pose, 1)):
         return aims[0]
-    yaw = top_heading_deg(tower) - footings(piece.shape)[pose].heading_deg
+    yaw = _lined_up_deg(tower, piece, pose)
     if not is_plain(tower, Placement(piece, pose)) and (seen := at_a_glance(tower, piece, pose, hand)):
         yaw = seen.placement.yaw_deg
     found = outlook(tower, piece, pose, yaw)
     return Aim(Placement(piece, pose, *found.aim_mm, yaw), found)
+
+
+def _lined_up_deg(tower: Tower, piece: Piece, pose: int) -> float:
+    return top_heading_deg(tower) - footings(piece.shape)[pose].heading_deg
 
 
 def at_a_glance(tower: Tower, piece: Piece, pose: int, hand: Hand) -> Glance | None:
@@ -86,7 +90,11 @@ def prospect(tower: Tower, piece: Piece, pose: int, hand: Hand, anywhere: bool =
     """An aim and its rough risk, found without setting the piece down on this tower."""
     level = Placement(piece, pose)
     if tower.top is None or anywhere or is_plain(tower, level):
-        aim = over_top(tower, best_aim(tower, piece, pose, hand, anywhere).placement, anywhere)
+        aim = (
+            over_top(tower, best_aim(tower, piece, pose, hand, anywhere).placement, anywhere)
+            if anywhere
+            else middle_of(tower, piece, pose, _lined_up_deg(tower, piece, pose))
+        )
         return Glance(aim, quick_risk(tower, aim, hand, anywhere, tries=LOOK_TRIES))
     return at_a_glance(tower, piece, pose, hand) or Glance(_over(tower.top, level), 1.0)
 

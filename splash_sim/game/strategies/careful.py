@@ -1,7 +1,7 @@
 """The player who builds as well as possible."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
@@ -10,7 +10,7 @@ from splash_sim.aiming.fits import least_risk
 from splash_sim.aiming.glance import Glance
 from splash_sim.core.checks import number
 from splash_sim.game.engine import owner_of
-from splash_sim.game.footprints import steadiest, steadiest_pose
+from splash_sim.game.footprints import footings, steadiest, steadiest_pose
 from splash_sim.game.strategies.aims import distinct, over_top, prospect, stances
 from splash_sim.game.strategies.base import Strategy, View
 from splash_sim.game.strategies.looking import Eye, Look
@@ -23,6 +23,7 @@ from splash_sim.pieces.piece import Piece
 _ROOM_SCALE_MM = 1.5
 _SAME_RISK = 0.005  # another place must promise to be this much better to be worth a look
 _FAILED_RISK = 0.25  # what each failure of a move on this very top adds to its risk
+_MOST_KINDS = 8
 _WEIGHED = 12  # places whose sequel is read from the table
 _PEEKS, _LOOKS = 3, 2  # of those, how many it finds a perch for, and how many it tries with its errors
 
@@ -53,13 +54,11 @@ class Careful(Strategy):
 
     def draft(self, view: View) -> Piece:
         if view.state.rules.matching == "none":
-            return max(distinct(view.options), key=partial(_liking, view))
-        held = view.state.reserves[view.seat]
+            return max(distinct(view.options), key=_liking_in(view))
+        held, liking = view.state.reserves[view.seat], _liking_in(view)
         names, colours = {piece.name for piece in held}, {piece.colour for piece in held}
         # A new kind or colour is one more top piece that it can match.
-        return max(
-            view.options, key=lambda p: ((p.name not in names) + (p.colour not in colours), _liking(view, p))
-        )
+        return max(view.options, key=lambda p: ((p.name not in names) + (p.colour not in colours), liking(p)))
 
     def place(self, view: View) -> Placement:
         # A top that it has faced before is one on which its earlier moves came to nothing.
@@ -79,13 +78,13 @@ class Careful(Strategy):
         return chosen
 
     def take(self, view: View) -> Sequence[Piece]:
-        return sorted(view.options, key=partial(_liking, view), reverse=True)[: view.state.decision.least]
+        return sorted(view.options, key=_liking_in(view), reverse=True)[: view.state.decision.least]
 
     def give(self, view: View) -> Piece:
         return (
             self.for_the_tower(view, view.options)
             if view.state.rules.boxed
-            else min(view.options, key=partial(_liking, view))
+            else min(view.options, key=_liking_in(view))
         )
 
     def borrow(self, view: View) -> Piece:
@@ -118,9 +117,12 @@ class Careful(Strategy):
 
         `later` are the pieces that it holds, which may have to go on this one. `failed` moves count as risky.
         """
-        ranked = sorted(distinct(pieces), key=ease, reverse=True)
-        seen = [prospect(tower, piece, pose, hand, anywhere) for piece, pose in stances(ranked)]
-
+        seen, good_enough = [], math.inf
+        for piece, pose in sorted(stances(sorted(distinct(pieces), key=ease, reverse=True)), key=_cramp):
+            if (cramp := self.foresight * _cramp((piece, pose))) >= good_enough and not failed:
+                break  # the rest are narrower still, by more than any risk that they could save
+            seen.append(prospect(tower, piece, pose, hand, anywhere))
+            good_enough = min(good_enough, cramp + seen[-1].risk + _SAME_RISK)
         eye, weighed = Eye(tower, hand, anywhere, top_only), sorted(seen, key=_risk)[:_WEIGHED]
         sequels = {
             move_of(aim): self.foresight * _trouble_on(aim, later, hand)
@@ -157,22 +159,36 @@ def move_of(placement: Placement) -> Move:
     return placement.piece.name, placement.pose
 
 
+def _cramp(stance: tuple[Piece, int]) -> float:
+    """How narrow a convex piece is, from 0 to 1. Level room says little of a figure."""
+    shape, pose = stance[0].shape, stance[1]
+    return math.exp(-footings(shape)[pose].room_mm / _ROOM_SCALE_MM) if len(shape.parts) == 1 else 0.0
+
+
 def _risk(seen: Glance) -> float:
     return round(seen.risk, 2)
 
 
 def _trouble_on(placement: Placement, later: Sequence[Piece], hand: Hand) -> float:
     """The mean risk of the other kinds that it holds, each in its best pose, on that piece in that pose."""
-    others = distinct(piece for piece in later if piece.id != placement.piece.id)
+    others = _some_kinds(piece for piece in later if piece.id != placement.piece.id)
     return (
         fmean(least_risk(placement.piece, placement.pose, other, hand) for other in others) if others else 0.0
     )
 
 
-def _liking(view: View, piece: Piece) -> tuple[float, float]:
+def _liking_in(view: View) -> Callable[[Piece], tuple[float, float]]:
+    return partial(_liking, _some_kinds(view.state.pieces), view.hand)
+
+
+def _some_kinds(pieces: Iterable[Piece]) -> list[Piece]:
+    """A few stand for all, so that a set of many kinds needs only a strip of the table."""
+    return sorted(distinct(pieces), key=lambda piece: piece.name)[:_MOST_KINDS]
+
+
+def _liking(kinds: Sequence[Piece], hand: Hand, piece: Piece) -> tuple[float, float]:
     """How seldom it falls from the other kinds, to ten points, and then the level room that it gives."""
-    kinds = distinct(view.state.pieces)
-    risk = fmean(least_risk(lower, steadiest_pose(lower), piece, view.hand) for lower in kinds)
+    risk = fmean(least_risk(lower, steadiest_pose(lower), piece, hand) for lower in kinds)
     return -round(risk, 1), ease(piece)
 
 

@@ -11,8 +11,9 @@ from splash_sim.aiming.scan import runs_along, ways_of
 from splash_sim.aiming.trials import hand_errors, holding
 from splash_sim.game.strategies.aims import LOOK_TRIES, best_aim
 from splash_sim.hands.hand import Hand
-from splash_sim.physics.model.placement import Placement
+from splash_sim.physics.model.placement import Placement, stacked
 from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.statics.proof import prove
 
 _GLANCE_TRIES = 3  # what the table's word is worth, beside tries on the real tower
 _SCAN_STEPS = 6
@@ -38,8 +39,7 @@ class Eye:
         """Where the piece would perch with no error. If nowhere, it is as risky as can be."""
         aim = seen.placement
         if is_plain(self.tower, aim, self.anywhere):
-            outlook = best_aim(self.tower, aim.piece, aim.pose, self.hand, self.anywhere).outlook
-            return Look(aim, seen.risk, outlook.margin_mm, True)
+            return Look(aim, seen.risk, self._margin_mm(aim), True)
         perch = next(holding(self.tower, aim, np.zeros((1, 5)), self.anywhere, self.top_only, curves=False))
         return Look(aim, 1.0, 0.0, True) if perch is None else Look(aim, seen.risk, perch.margin_mm, False)
 
@@ -61,6 +61,11 @@ class Eye:
                 x, y = (span.middle_mm * ways_of(top)[0] + (aim.x_mm, aim.y_mm)).tolist()
                 seen = seen._replace(placement=replace(aim, x_mm=x, y_mm=y))
         return self.peek(seen)
+
+    def _margin_mm(self, aim: Placement) -> float:
+        if self.anywhere:
+            return best_aim(self.tower, aim.piece, aim.pose, self.hand, True).outlook.margin_mm
+        return prove(stacked(self.tower, aim)).statics.margin_mm or 0.0
 
 
 def look(tower: Tower, seen: Glance, hand: Hand, anywhere: bool = False, top_only: bool = False) -> Look:
