@@ -17,7 +17,8 @@ from pathlib import Path
 from statistics import median
 
 STACK = "large_cube,plate,small_cube,stick,large_cube"
-HANDS = {"level": {"preset": "adult"}, "1° of tilt": {"preset": "adult", "tilt_sd_deg": 1}}
+DROPPING = {"preset": "adult", "drop_mm": 0.2}  # every release reads this as the same hand
+HANDS = {"level": DROPPING, "1° of tilt": {**DROPPING, "tilt_sd_deg": 1}}
 
 
 def measure(hand, effort, seeds):

@@ -83,7 +83,10 @@ def main():
     print("| Case | Engine runs | Brute force | Mean estimate | Half-width | Covered (95% interval) |")
     print("|---|---|---|---|---|---|")
 
-    tilting, rng = load_hand({"preset": "adult", "tilt_sd_deg": 1}), np.random.default_rng(1001)
+    tilting, rng = (
+        load_hand({"preset": "adult", "release": "drop", "tilt_sd_deg": 1}),
+        np.random.default_rng(1001),
+    )
     floors = Stacking(Tower(), read_stack(TILTED_STACK, load_pieces()), tilting, AT_BALANCE).floors_mm
     normals = rng.standard_normal((options.pool, len(floors), 7))
     truth = brute_force(TILTED_STACK, tilting, normals)

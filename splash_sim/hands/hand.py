@@ -163,20 +163,14 @@ class Hand(Settings):
         """Whether its errors can be learnt only from `release`, one placement at a time."""
         return type(self).release is not Hand.release
 
-    def misses(self, intended: Placement, tower: Tower) -> Floats:
-        """(2, SCATTER_POINTS): misses in x and y by `release`, with random numbers that never vary."""
-        rng = np.random.default_rng(0)
-        found = [
-            deviation_between(intended, self.release(intended, tower, rng)) for _ in range(SCATTER_POINTS)
-        ]
-        return np.ascontiguousarray(np.array(found)[:, :2].T)
-
     def _own_scatter(self, normals: Floats, tower_height_mm: float) -> Floats:
         if not self.has_own_release:
             return np.ascontiguousarray(self.errors(normals, np.array([tower_height_mm]))[:, 0, :2].T)
         # Only the height is known, so plain blocks stand for the tower and the piece.
         tower = stacked(Tower(), _block("tower", tower_height_mm)) if tower_height_mm else Tower()
-        return self.misses(_block("piece", _BLOCK_MM), tower)
+        aim, rng = _block("piece", _BLOCK_MM), np.random.default_rng(0)
+        found = [deviation_between(aim, self.release(aim, tower, rng)) for _ in range(SCATTER_POINTS)]
+        return np.ascontiguousarray(np.array(found)[:, :2].T)
 
     def deviations(self, normals: Floats, tower_heights_mm: Floats) -> Floats:
         """(..., pieces, 8): the seven `errors`, and the height from which each piece is let go."""
