@@ -59,7 +59,7 @@ def test_it_rests_at_its_true_height_and_can_be_saved(engine, name, release, tmp
     ("shape", "pose", "kept"), [(Sphere.of(14), "rolling", 5 / 7), (Cylinder.of(14, 20), "lying", 2 / 3)]
 )
 def test_it_rolls_as_far_as_its_rolling_resistance_allows(engine, shape, pose, kept):
-    """It keeps that share of its speed once it rolls, and then slows at that share of g times arm over radius."""
+    """Once it rolls it has that share of its speed, and slows at that share of g times arm over radius."""
     one, speed = piece("it", shape), 25
     axle = held(one, pose).resting_pose.rotation[:2, 2]
     across = 90 - math.degrees(math.atan2(axle[1], axle[0]))
