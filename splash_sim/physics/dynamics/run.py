@@ -143,8 +143,10 @@ class Run:
             return engine.fine
         if self.down:
             # A coarse step feeds a roll with energy, so that a piece which still stands would never rest.
-            rolls = any(self.scenario.starts[index].rolls for index in set(self.moving) - self.down)
-            return engine.doubtful if rolls else engine.falling
+            standing, (under, _) = set(self.moving) - self.down, self.scenario.supports
+            unloaded = standing.difference(*(under[index] for index in standing))
+            rolls = any(self.scenario.starts[index].rolls for index in unloaded)
+            return engine.falling._replace(least_hz=engine.doubtful.least_hz) if rolls else engine.falling
         if self.doomed:
             # A coarse step fells a lone slender base too often.
             return engine.toppling if last > 1 or self.pinned else engine.landing
