@@ -61,7 +61,7 @@ class SplashFalls:
         # A piece that misses, or drifts off as it drops, is still let go from where it was meant to land.
         floor = float(rested.bodies[last].bounds[0, 2]) if on_top or anywhere else tower.height_mm
         start = held_at(placement, floor + placement.drop_mm)
-        if (rested.column is None or placement.is_set_down) and (on_top or anywhere):
+        if on_top or anywhere:
             clear = lift_to_clear(start, tower.bodies) + placement.drop_mm
             start = held_at(placement, floor + placement.drop_mm + max(clear, 0.0))
         if any(placement.velocity_mm_s):
@@ -84,10 +84,6 @@ class SplashFalls:
         # On the table, a piece that lay on a face gets lower only by leaving it.
         on_face = [grounded and at not in unperched for at, grounded in enumerate(self._grounded)]
         return np.where(on_face, sunk, np.minimum(sunk, [body.bounds[0, 2] for body in bodies]))
-
-    @property
-    def _may_touch_others(self) -> bool:
-        return self.scenario.tower.column is None
 
     @cached_property
     def _has_base(self) -> bool:
@@ -174,7 +170,7 @@ class SplashFalls:
         tower, near = self.scenario.tower, CREEP_MM * self.scenario.scale
         if not self._grounded[index] and rest[index].bounds[0, 2] < near / 2:
             return True
-        if index == len(tower) - 1 and self.only_on is not None and self._may_touch_others:
+        if index == len(tower) - 1 and self.only_on is not None:
             others = {TABLE, *range(index)} - {self.only_on} - fallen
             return any(_touches(rest, index, other, near / 2) for other in others)
         return False
@@ -193,10 +189,6 @@ class TableFalls(SplashFalls):
     ) -> Self:
         """A piece that misses the top piece may yet come to rest on another."""
         return super().of_placement(tower, placement, top_only=top_only, anywhere=True)
-
-    @property
-    def _may_touch_others(self) -> bool:
-        return True
 
     def in_motion(self, states: Floats, leans_rad: Floats, known: set[int]) -> set[int]:
         overturned = np.flatnonzero(self._gone_over(states, leans_rad) & self._grounded).tolist()
