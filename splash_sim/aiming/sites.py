@@ -1,6 +1,6 @@
 """Where a piece that may rest on any pieces can safely go: beside the top, on a ledge, or across a gap.
 
-Only level faces are found, but for the top piece's own safe region. See docs/reference/statics.md.
+Only level faces are found, but for the top piece's own safe region. See docs/reference/aiming.md.
 """
 
 import math

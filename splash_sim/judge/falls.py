@@ -13,7 +13,7 @@ from splash_sim.physics.dynamics.engine import body_at
 from splash_sim.physics.dynamics.tidying import lean_rad
 from splash_sim.physics.model.body import TABLE, Body
 from splash_sim.physics.model.contacts import lift_to_clear, pushes_between
-from splash_sim.physics.model.placement import Placement, held_at, is_over_top, stacked
+from splash_sim.physics.model.placement import Placement, held_at, is_over_top, stacked, swing_mm
 from splash_sim.physics.model.scenario import Scenario
 from splash_sim.physics.model.supports import supports_of
 from splash_sim.physics.model.tower import Tower
@@ -63,7 +63,9 @@ class SplashFalls:
         start = held_at(placement, floor + placement.drop_mm)
         if on_top or anywhere:
             clear = lift_to_clear(start, tower.bodies) + placement.drop_mm
-            start = held_at(placement, floor + placement.drop_mm + max(clear, 0.0))
+            # Its lowest corner may hang past the edge, below the top.
+            swing = swing_mm(placement.resting_pose, math.hypot(*placement.tilt_deg))
+            start = held_at(placement, floor + placement.drop_mm + max(clear, -swing))
         if any(placement.velocity_mm_s):
             start = replace(start, velocity_mm_s=(*placement.velocity_mm_s, 0.0))
         scenario = Scenario(rested, (*tower.bodies, start), supports, tower)

@@ -51,7 +51,7 @@ def test_the_aim_on_two_bumps_lays_a_plank_across_them():
         assert Judge().place(tower, Placement(plank, 0, seen.aim_mm[0] + miss, 0, yaw)).collapsed is falls
 
 
-def test_a_dome_offers_a_seat_only_to_a_piece_that_is_stable_on_it():
+def test_a_dome_offers_a_perch_only_to_a_piece_that_is_stable_on_it():
     dome = Tower([Body(piece("dome", Hemisphere.of(20)), (3, 0, 5), np.eye(3))])
     low = outlook(dome, TILE)
     assert low.aim_mm == pytest.approx((3, 0), abs=0.05)

@@ -59,10 +59,10 @@ def test_a_block_left_askew_in_a_notch_slips_to_exact_contact(seed):
     turn = yaw_matrix(rng.normal(0, 0.004)) @ tilt_matrix(*rng.normal(0, 0.004, 2))
     above = Body(piece("block", (13, 8, 6)), (rng.normal(0, 0.05), 0, 40), turn)
     askew = Body(above.piece, above.position + (lift_to_clear(above, [base]) + 0.02) * UP, turn)
-    seated = tidied(Tower([base, askew]))
-    assert not stands(Tower([base, askew])) and stands(seated)
-    assert max(abs(contact.depth_mm) for contact in seated.contacts) < 0.01
-    assert math.dist(seated.bodies[1].position, askew.position) < 0.2
+    perched = tidied(Tower([base, askew]))
+    assert not stands(Tower([base, askew])) and stands(perched)
+    assert max(abs(contact.depth_mm) for contact in perched.contacts) < 0.01
+    assert math.dist(perched.bodies[1].position, askew.position) < 0.2
 
 
 def test_a_piece_that_tips_onto_a_short_leg_is_no_sure_fall():

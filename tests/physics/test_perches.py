@@ -1,4 +1,4 @@
-"""Contact, seats and aims off a column."""
+"""Contact and perches off a column."""
 
 import json
 import math
@@ -72,9 +72,9 @@ def test_a_gentle_placement_turns_to_a_slope_without_an_engine():
     placement = Placement(TILE, yaw_deg=20, drop_mm=0.1)
     verdict = Judge().place(ramp(3), placement)
     assert (verdict.collapsed, verdict.decided_by) == (False, "statics")
-    seated, run = verdict.tower.bodies[1], Judge("bullet").place(ramp(3), placement).tower.bodies[1]
-    assert seated.rotation[:, 2] == pytest.approx(tilt_matrix(0, math.radians(3))[:, 2], abs=2e-4)
-    assert seated.position == pytest.approx(run.position, abs=0.15)
+    perched, run = verdict.tower.bodies[1], Judge("bullet").place(ramp(3), placement).tower.bodies[1]
+    assert perched.rotation[:, 2] == pytest.approx(tilt_matrix(0, math.radians(3))[:, 2], abs=2e-4)
+    assert perched.position == pytest.approx(run.position, abs=0.15)
 
 
 @pytest.mark.parametrize("release", [{"drop_mm": 8}, {"velocity_mm_s": (300, 0)}])
@@ -98,12 +98,12 @@ def test_what_the_engine_tips_onto_a_slope_is_proved_by_statics():
 
 
 @pytest.mark.parametrize("rise", [-0.05, 0.08])
-def test_a_piece_near_its_seat_is_put_on_it(rise):
+def test_a_piece_near_its_perch_is_put_on_it(rise):
     tower = on_slope((10, 10, 4), 12, 0.5)
     slope, exact = tower.bodies
     near = Body(exact.piece, exact.position + rise * UP, tilt_matrix(0.004, -0.003) @ exact.rotation)
-    seated = tidied(tower.with_bodies([slope, near]))
-    assert analyse(seated).margin_mm == pytest.approx(analyse(tower).margin_mm, abs=1e-3)
+    perched = tidied(tower.with_bodies([slope, near]))
+    assert analyse(perched).margin_mm == pytest.approx(analyse(tower).margin_mm, abs=1e-3)
 
 
 def towers_of(tmp_path, *entries, pieces=None):
