@@ -194,3 +194,17 @@ def test_a_post_at_the_top_of_its_swing_has_not_tipped(tilt_deg):
     upright = int(np.argmax([pose.height_mm for pose in post.shape.poses]))
     leaning = stacked(base, Placement(post, upright, tilt_deg=(0, tilt_deg)))
     assert not Judge().settle(leaning).collapsed
+
+
+def test_a_margin_that_cannot_be_solved_costs_no_verdict(monkeypatch):
+    minimise = LinearProgramme.minimise
+
+    def give_up_without_slack(programme, costs, lower, upper):
+        if upper[-1] == 0:
+            raise UnsolvedProgramme("the statics could not be solved: Unknown")
+        return minimise(programme, costs, lower, upper)
+
+    monkeypatch.setattr(LinearProgramme, "minimise", give_up_without_slack)
+    piers = Tower([block(f"pier{x}", (10, 10, 10), (x, 0, 5)) for x in (-9, 9)])
+    verdict = Judge().place(piers, Placement(piece("beam", (30, 8, 4))))
+    assert (verdict.collapsed, verdict.margin_mm) == (False, None)

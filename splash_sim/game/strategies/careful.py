@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from statistics import fmean
 
 from splash_sim.aiming.fits import least_risk
@@ -52,6 +52,10 @@ class Careful(Strategy):
     def __post_init__(self) -> None:
         number("foresight", self.foresight, 0, 100)
 
+    @cached_property
+    def _memory(self) -> "_Memory":
+        return _Memory()
+
     def draft(self, view: View) -> Piece:
         if view.state.rules.matching == "none":
             return max(distinct(view.options), key=_liking_in(view))
@@ -61,9 +65,8 @@ class Careful(Strategy):
         return max(view.options, key=lambda p: ((p.name not in names) + (p.colour not in colours), liking(p)))
 
     def place(self, view: View) -> Placement:
-        # A top that it has faced before is one on which its earlier moves came to nothing.
-        top, failed = vars(self).get("_tried", (None, []))
-        failed = failed if top is not None and top == _where(view.tower) else []
+        memory = self._memory
+        memory.recall(view.tower, view.options)
         rules, later = view.state.rules, view.state.reserves[view.seat]
         chosen = self.safest(
             view.tower,
@@ -72,12 +75,13 @@ class Careful(Strategy):
             view.anywhere,
             top_only=rules.top_only,
             later=later,
-            failed=failed,
+            failed=memory.failed,
         )
-        self._tried = _where(view.tower), [*failed, move_of(chosen)]
+        memory.last = chosen
         return chosen
 
     def take(self, view: View) -> Sequence[Piece]:
+        self._memory.fail()
         return sorted(view.options, key=_liking_in(view), reverse=True)[: view.state.decision.least]
 
     def give(self, view: View) -> Piece:
@@ -151,8 +155,25 @@ class Careful(Strategy):
         return over_top(tower, min(looks, key=cost).placement, anywhere)
 
 
-def _where(tower: Tower) -> tuple[str, int] | None:
-    return None if tower.top is None else (tower.top.piece.id, len(tower))
+@dataclass
+class _Memory:
+    """A player's moves that have failed on the top piece that it last faced."""
+
+    top: str | None = None
+    last: Placement | None = None
+    failed: list[Move] = field(default_factory=list)
+
+    def fail(self) -> None:
+        if self.last is not None:
+            self.failed.append(move_of(self.last))
+        self.last = None
+
+    def recall(self, tower: Tower, held: Sequence[Piece]) -> None:
+        """A piece that is back in the hand has fallen, though the rules may have forgiven that."""
+        if self.last is not None and self.last.piece in held:
+            self.fail()
+        if (top := tower.top and tower.top.piece.id) != self.top or top is None:
+            self.top, self.failed = top, []
 
 
 def move_of(placement: Placement) -> Move:

@@ -8,7 +8,7 @@ from splash_sim.core.compiling import compiled
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.clipping import nearest_edge
-from splash_sim.geometry.linear_programme import LinearProgramme, Optimum
+from splash_sim.geometry.linear_programme import LinearProgramme, Optimum, UnsolvedProgramme
 from splash_sim.physics.model.contacts import Contact
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.pushes import Pushes, directions_of, places_of
@@ -124,7 +124,10 @@ class Programme:
         """The balance with the greatest shift along `direction`."""
         costs, lower, upper = self._open()
         costs[self._shift], upper[self._slack] = -direction, 0
-        return self._programme.minimise(costs, lower, upper)
+        try:
+            return self._programme.minimise(costs, lower, upper)
+        except UnsolvedProgramme:
+            return None  # it balances by no more than the solver's tolerance, so no margin is claimed
 
     def _open(self) -> tuple[Floats, Floats, Floats]:
         """No costs, and the widest bounds."""
