@@ -31,7 +31,7 @@ def falls(job):
     for name in stack.split(","):
         piece = box.pop([piece.name for piece in box].index(name))
         under, tower = tower, splash_sim.stacked(tower, Placement(piece))
-    hand = splash_sim.load_hand({"preset": hand_name, "tilt_sd_deg": tilt_deg})
+    hand = splash_sim.load_hand({"preset": hand_name, "tilt_sd_deg": tilt_deg, "release": "drop"})
     judges, rng = (
         [Judge(engine=engine, refinement=times) for engine, times in RUNS],
         np.random.default_rng(seed),
