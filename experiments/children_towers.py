@@ -13,7 +13,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.optimize import minimize
 from scipy.special import xlogy
 
-from splash_sim import Hand, stack_odds
+from splash_sim import Hand, stack_heights, stack_odds
 from splash_sim.core.intervals import wilson
 from splash_sim.hands.ages import Curve, error_sizes
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
@@ -26,7 +26,10 @@ REPLICAS = 200
 
 
 def standing(hand, engine_samples, seed=0):
-    """The chance that one try reaches each height, from 1."""
+    """The chance that one try reaches each height, from 1. With no `engine_samples`, by statics alone."""
+    if engine_samples is None:
+        heights = stack_heights("cube", hand=hand, pieces=CUBES, samples=100_000, limit=TALLEST, workers=1)
+        return (heights[:, None] > np.arange(TALLEST)).mean(axis=0)
     odds = stack_odds(
         ["cube"] * TALLEST, hand=hand, pieces=CUBES, engine_samples=engine_samples, seed=seed, workers=1
     )

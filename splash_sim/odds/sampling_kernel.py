@@ -138,7 +138,12 @@ def build_columns(
                 if is_guided and tilt:
                     held = nearest_edge(contacts[row], corners[row], held_x, held_y)[0]
                     nudge = _NUDGE_REACH * speed * math.sqrt(height / GRAVITY_MM_S2)
-                    is_close = abs(margin) < slack or -slack - nudge < held < slack
+                    # A doubt about the piece's place moves each load by the piece's share of its mass.
+                    weakest = survey(loads, contacts, corners, row + 1, 0.0, 0.0)[1]
+                    own_margin = nearest_edge(contacts[row], corners[row], x, y)[0]
+                    share = loads[row, MASS] / loads[weakest : row + 1, MASS].sum()
+                    is_close = abs(margin) < slack * share or (margin > 0 and own_margin < slack)
+                    is_close = is_close or -slack - nudge < held < slack
                     is_close = is_close or math.radians(tilt) > _GRIP_SHARE * loads[row, FRICTION]
                     if held < 0 < margin:  # it is past its tipping angle
                         outcome, margin = (FALLS if sheer[level] else UNDECIDED), -1.0

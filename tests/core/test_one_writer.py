@@ -8,7 +8,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 WRITER = "splash_sim/core/writing.py"
-SCRATCH = {"coacd_job.py", "pybullet.py"}  # they write temporary files, for libraries that need a path
+SCRATCH = ("coacd_job.py", "pybullet/engine.py")  # they write temporary files for libraries that need a path
 # Each replaces files unasked, but only in a folder that holds nothing of a user's.
 OWN_FOLDERS = {
     "splash_sim/core/cache_files.py": "a cache",
@@ -100,7 +100,9 @@ def sources():
 def test_every_file_is_written_by_the_one_writer():
     found = {}
     for name, source in sources().items():
-        if not (Path(name).name in SCRATCH and "tempfile" in source) and (lines := direct_writes(source)):
+        if not (Path(name).as_posix().endswith(SCRATCH) and "tempfile" in source) and (
+            lines := direct_writes(source)
+        ):
             found[name] = lines
     assert found.pop(WRITER)
     assert not found, str(found)

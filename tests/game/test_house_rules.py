@@ -74,8 +74,11 @@ def test_a_stick_bridges_two_piers(physics):
     assert {contact.lower for contact in verdict.tower.contacts if contact.upper == 3} == {1, 2}
 
 
-def test_a_stick_that_reaches_one_pier_only_falls():
-    assert put(piers(), "stick", 0, 6, 20).fallen[-1].startswith("stick")
+def test_a_stick_that_reaches_one_pier_only_falls_unless_it_is_guided_down_to_lean_there():
+    dropping = piers(hand={"preset": "perfect", "release": "drop"})
+    assert put(dropping, "stick", 0, 6, 20).fallen[-1].startswith("stick")
+    leaning = put(piers(), "stick", 0, 6, 20).tower
+    assert {contact.lower for contact in leaning.contacts if contact.upper == 3} == {0, 1}
 
 
 def test_the_gap_between_piers_is_safe_only_for_a_piece_laid_across_it():

@@ -120,7 +120,7 @@ def first(log, kind):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda log: log.update(format_version=3), "format_version is 3"),
+        (lambda log: log.update(format_version=4), "format_version is 4"),
         (lambda log: log.pop("rules"), "rules: is missing"),
         (lambda log: log.update(winners=[7]), r"winners is \[7\] in the log"),
         (lambda log: log.update(players=5), "disagree"),

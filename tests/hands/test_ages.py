@@ -25,7 +25,7 @@ def seated(study, folder):
 
 @pytest.fixture(scope="module")
 def table():
-    return children_towers.simulate(engine_samples=0)
+    return children_towers.simulate(engine_samples=None)
 
 
 def test_the_constants_are_the_fit_to_the_real_towers(reference, table):
@@ -33,7 +33,7 @@ def test_the_constants_are_the_fit_to_the_real_towers(reference, table):
     curve = children_towers.fit(table, counts)
     for age in (1.5, 2, 2.5, 3, 3.5):
         assert ages.FITTED.at(age) == pytest.approx(curve.at(age), rel=0.025)
-    assert (children_towers.shipped(counts, 0) - counts.passed / counts.tested).abs().mean() < 0.025
+    assert (children_towers.shipped(counts, None) - counts.passed / counts.tested).abs().mean() < 0.025
 
 
 def test_the_fit_recovers_a_known_curve(table):

@@ -81,8 +81,11 @@ def test_a_simulation_does_not_depend_on_the_threads():
     setup = load_setup(mode="competitive", players=3)
     done = []
     one = simulate(setup, games=50_001, seed=7, threads=1)
-    assert simulate(setup, games=50_001, seed=7, threads=3, progress=done.append).to_dict() == one.to_dict()
-    assert sum(one.wins) == one.games == sum(done) == 50_001
+    assert (
+        simulate(setup, games=50_001, seed=7, threads=3, progress=lambda now, _: done.append(now)).to_dict()
+        == one.to_dict()
+    )
+    assert sum(one.wins) == one.games == done[-1] == 50_001
     assert simulate(setup, games=50_001, seed=8).wins != one.wins
 
 

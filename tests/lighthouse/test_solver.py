@@ -75,8 +75,8 @@ def test_threads_and_the_specialised_kernel_change_nothing(monkeypatch):
     monkeypatch.setattr(induction, "ROWS_PER_TASK", 16)
     monkeypatch.setattr(induction, "MANY_ROWS", 0)
     shares = []
-    assert solve(FOUR_ISLANDS, threads=3, progress=shares.append) == plain
-    assert sum(shares) == pytest.approx(1)
+    assert solve(FOUR_ISLANDS, threads=3, progress=lambda done, total: shares.append(done / total)) == plain
+    assert shares[-1] == pytest.approx(1)
 
 
 def test_the_size_is_known_before_the_positions_are_listed():

@@ -64,7 +64,7 @@ def test_saved_again_it_holds_its_pieces_and_stays_approximate(name, tmp_path):
     record = replay_game(log_of(name))
     saved = record.save(tmp_path / "new.json")
     again = replay_game(saved)
-    assert json.loads(saved.read_text())["format_version"] == 2
+    assert json.loads(saved.read_text())["format_version"] == 3
     assert again.to_dict() == record.to_dict()
     assert (again.approximate_turns, again.account()) == (record.approximate_turns, record.account())
 
