@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from splash_sim.aiming.glance import Glance
 from splash_sim.aiming.risk import quick_risk
 from splash_sim.core.checks import number
 from splash_sim.core.errors import InputError
 from splash_sim.game.strategies.aims import distinct, over_top, prospect, stances
 from splash_sim.game.strategies.base import Strategy, View
+from splash_sim.game.strategies.looking import Eye
 from splash_sim.physics.model.placement import Placement
 from splash_sim.pieces.piece import Piece
 
@@ -41,8 +43,7 @@ class Casual(Strategy):
 
     def place(self, view: View) -> Placement:
         tower, found = view.tower, []
-        for piece, pose in self._thoughts(view):
-            aim, risk = prospect(tower, piece, pose, view.hand, view.anywhere)
+        for aim, risk in self._thoughts(view):
             if risk < 1:
                 risk = max(risk, quick_risk(tower, aim, view.hand, view.anywhere, tries=_TRIES))
             found.append((risk, aim))
@@ -54,11 +55,15 @@ class Casual(Strategy):
     def take(self, view: View) -> Sequence[Piece]:
         return super().take(view)[: view.state.decision.least]
 
-    def _thoughts(self, view: View) -> Iterator[tuple[Piece, int]]:
-        """A few pieces on their feet, and then the first of them in its other poses."""
+    def _thoughts(self, view: View) -> Iterator[Glance]:
+        """A few pieces on their feet, then the first in its other poses, then each moved along the top."""
         pieces = distinct(view.options[at] for at in view.rng.permutation(len(view.options)))[:_PIECES_TRIED]
-        yield from ((piece, on_its_feet(piece)) for piece in pieces)
-        yield from (stance for stance in stances(pieces[:1]) if stance[1] != on_its_feet(stance[0]))
+        upright, seen = [(piece, on_its_feet(piece)) for piece in pieces], []
+        for piece, pose in dict.fromkeys([*upright, *stances(pieces[:1])]):
+            seen.append(prospect(view.tower, piece, pose, view.hand, view.anywhere))
+            yield seen[-1]
+        for found in map(Eye(view.tower, view.hand, view.anywhere).search, seen):
+            yield Glance(found.placement, float(found.margin_mm <= 0))
 
 
 def on_its_feet(piece: Piece) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from splash_sim import Careful, Placement, Tower, View, load_hand, make_strategy, play, stacked
-from splash_sim.aiming import fits
+from splash_sim.aiming import fits, glance
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from tests.game.scripted import Table
 from tests.physics.builders import block, held, piece, sawn
@@ -84,3 +84,12 @@ def test_a_game_is_the_same_whether_the_table_is_new_or_kept(tmp_path, monkeypat
             play(pieces=pieces, strategies="careful,casual", players=2, rules={"max_turns": 5}).events
         )
     assert logs[0] == logs[1] and any((tmp_path / "fits").iterdir())
+
+
+def test_casual_looks_along_a_top_on_which_the_table_has_no_place(monkeypatch):
+    """Only its hollow, 8 mm to one side, holds a brick."""
+    monkeypatch.setattr(glance, "fits_on", lambda *_: ())
+    lopsided = sawn("lopsided", [(-18, 0), (18, 0), (18, 14), (16, 14), (8, 8), (-18, 26)])
+    tower = stacked(Tower(), held(lopsided))
+    view = view_of(tower, piece("brick", (10, 8, 6)))
+    assert view.risk(make_strategy("casual(roughness_mm=0)").place(view)) < 0.5
