@@ -9,12 +9,12 @@ from splash_sim.aiming.fits import carried, fits_on
 from splash_sim.aiming.scan import ways_of
 from splash_sim.aiming.trials import bearable
 from splash_sim.geometry.clipping import area_and_centre, common_part, normal_mass
+from splash_sim.geometry.polygons import SQUARE
 from splash_sim.hands.hand import Hand
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 
-_SQUARE = np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
 _LEAN_DOUBT = 0.5  # assumed: the risk that a top adds for each radian that it leans from the table's pose
 
 
@@ -33,7 +33,7 @@ def glance(tower: Tower, top_pose: int, piece: Piece, pose: int, hand: Hand) -> 
     for fit in fits_on(top.piece, top_pose, piece, pose, hand):
         aim = carried(fit, top, top_pose, piece, pose)
         # Of the fit's room, the aim goes to the middle of the part that the tower can bear.
-        room = (aim.x_mm, aim.y_mm) + fit.room_mm * _SQUARE @ ways_of(top)
+        room = (aim.x_mm, aim.y_mm) + fit.room_mm * SQUARE @ ways_of(top)
         area, x, y = area_and_centre(shared := common_part(room, borne), len(shared))
         if area > 0:
             chance = (1 - fit.risk) * (1 - _LEAN_DOUBT * lean) * normal_mass(borne, len(borne), x, y, spread)

@@ -9,6 +9,7 @@ import numpy as np
 from splash_sim.aiming.scan import runs_along, ways_of
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import area_and_centre, common_part, nearest_edge
+from splash_sim.geometry.polygons import SQUARE
 from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.physics.model.column import toes_of
 from splash_sim.physics.model.perching import set_down
@@ -19,8 +20,7 @@ from splash_sim.pieces.piece import Piece
 
 _STEPS, _HALVINGS = 12, 3  # of a scan: the edges of a region are then found to a hundredth of the top piece
 NOWHERE_MM = -1.0  # the clearance and margin where no aim is known to be safe
-_SQUARE = np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
-_TABLE_MM: Floats = 100.0 * _SQUARE
+_TABLE_MM: Floats = 100.0 * SQUARE
 
 
 class Outlook(NamedTuple):
@@ -100,5 +100,5 @@ def _scanned(tower: Tower, piece: Piece, pose: int, yaw_deg: float) -> Floats:
             return np.empty((0, 2))
         middle = middle + runs[0].middle_mm * way
         halves.append(runs[0].room_mm)
-    rectangle: Floats = middle + _SQUARE * halves @ ways
+    rectangle: Floats = middle + SQUARE * halves @ ways
     return rectangle

@@ -8,6 +8,7 @@ import numpy as np
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import nearest_edge
+from splash_sim.geometry.polygons import SQUARE
 from splash_sim.hands.deviation import TILT_X, TILT_Y, X_MM, Y_MM, YAW_DEG
 from splash_sim.hands.hand import Hand, deviation_between
 from splash_sim.hands.model import SCATTER_POINTS, even_normals
@@ -19,7 +20,6 @@ from splash_sim.physics.statics.proof import prove
 
 _HELD = [X_MM, Y_MM, YAW_DEG, TILT_X, TILT_Y]
 _FACET_SHARE = 0.04  # of a piece's radius: with less margin, it may only balance on one facet of a curve
-_SQUARE = np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
 
 
 def hand_errors(hand: Hand, tower: Tower, placement: Placement, count: int) -> Floats:
@@ -78,7 +78,7 @@ def bearable(tower: Tower, bearers: frozenset[int], mass_g: float) -> Floats:
     """Where a mass that those bodies share may be: between the places where each could take it."""
     regions = []
     for body in (tower.bodies[index] for index in sorted(bearers)):
-        around = body.centre_mm[:2] + _SQUARE * body.piece.shape.extent_mm.max()
+        around = body.centre_mm[:2] + SQUARE * body.piece.shape.extent_mm.max()
         regions.append(prove(tower).bearable(body, mass_g, around))
     corners = np.concatenate(regions)
     return polygons.hull(corners) if len(regions) > 1 and len(corners) else corners

@@ -8,6 +8,7 @@ from splash_sim.core.compiling import compiled
 from splash_sim.geometry.arrays import Floats, Ints
 
 MAX_CORNERS = 64
+SQUARE = np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])  # anticlockwise
 
 
 def hull_indices(points: Floats, tolerance: float = 1e-9) -> list[int]:

@@ -14,14 +14,13 @@ from splash_sim.aiming.safe_region import outlook
 from splash_sim.aiming.scan import heading_of, length_deg
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import area_and_centre
+from splash_sim.geometry.polygons import SQUARE
 from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.hands.hand import Hand
 from splash_sim.physics.model.column import profile_of
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.proof import prove
-
-_SQUARE = np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
 
 
 class Target(NamedTuple):
@@ -35,10 +34,10 @@ def target_on(lower: Placement, upper: Placement, hand: Hand) -> Target:
     """Only the pieces and their poses count."""
     resting = lower.resting_pose
     if not (fits := fits_on(lower.piece, lower.pose, upper.piece, upper.pose, hand)):
-        return Target(Fit(0.0, 0.0, 0.0, 0.0, resting.centre_height_mm, 0.0, 0), _SQUARE[:0])
+        return Target(Fit(0.0, 0.0, 0.0, 0.0, resting.centre_height_mm, 0.0, 0), SQUARE[:0])
     if not (best := fits[0]).tries:  # a flat foot may go anywhere on a flat top
         return Target(best, profile_of(lower.piece.shape, resting).deck)
-    square = best.room_mm * _turned(_SQUARE, heading_of(resting.outline))
+    square = best.room_mm * _turned(SQUARE, heading_of(resting.outline))
     return Target(best, square + np.array([best.x_mm, best.y_mm]))
 
 

@@ -172,7 +172,8 @@ class _Memory:
         """A piece that is back in the hand has fallen, though the rules may have forgiven that."""
         if self.last is not None and self.last.piece in held:
             self.fail()
-        if (top := tower.top and tower.top.piece.id) != self.top or top is None:
+        top = None if tower.top is None else tower.top.piece.id
+        if top is None or top != self.top:
             self.top, self.failed = top, []
 
 
