@@ -10,7 +10,7 @@ import argparse
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from splash_sim import Hand, Tower, load_hand, load_pieces, stack_odds
 from splash_sim.core.intervals import wilson
@@ -28,7 +28,8 @@ class Pooled(Hand):
     pool: ClassVar = None
 
     def errors(self, normals, tower_heights_mm):
-        return self.pool[(ndtr(normals[:, 0, 0]) * len(self.pool)).astype(int)]
+        # Choosing an aim asks about one piece alone.
+        return self.pool[(ndtr(normals[:, 0, 0]) * len(self.pool)).astype(int), -normals.shape[1] :]
 
 
 class Stepped(Hand):
@@ -89,9 +90,10 @@ def main():
     )
     floors = Stacking(Tower(), read_stack(TILTED_STACK, load_pieces()), tilting, AT_BALANCE).floors_mm
     normals = rng.standard_normal((options.pool, len(floors), 7))
-    truth = brute_force(TILTED_STACK, tilting, normals)
     Pooled.pool = tilting.deviations(normals, floors)[..., :7]
     hand = Pooled(drop_mm=tilting.drop_mm)
+    normals[:, 0, 0] = ndtri((np.arange(options.pool) + 0.5) / options.pool)  # each build once
+    truth = brute_force(TILTED_STACK, hand, normals)
     row("1° of tilt", TILTED_STACK, hand, truth, options.seeds, samples=3000)
     row("1° of tilt, to ±3 points", TILTED_STACK, hand, truth, options.seeds, samples=3000, precision=0.03)
 
