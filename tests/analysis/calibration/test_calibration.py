@@ -57,7 +57,7 @@ def test_the_interval_covers_at_its_stated_rate(towers):
 
 
 def test_the_fit_allows_for_towers_that_the_release_fells():
-    hand = PRESETS["adult"].model_copy(update={"speed_sd_mm_s": 10.0})
+    hand = PRESETS["adult"].model_copy(update={"speed_sd_mm_s": 20.0})  # statics alone is 15% out
     odds = stack_odds(STACK * 4, hand=hand, samples=10_000, seed=77, engine_samples=60)
     fallen_by = np.maximum.accumulate([row["p_collapse"] for row in odds.rows])
     heights = np.searchsorted(fallen_by, np.linspace(0.001, 0.999, 500))
