@@ -12,6 +12,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, PlainValidator, StrictFloat, StrictInt, model_validator
 
+from splash_sim.core.archives import is_zip, unzipped
 from splash_sim.core.errors import InputError, plain_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, check_version, read_text
 from splash_sim.core.settings import Settings
@@ -27,6 +28,8 @@ from splash_sim.pieces.io.piece_files import load_pieces
 from splash_sim.pieces.io.spec import ShapeSpec
 from splash_sim.pieces.piece import BEECH_KG_M3, ROLLING_RESISTANCE_MM, WOOD_FRICTION, Piece
 from splash_sim.pieces.piece_set import PieceSet
+
+TOWER_SUFFIXES = (".json", ".jsonl")
 
 _Coordinate = Annotated[StrictFloat, Field(ge=-10_000, le=10_000)]
 _Three = Annotated[
@@ -92,7 +95,7 @@ def load_towers(path: PathLike, pieces: PieceSet | PathLike | None = None) -> li
     """Every tower in a file, each checked.
 
     Args:
-        path: A JSON or JSON Lines file. Mesh paths are relative to it.
+        path: A JSON or JSON Lines file. Mesh paths are relative to it. Or a ZIP file of one with its meshes.
         pieces: The set in which a `piece` is looked up by name. The boxed set by default.
 
     Raises:
@@ -108,6 +111,9 @@ def load_towers(path: PathLike, pieces: PieceSet | PathLike | None = None) -> li
     """
     named = None if pieces is None else load_pieces(pieces)
     path = Path(path)
+    if is_zip(path):
+        with unzipped(path, TOWER_SUFFIXES) as inner:
+            return load_towers(inner, named)
     entries = list(_entries(read_text(path), path))
     if not entries:
         raise InputError(f"{path}: holds no tower")
