@@ -1,0 +1,67 @@
+"""Can it be made, and for whom? A screen for thin wood, narrow slots and small parts."""
+
+import math
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from splash_sim.pieces.cutting.blanks import Blank, blanks
+from splash_sim.pieces.cutting.narrows import narrowest_slot_mm
+from splash_sim.pieces.cutting.narrows import thinnest_neck_mm as thinnest_neck_mm
+from splash_sim.pieces.cutting.small_parts import DIAMETER_MM, fits_small_parts_cylinder
+from splash_sim.pieces.piece_set import PieceSet
+from splash_sim.pieces.shapes.shape import Shape
+
+THIN_WOOD_MM = 2.0  # assumed: no wood was broken to find it
+USUAL_KERF_MM = 0.2
+NO_SAFETY_TEST = "This is a screen, and no safety test."
+
+_ROUNDING_MM = 0.005  # a width that prints as the limit is not under it
+
+Kind = Literal["thin", "slot", "small_part"]
+
+
+class Caution(NamedTuple):
+    """What a maker should know of one kind of piece. `text` is a clause that follows the piece's name."""
+
+    piece: str
+    kind: Kind
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.piece}: {self.text}"
+
+
+def screen(pieces: PieceSet, kerf_mm: float = USUAL_KERF_MM) -> list[Caution]:
+    """The cautions for each kind that has a copy.
+
+    Any shape may be a small part. Thin wood and slots are sought in shapes that a board can give.
+    """
+    made = (kind for kind in pieces.kinds if kind.count)
+    return [Caution(kind.name, *found) for kind in made for found in _faults(kind.shape, kerf_mm)]
+
+
+def cautions_in_words(cautions: list[Caution]) -> list[str]:
+    """A line for each finding, which names all the pieces that share it, and then `NO_SAFETY_TEST`."""
+    names: dict[str, list[str]] = {}
+    for caution in cautions:
+        names.setdefault(caution.text, []).append(caution.piece)
+    return [f"{', '.join(pieces)}: {text}" for text, pieces in names.items()] + [NO_SAFETY_TEST] * bool(names)
+
+
+@lru_cache(maxsize=256)
+def _faults(shape: Shape, kerf_mm: float) -> list[tuple[Kind, str]]:
+    found = [fault for blank in blanks(shape)[:1] for fault in _narrows(blank, kerf_mm)]
+    if fits_small_parts_cylinder(shape.vertices):
+        text = f"fits the small-parts cylinder ({DIAMETER_MM} mm across), so a child under three may choke"
+        found.append(("small_part", text))
+    return found
+
+
+def _narrows(blank: Blank, kerf_mm: float) -> list[tuple[Kind, str]]:
+    found: list[tuple[Kind, str]] = []
+    if (neck := thinnest_neck_mm(blank.rings)) < THIN_WOOD_MM - _ROUNDING_MM:
+        limit = f"the assumed limit is {THIN_WOOD_MM:g} mm"
+        found.append(("thin", f"a neck or leg is {neck:.3g} mm wide, too thin for wood ({limit})"))
+    if kerf_mm > _ROUNDING_MM and (slot := narrowest_slot_mm(blank.rings, kerf_mm - _ROUNDING_MM)) < math.inf:
+        found.append(("slot", f"a slot or hole is {slot:.2g} mm wide, narrower than the {kerf_mm:g} mm kerf"))
+    return found
