@@ -2,6 +2,10 @@
 
 An entry depends on the two pieces and the hand alone, so it is worked out when it is first wanted, kept on
 disk, and the same whichever process found it.
+
+The piece is tried at SCAN_STEPS aims along the lower one, at each turn, and the middle of the longest run
+gets TRIES tries with the hand's errors. A real top may lean, and the tower may bear a piece only in part. So
+players use the table to shortlist, and then try the tower itself.
 """
 
 import hashlib
@@ -58,6 +62,11 @@ class Fit(NamedTuple):
 
 def fits_on(lower: Piece, lower_pose: int, upper: Piece, pose: int, hand: Hand) -> tuple[Fit, ...]:
     """An entry of the table of fits: the places for one piece on another, the best first.
+
+    Each fit has the aim, as `x_mm`, `y_mm` and `yaw_deg` from the centre of mass of the lower piece as it
+    lies unturned. `room_mm` is half the run of aims that hold, and `height_mm` that of the centre of mass on
+    its perch. `chance`, `tries` and `interval` say how often it held; `tries` is 0 for the closed form. That
+    is enough to rank places. For a figure to publish, use `pair_odds`, which asks the judge.
 
     Args:
         lower: The piece below, alone on the table.

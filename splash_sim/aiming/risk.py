@@ -38,6 +38,10 @@ def quick_risk(
     """The share of the hand's errors of aim, yaw and tilt with which the piece, set down, does not hold.
 
     With `anywhere` it may rest on any pieces, and with `top_only` touch none but the top one.
+
+    The errors are a fixed, even spread. A flat foot on a flat top takes 1,024 of them in closed form, and
+    anything else takes `tries` on the real tower. The hand's nudge and a dropping hand's impact are left out,
+    and so is a tower that shifts under the piece and still stands.
     """
     if is_plain(tower, placement, anywhere):
         return _plain_risk(tower, placement, hand, anywhere)

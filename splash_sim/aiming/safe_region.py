@@ -50,6 +50,10 @@ def middle_of(tower: Tower, piece: Piece, pose: int, yaw_deg: float) -> Placemen
 def outlook(tower: Tower, piece: Piece, pose: int = 0, yaw_deg: float = 0.0) -> Outlook:
     """The best aim for the next piece, and how safe it is.
 
+    The safe region is the polygon over which the piece's centre of mass keeps the balance. On a column's
+    level top it is exact, with every foot on the top. On any other it is a rectangle: the longest run of aims
+    that hold along the top piece, and then the longest across it.
+
     Args:
         tower: The tower so far.
         piece: The next piece.

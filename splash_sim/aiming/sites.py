@@ -1,6 +1,12 @@
 """Where a piece that may rest on any pieces can safely go: beside the top, on a ledge, or across a gap.
 
-Only level faces are found, but for the top piece's own safe region. See docs/reference/aiming.md.
+Every level top face is a place. Its region is where the piece's centre keeps the tower's balance, less where
+its outline would first meet something higher. Two faces at one height add a region across the gap, where the
+centre lies between the parts of them that its foot covers. The aim is the point of a region that is farthest
+from its edge.
+
+Uneven places are looked for on the top piece alone, and bridges only between two faces of equal height. The
+judge has no such limits.
 """
 
 import math

@@ -1,4 +1,8 @@
-"""Setting a piece down many times, to see how often it holds. No verdict depends on it."""
+"""Setting a piece down many times, to see how often it holds. No verdict depends on it.
+
+A try holds if the piece finds a perch that the rules allow, the tower can bear it there, and nothing would
+roll away.
+"""
 
 from collections.abc import Iterator
 from functools import lru_cache

@@ -35,15 +35,46 @@ _SITE_FEATURES = 3  # where it is from the top piece, along and across, and its 
 
 
 class SplashEnv(TableEnv):
-    """Actions: a piece by its place in `pieces`; then `stop_action`; then the entries of `aims`.
+    """Splash for learning agents.
 
-    An aim is (pose, turns from lined up, steps along the top piece, steps across it), counted from
-    the safest point. Fallen pieces are taken one an action, and `stop_action` takes no more.
+    `players`, `rules`, `pieces`, `hand`, `physics` and `engine` are as in `play`. `match.state` is the game's
+    state, and `match.events` its log. A player who is out by drops has no more turns, and is terminated with
+    the others at the end.
 
-    `yaw_steps` turns make half a circle. `aim_step_mm` gives steps a fixed length, in place of a share of the
-    top piece. `observe` adds any of "margin", "safe_region" and "sizes" to the observation.
+    An action is a piece, by its place in `pieces`; or `stop_action`; or an entry of `aims`. A placement is
+    the piece and then the aim, or the aim alone if the piece was handed over. Fallen pieces are taken one an
+    action, and `stop_action` takes no more.
 
-    Where a piece may go anywhere, `aims` repeats for each of the `sites` roomiest safe regions.
+    An aim is (pose, turns from lined up, steps along the top piece, steps across it), counted from the safest
+    point. Poses that the set does not allow are masked.
+
+    - `aim_steps`, up to 20, is the number of steps to each side. The outermost lies 1.25 half-widths of the
+      top piece away.
+    - `aim_step_mm` gives steps a fixed length instead. Short ones lean a tower finely, and long ones reach
+      far enough past a narrow top to knock it over.
+    - `yaw_steps` turns make half a circle.
+    - Where a piece may go anywhere, `aims` repeats for each of the `sites` roomiest safe regions, up to 32.
+      Steps are then shares of that region's clearance, and sites that do not exist are masked.
+
+    The observation holds these, in order. Heights in the tower are shares of all pieces end to end, and other
+    lengths of the longest piece. A base has no row.
+
+    1. A row for each of `pieces`. It has five flags: in the pool, fallen, chosen or in hand, in the tower, on
+       top. For a piece in the tower, its centre follows, along, across and above the top piece's, and the
+       cosine and sine of its heading. Then come its reserve, one-hot by seat, and its pose, one-hot.
+    2. A row for each seat, from the agent's own. It has the drops as a share of `drops_to_end`, and four
+       flags: it is seat 0, it is to move, it gave or built before the present builder, and the last piece
+       lifted was its own.
+    3. The decision, one-hot (draft, place, take, give, borrow), and the turn as a share of `max_turns`.
+    4. If `observe` names "margin", the tower's margin. It is 1 for a bare table, and 0 where statics gives
+       none.
+    5. If it names "safe_region", eight numbers a piece: how far from the top piece's centre its safe region
+       reaches, along that piece and then at every 45 degrees anticlockwise. They are 1 on a bare table, -1 if
+       nowhere is safe, and 0 for a piece that is in no reserve or hand.
+    6. If it names "sizes", each piece's mass as a share of the heaviest. Then come, for each of its poses,
+       half the length and width of its foot and of its top, and its height.
+    7. Where a piece may go anywhere, three numbers for each pose and site of the piece chosen: the site's
+       place along and across the top piece, and its clearance.
     """
 
     def __init__(

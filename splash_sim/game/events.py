@@ -1,4 +1,22 @@
-"""The event log: what each step did, as plain JSON data, and the way back from an event to its choice."""
+"""The event log: what each step did, as plain JSON data, and the way back from an event to its choice.
+
+Every event has a `type`, and a `turn` that is 0 in the draft and then counts from 1. Its other keys are:
+
+- draft: `seat`, `piece` (its id), `shape` (its kind).
+- start: `discarded`, the pieces left over from the draft.
+- give, borrow: `seat` (who chose), `piece`, `shape`, `from`, `to`.
+- place: `seat`, `giver`, `piece`, `shape`, `pose`, `pose_name`. Of the tower before: `on` (the top piece, or
+  with "anywhere" the one that it came down on), `on_shape`, `on_pose`, `height` (in pieces), `height_mm`. The
+  aim, `intended`, and the real release, `placement`, which has "release": "set_down" unless the piece was
+  dropped. Of the verdict: `collapsed`, `fallen`, `margin_mm`, `decided_by`, `audit_agreed`, `reruns`,
+  `standing`, `standing_mm`.
+- retry: `seat`, `piece`. The "place" before it lists the piece as `fallen`, with `collapsed` false.
+- drop: `seat`, and its new count of `drops`.
+- out: `seat`, `discarded`.
+- take: `seat`, `pieces`, `discarded`.
+- score: after each turn, by seat, `reserves` (their sizes) and `drops`; and the seats that are `out`.
+- end: `winners`, `ended_by`.
+"""
 
 from collections.abc import Iterable
 from typing import Annotated, Any, cast

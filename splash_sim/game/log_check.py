@@ -36,6 +36,9 @@ class Difference(NamedTuple):
 class LogCheck:
     """What `GameRecord.check` found.
 
+    A turn differs if other pieces fall, a piece rests over 1 mm from its recorded place, or the physics
+    fails. Each difference has `turn`, `fallen`, `fallen_now`, `cause` and `approximate`.
+
     Attributes:
         turns: How many placements were judged again.
         differences: The turns that now go otherwise, in order.

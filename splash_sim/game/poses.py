@@ -1,4 +1,9 @@
-"""Where a logged game's pieces rest: stored exactly, or rebuilt for a log that holds no poses."""
+"""Where a logged game's pieces rest: stored exactly, or rebuilt for a log that holds no poses.
+
+A log's `poses` has an entry a turn. Its `moved` gives each standing piece that is new or has moved, by id, as
+12 exact numbers: its position in mm, then its rotation matrix by rows. `order` lists the tower's pieces if
+they are not in the order placed, and `approximate` marks rebuilt poses.
+"""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace

@@ -180,7 +180,11 @@ class Hand(Settings):
         return deviations
 
     def release(self, intended: Placement, tower: Tower, rng: np.random.Generator) -> Placement:
-        """How the piece is really let go over `tower`."""
+        """How the piece is really let go over `tower`.
+
+        A subclass that must see the tower overrides this, and returns a `Placement` of the same piece and
+        pose. That is far slower, so its odds use a twentieth of the usual samples and no importance sampling.
+        """
         normals = rng.standard_normal(self.model.draws)
         if self.has_own_errors:
             deviation = self.deviations(normals[None], np.array([tower.height_mm]))[0].tolist()

@@ -94,6 +94,28 @@ class _TowerSpec(Settings):
 def load_towers(path: PathLike, pieces: PieceSet | PathLike | None = None) -> list[Tower]:
     """Every tower in a file, each checked.
 
+    A file holds one JSON object, a list of them, or one on each line. A tower has these keys:
+
+    - `name`: "tower 1" and so on by default.
+    - `friction`, `restitution`, `rolling_resistance_mm`: of the table and every piece. A piece with a `shape`
+      may give its own. Named pieces and their table otherwise have their set's.
+    - `pieces`: 1 to 200 objects. Each may have an `id`, unique in the tower, and a `velocity_mm_s` and a
+      `spin_deg_s` of three numbers in the table's frame.
+    - `expected`: ignored.
+
+    A piece is given in one of two ways:
+
+    - By `shape` and its sizes, as in a piece set, and `position`: the centre of its bounding box, within 10 m
+      of the origin. It may have `yaw_deg` or a `quaternion` (w, x, y, z); an unturned prism has a flat face
+      towards +x. `mass_g` is that of beech by default. `inertia_g_mm2`, three principal moments about its own
+      axes, is that of a uniform solid.
+    - By `piece`, a kind of the set, which is lowered onto the pieces before it until it touches. `pose` is a
+      name or a number, by default the steadiest that may be played. `x_mm` and `y_mm` place its centre of
+      mass, and `yaw_deg` turns it; each is 0 by default.
+
+    Pieces within 0.01 mm touch, and a deeper overlap is refused. A piece that hangs up to 1 mm above its
+    support drops onto it. One that hangs higher has fallen.
+
     Args:
         path: A JSON or JSON Lines file. Mesh paths are relative to it. Or a ZIP file of one with its meshes.
         pieces: The set in which a `piece` is looked up by name. The boxed set by default.

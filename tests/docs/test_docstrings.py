@@ -6,6 +6,7 @@ import pytest
 
 import lighthouse
 import splash_sim
+from splash_sim.hands.errors.base import HandError
 
 PUBLIC = {
     f"{package.__name__}.{name}": value
@@ -14,6 +15,7 @@ PUBLIC = {
     if callable(value := getattr(package, name))
     and not (isinstance(value, type) and issubclass(value, Exception))
 }
+PUBLIC["HandError"] = HandError  # the guide for contributors sends them to its example
 
 
 @pytest.mark.parametrize("name", PUBLIC)

@@ -61,11 +61,30 @@ def calibrate(
 ) -> Calibration:
     """Fit a hand to the heights of real towers: the pieces that stood before the fatal one.
 
-    A file may instead count who `passed` each height, out of those `tested`.
+    A file may instead count who `passed` each height, out of those `tested`. Its columns are `height` (or
+    `cubes`, `blocks`, `pieces`), `passed` (or `successes`), and `tested` (or `n`, `total`, `children`) or
+    `failed`. It may have `age` in years or `age_months`, and `tries` (or `attempts`). Rows of one age are
+    taken to count the same people. If they do not, the interval is wider than it need be.
+
+    The estimate is the hand whose simulated mean height, or number of passes, equals the real one, from 0.05
+    to 20 mm of aim error. The interval holds every hand for which the real figure is plausible. The search
+    uses statics. An engine then corrects it, by a few percent, for towers that the release knocks over, and
+    the interval includes that correction's error. The fitted hand keeps the starting hand's `release`, and
+    has no age.
+
+    - Heights are refused as millimetres if they carry a unit of length, are not whole, exceed 200, have a
+      median over 60, or jump between the stack's own heights in mm. One above the number of pieces in the set
+      draws a warning.
+    - Data that bound no hand are refused: fewer than five towers, all of height 1, none that fell, or counts
+      in which everyone passed or nobody did.
+    - Players who differ (Kruskal-Wallis, p < 0.05) draw a note to prefer their own hands.
+    - Data spread unlike the fitted hand's (Kolmogorov's distance, or deviance for passes; p < 0.01) draw a
+      note, and widen the interval if their own variance is larger.
 
     Args:
         heights: A CSV or .xlsx file, the heights themselves, or how many towers had each height.
-        stack: The pieces that the towers repeat. By default one of each kind in order, standing tall.
+        stack: The pieces that the towers repeat. By default one of each kind in order, in its tallest pose
+            that has a level top and tips at 10 degrees or more.
         pieces: The piece set. The boxed pieces by default.
         hand: The hand whose errors are all scaled by one factor. By default the adult's, or the child's
             of an age that the file gives.

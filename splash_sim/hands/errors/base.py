@@ -20,7 +20,21 @@ class RoundNormal(NamedTuple):
 
 
 class HandError(Settings):
-    """One way in which a hand errs. Its fields are keys of a hand, and at their defaults it does nothing."""
+    """One way in which a hand errs. Its fields are keys of a hand, and at their defaults it does nothing.
+
+    Write a new one in this folder, and put it last in `ERRORS`. `apply` gets floats for one placement and
+    arrays for many, so use arithmetic on them and not `if`. Calibration scales every float field, unless the
+    class overrides `scaled`. An error with no `round_normal` has its misses taken from 1,024 Sobol points.
+
+    Example:
+        >>> from splash_sim.hands.errors.base import HandError
+        >>> class Slip(HandError):
+        ...     draws = 1
+        ...     slip_mm: float = 0.0
+        ...
+        ...     def apply(self, deviation, normals, tower_height_mm):
+        ...         deviation.x_mm += self.slip_mm * (normals[0] > 0.967)  # one time in six
+    """
 
     draws: ClassVar[int] = 0  # how many standard normal numbers it takes for a placement
 

@@ -1,4 +1,8 @@
-"""The engines by name."""
+"""The engines by name.
+
+A new engine is a folder beside this file, with the methods of `Engine` and an `EngineSpec`, and a line in
+`ENGINES`.
+"""
 
 from importlib.util import find_spec
 

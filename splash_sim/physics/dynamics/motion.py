@@ -107,6 +107,9 @@ def motion(
 ) -> Motion:
     """Let a tower go, with the contact model of the verdicts and no short cut.
 
+    It follows a tower for at most 60 s and a million poses. The result has `time_s`, `positions`,
+    `quaternions` and `energy_uj`, and its `.to_frame()` has a row for each frame and piece.
+
     Args:
         tower: Its pieces start where they are, with any velocity and spin that they have.
         seconds: How long to follow them.

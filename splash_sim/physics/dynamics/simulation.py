@@ -1,4 +1,9 @@
-"""Running an engine until the outcome is fixed, and again with a finer step if it cannot be trusted."""
+"""Running an engine until the outcome is fixed, and again with a finer step if it cannot be trusted.
+
+A run is not trusted if it gains energy, leaves pieces overlapping, or draws MuJoCo's warning of a bad
+acceleration. There is no verdict if the last rerun fails too, if MuJoCo runs out of room for contacts, or if
+pieces still move after LONGEST_RUN_TICKS.
+"""
 
 from collections.abc import Callable
 from typing import TypeVar

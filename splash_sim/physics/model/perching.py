@@ -1,4 +1,9 @@
-"""The one way to find a piece's *perch*: where it comes to a balance, from where it first touches."""
+"""The one way to find a piece's *perch*: where it comes to a balance, from where it first touches.
+
+The piece turns and slips downhill too slowly to gather speed. The fingers are assumed to bear its weight
+until it is perched, so the tower is held still, and is proved afterwards. A ball or a log may roll any
+distance. The same search serves the hand, the players' aim, the workbench, and the tidying after a run.
+"""
 
 import math
 from collections.abc import Iterator, Sequence

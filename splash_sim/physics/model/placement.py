@@ -28,6 +28,8 @@ class BadPlacement(InputError):
 class Placement:
     """How a piece is let go.
 
+    A piece that is set down, and has no perch that the rules allow, is let go where it first touches.
+
     Attributes:
         piece: The piece.
         pose: The number of one of its resting poses.

@@ -9,6 +9,8 @@ __all__ = ["Statics", "analyse"]
 def analyse(tower: Tower) -> Statics:
     """Whether a tower at rest stays at rest, by statics alone.
 
+    Turning, moving or reordering a tower changes neither `stands` nor `margin_mm`.
+
     Args:
         tower: Any tower.
 

@@ -1,4 +1,19 @@
-"""What statics can prove of a tower at rest. A column has closed forms; any other needs its contacts."""
+"""What statics can prove of a tower at rest. A column has closed forms; any other needs its contacts.
+
+In a column, each contact must hold the centre of mass of all that it carries. The margin is the least
+distance from such a centre to the edge of its contact polygon.
+
+Any other tower is split into substructures, and has the least of their margins. For a single piece on slopes
+gentle enough for friction to push straight up, the column's rule holds for the contacts as seen from above;
+in a hollow that margin errs on the low side. Any other group is a linear programme. With friction a programme
+accepts wedging forces that may never arise, so it is asked with each kind of `Pushes` in turn:
+
+- If it balances on SURE pushes, it stands, with that margin.
+- If a contact slopes and it balances on BEARING ones, it stands as a ladder does. This assumes that friction
+  gives what is needed of it.
+- If it needs POSSIBLE ones, friction may hold it, and the engine decides.
+- If it needs WEDGING ones, it is `wedged`, and is taken to fall. So is a tower that none balance.
+"""
 
 import math
 from dataclasses import dataclass, replace

@@ -1,4 +1,27 @@
-"""Whether a release needs no simulation. The argument is in docs/reference/physics.md."""
+"""Whether a release needs no simulation.
+
+Balance at rest is not enough, because a piece arrives with energy. The engine is skipped only if that energy
+cannot tip any part of the tower. A piece that is set down brings only its nudge.
+
+1. The piece keeps its sideways speed while it drops. Margins are taken where it lands.
+2. A piece of mass m brings at most E = m (v^2 / 2 + g drop + g swing). The swing is the farthest that any
+   point of a tilted piece moves in coming level.
+3. With friction mu, E can slide a load of mass M by at most E / (mu M g). With restitution e, its hops add 4
+   e / (1 - e) times the height that E could lift it. Each margin is reduced by both.
+4. A load whose centre is h above its contact and d inside the edge must rise by hypot(d, h) - h to go over.
+   The barrier is the least such work over all contacts.
+5. The tower stands if SKIP_SAFETY times E is under the barrier.
+
+A flat impact absorbs most of a fall, so a release that fails is tested again with the share of its energy
+that can become spin or bounce. A nudge alone gets a sharper test, with no factor. The factor and the floors
+on that share are assumed, so experiments/physics/validate.py checks the rule against the engines.
+
+A column with a negative margin surely falls, unless a short leg, a rounded edge or a slanting side could
+catch it as it starts to tip. The engine decides those.
+
+On an uneven top, a dropped piece may turn by DROPPED_TURN_RAD to its perch, and the height that it loses is
+added to its drop. Only the friction that each slope leaves is counted.
+"""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,19 @@
-"""Whether a balance on curves is stable: whether every way of rolling without slipping lifts the weight."""
+"""Whether a balance on curves is stable: whether every way of rolling without slipping lifts the weight.
+
+The curvatures of the two surfaces add, which gives the usual results:
+
+- A body of radius r on a fixed one of radius R, with its centre of mass c above the contact, is stable if 1/c
+  > 1/r + 1/R.
+- A block of height h is stable across a fixed cylinder of radius r if h < 2r.
+- Three logs in a pyramid need a friction of 0.268.
+- A ball or a log on a level table stands, with a margin of 0. So does a rocker, such as a crescent on its
+  back, unless it is let go hard enough to leave that pose.
+
+Balls, half-balls and lying cylinders touch by their true surfaces. A lying cone touches by its facets, with
+its true radius. For rounded edges and meshes, the radius is read from the angles between facets, and is
+assumed to be right within CURVE_DOUBT. An unstable balance falls even where an engine would hold it, by
+symmetry or on a facet.
+"""
 
 import math
 from functools import lru_cache
