@@ -10,8 +10,8 @@ from splash_sim.game.legality import (
     checked_pieces,
     checked_placement,
 )
-from splash_sim.game.rules import Rules
 from splash_sim.game.state import Choice, Decision, DecisionKind, Ending, GameState, Pieces
+from splash_sim.judge.rules import Rules
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.bases import base_of
@@ -26,20 +26,15 @@ def new_game(rules: Rules, players: int, pieces: Iterable[Piece], table: Table |
     shares = rules.shares(players, len(pool))
     if len({piece.id for piece in pool}) < len(pool):
         raise InputError("pieces: two pieces have the same id")
-    base = () if rules.base is None else (rules.base.body(pool, table),)
-    if base and base[0].piece.id in {piece.id for piece in pool}:
-        raise InputError(f"pieces: the id {base[0].piece.id!r} is the base's")
+    tower = rules.opening(pool, table)
+    if tower.ids and tower.ids[0] in {piece.id for piece in pool}:
+        raise InputError(f"pieces: the id {tower.ids[0]!r} is the base's")
     return GameState(
         rules=rules,
         shares=shares,
         pool=pool,
         reserves=((),) * players,
-        tower=Tower(
-            base,
-            table_friction=table.friction,
-            table_restitution=table.restitution,
-            table_rolling_resistance_mm=table.rolling_resistance_mm,
-        ),
+        tower=tower,
         drops=(0,) * players,
         decision=Decision("draft" if rules.draft == "choose" else "deal", 0, pool),
     )
@@ -124,9 +119,7 @@ def _aim(state: GameState, intended: Placement) -> GameState:
 def _land(state: GameState, standing: Tower, fallen: Pieces) -> GameState:
     (placed,) = state.decision.options
     state = state.with_changes(tower=standing, held=None, intended=None, turns=state.turns + 1)
-    if not fallen:
-        return _close_turn(state)
-    if state.rules.lone_fall == "retry" and fallen == (placed,):
+    if not state.rules.is_collapse([piece.id for piece in fallen], placed.id):
         return _close_turn(_add(state, state.owner, fallen))
     return _collapse(state.with_changes(fallen=fallen, collapses=state.collapses + 1))
 

@@ -6,10 +6,11 @@ from typing import NamedTuple, Protocol
 from splash_sim.core.streams import stream
 from splash_sim.game.engine import new_game, step
 from splash_sim.game.events import Event, events_of
-from splash_sim.game.rules import Rules
 from splash_sim.game.state import Choice, GameState, Landing
 from splash_sim.hands.hand import Hand
 from splash_sim.judge.judge import Judge, Verdict
+from splash_sim.judge.rules import Rules
+from splash_sim.judge.rules import judge_for as judge_for
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
@@ -21,10 +22,6 @@ class Referee(Protocol):
     """All that a game needs of physics. `Judge` is one."""
 
     def place(self, tower: Tower, placement: Placement, *, top_only: bool = False) -> Verdict: ...
-
-
-def judge_for(rules: Rules, judge: Judge) -> Judge:
-    return judge.under(falls_when=rules.falls_when, place_on=rules.place_on)
 
 
 def _referee_for(rules: Rules, referee: Referee) -> Referee:

@@ -12,7 +12,7 @@ from splash_sim.core.errors import InputError
 from splash_sim.core.progress import Progress
 from splash_sim.hands.deviation import COLUMNS
 from splash_sim.hands.hand import Hand
-from splash_sim.judge.judge import Judge
+from splash_sim.judge.rules import Rules, RulesSource, load_rules
 from splash_sim.odds.chances import chances, effective_samples, odds_of
 from splash_sim.odds.engine_runs import EngineRuns
 from splash_sim.odds.results import Odds
@@ -47,15 +47,18 @@ class Effort(TypedDict, total=False):
     precision: float | None  # the half-width to reach
     hand_uncertainty: bool
     engine: str
-    falls_when: str  # as for a `Judge`
+    rules: RulesSource
+    falls_when: str  # these two win over those of `rules`
     place_on: str
     seed: int
     workers: int | None  # all cores by default
     progress: Progress | None
 
 
-def judge_of(effort: Effort) -> Judge:
-    return Judge(falls_when=effort.get("falls_when", "tipped"), place_on=effort.get("place_on", "top"))
+def rules_of(effort: Effort) -> Rules:
+    rules = load_rules(effort.get("rules", "leaflet"))
+    beside = {key: value for key, value in effort.items() if key in ("falls_when", "place_on")}
+    return Rules(**dict(rules) | beside) if beside else rules
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,8 +71,7 @@ class Plan:
     precision: float | None
     carried: bool  # whether the hand's uncertainty is
     engine: str
-    falls_when: str
-    place_on: str
+    rules: Rules
     seed: int
     workers: int
 
@@ -77,7 +79,7 @@ class Plan:
     def of(cls, effort: Effort, hands: Sequence[Hand], *, samples: int, engine_samples: int) -> "Plan":
         if unknown := effort.keys() - Effort.__annotations__.keys():
             raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
-        carried, judge = bool(effort.get("hand_uncertainty")), judge_of(effort)
+        carried = bool(effort.get("hand_uncertainty"))
         if carried and not any(hand.scale_interval for hand in hands):
             raise InputError("hand_uncertainty: the hand has no scale_interval; calibrate writes one")
         if any(hand.has_own_release for hand in hands):
@@ -93,8 +95,7 @@ class Plan:
             precision=precision,
             carried=carried,
             engine=checked_engine(effort.get("engine", DEFAULT_ENGINE)),
-            falls_when=judge.falls_when,
-            place_on=judge.place_on,
+            rules=rules_of(effort),
             seed=whole_number("seed", effort.get("seed", 0), 0),
             workers=core_count(effort.get("workers")),
         )
@@ -105,7 +106,7 @@ class Plan:
 
     def variants(self, stacking: Stacking) -> list[Stacking]:
         """The stacking; then, if its hand's uncertainty is carried, the same at each end of the interval."""
-        ruled = replace(stacking, engine=self.engine, falls_when=self.falls_when, place_on=self.place_on)
+        ruled = replace(stacking, engine=self.engine, rules=self.rules)
         ends = ruled.hand.scale_interval if self.carried and ruled.hand.scale_interval else ()
         return [ruled, *(replace(ruled, hand=ruled.hand.model_copy(update={"scale": end})) for end in ends)]
 

@@ -20,7 +20,8 @@ from splash_sim.core.progress import Progress
 from splash_sim.geometry.arrays import Ints
 from splash_sim.hands.hand import PRESETS, Hand, HandSource, load_hand
 from splash_sim.judge.judge import Judge, check_placement
-from splash_sim.odds.effort import Effort, estimate, judge_of
+from splash_sim.judge.rules import Rules, RulesSource, judge_for, load_rules
+from splash_sim.odds.effort import Effort, estimate, rules_of
 from splash_sim.odds.matrix import pair_chances
 from splash_sim.odds.names import Stack, label, read_piece, read_stack, split_hands
 from splash_sim.odds.results import AimOdds, HandOdds, Odds, PairOdds, StackOdds
@@ -59,7 +60,7 @@ def stack_odds(
         aim: Aim each piece at the tower's "balance" point, or the "centre" of the piece below.
         **effort: `samples` for each chance (100,000), `engine_samples` in all (100), `seed` (0),
             `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
-            interval through), `workers` (all cores), `falls_when` and `place_on` (as for a `Judge`), and
+            interval through), `workers` (all cores), `rules` (as for `play`), and
             `progress`, called with the work done and in all.
 
     Raises:
@@ -71,7 +72,7 @@ def stack_odds(
         0.0
     """
     piece_set = load_pieces(pieces)
-    stacking = _stacking(stack, hand, piece_set, aim)
+    stacking = _stacking(stack, hand, piece_set, aim, rules_of(effort))
     (by_height,) = estimate([stacking], effort, samples=100_000, by_level=True)
     heights = accumulate(step.resting_pose.height_mm for step in stacking.placements)
     rows = tuple(
@@ -100,7 +101,7 @@ def hand_odds(
         aim: Aim each piece at the tower's "balance" point, or the "centre" of the piece below.
         **effort: `samples` for each chance (20,000), `engine_samples` in all (100), `seed` (0),
             `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
-            interval through), `workers` (all cores), `falls_when` and `place_on` (as for a `Judge`), and
+            interval through), `workers` (all cores), `rules` (as for `play`), and
             `progress`, called with the work done and in all.
 
     Raises:
@@ -118,7 +119,7 @@ def hand_odds(
     ]
     if not sources:
         raise InputError("hands: name at least one")
-    first = _stacking(stack, sources[0], piece_set, aim)
+    first = _stacking(stack, sources[0], piece_set, aim, rules_of(effort))
     stackings = [replace(first, hand=load_hand(source)) for source in sources]
     rows = tuple(
         {"hand": stacking.hand.name, "aim_sd_mm": stacking.hand.spread_mm(0.0), **odds[-1].to_dict()}
@@ -146,7 +147,7 @@ def placement_odds(
         pieces: The set that names refer to. The boxed pieces by default.
         **effort: `samples` for each chance (100,000), `engine_samples` in all (100), `seed` (0),
             `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
-            interval through), `workers` (all cores), `falls_when` and `place_on` (as for a `Judge`), and
+            interval through), `workers` (all cores), `rules` (as for `play`), and
             `progress`, called with the work done and in all.
 
     Raises:
@@ -159,7 +160,7 @@ def placement_odds(
         0.0
     """
     steady = load_hand(hand)
-    step = _next_placement(tower, placement, pieces, steady, judge_of(effort))
+    step = _next_placement(tower, placement, pieces, steady, rules_of(effort))
     stacking = Stacking(tower, (step,), steady, AT_ORIGIN)
     return estimate([stacking], effort, samples=100_000)[0][0]
 
@@ -183,7 +184,7 @@ def aim_odds(
         points: The grid's width, from 2 to 101.
         **effort: `samples` for each chance (2,000), `engine_samples` in all (100), `seed` (0),
             `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
-            interval through), `workers` (all cores), `falls_when` and `place_on` (as for a `Judge`), and
+            interval through), `workers` (all cores), `rules` (as for `play`), and
             `progress`, called with the work done and in all.
 
     Raises:
@@ -198,9 +199,9 @@ def aim_odds(
     points = whole_number("points", points, 2, 101)
     if tower.top is None:
         raise InputError("tower: is empty, so every aim is alike")
-    judge, steady = judge_of(effort), load_hand(hand)
-    step = _next_placement(tower, piece, pieces, steady, judge)
-    anywhere = judge.place_on == "anywhere"
+    rules, steady = rules_of(effort), load_hand(hand)
+    step = _next_placement(tower, piece, pieces, steady, rules)
+    anywhere = rules.anywhere
     bounds = np.vstack([body.bounds[:, :2] for body in (tower.bodies if anywhere else [tower.top])])
     low, high = bounds.min(axis=0), bounds.max(axis=0)
     offsets = np.linspace(-0.6, 0.6, points) * (high - low).max()
@@ -232,7 +233,7 @@ def pair_odds(
         hand: A preset, a hand file, a table or a `Hand`.
         **effort: `samples` for each chance (2,000 to 20,000), `engine_samples` in all (500), `seed` (0),
             `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
-            interval through), `workers` (all cores), `falls_when` and `place_on` (as for a `Judge`), and
+            interval through), `workers` (all cores), `rules` (as for `play`), and
             `progress`, called with the work done and in all.
 
     Raises:
@@ -246,7 +247,7 @@ def pair_odds(
     piece_set, steady = load_pieces(pieces), load_hand(hand)
     kinds = [piece_set.piece(name) for name in piece_set.names]
     steps = [Placement(piece, pose) for piece in kinds for pose in piece.playable]
-    found = pair_chances(_bare_table(piece_set), steps, steady, effort)
+    found = pair_chances(_opening(piece_set, rules_of(effort)), steps, steady, effort)
     pairs = product([label(step, piece_set) for step in steps], repeat=2)
     rows = tuple(
         {"lower": lower, "upper": upper, "room_mm": fit.room_mm, **odds.to_dict()}
@@ -261,6 +262,7 @@ def stack_heights(
     hand: HandSource = "adult",
     pieces: PiecesSource = None,
     aim: str = "balance",
+    rules: RulesSource = "leaflet",
     samples: int = 10_000,
     seed: int = 0,
     limit: int = 100,
@@ -276,6 +278,7 @@ def stack_heights(
         hand: A preset, a hand file, a table or a `Hand`.
         pieces: The set that names refer to. The boxed pieces by default.
         aim: Aim each piece at the tower's "balance" point, or the "centre" of the piece below.
+        rules: As for `play`. Under them, a column that tips must be a collapse.
         samples: How many towers are built.
         seed: The same seed gives the same heights.
         limit: The height at which a tower is given up.
@@ -292,7 +295,9 @@ def stack_heights(
     """
     limit = whole_number("limit", limit, 1, MAX_TOWER_PIECES)
     samples, piece_set = whole_number("samples", samples, 1, MAX_SAMPLES), load_pieces(pieces)
-    stacking = _stacking(stack, hand, piece_set, aim)
+    stacking = _stacking(stack, hand, piece_set, aim, load_rules(rules))
+    if not stacking.falls_are_sure:
+        raise InputError("rules: under these, statics alone cannot tell a collapse; use stack_odds")
     for step in stacking.placements:
         if not (step.resting_pose.feet and step.resting_pose.tops):
             raise InputError(
@@ -303,26 +308,25 @@ def stack_heights(
     return np.concatenate([builds.ends[:, STOP] for builds in chunks])
 
 
-def _stacking(stack: Stack, hand: HandSource, pieces: PieceSet, aim: str) -> Stacking:
+def _stacking(stack: Stack, hand: HandSource, pieces: PieceSet, aim: str, rules: Rules) -> Stacking:
     aiming = _AIMS[match_name("aim", aim, _AIMS)]
-    return Stacking(_bare_table(pieces), read_stack(stack, pieces), load_hand(hand), aiming)
+    return Stacking(_opening(pieces, rules), read_stack(stack, pieces), load_hand(hand), aiming, rules=rules)
 
 
-def _bare_table(pieces: PieceSet) -> Tower:
-    table = pieces.table
-    return Tower((), table.friction, "", table.restitution, table.rolling_resistance_mm)
+def _opening(pieces: PieceSet, rules: Rules) -> Tower:
+    return rules.opening(map(pieces.piece, pieces.names), pieces.table)
 
 
 def _next_placement(
-    tower: Tower, wanted: Placement | Piece | str, pieces: PiecesSource, hand: Hand, judge: Judge
+    tower: Tower, wanted: Placement | Piece | str, pieces: PiecesSource, hand: Hand, rules: Rules
 ) -> Placement:
     if not isinstance(wanted, Placement):
         step = read_piece(wanted, load_pieces(pieces))
         wanted = careful_aim(tower, step, hand)
-        if judge.place_on == "anywhere":
+        if rules.anywhere:
             for site in best_sites(tower, step.piece, step.pose, step.yaw_deg):
                 wanted = Placement(step.piece, step.pose, *site.aim_mm, site.yaw_deg)
     check_placement(tower, wanted)
-    if judge.settle(tower).collapsed:
+    if judge_for(rules, Judge()).settle(tower).collapsed:
         raise InputError(f"{tower.name or 'tower'}: falls by itself, before anything is placed on it")
     return wanted

@@ -62,7 +62,12 @@ def pair_chances(
     chances, variants = [], width // len(steps)
     for at in range(0, rows, variants):
         group = [(Fit(*one["fit"]), Odds(**one["odds"])) for one in entries[at : at + variants]]
-        if hand.sets_down and plan.falls_when == "tipped":  # as the table's own tries were
+        if (
+            hand.sets_down
+            and plan.rules.falls_when == "tipped"
+            and plan.rules.lone_fall == "collapse"
+            and not plan.rules.top_only
+        ):  # as the table's own tries were
             group = [(fit, _or_by_table(odds, fit)) for fit, odds in group]
         chances.append((group[0][0], across(*(odds for _, odds in group))))
     return chances

@@ -8,6 +8,7 @@ from splash_sim.core.files import PathLike
 from splash_sim.core.progress import Progress
 from splash_sim.hands.hand import Hand, HandSource, load_hand
 from splash_sim.hands.origins import origin, origin_sentence
+from splash_sim.judge.rules import RulesSource
 from splash_sim.odds import estimators
 from splash_sim.odds.effort import Effort
 from splash_sim.odds.names import split_hands
@@ -56,8 +57,9 @@ def odds_report(
     seed: int = 0,
     engine: str = DEFAULT_ENGINE,
     progress: Progress | None = None,
-    falls_when: str = "tipped",
-    place_on: str = "top",
+    rules: RulesSource = "leaflet",
+    falls_when: str | None = None,
+    place_on: str | None = None,
 ) -> OddsReport:
     """The arguments are the options of `splash-sim odds`. A count that is None has the question's default."""
     if (stack is not None) + (tower is not None) + matrix != 1:
@@ -73,9 +75,12 @@ def odds_report(
         "engine": engine,
         "workers": workers,
         "progress": progress,
-        "falls_when": falls_when,
-        "place_on": place_on,
+        "rules": rules,
     }
+    if falls_when is not None:
+        effort["falls_when"] = falls_when
+    if place_on is not None:
+        effort["place_on"] = place_on
     if engine_samples is not None:
         effort["engine_samples"] = engine_samples
     if samples is not None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
@@ -14,6 +14,7 @@ from splash_sim.hands.deviation import COLUMNS, X_MM, Y_MM, YAW_DEG
 from splash_sim.hands.hand import Hand, deviated, deviation_between
 from splash_sim.hands.model import LEAST_DRAWS
 from splash_sim.judge.judge import Judge
+from splash_sim.judge.rules import Rules, judge_for
 from splash_sim.odds.sampling_kernel import (
     AT_BALANCE,
     AT_ORIGIN,
@@ -25,7 +26,7 @@ from splash_sim.odds.sampling_kernel import (
     Levels,
     build_columns,
 )
-from splash_sim.odds.targets import Target, aimed_at, centred, target_on
+from splash_sim.odds.targets import Target, aimed_at, careful_aim, centred, target_on
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.model.column import Column, Patches, load_row, profile_of
 from splash_sim.physics.model.placement import Placement, is_over_top, stacked, swing_mm
@@ -46,13 +47,21 @@ class Stacking:
     hand: Hand
     aiming: int
     engine: str = DEFAULT_ENGINE
-    falls_when: str = "tipped"
-    place_on: str = "top"
+    falls_when: str | None = None  # wins over that of `rules`
+    rules: Rules = field(default_factory=Rules)
+
+    def __post_init__(self) -> None:
+        if self.falls_when:
+            object.__setattr__(self, "rules", self.rules.model_copy(update={"falls_when": self.falls_when}))
 
     @property
-    def _falls_are_sure(self) -> bool:
-        """Whether a piece that misses the top piece, or tips off it, has surely fallen."""
-        return (self.falls_when, self.place_on) == ("tipped", "top")
+    def falls_are_sure(self) -> bool:
+        """Whether a piece that misses the top piece, or tips off it, surely brings a collapse."""
+        return (self.rules.falls_when, self.rules.place_on, self.rules.lone_fall) == (
+            "tipped",
+            "top",
+            "collapse",
+        )
 
     @property
     def chunk_size(self) -> int:
@@ -71,9 +80,14 @@ class Stacking:
         pairs = pairwise(self.placements) if self.aiming == AT_BALANCE else ()
         return [target_on(lower, upper, self.hand) for lower, upper in pairs]
 
+    @cached_property
+    def _plain_hand(self) -> Hand:
+        keys = {key: getattr(self.hand, key) for key in Hand.model_fields}
+        return Hand.parse(keys | {"release": "set_down" if self.hand.sets_down else "drop"}, "hand")
+
     def for_a_worker(self) -> "Stacking":
         """Its targets and deviations say all that the hand does, so a user's class need not travel."""
-        bare = replace(self, hand=Hand.parse({"release": "set_down"} if self.hand.sets_down else {}, "hand"))
+        bare = replace(self, hand=self._plain_hand)
         vars(bare)["targets"] = self.targets
         return bare
 
@@ -90,9 +104,9 @@ class Stacking:
                 intended = self._intended(level, tower, below)
                 real = self.hand.release(intended, tower, rng)
                 build[level], below = deviation_between(intended, real), real.landed()
-                if level + 1 == len(build) or (self._falls_are_sure and not is_over_top(tower, below)):
+                if level + 1 == len(build) or (self.falls_are_sure and not is_over_top(tower, below)):
                     break
-                if _surely_falls(tower := stacked(tower, below), real) and self._falls_are_sure:
+                if _surely_falls(tower := stacked(tower, below), real) and self.falls_are_sure:
                     break
         return deviations
 
@@ -106,7 +120,7 @@ class Stacking:
             aim[[X_MM, Y_MM, YAW_DEG]] = step.x_mm, step.y_mm, step.yaw_deg
             deviations = deviations + aim
         ends = build_columns(*column.arrays, self._levels, deviations, self.aiming, self.hand.sets_down)
-        if not self._falls_are_sure:
+        if not self.falls_are_sure:
             stopped = ends[:, STOP] < len(self.placements)
             ends[stopped, DOUBT] = np.minimum(ends[stopped, DOUBT], ends[stopped, STOP])
             ends[stopped, CERTAIN], ends[stopped, RISK] = 0, UNRATED
@@ -114,14 +128,24 @@ class Stacking:
 
     def by_judge(self, deviations: Floats) -> int:
         """How many pieces stand before one brings a collapse, judged as in a game."""
-        judge = Judge(engine=self.engine, falls_when=self.falls_when, place_on=self.place_on)
         tower, below = self.tower, None
         for level, deviation in enumerate(deviations):
             real = deviated(self._intended(level, tower, below), deviation.tolist(), self.hand.sets_down)
-            if (taller := judge.survivor(tower, real)) is None:
+            if (after := self._after(tower, real)) is None:
                 return level
-            tower, below = taller, real.landed()
+            tower, below = after, (real.landed() if len(after) > len(tower) else below)
         return len(self.placements)
+
+    def _after(self, tower: Tower, real: Placement) -> Tower | None:
+        """What a game would go on with, or None for a collapse."""
+        rules = self.rules
+        judge = judge_for(rules, Judge(engine=self.engine))
+        if rules.is_collapse(
+            [real.piece.id], real.piece.id
+        ):  # then any fall is one, and need not be followed
+            return judge.survivor(tower, real, top_only=rules.top_only)
+        verdict = judge.place(tower, real, top_only=rules.top_only)
+        return None if rules.is_collapse(verdict.fallen, real.piece.id) else verdict.tower
 
     def _intended(self, level: int, tower: Tower, below: Placement | None) -> Placement:
         step = self._steps[level]
@@ -131,6 +155,8 @@ class Stacking:
             return Placement(step.piece, step.pose, below.x_mm, below.y_mm, below.yaw_deg)
         if tower.top is None or tower.top.piece.id != below.piece.id:  # it has sunk into a hollow
             return centred(tower, step)
+        if below.piece.id != self._steps[level - 1].piece.id:  # the last piece fell alone, and went back
+            return careful_aim(tower, step, self._plain_hand)
         return aimed_at(self.targets[level - 1], tower, below.pose, step)
 
     @cached_property

@@ -52,10 +52,13 @@ def odds(
     ] = False,
     workers: Annotated[int | None, typer.Option(help="All cores by default.")] = None,
     engine: EngineOption = "pybullet",
+    rules: Annotated[str, typer.Option(help="leaflet, boxed, or a rules file.")] = "leaflet",
     falls_when: Annotated[
-        str, typer.Option(help="tipped, or table: only a piece that reaches the table has fallen.")
-    ] = "tipped",
-    place_on: Annotated[str, typer.Option(help="top, or anywhere: a piece may rest on any pieces.")] = "top",
+        str | None, typer.Option(help="tipped, or table: only a piece that reaches the table has fallen.")
+    ] = None,
+    place_on: Annotated[
+        str | None, typer.Option(help="top, or anywhere: a piece may rest on any pieces.")
+    ] = None,
     seed: SeedOption = 0,
     plot: PlotOption = None,
     overwrite: OverwritePictureFlag = False,
@@ -84,6 +87,7 @@ def odds(
             engine=engine,
             seed=seed,
             progress=progress,
+            rules=rules,
             falls_when=falls_when,
             place_on=place_on,
         )
