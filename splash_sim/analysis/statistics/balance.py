@@ -11,6 +11,7 @@ from splash_sim.analysis.statistics import pieces, robustness, strategies, value
 from splash_sim.analysis.statistics.catalogue import TOPICS, Estimates
 from splash_sim.analysis.statistics.cells import cell_groups, split_cells, swept_paths, uncertain_paths
 from splash_sim.analysis.statistics.differences import cell_differences
+from splash_sim.analysis.statistics.fairness import seat_fairness
 from splash_sim.analysis.statistics.findings import find_all, main_findings
 from splash_sim.analysis.statistics.findings.caveats import caveats
 from splash_sim.analysis.statistics.findings.finding import Claim, Finding
@@ -77,12 +78,12 @@ class Balance(Drawable):
     @cached_property
     def worst_seat(self) -> Estimates:
         """The seat that wins least, of three or more, tested against an even share."""
-        return self._estimates("worst_seat", course.seat_fairness(self.cells, worst=True))
+        return self._estimates("worst_seat", seat_fairness(self.cells, "worst"))
 
     @cached_property
     def seat_fairness(self) -> Estimates:
         """The seat that wins most, tested against an even share."""
-        return self._estimates("seat_fairness", course.seat_fairness(self.cells))
+        return self._estimates("seat_fairness", seat_fairness(self.cells))
 
     @cached_property
     def course(self) -> Estimates:

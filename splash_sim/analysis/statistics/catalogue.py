@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 
 from splash_sim.core.drawable import Drawable
-
-# share: from 0 to 1, shown in percent. points: a difference of shares. number: anything else.
-Unit = Literal["share", "points", "number"]
+from splash_sim.core.wording import Unit as Unit
 
 
 @dataclass(frozen=True)

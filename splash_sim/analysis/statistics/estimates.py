@@ -5,6 +5,7 @@ not. Summing influence within blocks, and squaring only then, makes every differ
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -19,7 +20,10 @@ from splash_sim.core.intervals import wilson
 ALPHA = 0.05
 # With fewer games than this, the normal approximation is not trusted to declare a difference.
 MIN_GAMES = 20
+# Things are called even only when the intervals keep every gap within this.
+EVEN_WITHIN = 0.05
 ESTIMATE_COLUMNS = ["games", "estimate", "ci_low", "ci_high"]
+TEST_COLUMNS = ["p_value", "comparisons", "p_adjusted", "adjusted_low", "adjusted_high", "gap_high"]
 
 Floats = NDArray[np.float64]
 
@@ -54,10 +58,14 @@ class Measure:
     def error(self) -> float:
         return max(math.sqrt(self.variance + self.resolution**2), self.least_error)
 
-    def _effective_trials(self, trials: float) -> float:
+    @property
+    def independent_trials(self) -> float:
+        """What a proportion's trials are worth, given how alike those of one block are."""
         spread = self.estimate * (1 - self.estimate)
         # Equal outcomes cannot show how alike the trials of one game are, so each game is worth just one.
-        return min(spread / self.variance if spread * self.variance > 0 else self.games, trials)
+        return min(
+            spread / self.variance if 0 < spread * self.variance < math.inf else self.games, self.trials or 0
+        )
 
     def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
         """Wilson's interval on the effective sample size for a proportion, and Student's for the rest."""
@@ -68,7 +76,7 @@ class Measure:
         if self.trials is None:
             low, high = self.estimate - quantile * self.error, self.estimate + quantile * self.error
         else:
-            effective = self._effective_trials(self.trials) * (special.ndtri(1 - alpha / 2) / quantile) ** 2
+            effective = self.independent_trials * (special.ndtri(1 - alpha / 2) / quantile) ** 2
             low, high = wilson(self.estimate * effective, float(effective), 1 - alpha)
         return max(low, least), min(high, most)
 
@@ -78,7 +86,7 @@ class Measure:
             return math.nan
         error = self.error
         if self.trials is not None:
-            error = math.sqrt(null * (1 - null) / self._effective_trials(self.trials))
+            error = math.sqrt(null * (1 - null) / self.independent_trials)
         if error == 0:
             return float(self.estimate == null)
         return float(2 * special.stdtr(self.games - 1, -abs(self.estimate - null) / error))
@@ -161,7 +169,11 @@ def holm(p_values: ArrayLike) -> Floats:
     return adjusted
 
 
-def table(rows: list[dict[str, Any]], keys: list[str], *, tested: bool = False) -> pd.DataFrame:
+def table(
+    rows: list[dict[str, Any]], keys: list[str], more: Sequence[str] = (), *, tested: bool = False
+) -> pd.DataFrame:
     """Estimates as a frame that has its columns even when empty. Tests are corrected as one family."""
-    frame = pd.DataFrame(rows, columns=["cell", *keys, *ESTIMATE_COLUMNS, *(["p_value"] if tested else [])])
+    frame = pd.DataFrame(
+        rows, columns=["cell", *keys, *ESTIMATE_COLUMNS, *more, *(["p_value"] if tested else [])]
+    )
     return frame.assign(p_adjusted=holm(frame["p_value"])) if tested else frame

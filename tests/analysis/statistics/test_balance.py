@@ -209,7 +209,7 @@ def test_team_mates_are_one_side():
     games = results.games.assign(seating="a|a|a|a", winners=["0|2"] * 30 + ["1|3"] * 70)
     row = pick(balance(replace(results, games=games)).seat_fairness, "cell == 0")
     assert (row.best, row.fair_share, row.estimate) == ("the team in seats 1 and 3", 0.5, 0.7)
-    assert row.p_value == pytest.approx(2 * stats.t.sf(4, 99), rel=0.1)
+    assert row.p_value == pytest.approx(stats.binomtest(70, 100).pvalue)
 
 
 def test_the_long_frame_has_a_size_and_an_interval_for_every_estimate(uneven):

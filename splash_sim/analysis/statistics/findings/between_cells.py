@@ -20,7 +20,7 @@ from splash_sim.analysis.statistics.findings.finding import (
     significant,
     widest_gap,
 )
-from splash_sim.analysis.statistics.wording import counted, decimals_for, listed, number, quote
+from splash_sim.analysis.statistics.wording import counted, listed, number, quote, quoted
 
 MOST_CHANGES_TOLD = 3
 _WIN_RATE_TABLES = {"strategy": "strategies", "hand": "hands", "seat": "seats"}
@@ -120,6 +120,6 @@ def _gist(row: Any) -> str:
 
 def _change(row: Any, unit: Unit) -> str:
     level: Unit = "share" if row.is_share else "number"
-    before, after = (number(value, level, decimals_for(row, unit)) for value in (row.before, row.after))
+    before, after = (number(value, level, quoted(row, unit).decimals) for value in (row.before, row.after))
     way = "rises" if row.estimate > 0 else "falls"
     return f"{_name(row.measure)} {way} from {before} to {after}, a change of {quote(row, unit)}"

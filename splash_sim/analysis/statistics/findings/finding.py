@@ -8,10 +8,9 @@ from typing import Any, Literal
 
 from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import ALPHA, Measure
+from splash_sim.analysis.statistics.estimates import EVEN_WITHIN as EVEN_WITHIN
 from splash_sim.analysis.statistics.wording import counted
 
-# Things are called even only when the intervals keep every gap within this.
-EVEN_WITHIN = 0.05
 TOO_FEW = "Too few games to tell"
 
 # problem: a designer should look at it. sound: shown to be even. open: undecided. fact: the rest.

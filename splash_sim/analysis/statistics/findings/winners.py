@@ -5,6 +5,7 @@ from typing import Any
 
 from splash_sim.analysis.statistics.cells import CellTables, Factor
 from splash_sim.analysis.statistics.estimates import ALPHA
+from splash_sim.analysis.statistics.fairness import Verdict
 from splash_sim.analysis.statistics.findings.finding import (
     EVEN_WITHIN,
     Effect,
@@ -16,7 +17,6 @@ from splash_sim.analysis.statistics.findings.finding import (
     no_difference,
     same_side,
     significant,
-    tone_of,
     widest_gap,
 )
 from splash_sim.analysis.statistics.outcomes import side_shares
@@ -27,6 +27,12 @@ _REMEDIES: dict[frozenset[Factor], str] = {
     frozenset({"seat", "strategy"}): 'Use matchups = "rotate".',
     frozenset({"seat", "hand"}): "Set rotate_hands = true.",
     frozenset({"strategy", "hand"}): "Let both change seats.",
+}
+# For seats that clearly differ.
+_SEAT_VERDICTS: dict[Verdict, tuple[Tone, str]] = {
+    "unfair": ("problem", "The seats are unequal"),
+    "open": ("fact", "The seats differ, perhaps by too little to matter"),
+    "fair": ("fact", "The seats are fair, though not exactly equal"),
 }
 
 
@@ -156,15 +162,15 @@ def _seats(cell: CellTables, rows: Rows) -> Iterator[Finding]:
     view = View("seats", {"cell": cell.number})
     ends: list[tuple[str, Any]] = [(row.best, row) for row in rows["seat_fairness"]]
     ends += [(row.worst, row) for row in rows["worst_seat"]]
-    # Either end may show it, so each gets half of the chance of a false alarm.
-    clear = [(side, row) for side, row in ends if row.p_adjusted < ALPHA / len(ends)]
+    clear = [(side, row) for side, row in ends if row.p_adjusted < ALPHA]
     if clear:
         side, row = clear[0]
         shares = listed([f"{name} wins {quote(end, after=' of decided games')}" for name, end in clear])
+        tone, verdict = _SEAT_VERDICTS[row.verdict]
         yield Finding(
-            tone_of(row),
+            tone,
             "unequal seats",
-            f"The seats are unequal: {shares}, where {number(row.fair_share, 'share')} would be fair.",
+            f"{verdict}: {shares}, where {number(row.fair_share, 'share')} would be even.",
             headline=f"{_in_words(side)} {'helps' if row.estimate > row.fair_share else 'is a handicap'}",
             view=view,
             claim=same_side(row, _side_share(side), row.fair_share),
