@@ -206,7 +206,9 @@ def _body(spec: _BodySpec, number: int, table: Surface, folder: Path) -> Body:
         shape = replace(shape, inertia_mm2=inertia, digest=digest_of(shape.digest, inertia))
     own = {name: value for name in table._fields if (value := getattr(spec, name)) is not None}
     label = f"piece {number}" if spec.id is None else str(spec.id)
-    piece = Piece(id=label, name=spec.shape, shape=shape, mass_g=mass_g, **table._asdict() | own)
+    piece = Piece(
+        id=label, name=spec.shape, shape=shape, mass_g=mass_g, paint=shape.paint, **table._asdict() | own
+    )
     turn = (
         matrix_of(np.array(spec.quaternion))
         if spec.quaternion

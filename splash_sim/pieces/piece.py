@@ -1,7 +1,7 @@
 """One physical piece."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 
 from splash_sim.core.errors import InputError
@@ -26,6 +26,7 @@ class Piece:
         restitution: Likewise, from 0 to 1. No measure of wood on wood is known, so 0 is assumed.
         rolling_resistance_mm: Likewise: the arm of the torque that slows a curved piece. It is assumed.
         only_poses: The numbers of the poses that it is limited to, or None. Read `playable` instead.
+        paint: How pictures show it, as "#rrggbb", or "". It changes no game, and no comparison.
 
     Raises:
         InputError: If the shape is not one, the mass is not above 0, or a property is out of range.
@@ -46,6 +47,7 @@ class Piece:
     restitution: float = 0.0
     rolling_resistance_mm: float = ROLLING_RESISTANCE_MM
     only_poses: tuple[int, ...] | None = None
+    paint: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
         if self.only_poses is not None and isinstance(self.shape, Shape):

@@ -15,6 +15,7 @@ from splash_sim.core.checks import number, whole_number
 from splash_sim.core.drawable import Drawable
 from splash_sim.core.errors import InputError, located, match_name, plain_name, unknown_name
 from splash_sim.pieces.description import set_text
+from splash_sim.pieces.paint import checked_paint
 from splash_sim.pieces.piece import BEECH_KG_M3, ROLLING_RESISTANCE_MM, WOOD_FRICTION, Piece
 from splash_sim.pieces.shapes.shape import Shape
 from splash_sim.pieces.table import ASSUMED, CONTACT_RANGES, Table
@@ -53,6 +54,7 @@ class PieceKind:
     restitution: float = 0.0
     rolling_resistance_mm: float = ROLLING_RESISTANCE_MM
     poses: tuple[str, ...] = ()  # the poses and groups of poses that may be played; all if none is named
+    paint: str = dataclasses.field(default="", compare=False)  # for pictures alone; as drawn by default
 
     def __post_init__(self) -> None:
         if not _is_label(self.name) or len(self.name) > 60 or self.name == "*":
@@ -74,6 +76,7 @@ class PieceKind:
         ):
             raise InputError(f"colours should name at least one colour (got {self.colours!r:.60})")
         object.__setattr__(self, "colours", tuple(self.colours))
+        object.__setattr__(self, "paint", checked_paint(self.paint) or self.shape.paint)
         poses = (self.poses,) if isinstance(self.poses, str) else self.poses
         if not isinstance(poses, tuple | list) or not all(map(_is_label, poses)):
             raise InputError(f"poses should be a list of names of poses (got {self.poses!r:.60})")
@@ -123,6 +126,7 @@ class PieceKind:
             restitution=self.restitution,
             rolling_resistance_mm=self.rolling_resistance_mm,
             only_poses=self.playable if self.poses else None,
+            paint=self.paint,
         )
 
     def _mass_g(self, shape: Shape) -> float:
@@ -213,9 +217,9 @@ class PieceSet(Drawable):
     def with_changes(self, name: str, field: str, value: object) -> "PieceSet":
         """A set in which one field of the kind `name`, or of every kind for "*", has a new value.
 
-        Fields: count, density, friction, restitution, rolling_resistance_mm, tolerance_mm, poses, scale, and
-        its shape's dimensions (size, size.0 to size.2; sides, across, height; diameter; width, thickness).
-        The name "table" changes the table. If a kind has that name, the table is "[table]".
+        Fields: count, density, friction, restitution, rolling_resistance_mm, tolerance_mm, poses, paint,
+        scale, and its shape's dimensions (size, size.0 to size.2; sides, across, height; diameter; width,
+        thickness). The name "table" changes the table. If a kind has that name, the table is "[table]".
         """
         if self.is_table(name):
             with located("table"):
@@ -237,7 +241,7 @@ class PieceSet(Drawable):
         """What was understood, as plain data. `digest` is a hash of a kind's geometry.
 
         Studies know a set by this, so it leaves out the table, assumed properties and `playable` while
-        they are at their defaults.
+        they are at their defaults, and always the looks.
         """
         return {
             "pieces": [_describe(kind) for kind in self.kinds],
@@ -250,6 +254,7 @@ class PieceSet(Drawable):
         fields = self.describe()
         for row, kind in zip(fields["pieces"], self.kinds, strict=True):
             row |= _contact(kind) | {"playable": list(kind.playable)}
+            row |= {"paint": kind.paint, "marks": len(kind.shape.marks)}
         return fields | {"table": _contact(self.table)}
 
     def to_frame(self) -> "pd.DataFrame":
@@ -262,7 +267,7 @@ class PieceSet(Drawable):
 
 def _changed(kind: PieceKind, field: str, value: object) -> PieceKind:
     with located(f"piece {kind.name!r}"):
-        plain_fields = ["count", *_RANGES, "poses"]
+        plain_fields = ["count", *_RANGES, "poses", "paint"]
         field = match_name("field", str(field), [*plain_fields, *_SHORT_NAMES, *kind.shape.changeable()])
         field = _SHORT_NAMES.get(field, field)
         if field in plain_fields:

@@ -14,6 +14,7 @@ from splash_sim.plots import fonts, scenery, style
 from splash_sim.plots.raster import LIGHT_LEVELS, STRIPE_SHADE, TABLE_SHADES, Camera, picture
 
 _OVERSAMPLING = 2
+_MOST_SHADES = 255  # a GIF has 256, and one stands for what has not changed
 _HEAD_PIXELS, _FOOT_PIXELS, _INSET_PIXELS = 30, 24, 8
 _TITLE_PIXELS, _NOTE_PIXELS, _LEAST_TYPE_PIXELS = 15, 12, 10
 _STAND_IN_KEY = "\u2039Numbers\u203a stand for letters that no font here has"
@@ -40,7 +41,7 @@ class Canvas:
     def __init__(self, camera: Camera, colours: Mapping[str, str], size: tuple[int, int]) -> None:
         self._camera, self._colours, self._size = camera, colours, size
         self._table = camera.table()
-        self._palette = _palette_of(set(colours.values()))
+        self._palette = _palette_of(colours)
 
     def frame(self, shot: Shot) -> Image.Image:
         scene = picture(scenery.solids_of(shot.bodies, self._colours, shot.fallen), self._camera, self._table)
@@ -76,19 +77,26 @@ class Canvas:
         return image.quantize(palette=self._palette, dither=Image.Dither.NONE)
 
 
-def _palette_of(colours: set[str]) -> Image.Image:
+def _palette_of(colours: Mapping[str, str]) -> Image.Image:
     """Every shade that a face can take, darker ones for its soft edges, and greys."""
     darker = [LIGHT_LEVELS[0] * share for share in (0.55, 0.8)]
     tints = [
         255 * light * np.array(to_rgb(colour))
-        for colour in sorted(colours)
+        for colour in sorted(set(colours.values()))
         for light in (*LIGHT_LEVELS, *darker)
     ]
     fallen = 255 * np.array(to_rgb(scenery.FALLEN))
     tints += [light * shade * fallen for light in LIGHT_LEVELS for shade in (1, STRIPE_SHADE)]
+    paints = sorted({colour for key, colour in colours.items() if key.startswith("#")})
+    tints += [
+        255 * STRIPE_SHADE * light * np.array(to_rgb(one)) for one in paints for light in LIGHT_LEVELS[::3]
+    ]
     greys = [(level,) * 3 for level in (*range(0, 210, 26), 255)]
+    shades = np.array([*TABLE_SHADES, *greys, *tints], dtype=np.uint8)
+    if len(shades) > _MOST_SHADES:
+        return Image.fromarray(shades[None]).quantize(_MOST_SHADES, Image.Quantize.MAXCOVERAGE)
     palette = Image.new("P", (1, 1))
-    palette.putpalette(np.array([*TABLE_SHADES, *greys, *tints], dtype=np.uint8).tobytes())
+    palette.putpalette(shades.tobytes())
     return palette
 
 

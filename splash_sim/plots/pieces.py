@@ -8,7 +8,7 @@ from splash_sim.pieces.mesh.solids import drawing_surface
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.pieces.shapes.shape import RestingPose
 from splash_sim.plots import style
-from splash_sim.plots.raster import Camera, Solid, pale, picture, view_from
+from splash_sim.plots.raster import Camera, Solid, pale, picture, view_from, visible
 from splash_sim.plots.registry import figure
 
 MAX_KINDS_DRAWN = 24
@@ -71,7 +71,9 @@ def _draw_pose(
     vertices, triangles = drawing_surface(kind.shape)
     points = vertices @ pose.rotation.T / mm_per_cell
     camera = Camera.framing(points, _VIEW, (_PIXELS, _PIXELS), margin=0.01)
-    image = picture([Solid(points[triangles], pale(colour))], camera)
+    marks = kind.shape.mark_segments() @ pose.rotation.T / mm_per_cell
+    shade = visible(kind.paint) if kind.paint else pale(colour)
+    image = picture([Solid(points[triangles], shade, marks=marks)], camera)
     reach = camera.pixel_mm * _PIXELS / 2
     (left, bottom), (right, top) = middle - reach, middle + reach
     ax.imshow(image, extent=(left, right, bottom, top), origin="lower")

@@ -27,17 +27,27 @@ _SHADOW_SLANT = np.array([0.12, 0.16])  # across and away from the eye, for each
 _CREASE_COSINE = 0.88
 _STEP_PIXELS = 12.0  # a jump in depth that gets an outline
 _INK = 40
+_MARK_PIXELS = 3.0  # how far behind the surface a mark may seem to lie, as depth is known at pixels' centres
+_DARKEST = 0.3  # of full brightness; on a darker face neither outlines nor shading show
 
 
 class Solid(NamedTuple):
     corners: Floats  # (t, 3, 3), outward triangles
     colour: str
     striped: bool = False
+    marks: Floats = np.zeros((0, 2, 3))  # the ends of engraved lines on its surface
 
 
 def pale(colour: str) -> str:
     """A tint of `colour` on which outlines and marks show."""
     red, green, blue = 0.35 + 0.65 * np.array(to_rgb(colour))
+    return to_hex((red, green, blue))
+
+
+def visible(paint: str) -> str:
+    """A drawn colour as it is, unless it is so dark that it must be lightened."""
+    channels = np.array(to_rgb(paint))
+    red, green, blue = channels + max(0.0, _DARKEST - channels.max())
     return to_hex((red, green, blue))
 
 
@@ -118,8 +128,28 @@ def picture(solids: Sequence[Solid], camera: Camera, table: Pixels | None = None
     light = LIGHT_LEVELS[np.rint((len(LIGHT_LEVELS) - 1) * np.clip(normals @ _LIGHT, 0, 1)).astype(int)]
     paint = 255 * light[:, None] * np.array([to_rgb(solid.colour) for solid in solids])[owners]
     striped = np.array([solid.striped for solid in solids])[owners]
-    _paint(image, *_nearest(corners, *camera.size), normals, owners, paint, striped)
+    nearest, depth = _nearest(corners, *camera.size)
+    _paint(image, nearest, depth, normals, owners, paint, striped)
+    for number, solid in enumerate(solids):
+        if len(solid.marks):
+            column, row, near = _along(camera.in_pixels(solid.marks)).T
+            rows, columns = np.floor([row, column]).astype(int)
+            framed = (rows >= 0) & (rows < camera.size[1]) & (columns >= 0) & (columns < camera.size[0])
+            rows, columns, near = rows[framed], columns[framed], near[framed]
+            face = nearest[rows, columns]
+            seen = (face >= 0) & (owners[face] == number) & (depth[rows, columns] < near + _MARK_PIXELS)
+            image[rows[seen], columns[seen], :3] = _INK
     return image
+
+
+def _along(segments: Floats) -> Floats:
+    """Points under a pixel apart along (m, 2, 3) segments, which make lines two pixels wide."""
+    steps = np.diff(segments, axis=1)[:, 0]
+    counts = np.ceil(np.hypot(steps[:, 0], steps[:, 1])).astype(int) + 1
+    own = np.repeat(np.arange(len(segments)), counts)
+    shares = (np.arange(len(own)) - (np.cumsum(counts) - counts)[own]) / counts[own]
+    points = segments[own, 0] + shares[:, None] * steps[own]
+    return np.concatenate([points + np.array([x, y, 0]) for x in (-0.4, 0.4) for y in (-0.4, 0.4)])
 
 
 @compiled

@@ -1,7 +1,8 @@
-"""Bodies as solids to draw: a colour for each kind of piece, and stripes on what falls."""
+"""Bodies as solids to draw: each as it is painted or in its kind's colour, and stripes on what falls."""
 
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
+from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,7 +15,7 @@ from splash_sim.pieces.mesh.solids import drawing_surface
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import Shape
 from splash_sim.plots import style
-from splash_sim.plots.raster import Camera, Pixels, Solid, pale
+from splash_sim.plots.raster import Camera, Pixels, Solid, pale, visible
 
 ELEVATION_DEG = 20.0
 OBLIQUE_DEG = 25.0  # the turn away from square-on that shows two sides of a box
@@ -28,11 +29,14 @@ _LEAST_TABLE_MM = 12.0
 
 
 def kind_colours(pieces: Iterable[Piece]) -> dict[str, str]:
-    """A pale colour for each kind. None is near the colour of fallen pieces."""
-    names = sorted({piece.name for piece in pieces} - {TILE_ID})
-    return {TILE_ID: _TILE} | {
-        name: _KIND_COLOURS[index % len(_KIND_COLOURS)] for index, name in enumerate(names)
-    }
+    """The colour of each kind by its name, and of each paint: one kind in a tower file may have several.
+
+    A kind with no paint gets a pale colour, far from that of fallen pieces.
+    """
+    looks = sorted({(piece.name, piece.paint) for piece in pieces if piece.name != TILE_ID})
+    painted = {key: visible(paint) for name, paint in looks if paint for key in (name, paint)}
+    plain = zip((name for name, paint in looks if not paint), cycle(_KIND_COLOURS))
+    return {TILE_ID: _TILE} | painted | dict(plain)
 
 
 def solids_of(
@@ -41,11 +45,19 @@ def solids_of(
     return [
         Solid(
             _surface(body.piece.shape) @ body.rotation.T + body.position,
-            FALLEN if body.piece.id in fallen else colours[body.piece.name],
+            _colour(body.piece, colours, body.piece.id in fallen),
             body.piece.id in fallen,
+            body.piece.shape.mark_segments() @ body.rotation.T + body.position,
         )
         for body in bodies
     ]
+
+
+def _colour(piece: Piece, colours: Mapping[str, str], falls: bool) -> str:
+    """A figure is known by its paint, so it keeps that as it falls."""
+    if piece.paint:
+        return visible(piece.paint)
+    return FALLEN if falls else colours[piece.name]
 
 
 def points_of(bodies: Iterable[Body]) -> Floats:

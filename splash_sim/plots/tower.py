@@ -101,7 +101,8 @@ def plot_tower(
             note.set_in_layout(False)  # long names may run over the next view, but must not squeeze it
     if tower.bodies:
         if fallen and views != ["contact"]:
-            main.fill([], [], facecolor=scenery.FALLEN, hatch="////", label="falls")
+            painted = any(body.piece.paint for body in tower.bodies)
+            main.fill([], [], facecolor="white" if painted else scenery.FALLEN, hatch="////", label="falls")
         main.legend(
             loc="upper center", bbox_to_anchor=(0.5, -0.48 / height), ncols=2, frameon=False, fontsize="small"
         )

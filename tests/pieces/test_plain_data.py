@@ -74,7 +74,7 @@ def test_the_stored_order_of_poses_holds(name):
 @pytest.mark.parametrize(
     ("path", "value", "cause"),
     [
-        (("format_version",), 2, "upgrade"),
+        (("format_version",), 3, "upgrade"),
         (("kinds", 0, "shape"), -1, "kinds #1: shape"),
         (("kinds", 0, "count"), "many", "kinds #1.count"),
         (("kinds", 1, "friction"), -1, "kinds #2: friction"),

@@ -9,7 +9,7 @@ import numpy as np
 from splash_sim.core.errors import InputError, located
 from splash_sim.geometry.arrays import Floats
 from splash_sim.pieces.io.units import UNIT_MM
-from splash_sim.pieces.shapes.outline import Outline, rescaled
+from splash_sim.pieces.shapes.outline import Outline, scale_for
 from splash_sim.pieces.tolerances import PLAUSIBLE_MM
 
 DRAWINGS = ("svg", "dxf")
@@ -76,7 +76,9 @@ def _load(
         rings = [ring * scale for ring in rings]
     else:
         notes = [note for note in notes if "give width or height" not in note]
-    shape = Outline.of(rescaled(rings, *size), thickness)
+    fills = [figure.fill for figure in drawing.figures if figure.fill not in (None, "#000000", "#ffffff")]
+    rings = [ring * scale_for(rings[0], *size) for ring in rings]
+    shape = Outline.of(rings, thickness, paint=str(fills[0]) if fills else "")
     return replace(shape, notes=(*dict.fromkeys(notes), *shape.notes))
 
 

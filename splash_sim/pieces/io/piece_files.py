@@ -4,12 +4,14 @@ import math
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
+from splash_sim.core.archives import is_zip, unzipped
 from splash_sim.core.errors import InputError, located, match_name, plain_name, unknown_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, file_stems, read_toml
 from splash_sim.core.seals import is_sealed, sealed
@@ -23,6 +25,7 @@ from splash_sim.pieces.piece_set import COLOURS, MAX_PIECES, PieceKind, PieceSet
 from splash_sim.pieces.shapes.outline import Outline
 
 SHIPPED_SETS = ("boxed", "workshop")
+SET_SUFFIXES = (".toml", ".csv", ".tsv", ".xlsx")
 
 _SHEETS = ("csv", "tsv", "txt", "xlsx", "xls", "ods", "numbers")
 _UNREAD_MESHES = ("step", "stp", "iges", "igs", "gltf", "fbx", "dae", "off", "f3d", "skp", "blend", "scad")
@@ -38,8 +41,9 @@ def load_pieces(source: PathLike | PieceSet | None = None) -> PieceSet:
     """Read a piece set.
 
     Args:
-        source: A TOML, CSV or .xlsx file, a mesh file as a set of one piece, or the name of a shipped set:
-            "boxed" (the default) or "workshop". A PieceSet is returned as it is.
+        source: A TOML, CSV or .xlsx file, a ZIP file of one with the files that it names, a mesh file as a
+            set of one piece, or the name of a shipped set: "boxed" (the default) or "workshop". A PieceSet is
+            returned as it is.
 
     Raises:
         InputError: If a file cannot be read or used. The message names the file, the piece and the cause.
@@ -56,6 +60,9 @@ def load_pieces(source: PathLike | PieceSet | None = None) -> PieceSet:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"pieces: should be a file, the name of a set or a PieceSet (got {source!r:.60})")
     path = Path(source)
+    if is_zip(path):
+        with unzipped(path, SET_SUFFIXES) as inner:
+            return replace(load_pieces(inner), sources=(path.absolute(),))
     suffix = path.suffix.lower().lstrip(".")
     if not suffix and not path.exists():
         raise InputError(
@@ -189,7 +196,8 @@ def _is_unedited_export(path: Path, present: bytes) -> bool:
 def _table(kind: PieceKind, mesh_file: str) -> dict[str, Any]:
     material = {key: getattr(kind, key) for key in ("count", "density_kg_m3", "friction", "tolerance_mm")}
     colours = {} if kind.colours == COLOURS else {"colours": list(kind.colours)}
-    return {"name": kind.name, **kind.shape.file_keys(mesh_file), **material, **colours, **kind.stated()}
+    looks = colours | ({"paint": kind.paint} if kind.paint else {})
+    return {"name": kind.name, **kind.shape.file_keys(mesh_file), **material, **looks, **kind.stated()}
 
 
 def _tidy(value: object) -> object:

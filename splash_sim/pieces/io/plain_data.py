@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -20,7 +20,8 @@ from splash_sim.pieces.shapes.catalogue import shape_class
 from splash_sim.pieces.shapes.keys import ThreeLengths
 from splash_sim.pieces.shapes.shape import Shape
 
-_VERSION = 1
+_VERSION = 2
+_Paint = Annotated[str, Field(pattern="^(#[0-9a-fA-F]{6})?$")]
 
 
 class _StoredKind(Settings):
@@ -34,6 +35,7 @@ class _StoredKind(Settings):
     restitution: float = 0.0
     rolling_resistance_mm: float = ROLLING_RESISTANCE_MM
     poses: tuple[str, ...] = ()
+    paint: _Paint = ""
 
 
 class _StoredPiece(Settings):
@@ -46,6 +48,7 @@ class _StoredPiece(Settings):
     restitution: float = 0.0
     rolling_resistance_mm: float = ROLLING_RESISTANCE_MM
     only_poses: tuple[int, ...] | None = None
+    paint: _Paint = ""
 
 
 class _StoredShapes(Settings):
@@ -71,6 +74,8 @@ class _StoredCut(Settings):
 class _StoredLabels(Settings):
     digest: str = Field(min_length=1)
     notes: tuple[str, ...] = ()
+    paint: _Paint = ""
+    marks: list[Annotated[list[tuple[float, float]], Field(min_length=2)]] = Field(default_factory=list)
 
 
 def piece_set_to_data(piece_set: PieceSet) -> dict[str, Any]:
@@ -124,7 +129,8 @@ class _ShapeTable:
     def _place(self, shape: Shape) -> int:
         if id(shape) not in self._by_object:
             if shape.cut is None:
-                data = shape.to_data()
+                looks = {"paint": shape.paint, "marks": [line.tolist() for line in shape.marks]}
+                data = shape.to_data() | {key: value for key, value in looks.items() if value}
             else:
                 data = {"cut_from": self._place(shape.cut.nominal), "factors": shape.cut.factors.tolist()}
             data |= {"digest": shape.digest} | ({"notes": list(shape.notes)} if shape.notes else {})
@@ -161,13 +167,16 @@ def _built(make: Any, rows: Sequence[Any], stored_shapes: list[dict[str, Any]], 
 def shape_from_data(stored: Mapping[str, Any], earlier: Sequence[Shape] = ()) -> Shape:
     """One of the stored `shapes`. A miscut copy needs those that come before it."""
     data = dict(stored)
-    labels = _StoredLabels.parse({key: data.pop(key) for key in ("digest", "notes") if key in data}, "shape")
+    labels = _StoredLabels.parse(
+        {key: data.pop(key) for key in _StoredLabels.model_fields if key in data}, "shape"
+    )
     if "cut_from" in data:
         cut = _StoredCut.parse(data, "shape")
         nominal = earlier[whole_number("cut_from", cut.cut_from, 0, len(earlier) - 1)]
         shape = nominal.stretched(np.array(cut.factors))
     else:
         shape = shape_class(data.pop("shape", None)).from_data(data)
+        shape = replace(shape, paint=labels.paint, marks=tuple(map(np.array, labels.marks)))
     if shape.digest != labels.digest:
         raise InputError("its geometry does not match its digest, so it is damaged or was edited")
     return replace(shape, notes=labels.notes)

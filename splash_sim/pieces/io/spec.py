@@ -140,6 +140,7 @@ class PieceSpec(ShapeSpec):
     restitution: float = 0.0
     rolling_resistance_mm: float = ROLLING_RESISTANCE_MM
     poses: tuple[str, ...] | None = Field(default=None, min_length=1)
+    paint: str = ""
 
     @model_validator(mode="before")
     @classmethod
@@ -176,6 +177,7 @@ class PieceSpec(ShapeSpec):
             self.restitution,
             self.rolling_resistance_mm,
             tuple(present_pose_name(name, shape.form, shape.poses) for name in self.poses or ()),
+            self.paint,
         )
 
 

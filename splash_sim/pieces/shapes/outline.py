@@ -33,8 +33,13 @@ class Outline(Shape):
         body: int | None = Field(default=None, ge=1)
 
     @classmethod
-    def of(cls, rings: Sequence[Floats], thickness: float) -> Self:
-        """The piece inside the first of `rings`, less the others, which are its holes."""
+    def of(
+        cls, rings: Sequence[Floats], thickness: float, marks: Sequence[Floats] = (), paint: str = ""
+    ) -> Self:
+        """The piece inside the first of `rings`, less the others, which are its holes.
+
+        `marks` are engraved lines in the same frame. A closed one ends on its first point.
+        """
         # Imported here, so that other shapes load without Shapely.
         import shapely
 
@@ -42,12 +47,14 @@ class Outline(Shape):
         from splash_sim.pieces.sawn.rests import rests
 
         thickness = checked_length("thickness", thickness)
-        rings = [np.round(ring - rings[0].min(axis=0), _DECIMALS) for ring in rings]
+        origin = rings[0].min(axis=0)
+        rings = [np.round(ring - origin, _DECIMALS) for ring in rings]
         if not (drawn := shapely.Polygon(rings[0], rings[1:])).is_valid or not drawn.boundary.is_simple:
             raise InputError("its outline touches itself or a hole, so the wood there has no width")
         rings = rings_of(drawn)
         size = np.ptp(rings[0], axis=0)
         length = max(checked_length("width", size[0]), checked_length("height", size[1]))
+        middle = origin + rings[0].min(axis=0) + size / 2
         rings = [np.round(ring - rings[0].min(axis=0) - size / 2, _DECIMALS + 1) for ring in rings]
         corners, following = np.concatenate(rings), successors(rings)
         if (count := len(corners)) > MAX_OUTLINE_CORNERS:
@@ -84,6 +91,8 @@ class Outline(Shape):
             parts_error=found.error_share,
             level_mm=level,
             notes=found.notes(),
+            paint=paint,
+            marks=tuple(np.round(line - middle, _DECIMALS + 1) for line in marks),
         )
 
     @property
@@ -122,11 +131,13 @@ class Outline(Shape):
         changed = (
             None if dimensions[name] == old[name] else dimensions[name] for name in ("width", "height")
         )
-        return self.of(rescaled(self.rings, *changed), dimensions["thickness"])
+        factors = scale_for(self.rings[0], *changed)
+        rings, marks = ([line * factors for line in lines] for lines in (self.rings, self.marks))
+        return self.of(rings, dimensions["thickness"], marks, self.paint)
 
 
-def rescaled(rings: Sequence[Floats], width: float | None, height: float | None) -> list[Floats]:
-    """At a given width or height in proportion, or stretched to both."""
-    wanted = zip(("width", "height"), (width, height), np.ptp(rings[0], axis=0), strict=True)
+def scale_for(ring: Floats, width: float | None, height: float | None) -> Floats:
+    """The factors that bring it to a given width or height in proportion, or stretch it to both."""
+    wanted = zip(("width", "height"), (width, height), np.ptp(ring, axis=0), strict=True)
     factors = [checked_length(name, new) / old for name, new, old in wanted if new is not None]
-    return [ring * (factors or 1) for ring in rings]
+    return np.array(factors or [1.0])

@@ -63,6 +63,9 @@ class Shape(Solid, ABC):
     notes: tuple[str, ...] = field(default=(), repr=False)  # what was repaired or approximated
     cut: Cut | None = field(default=None, repr=False)
     up_axis: int = field(default=2, repr=False)  # which of its axes was upward as it was drawn
+    # Its looks, which are no part of the digest: so no cache that is keyed by a shape may hold them.
+    paint: str = field(default="", repr=False)  # its drawing's colour, as "#rrggbb"
+    marks: tuple[Floats, ...] = field(default=(), repr=False)  # engraved lines, (n, 2) in x and z
 
     def __eq__(self, other: object) -> bool:
         return self.digest == other.digest if isinstance(other, Shape) else NotImplemented
@@ -91,6 +94,13 @@ class Shape(Solid, ABC):
     @abstractmethod
     def with_dimensions(self, dimensions: Mapping[str, float]) -> "Shape":
         """A shape of this kind with other `dimensions`, and with poses of its own."""
+
+    def mark_segments(self) -> Floats:
+        """(m, 2, 3): the ends of each straight stretch of its marks, on both of its sawn faces."""
+        if not self.marks:
+            return np.zeros((0, 2, 3))
+        flat = np.concatenate([np.stack([line[:-1], line[1:]], axis=1) for line in self.marks])
+        return np.concatenate([np.insert(flat, 1, side * self.extent_mm[1] / 2, axis=2) for side in (-1, 1)])
 
     def rolls(self, rotation: Floats) -> bool:
         """Whether, turned so, it lies on a truly curved surface. Facets that stand for a curve are none."""
@@ -200,6 +210,7 @@ class Shape(Solid, ABC):
             inertia_mm2=inertia_of(spread * np.outer(factors, factors)),
             poses=tuple(map(follow, self.poses)),
             cut=Cut(self, factors),
+            marks=tuple(line * (x, z) for line in self.marks),
         )
 
     def describe(self) -> dict[str, Any]:
