@@ -111,7 +111,7 @@ def file_stems(names: Iterable[str]) -> list[str]:
     stems: list[str] = []
     for name in names:
         stem = re.sub(r"[^\w-]+", "_", name.casefold())[:60]
-        while stem in stems:
+        while stem in stems or re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", stem):  # devices, on Windows
             stem += "_"
         stems.append(stem)
     return stems

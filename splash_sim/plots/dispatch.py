@@ -23,6 +23,7 @@ _FILE_DPI = 150
 # This package's modules of figures, lowest layer first, so that drawing a value imports little above it.
 _MODULES = (
     "pieces",
+    "sheets",
     "tower",
     "motion",
     "odds",

@@ -37,7 +37,12 @@ def screen(pieces: PieceSet, kerf_mm: float = USUAL_KERF_MM) -> list[Caution]:
     Any shape may be a small part. Thin wood and slots are sought in shapes that a board can give.
     """
     made = (kind for kind in pieces.kinds if kind.count)
-    return [Caution(kind.name, *found) for kind in made for found in _faults(kind.shape, kerf_mm)]
+    return [caution for kind in made for caution in cautions_for(kind.name, kind.shape, kerf_mm)]
+
+
+def cautions_for(name: str, shape: Shape, kerf_mm: float, blank: Blank | None = None) -> list[Caution]:
+    """The cautions for one shape, cut as `blank`, or else from the thinnest board that gives it."""
+    return [Caution(name, *fault) for fault in _faults(shape, kerf_mm, blank)]
 
 
 def cautions_in_words(cautions: list[Caution]) -> list[str]:
@@ -49,10 +54,10 @@ def cautions_in_words(cautions: list[Caution]) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _faults(shape: Shape, kerf_mm: float) -> list[tuple[Kind, str]]:
-    found = [fault for blank in blanks(shape)[:1] for fault in _narrows(blank, kerf_mm)]
+def _faults(shape: Shape, kerf_mm: float, blank: Blank | None) -> list[tuple[Kind, str]]:
+    found = [fault for face in ([blank] if blank else blanks(shape)[:1]) for fault in _narrows(face, kerf_mm)]
     if fits_small_parts_cylinder(shape.vertices):
-        text = f"fits the small-parts cylinder ({DIAMETER_MM} mm across), so a child under three may choke"
+        text = f"small enough for the small-parts cylinder ({DIAMETER_MM} mm), so a child under 3 may choke"
         found.append(("small_part", text))
     return found
 

@@ -101,4 +101,4 @@ def test_a_set_is_screened_whether_its_figures_are_drawings_or_meshes():
     assert "slot" not in {one.kind for one in screen(pieces, kerf_mm=0.1)}
     thin, _, small, last = cautions_in_words(found)
     assert thin.startswith("frail, meshed: a neck or leg is 1 mm") and "assumed" in thin
-    assert small.startswith("die, bead: fits") and last == NO_SAFETY_TEST
+    assert small.startswith("die, bead: small enough") and last == NO_SAFETY_TEST
