@@ -35,7 +35,7 @@ class Blank:
 def blanks(shape: Shape) -> list[Blank]:
     """Each way of cutting it straight through a board, the thinnest board first. A ball has none."""
     if isinstance(shape, Outline):
-        return [Blank(float(shape.extent_mm[1]), shape.rings, tuple(getattr(shape, "marks", ())))]
+        return [Blank(float(shape.extent_mm[1]), shape.rings, shape.marks)]
     if isinstance(shape, Box | EasedBox):
         sides = sorted(shape.extent_mm.tolist())
         return [_rectangle(sides[at], *sides[:at], *sides[at + 1 :]) for at in range(3)]

@@ -82,7 +82,7 @@ def _kinds(sets: Sequence[PieceSet]) -> dict[str, tuple[Shape, int]]:
 
 
 def _alike(one: Shape, other: Shape) -> bool:
-    marks = [[mark.tolist() for mark in getattr(shape, "marks", ())] for shape in (one, other)]
+    marks = [[mark.tolist() for mark in shape.marks] for shape in (one, other)]
     return one == other and marks[0] == marks[1]
 
 
