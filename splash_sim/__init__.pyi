@@ -30,6 +30,7 @@ from .pieces.io.piece_files import load_pieces, save_pieces
 from .pieces.piece import Piece
 from .pieces.piece_set import PieceSet
 from .plots.animation import save_gif
+from .reports.cutting import CutFiles, cut
 from .reports.review import Review, review
 from .reports.study import report
 from .study.run.dry_run import dry_run
@@ -45,6 +46,7 @@ __all__ = [
     "Calibration",
     "Cancelled",
     "Careful",
+    "CutFiles",
     "GameRecord",
     "Hand",
     "Handicap",
@@ -67,6 +69,7 @@ __all__ = [
     "analyse",
     "balance",
     "calibrate",
+    "cut",
     "dry_run",
     "exploitability",
     "find_handicap",

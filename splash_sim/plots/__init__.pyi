@@ -7,6 +7,7 @@ from .motion import plot_trajectory
 from .odds import plot_hand_odds, plot_odds, plot_stack_odds
 from .odds_maps import plot_aim_odds, plot_pair_odds
 from .pieces import plot_pieces
+from .sheets import plot_sheet
 from .tower import plot_tower, plot_verdict
 from .tuning import plot_tuning
 
@@ -22,6 +23,7 @@ __all__ = [
     "plot_piece_risks",
     "plot_piece_values",
     "plot_pieces",
+    "plot_sheet",
     "plot_stack_odds",
     "plot_state",
     "plot_tower",
