@@ -13,6 +13,8 @@ import shapely
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.rings import cross, edges
 
+THIN_WOOD_MM = 2.0  # assumed: no wood was broken to find it
+
 _DETOUR_RATIO = 8  # the way round by the edge is at least this many times the way across
 _PARALLEL_RATIO = 4  # or this many, between parallel sides
 _PARALLEL_SINE = 0.17  # sides within 10 degrees are parallel

@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from splash_sim.pieces.cutting.blanks import Blank, blanks
+from splash_sim.pieces.cutting.narrows import THIN_WOOD_MM as THIN_WOOD_MM
 from splash_sim.pieces.cutting.narrows import narrowest_slot_mm
 from splash_sim.pieces.cutting.narrows import thinnest_neck_mm as thinnest_neck_mm
 from splash_sim.pieces.cutting.small_parts import DIAMETER_MM, fits_small_parts_cylinder
 from splash_sim.pieces.piece_set import PieceSet
 from splash_sim.pieces.shapes.shape import Shape
 
-THIN_WOOD_MM = 2.0  # assumed: no wood was broken to find it
 USUAL_KERF_MM = 0.2
 NO_SAFETY_TEST = "This is a screen, and no safety test."
 
