@@ -1,5 +1,6 @@
 """STEP, which OpenCASCADE turns into triangles."""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,8 @@ _CONVERT = (
     "import sys, cascadio; "
     f"cascadio.step_to_glb(*sys.argv[1:], {STEP_CHORD_MM}, {STEP_FACET_RAD}, use_parallel=False)"
 )
+_SOLID = re.compile(rb"=\s*(CLOSED_SHELL|TESSELLATED_SOLID)\s*\(")
+_SHEET = re.compile(rb"=\s*(OPEN_SHELL|GEOMETRIC_SET)\s*\((?:'[^']*'|[^';])*+;")
 
 
 def read(data: bytes) -> tuple[Floats, str]:
@@ -27,7 +30,7 @@ def read(data: bytes) -> tuple[Floats, str]:
         raise InputError('STEP needs the step extra: run pip install ".[step]" in the project, or export STL')
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "model.step"), Path(folder, "model.glb")
-        write_own_file(source, data[data.index(b"ISO-10303-21") :])
+        write_own_file(source, _without_sheets(data[data.index(b"ISO-10303-21") :]))
         try:
             command = [sys.executable, "-c", _CONVERT, str(source), str(target)]
             subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=STEP_TIME_LIMIT_S)
@@ -36,3 +39,8 @@ def read(data: bytes) -> tuple[Floats, str]:
         if not target.exists():
             raise ValueError("OpenCASCADE finds no solid in it")
         return glb.read(target.read_bytes())[0] * 1000, "mm"
+
+
+def _without_sheets(data: bytes) -> bytes:
+    """Surfaces beside a solid are a designer's aids. In a file with no solid, they may join to make one."""
+    return _SHEET.sub(rb"=\1('',());", data) if _SOLID.search(data) else data

@@ -26,6 +26,8 @@ _ROLES: dict[str, _Role] = {
 }
 _CURA_HELPERS = ("support_mesh", "anti_overhang_mesh", "infill_mesh", "cutting_mesh")
 _MAX_DEPTH = 50
+# The other ways in which extensions give an object its shape.
+_OTHER_SHAPES = ("booleanshape", "displacementmesh", "levelset", "mirrormesh")
 
 
 class _Volume(NamedTuple):
@@ -39,7 +41,11 @@ def read(data: bytes) -> tuple[Floats, str]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         package = _Package(archive)
         bodies = []
-        for item in package.xml(package.main).iterfind("{*}build/{*}item"):
+        items = package.xml(package.main).findall("{*}build/{*}item")
+        printable = [item for item in items if item.get("printable", "1").strip() not in ("0", "false")]
+        if items and not printable:
+            raise InputError("every item in it is marked as not printable; mark one printable, and save it")
+        for item in printable:
             volumes = list(package.volumes(item, package.main, np.eye(4)))
             material = [(volume.name, volume.corners) for volume in volumes if volume.role == "material"]
             negative = [volume.corners for volume in volumes if volume.role == "negative"]
@@ -90,6 +96,16 @@ class _Package:
         found = self._object(home, number)
         if role is None and _is_no_material(found):
             return
+        for tag in _OTHER_SHAPES:
+            if found.find(f".//{{*}}{tag}") is not None:
+                raise InputError(
+                    f"object {number} is a <{tag}>, which is not read; export it as a plain mesh"
+                )
+        if (
+            found.get("{http://schemas.microsoft.com/3dmanufacturing/slice/2015/07}meshresolution")
+            == "lowres"
+        ):
+            raise InputError(f"object {number} is slices, with only a rough mesh; export it as a plain mesh")
         parts = self._settings("metadata/model_settings.config", home, number, "part")
         roles = {part.get("id"): _ROLES.get(part.get("subtype", "normal_part"), "none") for part in parts}
         for component in found.iterfind("{*}components/{*}component"):
@@ -97,7 +113,7 @@ class _Package:
             yield from self.volumes(component, home, matrix, inner, depth + 1)
         if (mesh := found.find("{*}mesh")) is None:
             return
-        corners = placed(_corners(mesh), matrix)
+        corners = placed(self._with_beams(mesh, home), matrix)
         self._faces += len(corners)
         check_faces(self._faces)
         name = found.get("name", number)
@@ -107,6 +123,23 @@ class _Package:
             yield _Volume(name, _role_in_prusa(volume), corners[first : last + 1])
         if not ranges:
             yield _Volume(name, role or "material", corners)
+
+    def _with_beams(self, mesh: ElementTree.Element, model: str) -> Floats:
+        """The triangles of a mesh, joined with its beam lattice if it has one."""
+        corners = _corners(mesh)
+        if (lattice := mesh.find("{*}beamlattice")) is None:
+            return corners
+        # Imported here, as they load SciPy and Manifold.
+        from splash_sim.pieces.io.beam_lattice import lattice_solid
+        from splash_sim.pieces.mesh.solids import corners_of
+
+        solid = lattice_solid(lattice, _vertices(mesh))
+        if (mode := lattice.get("clippingmode", lattice.get("clipping", "none"))) != "none":
+            [bound] = self._object(model, lattice.attrib["clippingmesh"]).findall("{*}mesh")
+            solid = (
+                solid ^ _solid([_corners(bound)]) if mode == "inside" else solid - _solid([_corners(bound)])
+            )
+        return corners_of(solid + _solid([corners]) if len(corners) else solid)
 
     def _object(self, model: str, number: str) -> ElementTree.Element:
         if model not in self._objects:
@@ -133,13 +166,17 @@ def _matrix(transform: str | None) -> Floats:
     return matrix
 
 
-def _corners(mesh: ElementTree.Element) -> Floats:
-    def table(path: str, keys: tuple[str, ...], kind: Any) -> Any:
-        rows = [[row.attrib[key].replace(",", ".") for key in keys] for row in mesh.iterfind(path)]
-        return np.array(rows, dtype=kind).reshape(-1, 3)
+def _table(mesh: ElementTree.Element, path: str, keys: tuple[str, ...], kind: Any) -> Any:
+    rows = [[row.attrib[key].replace(",", ".") for key in keys] for row in mesh.iterfind(path)]
+    return np.array(rows, dtype=kind).reshape(-1, 3)
 
-    vertices = table("{*}vertices/{*}vertex", ("x", "y", "z"), np.float64)
-    return corners_at(vertices, table("{*}triangles/{*}triangle", ("v1", "v2", "v3"), np.int64))
+
+def _vertices(mesh: ElementTree.Element) -> Any:
+    return _table(mesh, "{*}vertices/{*}vertex", ("x", "y", "z"), np.float64)
+
+
+def _corners(mesh: ElementTree.Element) -> Floats:
+    return corners_at(_vertices(mesh), _table(mesh, "{*}triangles/{*}triangle", ("v1", "v2", "v3"), np.int64))
 
 
 def _is_no_material(found: ElementTree.Element) -> bool:
@@ -155,13 +192,19 @@ def _role_in_prusa(volume: ElementTree.Element) -> _Role:
     return "none" if settings.get("modifier") == "1" else "material"
 
 
-def _cut(material: list[Floats], negative: list[Floats]) -> Floats:
+def _solid(meshes: list[Floats]) -> Any:
+    """All that the meshes enclose, as a Manifold."""
     # Imported here, as they load SciPy and Manifold.
     from splash_sim.pieces.mesh.bodies import every_body
-    from splash_sim.pieces.mesh.solids import corners_of, union
+    from splash_sim.pieces.mesh.solids import union
 
-    tolerance = LEVEL_SHARE * float(np.ptp(np.concatenate(material), axis=(0, 1)).max())
-    kept, removed = (union(every_body(one, tolerance) for one in group) for group in (material, negative))
-    if (left := kept - removed).is_empty():
+    tolerance = LEVEL_SHARE * float(np.ptp(np.concatenate(meshes), axis=(0, 1)).max())
+    return union(every_body(one, tolerance) for one in meshes)
+
+
+def _cut(material: list[Floats], negative: list[Floats]) -> Floats:
+    from splash_sim.pieces.mesh.solids import corners_of
+
+    if (left := _solid(material) - _solid(negative)).is_empty():
         raise InputError("its negative parts cut away the whole of an object")
     return corners_of(left)
