@@ -18,6 +18,26 @@ class InputError(ValueError):
     """
 
 
+class NeedsKey(InputError):
+    """Input that one more key would settle. A face with controls of its own shows `cause` and not the advice.
+
+    Attributes:
+        key: The piece's key, such as "unit" or "body".
+        advice: How to give it in a file.
+    """
+
+    def __init__(self, cause: str, key: str = "", advice: str = "") -> None:
+        super().__init__(cause)
+        self.key, self.advice = key, advice
+
+    @property
+    def cause(self) -> str:
+        return str(self.args[0])
+
+    def __str__(self) -> str:
+        return f"{self.cause}; {self.advice}"
+
+
 class RunError(RuntimeError):
     """Work that failed although its input was good.
 
@@ -39,6 +59,9 @@ def located(place: object) -> Iterator[None]:
     """Put `place` before the message of any InputError raised within."""
     try:
         yield
+    except NeedsKey as error:
+        error.args = (f"{place}: {error.cause}",)
+        raise
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
 

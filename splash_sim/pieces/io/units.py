@@ -1,6 +1,6 @@
 """Units of length, as people and exporters spell them."""
 
-from splash_sim.core.errors import InputError, plain_name, unknown_name
+from splash_sim.core.errors import InputError, NeedsKey, plain_name, unknown_name
 from splash_sim.pieces.tolerances import PLAUSIBLE_MM
 
 UNIT_MM = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8, "um": 0.001}
@@ -40,7 +40,9 @@ def check_plausible(length: float, unit: str, why: str) -> None:
         f'"{name}" ({_WORDS[name]}: {length * UNIT_MM[name]:.4g} mm)' for name in fitting[:2]
     )
     advice = f"the likely unit is {options}" if fitting else "no usual unit fits"
-    raise InputError(
+    raise NeedsKey(
         f"read in {_WORDS[unit]} ({why}), it is {length * UNIT_MM[unit]:.4g} mm long, which is implausible "
-        f'for a piece; {advice}. Declare it, as in unit = "{(fitting or [unit])[0]}"'
+        f"for a piece; {advice}",
+        "unit",
+        f'declare it, as in unit = "{(fitting or [unit])[0]}"',
     )

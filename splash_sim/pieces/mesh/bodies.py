@@ -3,7 +3,7 @@
 import numpy as np
 from manifold3d import Manifold
 
-from splash_sim.core.errors import InputError
+from splash_sim.core.errors import InputError, NeedsKey
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.surface import area_vectors
 from splash_sim.pieces.mesh.folds import unfolded
@@ -42,7 +42,7 @@ def one_body(corners: Floats, tolerance: float, body: int | None) -> tuple[Float
         sizes = [" x ".join(f"{side:.4g}" for side in extent_of(wholes[at])) for at in real[:8]]
         listed = "; ".join(f"{number}: {size}" for number, size in enumerate(sizes, 1))
         held = f"{len(real)} separate bodies" if len(real) > 1 else "one body"
-        raise InputError(f"it holds {held} ({listed}); choose one with body = 1 to {len(real)}")
+        raise NeedsKey(f"it holds {held} ({listed})", "body", f"choose one with body = 1 to {len(real)}")
     chosen = real[(body or 1) - 1]
     if len(groups[chosen]) > 1:
         notes.append(f"{len(groups[chosen])} shells that touch or hold each other are taken as one body")
