@@ -58,9 +58,10 @@ def test_any_figure_stays_one_piece_within_the_share_or_is_refused(change):
     rng, made = np.random.default_rng(4), 0
     for _ in range(12):
         blobs = [
-            shapely.Point(*rng.uniform((-14, 10), (14, 22))).buffer(rng.uniform(3, 6), 6) for _ in range(3)
+            shapely.Point(*rng.uniform((-14, 10), (14, 20))).buffer(rng.uniform(3, 6), 6) for _ in range(3)
         ]
-        old, share = shapely.union_all([BODY, LEGS, *blobs]), rng.uniform(0.02, 0.2)
+        head = shapely.box(9, 14, 14, rng.uniform(26, 32))
+        old, share = shapely.union_all([BODY, LEGS, head, *blobs]), rng.uniform(0.02, 0.2)
         try:
             new = after(old, change, share)
         except InputError:
@@ -69,7 +70,7 @@ def test_any_figure_stays_one_piece_within_the_share_or_is_refused(change):
         size = np.ptp(rings(old)[0], axis=0).max()
         assert new.is_valid and len(new.interiors) == len(old.interiors)
         assert shapely.hausdorff_distance(old.boundary, new.boundary, densify=0.1) <= share * size + 1e-6
-    assert made >= 5  # some have no head to lower
+    assert made >= 8
 
 
 def test_a_new_thin_neck_and_too_large_a_share_are_refused():

@@ -6,16 +6,16 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
 from splash_sim.core.errors import InputError, RunError, plain_name
-from splash_sim.game import rules
 from splash_sim.game.play import count_players, listed, play, round_the_table
 from splash_sim.game.record import GameRecord
 from splash_sim.game.strategies import make_strategy
 from splash_sim.game.strategies.naming import STRATEGIES
-from splash_sim.game.tiles import Tile
 from splash_sim.geometry.linear_programme import UnsolvedProgramme
 from splash_sim.hands import hand as hands
 from splash_sim.hands.calls import is_call
 from splash_sim.hands.origins import origin_sentence
+from splash_sim.judge import rules
+from splash_sim.judge.tiles import Tile
 from splash_sim.physics.dynamics.engine import SimulationError
 from splash_sim.physics.dynamics.engines import checked_engine
 from splash_sim.physics.identity import physics_identity

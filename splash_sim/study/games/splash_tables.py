@@ -8,7 +8,7 @@ from typing import Any
 
 from splash_sim.game.events import Event
 from splash_sim.game.record import GameRecord
-from splash_sim.game.tiles import TILE_ID
+from splash_sim.judge.tiles import TILE_ID
 from splash_sim.study.games.conditions import join_seats
 
 Row = dict[str, Any]
