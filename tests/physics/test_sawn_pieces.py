@@ -4,11 +4,14 @@ import math
 
 import numpy as np
 import pytest
+import shapely
 
-from splash_sim import Body, Hand, Judge, Placement, Tower, placement_odds, stacked
+from splash_sim import Body, Hand, Judge, Piece, Placement, Tower, placement_odds, stacked
 from splash_sim.geometry.rotations import tilt_matrix, yaw_matrix
 from splash_sim.physics.model.contacts import UP, lift_to_clear
+from splash_sim.physics.model.placement import held_at
 from splash_sim.physics.statics.proof import prove
+from splash_sim.pieces.shapes.outline import Outline
 from splash_sim.pieces.shapes.primitives import cylinder
 from splash_sim.pieces.shapes.sphere import Hemisphere
 from tests.physics.builders import block, held, notch, piece, sawn, stands, tidied
@@ -100,3 +103,14 @@ def test_a_piece_on_the_face_of_a_tilted_disc_touches_only_that_face(tilt_deg):
     (contact,) = Tower([disc, die]).contacts
     assert contact.normal == pytest.approx(turn[:, 2]) and abs(contact.depth_mm) < 1e-6
     assert len(contact.points) == 4
+
+
+def test_a_round_foot_beside_a_flat_one_bears_weight():
+    """The centre of mass is between the two, so the flat foot alone would not hold it."""
+    ball_foot = shapely.Point(10, 4).buffer(4, 16)
+    figure = shapely.union_all([shapely.box(-12, 5, 12, 12), shapely.box(-12, 0, -9, 6), ball_foot])
+    shape = Outline.of([shapely.get_coordinates(figure.exterior)[:-1]], 30)
+    piece, (pose,) = Piece(id="a", name="a", shape=shape, mass_g=1), shape.pose_named("as_drawn")
+    for tower in (stacked(Tower(), Placement(piece, pose)), Tower((held_at(Placement(piece, pose), 0.0),))):
+        statics = prove(tower).statics
+        assert statics.stands and statics.margin_mm == pytest.approx(10 - figure.centroid.x, abs=0.3)

@@ -14,7 +14,7 @@ from splash_sim.geometry.clipping import ROOM, area_and_centre, clip, copy_turne
 from splash_sim.geometry.meetings import SQUARE_SINE
 from splash_sim.geometry.polytopes import FACE, VERTEX
 from splash_sim.physics.model.body import Body, polytopes_of
-from splash_sim.physics.tolerances import LEVEL_MM, REACH_MM, ROUNDING_MM, TIPPED_RAD
+from splash_sim.physics.tolerances import CREEP_MM, LEVEL_MM, REACH_MM, ROUNDING_MM, TIPPED_RAD
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.shapes.shape import RestingPose, Shape
 
@@ -22,6 +22,7 @@ from splash_sim.pieces.shapes.shape import RestingPose, Shape
 # RESTITUTION bounds that of any contact of the piece. The last two are 1 where its profile says so.
 MASS, X, Y, Z, FLOOR, INERTIA, FRICTION, RESTITUTION, PLAIN_FOOT, PLAIN_TOP = range(10)
 LOAD_FIELDS = 10
+_CURVE_SHARE = 0.05  # of a level face's length: how far past it a rounded edge may still seem to touch
 
 
 @compiled
@@ -71,13 +72,18 @@ class Profile(NamedTuple):
     plain: tuple[bool, bool]  # the foot and the top
 
     @classmethod
-    def of(cls, shape: Shape, up: Floats, feet: Sequence[Floats], tops: Sequence[Floats]) -> "Profile":
-        """`up` is in the shape's own frame."""
-        packed = Patches.of(tops)
-        deck = polygons.hull(packed.points) if len(tops) > 1 else packed.points
-        polytopes = polytopes_of(shape)
+    def of(cls, shape: Shape, rotation: Floats, feet: Sequence[Floats], tops: Sequence[Floats]) -> "Profile":
+        """Level faces count only if they are all that touches there: a curve beside one bears weight too."""
+        polytopes, up = polytopes_of(shape), rotation[2]
         heights, leans = polytopes.vertices @ up, np.abs(polytopes.planes[:, :3] @ up)
         low, high = float(heights.min()), float(heights.max())
+        places = (polytopes.vertices - shape.centre_mm) @ rotation[:2].T
+        feet, tops = (
+            patches if _hold(patches, places[np.abs(heights - level) <= LEVEL_MM]) else ()
+            for patches, level in ((feet, low), (tops, high))
+        )
+        packed = Patches.of(tops)
+        deck = polygons.hull(packed.points) if len(tops) > 1 else packed.points
         between = heights[(heights > low + REACH_MM) & (heights < high - REACH_MM)]
         reach, sheer = TIPPED_RAD * math.hypot(*shape.extent_mm), (leans * (1 - leans)).max() < SQUARE_SINE
         foot, top = (
@@ -87,9 +93,18 @@ class Profile(NamedTuple):
         return cls(Patches.of(feet), packed, deck, float(shape.centre_mm @ up) - low, high - low, (foot, top))
 
 
+def _hold(patches: Sequence[Floats], points: Floats) -> bool:
+    """Whether the points are within the hull of the patches, or too near it to matter."""
+    if not patches:
+        return False
+    hull = polygons.hull(np.concatenate(patches))
+    slack = max(CREEP_MM, _CURVE_SHARE * float(np.ptp(hull, axis=0).max()))
+    return all(nearest_edge(hull, len(hull), x, y)[0] >= -slack for x, y in points.tolist())
+
+
 @lru_cache(maxsize=1024)
 def profile_of(shape: Shape, pose: RestingPose) -> Profile:
-    profile = Profile.of(shape, pose.rotation[2], pose.feet, pose.tops)
+    profile = Profile.of(shape, pose.rotation, pose.feet, pose.tops)
     return profile._replace(centre_height_mm=pose.centre_height_mm, height_mm=pose.height_mm)
 
 
@@ -195,7 +210,7 @@ def column_of(
 def level_profile(body: Body) -> Profile:
     low, high = body.bounds[:, 2].tolist()
     feet, tops = _level_faces(body, low, -1), _level_faces(body, high, 1)
-    return Profile.of(body.piece.shape, body.rotation[2], feet, tops)
+    return Profile.of(body.piece.shape, body.rotation, feet, tops)
 
 
 def _top(profile: Profile, x: float, y: float, yaw: float) -> tuple[Patches, Floats]:
