@@ -4,13 +4,15 @@ It has the dependences that make real records hard: cells share their random num
 some games are shakier than others throughout, and risk grows with the tower.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import qmc
 
+from splash_sim.study.schedule import MAX_GAMES
+from splash_sim.study.spec.distributions import Uniform
+from splash_sim.study.spec.uncertain import drawn
 from splash_sim.study.store.results import Results
 
 PLAYERS = 3
@@ -40,8 +42,12 @@ class Toy:
         return BASE_RISK + self.risk[shape] + self.risk_per_piece * PLACEMENTS / 2
 
 
-def toy_results(*cells: Toy, games: int, seed: int = 0) -> Results:
-    played = [_play(toy, number, games, np.random.default_rng(seed)) for number, toy in enumerate(cells)]
+def toy_results(*cells: Toy, games: int, seed: int = 0, deals: Sequence[int] = ()) -> Results:
+    """Cells share their random numbers, unless each is given a set of `deals`."""
+    played = [
+        _play(toy, number, games, own, np.random.default_rng([seed, own] if own else seed))
+        for number, (toy, own) in enumerate(zip(cells, deals or [0] * len(cells), strict=True))
+    ]
     tables = {name: pd.concat([cell[name] for cell in played], ignore_index=True) for name in played[0]}
     for frame in tables.values():
         for column in frame.select_dtypes(exclude=["number", "bool"]):
@@ -72,21 +78,29 @@ def toy_results(*cells: Toy, games: int, seed: int = 0) -> Results:
     return Results(manifest=manifest, **tables)
 
 
-def toy_draws(*cells: Callable[..., Toy], draws: int, games: int, seed: int = 0) -> Results:
+def toy_draws(
+    *cells: Callable[..., Toy], draws: int, games: int, seed: int = 0, fresh: bool = True
+) -> Results:
     """Each cell is a function of the uncertain numbers `friction`, `density` and `tremor`, from 0 to 1."""
     names = ("friction", "density", "tremor")
-    points = [dict(zip(names, point, strict=True)) for point in qmc.Sobol(3, seed=seed).random(draws)]
-    results = toy_results(*(cell(**point) for cell in cells for point in points), games=games, seed=seed)
+    points = drawn(dict.fromkeys(names, Uniform(low=0, high=1)), draws, seed)
+    toys = [cell(**point) for cell in cells for point in points]
+    results = toy_results(*toys, games=games, seed=seed, deals=list(range(draws)) * len(cells) * fresh)
     for entry in results.manifest["cells"]:
         group, draw = divmod(entry["cell"], draws)
         values = {"variant": group} if len(cells) > 1 else {}
         entry |= {"values": values | points[draw], "draw": draw, "group": group}
     results.manifest["swept"] = ["variant"] * (len(cells) > 1) + list(names)
-    results.manifest["uncertain"] = {"draws": draws, "ranges": {name: [0, 1] for name in names}}
+    results.manifest["uncertain"] = {
+        "draws": draws,
+        "fresh_deals": fresh,
+        "ranges": {name: [0, 1] for name in names},
+        "distributions": dict.fromkeys(names, "from 0 to 1"),
+    }
     return results
 
 
-def _play(toy: Toy, cell: int, games: int, rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+def _play(toy: Toy, cell: int, games: int, deals: int, rng: np.random.Generator) -> dict[str, pd.DataFrame]:
     game, seats, height = np.arange(games), np.arange(PLAYERS), np.arange(PLACEMENTS)
     strategies, shapes = np.array(toy.strategies), np.array(toy.shapes)
     seated = (game[:, None] + seats) % len(strategies)
@@ -107,7 +121,7 @@ def _play(toy: Toy, cell: int, games: int, rng: np.random.Generator) -> dict[str
 
     def rows(shape: tuple[int, ...], /, **columns: object) -> pd.DataFrame:
         number = game.reshape(-1, *[1] * (len(shape) - 1))
-        columns = {"cell": cell, "game": number, "block": number, **columns}
+        columns = {"cell": cell, "game": number, "block": deals * MAX_GAMES + number, **columns}
         return pd.DataFrame({name: np.broadcast_to(value, shape).ravel() for name, value in columns.items()})
 
     return {

@@ -10,6 +10,7 @@ from typing import Any
 import typer
 
 from splash_sim.core.text_tables import text_table
+from splash_sim.core.wording import Quote, counted
 from splash_sim.study.store.summary import failure_note
 
 _LISTED_CELLS = 40
@@ -42,15 +43,16 @@ def summary_text(summary: dict[str, Any]) -> str:
             f"Simulations run again with a finer step, for energy or an overlap: {summary['reruns']:,}."
         )
         if (audit := summary["audit"])["audited"]:
+            share = Quote(audit["disagreed"] / audit["audited"], audit["ci_low"], audit["ci_high"])
             notes.append(
                 f"Audit: the engine disagreed on {audit['disagreed']:,} of {audit['audited']:,} skipped "
-                f"placements (95% interval {_interval(audit)})."
+                f"placements (95% interval {share.interval})."
             )
     notes += summary["assumed"]
     if summary["draws"]:
         notes.append(
             f"Each cell is one of {summary['draws']:,} draws of the uncertain values. "
-            "`splash-sim report` pools them, and says in how many each finding holds."
+            "`splash-sim report` pools them, and says what each value changes."
         )
     if summary["failed"]:
         notes.append(failure_note(summary["failed"], summary["games"], Path(summary["folder"])))
@@ -70,11 +72,11 @@ def forecast_text(forecast: dict[str, Any]) -> str:
     cells = forecast["cells"]
     lines = [f"Cell {c['cell']} ({c['label']}): {about}{c['games']:,} games" for c in cells[:_LISTED_CELLS]]
     lines += _unlisted(cells)
-    size = f"{_counted(len(cells), 'cell')}, {about}{_counted(forecast['games'], 'game')}"
+    size = f"{counted(len(cells), 'cell')}, {about}{counted(forecast['games'], 'game')}"
     lines.append(f"\n{size}, {forecast['games_to_play']:,} still to play.")
     if forecast["games_to_play"]:
-        time, timed = _duration(forecast["estimated_seconds"]), _counted(forecast["games_timed"], "game")
-        lines.append(f"Roughly {time} on {_counted(forecast['workers'], 'worker')}, from timing {timed}.")
+        time, timed = _duration(forecast["estimated_seconds"]), counted(forecast["games_timed"], "game")
+        lines.append(f"Roughly {time} on {counted(forecast['workers'], 'worker')}, from timing {timed}.")
     return "\n".join(lines)
 
 
@@ -83,8 +85,8 @@ def _cell_text(cell: dict[str, Any], precision: float | None) -> str:
     rates += [(f"{rate['hand']} hand", rate) for rate in cell.get("by_hand", [])]
     rates += [(f"seat {rate['seat']}", rate) for rate in cell["by_seat"]]
     rows = [("", "games", "wins", "95% interval")]
-    rows += [(name, f"{rate['games']:,}", f"{rate['win_rate']:.1%}", _interval(rate)) for name, rate in rates]
-    heading = f"Cell {cell['cell']} ({cell['label']}): {_counted(cell['games'], 'game')}"
+    rows += [_rate_row(name, rate) for name, rate in rates]
+    heading = f"Cell {cell['cell']} ({cell['label']}): {counted(cell['games'], 'game')}"
     if cell["failed"]:
         heading += f", and {cell['failed']:,} that could not be judged"
     if precision:
@@ -95,21 +97,17 @@ def _cell_text(cell: dict[str, Any], precision: float | None) -> str:
 
 def _unlisted(cells: list[Any]) -> list[str]:
     more = len(cells) - _LISTED_CELLS
-    return [f"... and {_counted(more, 'more cell')}; --json lists them all."] if more > 0 else []
+    return [f"... and {counted(more, 'more cell')}; --json lists them all."] if more > 0 else []
 
 
-def _interval(estimate: dict[str, Any]) -> str:
-    if estimate["ci_low"] == estimate["ci_high"]:
-        return "met only itself"
-    return f"{estimate['ci_low']:.1%} to {estimate['ci_high']:.1%}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def _rate_row(name: str, rate: dict[str, Any]) -> tuple[str, str, str, str]:
+    quote = Quote(rate["win_rate"], rate["ci_low"], rate["ci_high"])
+    interval = "met only itself" if quote.low == quote.high else quote.interval
+    return name, f"{rate['games']:,}", quote.value, interval
 
 
 def _duration(seconds: float) -> str:
     for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
         if seconds >= 2 * length:
-            return _counted(round(seconds / length), unit)
-    return _counted(max(round(seconds), 1), "second")
+            return counted(round(seconds / length), unit)
+    return counted(max(round(seconds), 1), "second")

@@ -34,6 +34,8 @@ class Quote:
     count: int = 0
     noun: str = "game"
     unit: Unit = "share"
+    signed: bool = False  # whether a number is a change, and so shows its plus sign, as points do
+    against: float = 0.0  # what it is tested against: an interval that excludes this must look so
 
     @cached_property
     def decimals(self) -> int:
@@ -44,7 +46,7 @@ class Quote:
             decimals = max(least, math.ceil(-math.log10(width / 4)))
         else:
             decimals = 1 if self.unit == "number" or round(scale * self.estimate % 1, 6) % 1 else 0
-        gaps = [self.low, -self.high]
+        gaps = [self.low, -self.high, self.low - self.against, self.against - self.high]
         if self.unit == "share":
             gaps += [self.estimate, 1 - self.estimate, 1 - self.high]
         shown = [scale * gap for gap in gaps if _NOISE < scale * gap < math.inf]
@@ -54,7 +56,7 @@ class Quote:
 
     @property
     def value(self) -> str:
-        return number(self.estimate, self.unit, self.decimals) + " points" * (self.unit == "points")
+        return self._number(self.estimate) + " points" * (self.unit == "points")
 
     @property
     def interval(self) -> str:
@@ -62,16 +64,23 @@ class Quote:
             return "no interval"
         if self.low == self.high:
             return "no spread"
-        return " to ".join(number(end, self.unit, self.decimals) for end in (self.low, self.high))
+        return f"{self._number(self.low)} to {self._number(self.high)}"
 
     @property
     def sample(self) -> str:
         return counted(self.count, self.noun) if self.count else ""
 
-    def text(self, after: str = "", *, named: bool = False) -> str:
-        """`after` follows the value. Set `named` where nothing nearby says what the interval is."""
+    def text(self, after: str = "", *, named: bool = False, also: str = "") -> str:
+        """`after` follows the value, and `also` the count.
+
+        Set `named` where nothing nearby says what the interval is.
+        """
         name = "95% interval " * (named and 0 < self.high - self.low < math.inf)
-        return f"{self.value}{after} ({'; '.join(filter(None, [name + self.interval, self.sample]))})"
+        return f"{self.value}{after} ({'; '.join(filter(None, [name + self.interval, self.sample, also]))})"
+
+    def _number(self, value: float) -> str:
+        plus = self.signed and self.unit == "number" and round(value, self.decimals) > 0
+        return "+" * plus + number(value, self.unit, self.decimals)
 
     def __str__(self) -> str:
         return self.text()

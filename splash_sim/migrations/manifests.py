@@ -14,8 +14,19 @@ ADDED_RULES: dict[str, Any] = {
 
 
 def upgraded_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
-    if manifest["format_version"] > 1:
-        return manifest
+    if manifest["format_version"] == 1:
+        return _from_version_1(manifest)
+    if manifest["format_version"] == 2 and (uncertain := manifest["uncertain"]):
+        words = {
+            path: f"from {low:g} to {high:g}" + " (a 95% interval)" * (path in uncertain["calibrated"])
+            for path, (low, high) in uncertain["ranges"].items()
+        }
+        # Version 2 gave every draw the same seeds.
+        return manifest | {"uncertain": uncertain | {"fresh_deals": False, "distributions": words}}
+    return manifest
+
+
+def _from_version_1(manifest: dict[str, Any]) -> dict[str, Any]:
     versions = manifest["versions"]
     physics = {
         "model": 1,

@@ -1,6 +1,7 @@
 """Figures of a study's balance: win rates, piece values and risks, and any other table of estimates."""
 
 import textwrap
+from itertools import chain
 from numbers import Real
 from typing import Any
 
@@ -10,10 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from splash_sim.analysis.statistics.balance import Balance, balance
-from splash_sim.analysis.statistics.catalogue import Estimates, Unit
-from splash_sim.analysis.statistics.wording import listed
+from splash_sim.analysis.statistics.catalogue import Estimates
+from splash_sim.analysis.statistics.tables import ENDS
 from splash_sim.core.errors import InputError, match_name
 from splash_sim.core.files import PathLike
+from splash_sim.core.wording import Quote, Unit, listed
 from splash_sim.plots import style
 from splash_sim.plots.estimate_rows import draw_rows, error_bars, rows_size, sample_note, side_legend
 from splash_sim.plots.registry import figure
@@ -141,7 +143,9 @@ def plot_estimates(
         title += "\n" + style.plain(estimates.label(first.cell), 55)
     quantity += _SUFFIX[unit]
     if unit != "number":
-        frame = frame.assign(**{name: 100 * frame[name] for name in ("estimate", "ci_low", "ci_high")})
+        frame = frame.assign(
+            **{name: 100 * frame[name] for name in ("estimate", *chain(*ENDS)) if name in frame}
+        )
     if estimates.name == "robustness":
         ax, title = _robustness(frame, ax, quantity), topic.title
     elif estimates.name == "head_to_head":
@@ -174,7 +178,7 @@ def _names(estimates: Estimates, frame: pd.DataFrame) -> list[str]:
     """What each row is about, apart from its cell, series and panel."""
     topic = estimates.topic
     keys = [key for key in topic.keys if key not in (topic.series, topic.panel)]
-    joint = ", " if "pose" in keys else " against "
+    joint = ", " if "pose" in keys else " " if "change" in keys else " against "
     return [
         joint.join(f"seat {row[key]}" if key == "seat" else str(row[key]) for key in keys)
         for row in frame.to_dict("records")
@@ -194,11 +198,11 @@ def _rows(estimates: Estimates, frame: pd.DataFrame, ax: Axes | None, unit: Unit
     even = _even_share(estimates, frame) if estimates.name in ("strategies", "hands", "seats") else None
     if even is not None:
         ax.axvline(even, color=style.GREY, linestyle="--", linewidth=1, label="even share")
-    if unit == "points" or estimates.name == "differences":
+    if unit == "points" or estimates.name in ("differences", "sensitivity"):
         ax.axvline(0, color=style.GREY, linewidth=1)
     draw_rows(ax, frame)
     if unit == "share":
-        ax.set_xlim(0, min(100, 1.1 * max(frame["ci_high"].max(), even or 0)))
+        ax.set_xlim(0, min(100, 1.1 * max(frame.filter(["ci_high", "draw_high"]).max().max(), even or 0)))
     ax.set_xlabel(f"{quantity}\n{sample_note(frame)}")
     return ax
 
@@ -262,10 +266,11 @@ def _matrix(frame: pd.DataFrame, ax: Axes | None, quantity: str) -> Axes:
     shares = frame.pivot(index="strategy", columns="opponent", values="estimate").loc[names, names]
     image = ax.imshow(shares.to_numpy(dtype=float), cmap=style.DIVERGING, vmin=0, vmax=100, aspect="auto")
     for row in frame.to_dict("records"):
+        share = Quote(row["estimate"] / 100, row["ci_low"] / 100, row["ci_high"] / 100)
         ax.text(
             names.index(row["opponent"]),
             names.index(row["strategy"]),
-            f"{row['estimate']:.0f}%\n{row['ci_low']:.0f} to {row['ci_high']:.0f}",
+            f"{share.value}\n{share.interval.replace('%', '')}",
             ha="center",
             va="center",
             fontsize="small",

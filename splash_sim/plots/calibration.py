@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from splash_sim.analysis.calibration.model import reached
 from splash_sim.analysis.calibration.pass_model import shares
-from splash_sim.analysis.calibration.result import Calibration, Fit
+from splash_sim.analysis.calibration.result import Calibration, Fit, aim_error
 from splash_sim.core.intervals import wilson
 from splash_sim.plots import style
 from splash_sim.plots.registry import figure
@@ -82,7 +82,7 @@ def _plot_passes(calibration: Calibration, ax: Axes) -> Axes:
 
 
 def _label(fit: Fit) -> str:
-    interval = f"{fit.hand.aim_sd_mm:.2f} mm ({fit.ci_low:.2f} to {fit.ci_high:.2f})"
+    interval = aim_error(fit.to_dict()).text(" mm")
     return f"{style.plain(fit.player, 16)}: {interval}, {fit.size}"
 
 

@@ -67,6 +67,11 @@ def draw_rows(ax: Axes, frame: pd.DataFrame, *, side_by_side: bool = True) -> No
     for index, name in enumerate(names):
         part = frame[which == index]
         offset = (index - (len(names) - 1) / 2) * 0.7 / len(names) * side_by_side
+        if "draw_low" in part:
+            ends = part["draw_low"], part["draw_high"]
+            ax.hlines(
+                place[which == index] + offset, *ends, color=style.colour(index), alpha=0.2, linewidth=7
+            )
         ax.errorbar(
             part["estimate"],
             place[which == index] + offset,
@@ -86,4 +91,6 @@ def draw_rows(ax: Axes, frame: pd.DataFrame, *, side_by_side: bool = True) -> No
     if len(names) > 1:
         for band in range(1, len(rows), 2):
             ax.axhspan(band - 0.5, band + 0.5, color=style.LIGHT_GREY, alpha=0.3, linewidth=0, zorder=0)
+    if "draw_low" in frame:
+        ax.plot([], [], color=style.GREY, alpha=0.3, linewidth=7, label="across draws")
     side_legend(ax)

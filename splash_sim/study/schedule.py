@@ -12,16 +12,18 @@ from numpy.typing import NDArray
 Matchups = Literal["rotate", "all", "fixed"]
 Integers = NDArray[np.int64]
 
+MAX_GAMES = 100_000_000  # in a cell
+
 _SEED_BITS = 48
 _LOWEST_SEED = 10**14  # every seed then has 15 digits, the most that a spreadsheet keeps
 _MAX_ORDERS = 720
 _CHUNK_GROWTH = 32
 
 
-def game_seeds(study_seed: int, games: Integers) -> Integers:
-    """The seed of each game number. Every step can be undone, so no two games of a study share a seed."""
+def game_seeds(study_seed: int, blocks: Integers) -> Integers:
+    """The seed of each block. Every step can be undone, so no two blocks of a study share a seed."""
     mask = np.uint64(2**_SEED_BITS - 1)
-    mixed = games.astype(np.uint64)
+    mixed = blocks.astype(np.uint64)
     for key in np.random.SeedSequence(study_seed).generate_state(3, np.uint64):
         mixed = ((mixed + key) * np.uint64(0x9E3779B97F4A7C15)) & mask
         mixed ^= mixed >> np.uint64(_SEED_BITS // 2)

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pandas as pd
 
 from splash_sim.core.errors import match_name
-from splash_sim.core.intervals import wilson
+from splash_sim.core.intervals import scaled_wilson
 
 
 def count_outcomes(games: pd.DataFrame) -> pd.DataFrame:
@@ -56,9 +56,10 @@ def _rate(
     games = sum(count for count, _, _ in tallies)
     seats = sum(count * held for count, held, _ in tallies)
     wins = sum(count * won for count, _, won in tallies)
-    # A game gives from 0 to `most` wins. Wilson's interval takes it to be all or nothing: the widest case.
-    most_held = max(held for _, held, _ in tallies)
-    most = min(most_held, side or most_held)
-    low, high = wilson(wins / most, games, confidence)
-    scale = most * games / seats
-    return games, wins / seats, low * scale, min(high * scale, 1.0)
+    ceiling = win_ceiling(max(held for _, held, _ in tallies), side, games, seats)
+    return games, wins / seats, *scaled_wilson(wins / seats, ceiling, games, confidence)
+
+
+def win_ceiling(most_held: int, side: int, games: int, seats: int) -> float:
+    """The most that one game can give to a win rate, where `side` seats win together, or 0 if none did."""
+    return min(most_held, side or most_held) * games / seats

@@ -74,6 +74,17 @@ strategies = ["greedy", "random"]
 [sweep]
 "rules.mode" = ["coop", "competitive"]
 """,
+    "doubts.toml": """game = "lighthouse"
+seed = 9
+games = 25
+strategies = ["optimal"]
+[rules]
+islands_per_player = 1
+sea_cards = 2
+[uncertain]
+draws = 3
+"strategies.optimal.memory_gb" = [1, 2]
+""",
     "tune.toml": """seed = 8
 games = 20
 players = 2
@@ -98,6 +109,7 @@ COMMANDS = (
     "sweep splash.toml --out splash --workers 1",
     "sweep own.toml --out own --workers 1",
     "sweep lighthouse.toml --out lighthouse --workers 1",
+    "sweep doubts.toml --out doubts --workers 1",
     "tune tune.toml --out tuning --workers 1 --review-minutes 0",
     "play --players 3 --seed 2 --rules boxed --strategies careful,trapper --hand child --save boxed.json",
     "play --players 2 --seed 3 --rules short.toml --pieces figures.toml --hand child --save figures.json",

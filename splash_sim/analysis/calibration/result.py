@@ -10,6 +10,7 @@ from splash_sim.analysis.calibration.passes import Passes
 from splash_sim.core.drawable import Drawable
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import PathLike, file_stems
+from splash_sim.core.wording import Quote
 from splash_sim.core.writing import check_not_input
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.hands.hand import Hand
@@ -134,8 +135,7 @@ class Calibration(Drawable):
         fields = self.to_dict(files)
         lines = [f"Stack, repeated: {', '.join(self.stack)}"]
         lines += [
-            f"{fit['player']}: aim error {fit['aim_sd_mm']:.2f} mm (95% interval {fit['ci_low']:.2f} to "
-            f"{fit['ci_high']:.2f}) from {_evidence(fit)}"
+            f"{fit['player']}: aim error {aim_error(fit).text(' mm', named=True)} from {_evidence(fit)}"
             + (f"; wrote {fit['hand_file']}" if "hand_file" in fit else "")
             for fit in (fields, *fields["players"])
         ]
@@ -171,6 +171,11 @@ class Calibration(Drawable):
     def __repr__(self) -> str:
         interval = f"{CONFIDENCE:.0%} interval {self.ci_low:g} to {self.ci_high:g}"
         return f"Calibration(aim_sd_mm={self.aim_sd_mm:g}, {interval}, {self.overall.size})"
+
+
+def aim_error(fit: dict[str, Any]) -> Quote:
+    """From a fit as `to_dict` gives it."""
+    return Quote(fit["aim_sd_mm"], fit["ci_low"], fit["ci_high"], unit="number")
 
 
 def _evidence(fit: dict[str, Any]) -> str:

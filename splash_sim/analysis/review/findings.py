@@ -15,8 +15,9 @@ from splash_sim.analysis.review.trials import UNJUDGED
 from splash_sim.analysis.review.work import Work
 from splash_sim.analysis.statistics.cells import CellTables, split_cells
 from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, proportion
+from splash_sim.analysis.statistics.fairness import seat_fairness
 from splash_sim.analysis.statistics.findings.finding import EVEN_WITHIN
-from splash_sim.analysis.statistics.outcomes import course_measures, seat_fairness, side_shares
+from splash_sim.analysis.statistics.outcomes import course_measures, side_shares
 from splash_sim.analysis.statistics.pieces import RISKS, RiskModel
 from splash_sim.core.errors import RunError
 
@@ -191,7 +192,7 @@ def is_unfair(wins: list[Estimate], alpha: float) -> bool:
 
 
 def _kinds_meet(cell: CellTables) -> bool:
-    excesses = (excess for risk in RISKS for excess in RiskModel(cell, risk).excesses().values())
+    excesses = (excess for risk in RISKS for excess in RiskModel(cell.attempts, risk).excesses().values())
     return any(2 * excess.games > len(cell.games) for excess in excesses)
 
 

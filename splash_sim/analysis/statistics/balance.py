@@ -1,6 +1,5 @@
 """Every table of a study's balance, each worked out when it is first asked for."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,19 +8,19 @@ import pandas as pd
 from splash_sim.analysis.statistics import outcomes as course
 from splash_sim.analysis.statistics import pieces, robustness, strategies, values
 from splash_sim.analysis.statistics.catalogue import TOPICS, Estimates
-from splash_sim.analysis.statistics.cells import cell_groups, split_cells, swept_paths, uncertain_paths
-from splash_sim.analysis.statistics.differences import cell_differences
+from splash_sim.analysis.statistics.cells import cell_groups, split_cells, swept_paths
+from splash_sim.analysis.statistics.differences import cell_differences, game_measures
+from splash_sim.analysis.statistics.draws import uncertain_paths
 from splash_sim.analysis.statistics.fairness import seat_fairness
 from splash_sim.analysis.statistics.findings import find_all, main_findings
 from splash_sim.analysis.statistics.findings.caveats import caveats
-from splash_sim.analysis.statistics.findings.finding import Claim, Finding
+from splash_sim.analysis.statistics.findings.finding import Claim, Finding, Quantity
+from splash_sim.analysis.statistics.findings.over_draws import over_draws
+from splash_sim.analysis.statistics.robustness import Followed
 from splash_sim.core.drawable import Drawable
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import PathLike
 from splash_sim.study.store.results import Results, load
-
-# With more cells than this, only the main findings are followed through the draws.
-MOST_CELLS_FOLLOWED = 4
 
 
 class Balance(Drawable):
@@ -56,6 +55,7 @@ class Balance(Drawable):
             raise InputError(f"baseline: cell {baseline} has no games (cells run up to {max(played)})")
         self.baseline = self.cells[0] if baseline is None else played[baseline]
         self._with_pieces = [cell for cell in self.cells if len(cell.placements) or len(cell.holdings)]
+        self._followed: dict[tuple[int, str, int | None], Followed] = {}
 
     def _estimates(self, name: str, frame: pd.DataFrame) -> Estimates:
         return Estimates(name, frame, self._groups, swept_paths(self.results))
@@ -118,7 +118,7 @@ class Balance(Drawable):
     @cached_property
     def pose_excess_risks(self) -> Estimates:
         """The same for each pose of a shape that was used in several."""
-        return self._estimates("pose_excess_risks", pieces.pose_excess_risks(self._with_pieces))
+        return self._estimates("pose_excess_risks", pieces.excess_risks(self._with_pieces, by_pose=True))
 
     @cached_property
     def draft_order(self) -> Estimates:
@@ -157,32 +157,57 @@ class Balance(Drawable):
 
     @cached_property
     def differences(self) -> Estimates:
-        """Each cell less the baseline cell, paired game by game."""
+        """Each cell less the baseline, paired game by game: in its games, piece values and risks."""
         return self._estimates("differences", cell_differences(self.cells, self.baseline))
 
     @cached_property
     def _pooled_findings(self) -> list[Finding]:
-        return find_all(self.cells, {name: getattr(self, name) for name in TOPICS if name != "robustness"})
+        names = [name for name in TOPICS if name not in ("sensitivity", "robustness")]
+        return find_all(self.cells, {name: getattr(self, name) for name in names})
 
     @cached_property
-    def _claims(self) -> dict[Claim, str]:
-        """What to follow through the draws, by name, with the main findings first."""
+    def _drawn(self) -> pd.DataFrame:
+        return self.results.cells.drop_duplicates("draw").set_index("draw")[uncertain_paths(self.results)]
+
+    def _follow(self, quantity: Quantity, cell: int, baseline: int | None = None) -> Followed | None:
+        """None unless two draws can show it."""
+        if (key := (cell, quantity.name, baseline)) not in self._followed:
+            cells = {one.number: one for one in self.cells}
+            before = None if baseline is None else cells[baseline]
+            self._followed[key] = Followed(quantity, cells[cell], before, self._drawn)
+        return self._followed[key] if len(self._followed[key].by_draw) > 1 else None
+
+    @cached_property
+    def _claims(self) -> dict[Claim, tuple[str, Followed]]:
+        """What is followed through the draws, by name, with the main findings first."""
+        if not uncertain_paths(self.results):
+            return {}
         findings, labels = self._pooled_findings, {cell.number: cell.label for cell in self.cells}
-        followed = main_findings(findings) + findings * (len(self.cells) <= MOST_CELLS_FOLLOWED)
         return {
-            claim: finding.headline
-            + f" ({labels[claim.cell]})" * (len(labels) > 1 and claim.baseline is None)
-            for finding in followed
-            if (claim := finding.claim)
+            claim: (
+                found.headline + f" ({labels[claim.cell]})" * (len(labels) > 1 and claim.baseline is None),
+                one,
+            )
+            for found in main_findings(findings) + findings
+            if (claim := found.claim) and (one := self._follow(claim.quantity, claim.cell, claim.baseline))
         }
+
+    @cached_property
+    def sensitivity(self) -> Estimates:
+        """The effect of each `[uncertain]` number on how games go, on who wins, and on each finding."""
+        followed = [
+            self._follow(Quantity(name, game_measures, name), cell.number)
+            for cell in self.cells
+            if cell.by_draw
+            for name in cell.once(game_measures)
+        ]
+        followed += [one for _, one in self._claims.values()]
+        return self._estimates("sensitivity", robustness.sensitivities(filter(None, dict.fromkeys(followed))))
 
     @cached_property
     def robustness(self) -> Estimates:
         """The share of the `[uncertain]` draws in which each finding holds, and its `driver`."""
-        if not (paths := uncertain_paths(self.results)):
-            return self._estimates("robustness", robustness.robustness({}, [], pd.DataFrame()))
-        drawn = self.results.cells.drop_duplicates("draw").set_index("draw")[paths]
-        return self._estimates("robustness", robustness.robustness(self._claims, self.cells, drawn))
+        return self._estimates("robustness", robustness.robustness(self._claims))
 
     @cached_property
     def tables(self) -> dict[str, Estimates]:
@@ -192,12 +217,12 @@ class Balance(Drawable):
     @cached_property
     def findings(self) -> list[Finding]:
         """What the data say, in sentences: first about the whole study, then about each cell."""
-        claims = list(self._claims)
-        rows: list[Any] = list(self.robustness.frame.itertuples())
-        told: dict[Claim | None, str] = {
-            claims[row.Index]: robustness.in_words(row, claims[row.Index]) for row in rows
-        }
-        return [replace(found, robustness=told.get(found.claim, "")) for found in self._pooled_findings]
+        return [
+            over_draws(found, found.claim, self._claims[found.claim][1])
+            if found.claim in self._claims
+            else found
+            for found in self._pooled_findings
+        ]
 
     @property
     def main_findings(self) -> list[Finding]:
@@ -211,7 +236,12 @@ class Balance(Drawable):
 
     def to_frame(self) -> pd.DataFrame:
         """Every estimate in one long frame. `table` says where it is from, and `of` what it is about."""
-        columns = ["table", "cell", "of", "games", "estimate", "ci_low", "ci_high", "p_adjusted"]
+        columns = ["table", "cell", "of", "games", "estimate", "ci_low", "ci_high", "p_value", "p_adjusted"]
+        columns += [
+            "adjusted_low",
+            "adjusted_high",
+            *("draw_low", "draw_high") * bool(uncertain_paths(self.results)),
+        ]
         frames = [
             table.frame.assign(
                 table=name, of=table.frame[list(table.topic.keys)].astype(str).agg(", ".join, axis=1)

@@ -64,6 +64,13 @@ TOPICS = {
     "differences": Topic(
         "Change from the baseline cell", "Change", ("measure",), "points", panel="measure", across_cells=True
     ),
+    "sensitivity": Topic(
+        "Effect of each uncertain number",
+        "Change",
+        ("measure", "number", "change"),
+        "points",
+        panel="measure",
+    ),
     "robustness": Topic(
         "Do the findings survive the assumptions?", "Draws in which it holds", ("finding",), across_cells=True
     ),
@@ -74,7 +81,9 @@ TOPICS = {
 class Estimates(Drawable):
     """One table. Each row has a `cell`, its `games`, an `estimate`, and a 95% interval: `ci_low`, `ci_high`.
 
-    Where rows are tested, `p_adjusted` is corrected for all the rows of the table.
+    A tested row's `p_value` goes with that interval. `p_adjusted`, `adjusted_low` and `adjusted_high` allow
+    for `comparisons` tests at once. A row that pools `draws` has the lowest and the highest of their own
+    estimates: `draw_low` and `draw_high`.
     """
 
     name: str

@@ -3,23 +3,27 @@
 Cells that differ only by their draw of the uncertain numbers count as one, under the first one's number.
 """
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from splash_sim.analysis.statistics.estimates import Measure, proportion
+from splash_sim.analysis.statistics.draws import pooled, pooled_assumptions, uncertain_paths
+from splash_sim.analysis.statistics.estimates import REPEAT, Measure, proportion
 from splash_sim.study.spec.cell import label_of
 from splash_sim.study.store.layout import FOLDER_VERSION
 from splash_sim.study.store.results import Results
-from splash_sim.study.win_rates import winning_seats
+from splash_sim.study.win_rates import win_ceiling, winning_seats
 
 # What a player has that may win the game.
 Factor = Literal["seat", "strategy", "hand"]
 Integers = NDArray[np.int64]
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 _TABLES = ("games", "placements", "holdings")
 
 
@@ -55,11 +59,42 @@ class CellTables:
     draws: dict[int, int] = field(default_factory=dict)  # each draw's own cell in the study
     pooled: "CellTables | None" = None  # of which this is one draw
     format_version: int = FOLDER_VERSION
+    _kept: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
-    def of_draw(self, draw: int) -> "CellTables":
+    def once(self, function: Callable[..., Value], *more: Any) -> Value:
+        """`function(self, *more)`, worked out only the first time, since tables and findings share it."""
+        if (key := (function, *more)) not in self._kept:
+            self._kept[key] = function(self, *more)
+        value: Value = self._kept[key]
+        return value
+
+    def measured(self, measures: Callable[..., Mapping[Key, Measure]], *more: Any) -> dict[Key, Measure]:
+        """`measures(self, *more)`, each with its estimate in every draw that shows it."""
+        each = {draw: cell.once(measures, *more) for draw, cell in self.by_draw.items()}
+        return {
+            key: replace(
+                measure, by_draw={draw: own[key].estimate for draw, own in each.items() if key in own}
+            )
+            for key, measure in self.once(measures, *more).items()
+        }
+
+    @cached_property
+    def by_draw(self) -> "dict[int, CellTables]":
+        """Its draws, if it pools several."""
+        if len(self.draws) < 2:
+            return {}
         frames = {name: getattr(self, name) for name in _TABLES}
-        own = {name: frame[frame["cell"] == self.draws.get(draw, -1)] for name, frame in frames.items()}
-        return replace(self, **own, draws={}, pooled=self)
+        rows = {name: frame.groupby("cell").indices for name, frame in frames.items()}
+        return {
+            draw: replace(
+                self,
+                **{name: frame.take(rows[name].get(cell, [])) for name, frame in frames.items()},
+                draws={},
+                pooled=self,
+            )
+            for draw, cell in self.draws.items()
+            if cell in rows["games"]
+        }
 
     @property
     def players(self) -> int:
@@ -72,6 +107,11 @@ class CellTables:
     @cached_property
     def blocks(self) -> Integers:
         return self.games["block"].to_numpy(dtype=np.int64)
+
+    @property
+    def deals(self) -> int:
+        """Its independent games. That is all of them, unless its draws replay the same seeds."""
+        return len(np.unique(self.blocks % REPEAT))
 
     @cached_property
     def holders(self) -> dict[Factor, Holders]:
@@ -131,6 +171,7 @@ class CellTables:
             seats, wins = self.seats_and_wins(label, factor)
             played = seats > 0
             rate = proportion(self.blocks[played], wins[played], seats[played])
+            rate = replace(rate, ceiling=win_ceiling(int(seats.max()), side, rate.games, int(seats.sum())))
             if (seats[played] == self.players).all() and wins[played].all():
                 # It met only itself, so its rate is arithmetic.
                 rates[label] = rate.within(rate.estimate, rate.estimate)
@@ -196,10 +237,6 @@ def _tops_and_bases(placements: pd.DataFrame) -> tuple[Integers, Integers]:
     return top, latest(size, np.zeros_like(size), every)
 
 
-def uncertain_paths(results: Results) -> list[str]:
-    return list((results.manifest.get("uncertain") or {}).get("ranges", ()))
-
-
 def swept_paths(results: Results) -> tuple[str, ...]:
     """The settings that the study varied on purpose."""
     drawn = {"draw", *uncertain_paths(results)}
@@ -234,20 +271,18 @@ def split_cells(results: Results) -> list[CellTables]:
             name: frame.take(np.concatenate([rows[name].get(member, []) for member in members]).astype(int))
             for name, frame in tables.items()
         }
-        if len(members) > 1:
-            # Each draw numbers its games from 0.
-            stride = int(frames["games"]["game"].max()) + 1
-            frames = {
-                name: frame.assign(game=frame["cell"].astype(np.int64) * stride + frame["game"])
-                for name, frame in frames.items()
-            }
+        draws = {int(draw_of[member]): member for member in members if draw_of}
+        assumed = group["assumed"]
+        if draws:
+            frames = pooled(results, frames, members)
+            assumed = pooled_assumptions({draw: results.cells["assumed"][at] for draw, at in draws.items()})
         cells.append(
             CellTables(
                 number=group["cell"],
                 label=group["label"],
                 settings=group["settings"],
-                assumed=group["assumed"],
-                draws={int(draw_of[member]): member for member in members if draw_of},
+                assumed=assumed,
+                draws=draws,
                 format_version=results.manifest.get("format_version", FOLDER_VERSION),
                 **frames,
             )

@@ -3,47 +3,55 @@
 import pandas as pd
 
 from splash_sim.analysis.statistics.cells import CellTables
-from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, Measure, table
-from splash_sim.analysis.statistics.outcomes import course_measures
+from splash_sim.analysis.statistics.estimates import Measure
+from splash_sim.analysis.statistics.outcomes import MEANS, course_measures
+from splash_sim.analysis.statistics.pieces import risks
+from splash_sim.analysis.statistics.tables import Row, tested_table
+from splash_sim.analysis.statistics.values import values
 
 
-def cell_measures(cell: CellTables) -> dict[str, Measure]:
-    """What cells are compared in. A win rate is left out where it would stand for another factor's."""
-    measures = course_measures(cell)
-    if cell.cooperative:
-        return measures
-    for factor in ("strategy", "hand", "seat"):
-        if len(rates := cell.win_rates(factor)) > 1 and not (factor == "seat" and cell.tied_to(factor)):
+def game_measures(cell: CellTables) -> dict[str, Measure]:
+    """How games go and who wins. A win rate is left out where it would stand for another factor's."""
+    measures = dict(cell.once(course_measures))
+    whole = cell.pooled or cell
+    for factor in () if cell.cooperative else ("strategy", "hand", "seat"):
+        if len(whole.holders[factor].labels) > 1 and not (factor == "seat" and whole.once(_seats_are_tied)):
+            rates = cell.once(CellTables.win_rates, factor)
             measures |= {f"win rate of {factor} {label}": rate for label, rate in rates.items()}
     return measures
 
 
+def _seats_are_tied(cell: CellTables) -> bool:
+    return bool(cell.tied_to("seat"))
+
+
+def cell_measures(cell: CellTables) -> dict[str, Measure]:
+    """What cells are compared in: the games, and each shape's value and risks."""
+    measures = dict(cell.once(game_measures))
+    if len(cell.placements):
+        measures |= {f"value of {shape}": value for shape, value in cell.once(values).items()}
+        measures |= {f"risk of {risk} {shape}": one for (risk, shape), one in cell.once(risks, False).items()}
+    return measures
+
+
+def is_share(measure: str) -> bool:
+    """Whether it is a chance or a difference of chances, and so is given in per cent or in points."""
+    return measure not in MEANS.values()
+
+
 def cell_differences(cells: list[CellTables], baseline: CellTables) -> pd.DataFrame:
-    """Each measure of each cell, less the baseline's. Intervals and `p_adjusted` allow for every row."""
-    before = cell_measures(baseline)
-    rows, differences = [], []
-    for cell in cells:
-        if cell is baseline:
-            continue
-        for name, after in cell_measures(cell).items():
-            # A seat's win rate falls with the number of players, which is no news.
-            if name in before and (cell.players == baseline.players or not name.startswith("win rate")):
-                difference = after - before[name]
-                enough = min(after.games, before[name].games) >= MIN_GAMES
-                differences.append(difference)
-                rows.append(
-                    {
-                        "cell": cell.number,
-                        "baseline": baseline.number,
-                        "measure": name,
-                        "is_share": after.trials is not None,
-                        "before": before[name].estimate,
-                        "after": after.estimate,
-                        "p_value": difference.p_value() if enough else float("nan"),
-                    }
-                )
-    for row, difference in zip(rows, differences, strict=True):
-        row |= difference.columns(ALPHA / len(rows))
-    frame = table(rows, ["baseline", "measure", "is_share", "before", "after"], tested=True)
-    # Bonferroni's rule, as in the intervals: Holm's would call some changes clear whose interval holds zero.
-    return frame.assign(p_adjusted=(frame["p_value"].astype(float) * len(rows)).clip(upper=1))
+    """Each measure of each cell, less the baseline's."""
+    others = [cell for cell in cells if cell is not baseline]
+    before = baseline.measured(cell_measures) if others else {}
+    rows = [
+        Row(
+            {"cell": cell.number, "baseline": baseline.number, "measure": name, "is_share": is_share(name)}
+            | {"before": before[name].estimate, "after": after.estimate},
+            after - before[name],
+        )
+        for cell in others
+        for name, after in cell.measured(cell_measures).items()
+        # A seat's win rate falls with the number of players, which is no news.
+        if name in before and (cell.players == baseline.players or not name.startswith("win rate"))
+    ]
+    return tested_table(rows, ["baseline", "measure", "is_share", "before", "after"])

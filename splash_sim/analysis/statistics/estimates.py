@@ -5,17 +5,16 @@ not. Summing influence within blocks, and squaring only then, makes every differ
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from splash_sim.core.intervals import wilson
+from splash_sim.core.intervals import scaled_wilson, wilson
 
 ALPHA = 0.05
 # With fewer games than this, the normal approximation is not trusted to declare a difference.
@@ -23,7 +22,8 @@ MIN_GAMES = 20
 # Things are called even only when the intervals keep every gap within this.
 EVEN_WITHIN = 0.05
 ESTIMATE_COLUMNS = ["games", "estimate", "ci_low", "ci_high"]
-TEST_COLUMNS = ["p_value", "comparisons", "p_adjusted", "adjusted_low", "adjusted_high", "gap_high"]
+# Blocks that differ by a multiple of this are different games with the same random numbers: one deal.
+REPEAT = 2**40
 
 Floats = NDArray[np.float64]
 
@@ -43,53 +43,80 @@ class Measure:
     least_error: float = 0.0
     # The values that the quantity can take, which no interval passes.
     bounds: tuple[float, float] = (-math.inf, math.inf)
+    # For a proportion with one trial a block, the most that a block can give.
+    ceiling: float | None = None
+    # Where draws of the uncertain numbers are pooled, each one's own estimate.
+    by_draw: Mapping[int, float] = field(default_factory=dict)
+    # For a difference, the deals on its smaller side.
+    fewest_deals: float = math.inf
 
     @property
     def games(self) -> int:
         return len(self.blocks)
 
     @cached_property
+    def by_deal(self) -> tuple[NDArray[np.int64], Floats]:
+        """The independent deals, and the influence of each."""
+        if self.games and self.blocks[-1] >= REPEAT:
+            return _sum_by_block(self.blocks % REPEAT, self.influence)
+        return self.blocks, self.influence
+
+    @property
+    def deals(self) -> int:
+        return len(self.by_deal[0])
+
+    @cached_property
     def variance(self) -> float:
-        if self.games < 2:
+        # One game has no spread of its own to show, however many games the other side has.
+        if min(self.deals, self.fewest_deals) < 2:
             return math.inf
-        return float(np.square(self.influence).sum()) * self.games / (self.games - 1)
+        return float(np.square(self.by_deal[1]).sum()) * self.deals / (self.deals - 1)
 
     @property
     def error(self) -> float:
         return max(math.sqrt(self.variance + self.resolution**2), self.least_error)
 
     @property
+    def _binomial_ceiling(self) -> float | None:
+        """Set if the trials are independent, so that no variance need be estimated."""
+        return self.ceiling if self.deals == self.games else None
+
+    @property
     def independent_trials(self) -> float:
-        """What a proportion's trials are worth, given how alike those of one block are."""
+        """What a proportion's trials are worth, given how alike those of one deal are."""
         spread = self.estimate * (1 - self.estimate)
-        # Equal outcomes cannot show how alike the trials of one game are, so each game is worth just one.
-        return min(
-            spread / self.variance if 0 < spread * self.variance < math.inf else self.games, self.trials or 0
-        )
+        # Equal outcomes cannot show how alike the trials of one deal are, so each deal is worth just one.
+        if self._binomial_ceiling or not 0 < spread * self.variance < math.inf:
+            return self.deals
+        return min(spread / self.variance, self.trials or 0)
 
     def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
-        """Wilson's interval on the effective sample size for a proportion, and Student's for the rest."""
+        """Wilson's interval for a proportion, on its effective sample size, and Student's for the rest."""
         least, most = min(self.bounds[0], self.estimate), max(self.bounds[1], self.estimate)
-        if self.games < 2:
+        if ceiling := self._binomial_ceiling:
+            low, high = scaled_wilson(self.estimate, ceiling, self.games, 1 - alpha)
+        elif self.variance == math.inf:
             return least, most
-        quantile = float(special.stdtrit(self.games - 1, 1 - alpha / 2))
-        if self.trials is None:
-            low, high = self.estimate - quantile * self.error, self.estimate + quantile * self.error
+        elif self.trials is None:
+            reach = float(special.stdtrit(self.deals - 1, 1 - alpha / 2)) * self.error
+            low, high = self.estimate - reach, self.estimate + reach
         else:
-            effective = self.independent_trials * (special.ndtri(1 - alpha / 2) / quantile) ** 2
-            low, high = wilson(self.estimate * effective, float(effective), 1 - alpha)
+            widening = special.stdtrit(self.deals - 1, 1 - alpha / 2) / special.ndtri(1 - alpha / 2)
+            effective = float(self.independent_trials / widening**2)
+            low, high = wilson(self.estimate * effective, effective, 1 - alpha)
         return max(low, least), min(high, most)
 
     def p_value(self, null: float = 0.0) -> float:
         """The `alpha` at which the interval just reaches `null`, so the two agree. NaN with too few games."""
-        if self.games < MIN_GAMES:
+        if min(self.deals, self.fewest_deals) < MIN_GAMES:
             return math.nan
-        error = self.error
+        error, ceiling = self.error, self._binomial_ceiling
         if self.trials is not None:
-            error = math.sqrt(null * (1 - null) / self.independent_trials)
+            error = math.sqrt(max(null * ((ceiling or 1) - null), 0) / self.independent_trials)
         if error == 0:
             return float(self.estimate == null)
-        return float(2 * special.stdtr(self.games - 1, -abs(self.estimate - null) / error))
+        score = -abs(self.estimate - null) / error
+        return float(2 * (special.ndtr(score) if ceiling else special.stdtr(self.deals - 1, score)))
 
     def columns(self, alpha: float = ALPHA) -> dict[str, Any]:
         return dict(zip(ESTIMATE_COLUMNS, (self.games, self.estimate, *self.interval(alpha)), strict=True))
@@ -97,23 +124,38 @@ class Measure:
     def within(self, least: float, most: float = math.inf) -> "Measure":
         return replace(self, bounds=(float(least), float(most)))
 
+    def _linear(self, factor: float, shift: float) -> "Measure":
+        moved = replace(
+            self,
+            estimate=factor * self.estimate + shift,
+            influence=factor * self.influence,
+            trials=None,
+            ceiling=None,
+            by_draw={draw: factor * value + shift for draw, value in self.by_draw.items()},
+        )
+        return moved.within(*sorted(factor * end + shift for end in self.bounds))
+
     def shifted(self, by: float) -> "Measure":
-        moved = replace(self, estimate=self.estimate + by, trials=None)
-        return moved.within(self.bounds[0] + by, self.bounds[1] + by)
+        return self._linear(1, by)
 
     def __neg__(self) -> "Measure":
-        turned = replace(self, estimate=-self.estimate, influence=-self.influence, trials=None)
-        return turned.within(-self.bounds[1], -self.bounds[0])
+        return self._linear(-1, 0)
 
     def __sub__(self, other: "Measure") -> "Measure":
         """The difference, paired in the blocks that both have."""
         blocks, influence = _sum_by_block(
             np.concatenate([self.blocks, other.blocks]), np.concatenate([self.influence, -other.influence])
         )
-        # One game has no spread of its own to show, however many games the other side has.
-        resolution = max(self.resolution, other.resolution) if min(self.games, other.games) > 1 else math.inf
-        change = Measure(self.estimate - other.estimate, blocks, influence, resolution)
-        return change.within(self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0])
+        shared = [draw for draw in self.by_draw if draw in other.by_draw]
+        return Measure(
+            self.estimate - other.estimate,
+            blocks,
+            influence,
+            max(self.resolution, other.resolution),
+            bounds=(self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0]),
+            by_draw={draw: self.by_draw[draw] - other.by_draw[draw] for draw in shared},
+            fewest_deals=min(self.deals, other.deals, self.fewest_deals, other.fewest_deals),
+        )
 
 
 def _sum_by_block(blocks: ArrayLike, values: Floats) -> tuple[NDArray[np.int64], Floats]:
@@ -151,29 +193,12 @@ def proportion(blocks: ArrayLike, successes: ArrayLike, out_of: ArrayLike = 1.0)
     total = tries.sum()
     rate = hits.sum() / total
     trials = max(total, total**2 / np.square(tries).sum())
-    return from_rows(rate, blocks, (hits - rate * tries) / total, 1 / trials, float(trials)).within(0, 1)
+    share = from_rows(rate, blocks, (hits - rate * tries) / total, 1 / trials, float(trials)).within(0, 1)
+    is_binomial = share.games == len(hits) and (tries == 1).all() and np.isin(hits, (0, 1)).all()
+    return replace(share, ceiling=1.0) if is_binomial else share
 
 
 def centred(values: ArrayLike, strata: NDArray[np.int64]) -> Floats:
     """`values` less the mean of each one's stratum. Strata are numbered from 0."""
     numbers = np.asarray(values, dtype=float)
     return np.asarray(numbers - np.bincount(strata, numbers)[strata] / np.bincount(strata)[strata])
-
-
-def holm(p_values: ArrayLike) -> Floats:
-    """Holm's correction, which holds under any dependence. NaN stays NaN, and is not counted."""
-    raw = np.asarray(p_values, dtype=float)
-    order = np.argsort(raw, kind="stable")[: np.count_nonzero(~np.isnan(raw))]
-    adjusted = np.full(len(raw), np.nan)
-    adjusted[order] = np.minimum(np.maximum.accumulate(raw[order] * np.arange(len(order), 0, -1)), 1)
-    return adjusted
-
-
-def table(
-    rows: list[dict[str, Any]], keys: list[str], more: Sequence[str] = (), *, tested: bool = False
-) -> pd.DataFrame:
-    """Estimates as a frame that has its columns even when empty. Tests are corrected as one family."""
-    frame = pd.DataFrame(
-        rows, columns=["cell", *keys, *ESTIMATE_COLUMNS, *more, *(["p_value"] if tested else [])]
-    )
-    return frame.assign(p_adjusted=holm(frame["p_value"])) if tested else frame

@@ -7,14 +7,16 @@ false "fair" where some side is further than `EVEN_WITHIN` from an even share.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import pandas as pd
 from scipy import special
 
 from splash_sim.analysis.statistics.cells import CellTables
-from splash_sim.analysis.statistics.estimates import ALPHA, EVEN_WITHIN, TEST_COLUMNS, Measure, table
+from splash_sim.analysis.statistics.estimates import ALPHA, EVEN_WITHIN, Measure
 from splash_sim.analysis.statistics.outcomes import side_shares
+from splash_sim.analysis.statistics.tables import TEST_COLUMNS, frame, spread_columns, test_columns
 
 Verdict = Literal["fair", "unfair", "open"]
 
@@ -82,8 +84,7 @@ class Fairness:
 
 
 def _won_and_lost(share: Measure) -> tuple[float, float]:
-    # The variance behind them is widened for Student's interval, which an exact one does not need.
-    trials = min(share.independent_trials * share.games / max(share.games - 1, 1), share.games)
+    trials = share.independent_trials
     return share.estimate * trials, (1 - share.estimate) * trials
 
 
@@ -95,7 +96,7 @@ def _exact(share: Measure, alpha: float) -> tuple[float, float]:
 
 def fairness(cells: Sequence[CellTables]) -> list[Fairness]:
     """For each cell in order, whether its seats or teams are fair. With no decided game, it is open."""
-    sides = [side_shares(cell) for cell in cells]
+    sides = [cell.measured(side_shares) for cell in cells]
     among = max(sum(map(bool, sides)), 1)
     return [Fairness(shares, 1 / max(len(shares), 1), among) for shares in sides]
 
@@ -106,16 +107,14 @@ def seat_fairness(cells: Sequence[CellTables], end: Literal["best", "worst"] = "
     for cell, found in zip(cells, fairness(cells), strict=True):
         if len(found.shares) > 1 + (end == "worst"):
             side = getattr(found, end)
-            (low, high), p_value = found.interval(side), found.p_value(side)
-            adjusted = (min(p_value * found.among, 1), *found.interval(side, ALPHA / found.among))
+            share, (low, high) = found.shares[side], found.interval(side)
             rows.append(
                 {"cell": cell.number, end: side, "fair_share": found.even, "verdict": found.verdict}
-                | {
-                    "games": found.games,
-                    "estimate": found.shares[side].estimate,
-                    "ci_low": low,
-                    "ci_high": high,
-                }
-                | dict(zip(TEST_COLUMNS, (p_value, found.among, *adjusted, found.gap_high), strict=True))
+                | share.columns()
+                | {"ci_low": low, "ci_high": high}
+                | spread_columns(share.by_draw.values())
+                | test_columns(
+                    found.p_value(side), found.among, partial(found.interval, side), found.gap_high
+                )
             )
-    return table(rows, [end, "fair_share", "verdict"], TEST_COLUMNS)
+    return frame(rows, [end, "fair_share", "verdict"], TEST_COLUMNS)

@@ -1,10 +1,10 @@
 """How games go: who wins, how long they last, how they end."""
 
-import numpy as np
 import pandas as pd
 
 from splash_sim.analysis.statistics.cells import CellTables, Factor
-from splash_sim.analysis.statistics.estimates import ALPHA, Measure, mean, proportion, table
+from splash_sim.analysis.statistics.estimates import Measure, mean, proportion
+from splash_sim.analysis.statistics.tables import Row, rows_of, table, tested_table
 
 # Column of the games table: what its mean is called.
 MEANS = {
@@ -15,8 +15,6 @@ MEANS = {
     "max_tower_size": "tallest tower (pieces)",
     "lead_changes": "lead changes",
 }
-# A test of the sides needs about this many expected wins for each side.
-MIN_EXPECTED_WINS = 5
 AUDIT = "audits that disagreed"
 
 
@@ -26,27 +24,20 @@ def _lead_is_sound(cell: CellTables) -> bool:
 
 
 def win_rates(cells: list[CellTables], factor: Factor) -> pd.DataFrame:
-    rows = [
-        {"cell": cell.number, factor: label, **rate.columns()}
-        for cell in cells
-        if not cell.cooperative
-        for label, rate in cell.win_rates(factor).items()
-    ]
-    return table(rows, [factor])
+    rivals = [cell for cell in cells if not cell.cooperative]
+    return table(rows_of(rivals, [factor], CellTables.win_rates, factor), [factor])
 
 
 def hands(cells: list[CellTables]) -> pd.DataFrame:
     """Each hand's win rate where hands differ, tested against `fair_share`, that of the average seat."""
-    rows = []
-    for cell in cells:
-        if len(rates := cell.win_rates("hand")) > 1:
-            fair = float(cell.won.mean())
-            rows += [
-                {"cell": cell.number, "hand": hand, "fair_share": fair, **rate.columns()}
-                | {"p_value": rate.p_value(fair)}
-                for hand, rate in rates.items()
-            ]
-    return table(rows, ["hand", "fair_share"], tested=True)
+    rows = [
+        Row({"cell": cell.number, "hand": hand, "fair_share": fair}, rate, fair)
+        for cell in cells
+        if len(cell.holders["hand"].labels) > 1
+        for fair in [float(cell.won.mean())]
+        for hand, rate in cell.measured(CellTables.win_rates, "hand").items()
+    ]
+    return tested_table(rows, ["hand", "fair_share"])
 
 
 def course_measures(cell: CellTables) -> dict[str, Measure]:
@@ -65,43 +56,41 @@ def course_measures(cell: CellTables) -> dict[str, Measure]:
 
 
 def course(cells: list[CellTables]) -> pd.DataFrame:
-    rows = [
-        {"cell": cell.number, "measure": name, "is_share": measure.trials is not None, **measure.columns()}
-        for cell in cells
-        for name, measure in course_measures(cell).items()
-    ]
+    rows = rows_of(cells, ["measure"], course_measures)
+    rows = [Row(names | {"is_share": measure.trials is not None}, measure) for names, measure, _ in rows]
     return table(rows, ["measure", "is_share"])
 
 
+def _ending_shares(cell: CellTables) -> dict[str, Measure]:
+    ends = sorted((cell.pooled or cell).games["ended_by"].unique())
+    return {end: proportion(cell.blocks, cell.games["ended_by"] == end) for end in ends}
+
+
 def endings(cells: list[CellTables]) -> pd.DataFrame:
-    rows = [
-        {
-            "cell": cell.number,
-            "ended_by": end,
-            **proportion(cell.blocks, cell.games["ended_by"] == end).columns(),
-        }
-        for cell in cells
-        for end in sorted(cell.games["ended_by"].unique())
-    ]
-    return table(rows, ["ended_by"])
+    return table(rows_of(cells, ["ended_by"], _ending_shares), ["ended_by"])
+
+
+def _verdict_shares(cell: CellTables) -> dict[str, Measure]:
+    placed, audited = cell.placements, cell.placements[cell.placements["audited"]]
+    shares = {
+        f"decided by {method}": proportion(placed["block"], placed["decided_by"] == method)
+        for method in sorted((cell.pooled or cell).placements["decided_by"].unique())
+        if len(placed)
+    }
+    return shares | (
+        {AUDIT: proportion(audited["block"], audited["audit_disagreed"])} if len(audited) else {}
+    )
 
 
 def verdicts(cells: list[CellTables]) -> pd.DataFrame:
-    """The share of placements that each method decided, and of audited ones on which PyBullet disagreed."""
-    rows = []
-    for cell in cells:
-        placed, audited = cell.placements, cell.placements[cell.placements["audited"]]
-        shares = {
-            f"decided by {method}": proportion(placed["block"], placed["decided_by"] == method)
-            for method in sorted(placed["decided_by"].unique())
-        }
-        if len(audited):
-            shares[AUDIT] = proportion(audited["block"], audited["audit_disagreed"])
-        rows += [
-            {"cell": cell.number, "verdict": name, "placements": round(share.trials or 0), **share.columns()}
-            for name, share in shares.items()
-        ]
-    return table(rows, ["verdict", "placements"])
+    """The share of placements that each method decided, and of audited ones on which the engine disagreed."""
+    return placement_table(rows_of(cells, ["verdict"], _verdict_shares), ["verdict"])
+
+
+def placement_table(rows: list[Row], keys: list[str]) -> pd.DataFrame:
+    """Shares of placements, each with its count of them."""
+    rows = [Row(names | {"placements": round(share.trials or 0)}, share) for names, share, _ in rows]
+    return table(rows, [*keys, "placements"])
 
 
 def side_shares(cell: CellTables) -> dict[str, Measure]:
@@ -121,30 +110,3 @@ def side_shares(cell: CellTables) -> dict[str, Measure]:
 
 def _side_name(seats: range) -> str:
     return f"seat {seats[0]}" if len(seats) == 1 else "the team in seats " + " and ".join(map(str, seats))
-
-
-def seat_fairness(cells: list[CellTables], *, worst: bool = False) -> pd.DataFrame:
-    """The side that wins most, or of three or more the one that wins least, tested against `fair_share`.
-
-    It was picked for its result, so its interval and its p-value both allow for every side. `gap_high` bounds
-    how far any side is from `fair_share`.
-    """
-    rows, key = [], "worst" if worst else "best"
-    for cell in cells:
-        if len(shares := side_shares(cell)) < 2 + worst:
-            continue
-        side = (min if worst else max)(shares, key=lambda side: shares[side].estimate)
-        fair, picks = 1 / len(shares), 1 if len(shares) == 2 else len(shares)
-        ends = [end for share in shares.values() for end in share.interval(ALPHA / picks)]
-        testable = shares[side].games * fair >= MIN_EXPECTED_WINS
-        rows.append(
-            {
-                "cell": cell.number,
-                key: side,
-                "fair_share": fair,
-                "gap_high": max(abs(end - fair) for end in ends),
-                **shares[side].columns(ALPHA / picks),
-                "p_value": np.minimum(picks * shares[side].p_value(fair), 1) if testable else np.nan,
-            }
-        )
-    return table(rows, [key, "fair_share", "gap_high"], tested=True)

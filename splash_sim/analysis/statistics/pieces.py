@@ -1,6 +1,7 @@
 """What a shape risks: when it is placed, and for the next player, who builds on it."""
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import combinations
 
@@ -8,35 +9,36 @@ import numpy as np
 import pandas as pd
 
 from splash_sim.analysis.statistics.cells import CellTables
-from splash_sim.analysis.statistics.estimates import ALPHA, Measure, centred, from_rows, proportion, table
+from splash_sim.analysis.statistics.estimates import Measure, centred, from_rows, proportion
+from splash_sim.analysis.statistics.outcomes import placement_table
+from splash_sim.analysis.statistics.tables import rows_of, tested_table
 from splash_sim.analysis.statistics.values import DealModel
 
 # Which piece of a placement a collapse is charged to: the one placed, or the one it was placed on.
 RISKS = {"building on": ["on_shape", "on_pose"], "placing": ["shape", "pose"]}
 
 
-def risk_measures(cell: CellTables, risk: str, *, by_pose: bool = False) -> dict[tuple[str, ...], Measure]:
+def risk_measures(
+    attempts: pd.DataFrame, risk: str, *, by_pose: bool = False
+) -> dict[tuple[str, ...], Measure]:
     """Collapses per placement on a tower. Players chose these placements, so this is observational."""
-    groups = cell.attempts.groupby(RISKS[risk][: 1 + by_pose], observed=True)
+    groups = attempts.groupby(RISKS[risk][: 1 + by_pose], observed=True)
     measures = {tuple(map(str, key)): proportion(rows["block"], rows["collapsed"]) for key, rows in groups}
     return dict(sorted(measures.items()))
 
 
-def piece_risks(cells: list[CellTables], *, by_pose: bool = False) -> pd.DataFrame:
-    keys = ["shape", "pose"][: 1 + by_pose]
-    rows = [
-        {
-            "cell": cell.number,
-            "risk": risk,
-            **dict(zip(keys, key, strict=True)),
-            "placements": round(measure.trials or 0),
-            **measure.columns(),
-        }
-        for cell in cells
+def risks(cell: CellTables, by_pose: bool) -> dict[tuple[str, ...], Measure]:
+    """By risk, shape and perhaps pose."""
+    return {
+        (risk, *key): measure
         for risk in RISKS
-        for key, measure in risk_measures(cell, risk, by_pose=by_pose).items()
-    ]
-    return table(rows, ["risk", *keys, "placements"])
+        for key, measure in risk_measures(cell.attempts, risk, by_pose=by_pose).items()
+    }
+
+
+def piece_risks(cells: list[CellTables], *, by_pose: bool = False) -> pd.DataFrame:
+    keys = ["risk", "shape", "pose"][: 2 + by_pose]
+    return placement_table(rows_of(cells, keys, risks, by_pose), keys)
 
 
 class RiskModel:
@@ -46,29 +48,34 @@ class RiskModel:
     take the blame. Placing is also compared on the same top piece, or a shape used on narrow tops would.
     """
 
-    def __init__(self, cell: CellTables, risk: str) -> None:
-        rows = cell.attempts
+    def __init__(self, rows: pd.DataFrame, risk: str) -> None:
+        """`rows` are a cell's `attempts`, or several cells'. Only those of one cell, or draw, are alike."""
         self._shape, names = pd.factorize(rows[RISKS[risk][0]].astype(str), sort=True)
         self.shapes: list[str] = list(names)
         self._pose = rows[RISKS[risk][1]].astype(str).to_numpy()
-        alike = ["strategy", "hand", "laid_by", "tower_size", *RISKS["building on"] * (risk == "placing")]
+        self._poses = {name: sorted(set(self._pose[self._shape == at])) for at, name in enumerate(names)}
+        alike = ["cell", "strategy", "hand", "laid_by", "tower_size"]
+        alike += RISKS["building on"] * (risk == "placing")
         self._strata = rows.groupby(alike, observed=True).ngroup().to_numpy()
         self._blocks = rows["block"].to_numpy()
         self._collapsed = rows["collapsed"].to_numpy()
 
     def poses(self, shape: str) -> list[str]:
-        return sorted(set(self._pose[self._shape == self.shapes.index(shape)]))
+        return self._poses[shape]
 
-    def contrast(self, shape: str, other: str | None = None, *, pose: str | None = None) -> Measure | None:
-        """The risk of `shape`, in `pose` if given, less that of `other`, or of all other shapes.
+    def contrast(
+        self, shape: str, other: str | Collection[str] | None = None, *, pose: str | None = None
+    ) -> Measure | None:
+        """The risk of `shape`, in `pose` if given, less that of the `other` shapes: by default, all.
 
         None if they never met a like tower.
         """
-        if not {shape, other or shape} <= set(self.shapes):
+        if shape not in self.shapes:
             return None
+        others = self.shapes if other is None else [other] if isinstance(other, str) else other
         own = self._shape == self.shapes.index(shape)
         chosen = own if pose is None else own & (self._pose == pose)
-        rows = chosen | (~own if other is None else self._shape == self.shapes.index(other))
+        rows = chosen | (~own & np.isin(self.shapes, list(others))[self._shape])
         strata = self._strata[rows]
         side, outcome = centred(chosen[rows], strata), centred(self._collapsed[rows], strata)
         if not (compared := side != 0).any():
@@ -91,46 +98,46 @@ class RiskModel:
         return {shape: excess for shape, excess in contrasts.items() if excess is not None}
 
 
-def excess_risks(cells: list[CellTables]) -> pd.DataFrame:
-    """Each shape's risks less those of the others. `gap_high` bounds its size, for all shapes at once."""
-    rows = []
-    for cell in cells:
-        for risk in RISKS:
-            excesses = RiskModel(cell, risk).excesses()
-            for shape, excess in excesses.items():
-                gap_high = max(map(abs, excess.interval(ALPHA / len(excesses))))
-                keys = {"cell": cell.number, "risk": risk, "shape": shape, "gap_high": gap_high}
-                rows.append({**keys, **excess.columns(), "p_value": excess.p_value()})
-    return table(rows, ["risk", "shape", "gap_high"], tested=True)
+def risk_model(cell: CellTables, risk: str) -> RiskModel:
+    return RiskModel(cell.attempts, risk)
 
 
-def pose_excess_risks(cells: list[CellTables]) -> pd.DataFrame:
+def excesses(cell: CellTables) -> dict[tuple[str, ...], Measure]:
+    """Each shape's risks less those of the others, by risk and shape."""
+    return {
+        (risk, shape): one for risk in RISKS for shape, one in cell.once(risk_model, risk).excesses().items()
+    }
+
+
+def pose_excesses(cell: CellTables) -> dict[tuple[str, ...], Measure]:
     """The same for each pose of a shape that was used in several."""
-    rows = []
-    for cell in cells:
-        for risk in RISKS:
-            model = RiskModel(cell, risk)
-            for shape in model.shapes:
-                poses = model.poses(shape)
-                for pose in poses if len(poses) > 1 else []:
-                    if excess := model.contrast(shape, pose=pose):
-                        keys = {"cell": cell.number, "risk": risk, "shape": shape, "pose": pose}
-                        rows.append({**keys, **excess.columns(), "p_value": excess.p_value()})
-    return table(rows, ["risk", "shape", "pose"], tested=True)
+    return {
+        (risk, shape, pose): excess
+        for risk in RISKS
+        for model in [cell.once(risk_model, risk)]
+        for shape in model.shapes
+        if len(poses := (cell.pooled or cell).once(risk_model, risk).poses(shape)) > 1
+        for pose in poses
+        if (excess := model.contrast(shape, pose=pose))
+    }
+
+
+def pairs(cell: CellTables) -> dict[tuple[str, ...], Measure]:
+    """For each pair of shapes, the first less the second: in both risks, and in value."""
+    differences: dict[tuple[str, ...], Measure | None] = {}
+    for risk in RISKS:
+        model = cell.once(risk_model, risk)
+        differences |= {(risk, *pair): model.contrast(*pair) for pair in combinations(model.shapes, 2)}
+    deals = cell.once(DealModel)
+    differences |= {("value", *pair): deals.swap(*pair) for pair in combinations(deals.shapes, 2)}
+    return {key: difference for key, difference in differences.items() if difference}
+
+
+def excess_risks(cells: list[CellTables], *, by_pose: bool = False) -> pd.DataFrame:
+    keys = ["risk", "shape", "pose"][: 2 + by_pose]
+    return tested_table(rows_of(cells, keys, pose_excesses if by_pose else excesses), keys)
 
 
 def shape_differences(cells: list[CellTables]) -> pd.DataFrame:
-    """For each pair of shapes, `shape` less `other`: in both risks, and in value."""
-    rows = []
-    for cell in cells:
-        differences: dict[tuple[str, str, str], Measure | None] = {}
-        for risk in RISKS:
-            risks = RiskModel(cell, risk)
-            differences |= {(risk, *pair): risks.contrast(*pair) for pair in combinations(risks.shapes, 2)}
-        deals = DealModel(cell)
-        differences |= {("value", *pair): deals.swap(*pair) for pair in combinations(deals.shapes, 2)}
-        for (measure, shape, other), difference in differences.items():
-            if difference is not None:
-                keys = {"cell": cell.number, "measure": measure, "shape": shape, "other": other}
-                rows.append({**keys, **difference.columns(), "p_value": difference.p_value()})
-    return table(rows, ["measure", "shape", "other"], tested=True)
+    keys = ["measure", "shape", "other"]
+    return tested_table(rows_of(cells, keys, pairs), keys)

@@ -1,161 +1,147 @@
-"""Whether each finding holds in every draw of the uncertain numbers, and which of them moves it most."""
+"""Measures followed through the uncertain numbers' draws: what moves them, and whether findings hold."""
 
-from collections.abc import Mapping
-from typing import Any
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from splash_sim.analysis.statistics import wording
+from splash_sim.analysis.statistics import sensitivity
 from splash_sim.analysis.statistics.cells import CellTables
-from splash_sim.analysis.statistics.estimates import (
-    ALPHA,
-    MIN_GAMES,
-    Floats,
-    Measure,
-    holm,
-    table,
-    weighted_sum,
-)
-from splash_sim.analysis.statistics.findings.finding import Claim
+from splash_sim.analysis.statistics.differences import is_share
+from splash_sim.analysis.statistics.estimates import ALPHA, EVEN_WITHIN, Measure
+from splash_sim.analysis.statistics.findings.finding import Claim, Quantity
+from splash_sim.analysis.statistics.sensitivity import Effect
+from splash_sim.analysis.statistics.tables import TEST_COLUMNS, frame, test_columns
 from splash_sim.core.intervals import wilson
 
-# Two harmonics catch a trend, a step or a hump. More would fit the noise of a few dozen draws.
-HARMONICS = 2
-MIN_DRAWS = 8
-_COLUMNS = [
-    "finding",
-    "margin",
-    "draws",
-    "held",
-    "contradicted",
-    "driver",
-    "explained",
-    "at_low",
-    "at_middle",
-    "at_high",
-    "driver_p",
-]
+# An effect on a mean is small if it is surely within this share of it. On a chance, within `EVEN_WITHIN`.
+SMALL_SHARE = 0.1
+
+Verdict = Literal["clear", "small", "too few draws"]
+
+_EFFECT_KEYS = ["measure", "number", "change", "start", "end", "is_share", "verdict", "draws", "explained"]
+_DRIVER_KEYS = ["driver", "explained", "at_low", "at_middle", "at_high", "driver_p"]
 
 
-def sensitivity(assumption: Floats, effects: Floats) -> tuple[float, float]:
-    """The share of the variance in the ranks of `effects` that `assumption` explains, and its p-value.
+@dataclass(frozen=True, eq=False)
+class Followed:
+    """`quantity` in `cell`, less that in any `baseline`. `drawn` has a row a draw and a column a number."""
 
-    It is RBD-FAST's first-order index, which needs no special design. Ranks tame a wild draw.
-    """
-    # SALib takes a second to import.
-    from SALib.analyze.rbd_fast import compute_first_order, permute_outputs, unskew_S1
+    quantity: Quantity
+    cell: CellTables
+    baseline: CellTables | None
+    drawn: pd.DataFrame
 
-    if np.ptp(effects) == 0 or np.ptp(assumption) == 0:
-        return 0.0, 1.0
-    raw = compute_first_order(permute_outputs(assumption, stats.rankdata(effects)), HARMONICS)
-    # Pure noise spreads its variance evenly over all frequencies, so the share in the first few is Beta.
-    p_value = stats.beta.sf(raw, HARMONICS, (len(effects) - 1) / 2 - HARMONICS)
-    return float(np.clip(unskew_S1(raw, HARMONICS, len(effects)), 0, 1)), float(p_value)
+    @property
+    def name(self) -> str:
+        change = "" if self.baseline is None else f", less cell {self.baseline.number}'s"
+        return self.quantity.name + change
 
+    @property
+    def is_share(self) -> bool:
+        return is_share(self.quantity.name)
 
-def _tally(claim: Claim, effects: list[Measure]) -> dict[str, Any]:
-    held = sum(claim.low < effect.estimate < claim.high for effect in effects)
-    ends = [effect.interval(ALPHA / len(effects)) for effect in effects]
-    low, high = wilson(held, len(effects))
-    return {
-        "cell": claim.cell,
-        "margin": claim.margin,
-        "draws": len(effects),
-        "held": held,
-        "contradicted": sum(top < claim.low or bottom > claim.high for bottom, top in ends),
-        "games": min(effect.games for effect in effects),
-        "estimate": held / len(effects),
-        "ci_low": low,
-        "ci_high": high,
-    }
+    @cached_property
+    def by_draw(self) -> dict[int, Measure]:
+        """The draws that can show it."""
+        own = self._in(self.cell)
+        if self.baseline is None:
+            return own
+        return {draw: own[draw] - before for draw, before in self._in(self.baseline).items() if draw in own}
 
+    def _in(self, cell: CellTables) -> dict[int, Measure]:
+        return {draw: measure for draw, own in cell.by_draw.items() if (measure := self.quantity.of(own))}
 
-def _beyond_shared_luck(assumption: Floats, effects: list[Measure]) -> float:
-    """The p-value of a trend or a bend in `effects` along `assumption`, with the game as the unit.
+    @property
+    def games(self) -> int:
+        return sum(measure.games for measure in self.by_draw.values())
 
-    Draws replay the same games, so near draws share their luck, which alone can look like a dependence.
-    """
-    trend = stats.rankdata(assumption) - (len(assumption) + 1) / 2
-    shapes = (trend, trend**2 - np.mean(trend**2))
-    p_values = [weighted_sum(effects, shape).p_value() for shape in shapes]
-    return float(np.nan_to_num(np.minimum(len(shapes) * np.min(p_values), 1), nan=1))
+    @cached_property
+    def estimates(self) -> "pd.Series[float]":
+        return pd.Series({draw: measure.estimate for draw, measure in self.by_draw.items()})
 
+    @cached_property
+    def differs(self) -> bool:
+        return sensitivity.differs_between_draws(list(self.by_draw.values()))
 
-def _suspects(drawn: pd.DataFrame, effects: list[Measure]) -> list[dict[str, Any]]:
-    suspects, estimates = [], np.array([effect.estimate for effect in effects])
-    for path in drawn.columns if len(drawn) >= MIN_DRAWS else []:
-        values = drawn[path].to_numpy(dtype=float)
-        explained, p_value = sensitivity(values, estimates)
-        low, middle, high = np.array_split(estimates[np.argsort(values, kind="stable")], 3)
-        suspects.append(
-            {
-                "driver": path,
-                "explained": explained,
-                "at_low": low.mean(),
-                "at_middle": middle.mean(),
-                "at_high": high.mean(),
-                "driver_p": max(p_value, _beyond_shared_luck(values, effects)),
-            }
-        )
-    return suspects
+    @cached_property
+    def effects(self) -> list[Effect]:
+        return sensitivity.effects(self.drawn, self.by_draw)
 
+    @property
+    def small(self) -> float:
+        return EVEN_WITHIN if self.is_share else SMALL_SHARE * abs(float(self.estimates.mean()))
 
-def find_drivers(findings: list[tuple[pd.DataFrame, list[Measure]]]) -> list[dict[str, Any]]:
-    """For each finding's draws and its effect in each, what moves it most. Empty if that may be chance."""
-    suspects = [_suspects(drawn, effects) for drawn, effects in findings]
-    tested = [suspect for own in suspects for suspect in own]
-    for suspect, corrected in zip(tested, holm([suspect["driver_p"] for suspect in tested]), strict=True):
-        suspect["driver_p"] = corrected
-    clear = [[suspect for suspect in own if suspect["driver_p"] < ALPHA] for own in suspects]
-    return [max(own, key=lambda suspect: suspect["explained"]) if own else {} for own in clear]
+    def p_adjusted(self, effect: Effect) -> float:
+        """Corrected for the other numbers' effects on this measure, which is one question of its own."""
+        return min(effect.p_value * len(self.effects), 1.0)
+
+    def verdict(self, effect: Effect) -> Verdict:
+        if self.p_adjusted(effect) < ALPHA:
+            return "clear"
+        return "small" if max(map(abs, effect.interval())) <= self.small else "too few draws"
+
+    @property
+    def clear(self) -> list[Effect]:
+        """The greatest first."""
+        clear = [effect for effect in self.effects if self.verdict(effect) == "clear"]
+        return sorted(clear, key=lambda effect: -abs(effect.estimate))
 
 
-def robustness(claims: Mapping[Claim, str], cells: list[CellTables], drawn: pd.DataFrame) -> pd.DataFrame:
-    """A row for each named claim that two draws can show, indexed by its place in `claims`.
-
-    `drawn` has a row a draw and a column an uncertain number. `driver` is empty unless one stands out from
-    chance, after correction for every claim and number.
-    """
-    needed = {number for claim in claims for number in (claim.cell, claim.baseline)}
-    by_draw = {
-        draw: {
-            cell.number: cell.of_draw(draw) for cell in cells if cell.number in needed and draw in cell.draws
-        }
-        for draw in drawn.index
-    }
-    rows, followed = {}, []
-    for place, (claim, name) in enumerate(claims.items()):
-        effects = {draw: effect for draw, own in by_draw.items() if (effect := claim.measure(own))}
-        if len(effects) > 1:
-            rows[place] = {"finding": name, "driver": "", **_tally(claim, list(effects.values()))}
-            followed.append((drawn.loc[list(effects)], list(effects.values())))
-    named = [row | driver for row, driver in zip(rows.values(), find_drivers(followed), strict=True)]
-    return table(named, _COLUMNS).set_axis(list(rows))
+def sensitivities(followed: Iterable[Followed]) -> pd.DataFrame:
+    """A row for each uncertain number's effect on each measure."""
+    rows = [
+        {"cell": one.cell.number, "measure": one.name, "is_share": one.is_share, "draws": len(one.by_draw)}
+        | {key: getattr(effect.term, key) for key in ("number", "change", "start", "end")}
+        | {"verdict": one.verdict(effect), "explained": effect.explained}
+        | {"games": one.games, "estimate": effect.estimate, "ci_low": low, "ci_high": high}
+        | test_columns(effect.p_value, len(one.effects), effect.interval, max(-low, high))
+        for one in followed
+        for effect in one.effects
+        for low, high in [effect.interval()]
+    ]
+    return frame(rows, _EFFECT_KEYS, TEST_COLUMNS)
 
 
-def _dependence(row: Any, claim: Claim) -> str:
-    """How the finding changes along its driver."""
-    where, rise = "where that is high", row.at_high - row.at_low
-    if abs(bend := row.at_middle - (row.at_low + row.at_high) / 2) > abs(rise):
-        where, rise = "in the middle of its range", bend
-    if claim.margin:
-        return f"the figure is {'higher' if rise > 0 else 'lower'} {where}"
-    return f"the finding is {'stronger' if (rise > 0) == (claim.high == np.inf) else 'weaker'} {where}"
+def held(claim: Claim, followed: Followed) -> int:
+    """The draws whose own estimate agrees with the claim."""
+    return int(followed.estimates.between(claim.low, claim.high, inclusive="neither").sum())
 
 
-def in_words(row: Any, claim: Claim) -> str:
-    """One row of `robustness`, to follow its finding."""
-    what = f"That holds, to within {row.margin}," if row.margin else "The finding holds"
-    share = f"{wording.estimate(row, 'share')}; {wording.interval(row, 'share')}"
-    text = f"{what} in {row.held} of {row.draws} draws of the uncertain numbers ({share})."
-    if row.contradicted:
-        text += f" It clearly fails in {row.contradicted}."
-    elif row.held < row.draws:
-        text += f" With {wording.counted(row.games, 'game')} a draw, any of the others may be chance."
-    if row.driver:
-        return f"{text} What moves it most is {row.driver}: {_dependence(row, claim)}."
-    if row.draws < MIN_DRAWS or row.games < MIN_GAMES:
-        return f"{text} It takes {MIN_DRAWS} draws of {MIN_GAMES} games to look for what moves it."
-    return f"{text} None of those numbers moves it more than chance could."
+def contradicted(claim: Claim, followed: Followed) -> int:
+    """The draws whose whole interval disagrees, after correction for their number."""
+    ends = (measure.interval(ALPHA / len(followed.by_draw)) for measure in followed.by_draw.values())
+    return sum(top < claim.low or bottom > claim.high for bottom, top in ends)
+
+
+def _driver(followed: Followed) -> dict[str, Any]:
+    if not followed.clear:
+        return {"driver": ""}
+    effect = followed.clear[0]
+    values = followed.drawn.loc[followed.estimates.index, effect.term.number]
+    thirds = [math.nan] * 3
+    if sensitivity.is_numeric(values):
+        in_order = followed.estimates[values.sort_values(kind="stable").index].to_numpy()
+        thirds = [third.mean() for third in np.array_split(in_order, 3)]
+    entries = (effect.term.number, effect.explained, *thirds, followed.p_adjusted(effect))
+    return dict(zip(_DRIVER_KEYS, entries, strict=True))
+
+
+def robustness(claims: Mapping[Claim, tuple[str, Followed]]) -> pd.DataFrame:
+    """A row for each claim that asserts something, under its name. `driver` has the greatest clear effect."""
+    rows = []
+    for claim, (name, followed) in claims.items():
+        if claim.asserted:
+            count, draws = held(claim, followed), len(followed.by_draw)
+            low, high = wilson(count, draws)
+            rows.append(
+                {"cell": claim.cell, "finding": name, "measure": followed.name, "margin": claim.margin}
+                | {"draws": draws, "held": count, "contradicted": contradicted(claim, followed)}
+                | {"games": followed.games, "estimate": count / draws, "ci_low": low, "ci_high": high}
+                | _driver(followed)
+            )
+    return frame(rows, ["finding", "measure", "margin", "draws", "held", "contradicted", *_DRIVER_KEYS])

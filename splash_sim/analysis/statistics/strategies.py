@@ -7,7 +7,8 @@ import pandas as pd
 from scipy.optimize import linprog
 
 from splash_sim.analysis.statistics.cells import CellTables
-from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, Floats, Measure, proportion, table
+from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, Floats, Measure, proportion
+from splash_sim.analysis.statistics.tables import Row, frame, mirrored, rows_of, spread_columns, tested_table
 
 RESAMPLES = 200
 
@@ -37,18 +38,10 @@ def duels(cell: CellTables) -> dict[tuple[str, str], Measure]:
 
 def head_to_head(cells: list[CellTables]) -> pd.DataFrame:
     """Every pair, both ways round. `games` counts those that one of the two won."""
-    rows = [
-        {"cell": cell.number, "strategy": a, "opponent": b, **share.columns(), "p_value": share.p_value(0.5)}
-        for cell in cells
-        for (a, b), share in duels(cell).items()
-    ]
-    forward = table(rows, ["strategy", "opponent"], tested=True)
+    keys = ["strategy", "opponent"]
+    forward = tested_table([row._replace(null=0.5) for row in rows_of(cells, keys, duels)], keys)
     backward = forward.assign(
-        strategy=forward["opponent"],
-        opponent=forward["strategy"],
-        estimate=1 - forward["estimate"],
-        ci_low=1 - forward["ci_high"],
-        ci_high=1 - forward["ci_low"],
+        strategy=forward["opponent"], opponent=forward["strategy"], **mirrored(forward, 1)
     )
     return pd.concat([forward, backward]).sort_values(["cell", "strategy", "opponent"], ignore_index=True)
 
@@ -63,37 +56,41 @@ def solve_mix(edges: Floats) -> Floats:
     return mixes
 
 
+def _outcomes(cell: CellTables) -> tuple[Floats, Floats]:
+    """How often each kind of game came, and in each kind what strategy i won against j."""
+    kinds, counts = np.unique(np.nan_to_num(_scores(cell), nan=-1), axis=0, return_counts=True)
+    met = (kinds[:, :, None] >= 0) & (kinds[:, None, :] >= 0)
+    return counts.astype(float), np.where(met, kinds[:, :, None], 0)
+
+
+def _mix(cell: CellTables) -> dict[str, float]:
+    weights = solve_mix(_edges(np.tensordot(*cell.once(_outcomes), 1)))
+    return dict(zip(cell.strategies, weights.tolist(), strict=True))
+
+
 def equilibrium(cells: list[CellTables]) -> pd.DataFrame:
     """The equilibrium of the head-to-head matrix, with the range of 95% of resamples of the games."""
     rows = []
     for cell in cells:
-        if not (pairs := duels(cell)):
+        if not (pairs := cell.once(duels)):
             continue
-        kinds, counts = np.unique(np.nan_to_num(_scores(cell), nan=-1), axis=0, return_counts=True)
-        met = (kinds[:, :, None] >= 0) & (kinds[:, None, :] >= 0)
-        against = np.where(met, kinds[:, :, None], 0)
+        counts, against = cell.once(_outcomes)
+        counts = counts * cell.deals / len(cell.games)
         rng = np.random.default_rng(0)
-        wins = np.tensordot(counts, against, 1).astype(float)
         resampled = np.tensordot(rng.dirichlet(counts, RESAMPLES) * counts.sum(), against, 1)
         # Half a win each way, on average, so that a short unbeaten run is not taken as certain.
         resampled += rng.gamma(0.5, size=resampled.shape)
-        mix = solve_mix(_edges(wins))
-        mixes = solve_mix(_edges(resampled))
-        lows, highs = np.quantile(mixes, [ALPHA / 2, 1 - ALPHA / 2], axis=0)
-        if max(share.games for share in pairs.values()) < MIN_GAMES:
-            lows, highs = np.zeros_like(mix), np.ones_like(mix)
-        for strategy, weight, low, high in zip(cell.strategies, mix, lows, highs, strict=True):
-            ends = {"ci_low": min(low, weight), "ci_high": max(high, weight)}
-            rows.append(
-                {
-                    "cell": cell.number,
-                    "strategy": strategy,
-                    "games": len(cell.games),
-                    "estimate": weight,
-                    **ends,
-                }
-            )
-    return table(rows, ["strategy"])
+        lows, highs = np.quantile(solve_mix(_edges(resampled)), [ALPHA / 2, 1 - ALPHA / 2], axis=0)
+        if max(share.deals for share in pairs.values()) < MIN_GAMES:
+            lows, highs = np.zeros_like(lows), np.ones_like(highs)
+        each = [_mix(draw) for draw in cell.by_draw.values()]
+        rows += [
+            {"cell": cell.number, "strategy": strategy, "games": len(cell.games), "estimate": weight}
+            | {"ci_low": min(low, weight), "ci_high": max(high, weight)}
+            | spread_columns(mix[strategy] for mix in each if strategy in mix)
+            for (strategy, weight), low, high in zip(_mix(cell).items(), lows, highs, strict=True)
+        ]
+    return frame(rows, ["strategy"])
 
 
 def _edges(wins: Floats) -> Floats:
@@ -108,11 +105,14 @@ def skill(cells: list[CellTables]) -> pd.DataFrame:
     """
     rows = []
     for cell in cells:
-        shares = {pair: share for pair, share in duels(cell).items() if not set(pair) & set(cell.wreckers)}
+        shares = {
+            pair: one for pair, one in cell.measured(duels).items() if not set(pair) & set(cell.wreckers)
+        }
         if not shares:
             continue
         pair = max(shares, key=lambda pair: abs(shares[pair].estimate - 0.5))
-        stronger, weaker = pair if shares[pair].estimate >= 0.5 else pair[::-1]
+        way = 1 if shares[pair].estimate >= 0.5 else -1
+        stronger, weaker = pair[::way]
         ends = 2 * np.array([share.interval(ALPHA / len(shares)) for share in shares.values()]) - 1
         rows.append(
             {
@@ -123,9 +123,10 @@ def skill(cells: list[CellTables]) -> pd.DataFrame:
                 "estimate": abs(2 * shares[pair].estimate - 1),
                 "ci_low": max(ends[:, 0].max(), -ends[:, 1].min(), 0.0),
                 "ci_high": np.abs(ends).max(),
+                **spread_columns(way * (2 * share - 1) for share in shares[pair].by_draw.values()),
             }
         )
-    return table(rows, ["stronger", "weaker"])
+    return frame(rows, ["stronger", "weaker"])
 
 
 def advantages(cell: CellTables) -> dict[str, Measure]:
@@ -133,7 +134,7 @@ def advantages(cell: CellTables) -> dict[str, Measure]:
     if cell.cooperative or len(cell.strategies) < 2:
         return {}
     measures = {}
-    for strategy, rate in cell.win_rates("strategy").items():
+    for strategy, rate in cell.once(CellTables.win_rates, "strategy").items():
         seats, _ = cell.seats_and_wins(strategy)
         played = seats > 0
         even = proportion(cell.blocks[played], (cell.won.mean(axis=1) * seats)[played], seats[played])
@@ -148,18 +149,18 @@ def strategy_flags(cells: list[CellTables], pairs: pd.DataFrame) -> pd.DataFrame
     """
     beats = pairs[(pairs["estimate"] > 0.5) & (pairs["p_adjusted"] < ALPHA)]
     beaten = beats.groupby(["cell", "strategy"]).size().to_dict()
-    rows = []
-    for cell in cells:
-        rows += [
+    rows = [
+        Row(
             {
                 "cell": cell.number,
                 "strategy": strategy,
                 "dominant": beaten.get((cell.number, strategy)) == len(cell.strategies) - 1,
                 "degenerate": strategy in cell.wreckers and advantage.estimate > 0,
-                **advantage.columns(),
-                "p_value": advantage.p_value(),
-            }
-            for strategy, advantage in advantages(cell).items()
-        ]
-    frame = table(rows, ["strategy", "dominant", "degenerate"], tested=True)
-    return frame.assign(degenerate=frame["degenerate"].astype(bool) & (frame["p_adjusted"] < ALPHA))
+            },
+            advantage,
+        )
+        for cell in cells
+        for strategy, advantage in cell.measured(advantages).items()
+    ]
+    flags = tested_table(rows, ["strategy", "dominant", "degenerate"])
+    return flags.assign(degenerate=flags["degenerate"].astype(bool) & (flags["p_adjusted"] < ALPHA))

@@ -4,31 +4,26 @@ import numpy as np
 import pandas as pd
 
 from splash_sim.analysis.statistics.cells import CellTables
-from splash_sim.analysis.statistics.estimates import (
-    ALPHA,
-    MIN_GAMES,
-    Floats,
-    Measure,
-    centred,
-    from_rows,
-    mean,
-    table,
-)
+from splash_sim.analysis.statistics.estimates import MIN_GAMES, Floats, Measure, centred, from_rows, mean
+from splash_sim.analysis.statistics.tables import rows_of, table, tested_table
+
+
+def _picks(cell: CellTables) -> dict[str, Measure]:
+    chosen = cell.holdings[~cell.holdings["random_deal"]]
+    return {
+        str(shape): mean(picks["block"], picks["pick"] + 1).within(1, chosen["pick"].max() + 1)
+        for shape, picks in chosen.groupby("shape", observed=True)
+    }
 
 
 def draft_order(cells: list[CellTables]) -> pd.DataFrame:
     """The mean place in the draft, from 1, of the pieces that players chose."""
-    rows = []
-    for cell in cells:
-        chosen = cell.holdings[~cell.holdings["random_deal"]]
-        for shape, picks in chosen.groupby("shape", observed=True):
-            pick = mean(picks["block"], picks["pick"] + 1).within(1, chosen["pick"].max() + 1)
-            rows.append({"cell": cell.number, "shape": shape, **pick.columns()})
-    return table(rows, ["shape"]).sort_values(["cell", "estimate"], ignore_index=True)
+    order = table(rows_of(cells, ["shape"], _picks), ["shape"])
+    return order.sort_values(["cell", "estimate"], ignore_index=True)
 
 
 class DealModel:
-    """Least squares of winning on the shapes dealt at random, within each seat, strategy and hand.
+    """Least squares of winning on the shapes dealt at random, within each seat, strategy, hand and draw.
 
     A hand's size is fixed, so only exchanges of one shape for others can be estimated.
     """
@@ -44,7 +39,8 @@ class DealModel:
         np.add.at(held, (game * cell.players + dealt["seat"].to_numpy(), shape), 1)
         rows = pd.Index(cell.games["game"]).get_indexer(pd.Index(games))
         players = np.column_stack([holders.seated[rows].ravel() for holders in cell.holders.values()])
-        strata = np.unique(players, axis=0, return_inverse=True)[1].ravel()
+        draw = np.repeat(cell.games["cell"].to_numpy()[rows], cell.players)
+        strata = np.unique(np.column_stack([players, draw]), axis=0, return_inverse=True)[1].ravel()
         counts = np.column_stack([centred(column, strata) for column in held.T[:-1]])
         won = centred(cell.won[rows].ravel(), strata)
         if np.linalg.matrix_rank(counts) < len(names) - 1:
@@ -80,14 +76,11 @@ class DealModel:
         return self._exchange(self._one(shape) - self._one(other))
 
 
+def values(cell: CellTables) -> dict[str, Measure]:
+    """The causal effect of each shape."""
+    model = cell.once(DealModel)
+    return {shape: model.value(shape) for shape in model.shapes}
+
+
 def piece_values(cells: list[CellTables]) -> pd.DataFrame:
-    """The causal effect of each shape. `gap_high` bounds its size, for all of a cell's shapes at once."""
-    rows = []
-    for cell in cells:
-        model = DealModel(cell)
-        for shape in model.shapes:
-            value = model.value(shape)
-            gap_high = max(map(abs, value.interval(ALPHA / len(model.shapes))))
-            keys = {"cell": cell.number, "shape": shape, "gap_high": gap_high}
-            rows.append({**keys, **value.columns(), "p_value": value.p_value()})
-    return table(rows, ["shape", "gap_high"], tested=True)
+    return tested_table(rows_of(cells, ["shape"], values), ["shape"])

@@ -172,7 +172,7 @@ def _gaps(name: str, wanted: Any, cell: CellTables, course: dict[str, Measure]) 
             deals = DealModel(cell)
             return _both_ways(map(deals.value, deals.shapes[len(deals.shapes) == 2 :]))
         case "equal_piece_risks":
-            excesses = [list(RiskModel(cell, risk).excesses().values()) for risk in RISKS]
+            excesses = [list(RiskModel(cell.attempts, risk).excesses().values()) for risk in RISKS]
             return _both_ways(excess for shapes in excesses for excess in shapes[len(shapes) == 2 :])
         case "no_degenerate_strategy":
             return [met, *(gain for strategy, gain in advantages(cell).items() if strategy in cell.wreckers)]

@@ -5,10 +5,10 @@ from pathlib import Path
 from splash_sim.analysis.statistics.balance import Balance, balance
 from splash_sim.analysis.statistics.cells import cell_groups
 from splash_sim.analysis.statistics.findings.caveats import is_unfinished
-from splash_sim.analysis.statistics.wording import counted
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION, PathLike
 from splash_sim.core.seals import is_sealed, sealed
+from splash_sim.core.wording import counted
 from splash_sim.core.writing import check_not_input, write_file
 from splash_sim.reports.study import provenance
 from splash_sim.reports.study.exhibits import sections, view_image

@@ -1,21 +1,21 @@
 """The report's figures, each with a caption and the numbers behind it."""
 
 import base64
-import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import matplotlib
+import numpy as np
 import pandas as pd
 
 from splash_sim.analysis.statistics import wording
 from splash_sim.analysis.statistics.balance import Balance
 from splash_sim.analysis.statistics.catalogue import Estimates
 from splash_sim.analysis.statistics.cells import CellTables, Factor
-from splash_sim.analysis.statistics.estimates import ALPHA
 from splash_sim.analysis.statistics.findings.finding import View
+from splash_sim.core.wording import listed
 from splash_sim.plots import style
 from splash_sim.plots.balance import line_axis, plot_estimates
 from splash_sim.plots.estimate_rows import fit_width
@@ -30,6 +30,9 @@ NARROW_INCHES = 4.6
 # Section: its tables, each with its caption.
 _CONTENTS = {
     "What the uncertain numbers change": {
+        "sensitivity": "The change in a measure as one number goes from its 10th to its 90th percentile, by "
+        "a regression across the draws on all the numbers at once. “Small” is surely within 5 points, or a "
+        "tenth of a mean. “Too few draws” means that an effect that matters is still possible.",
         "robustness": "The share of draws whose own games agree with each finding. With few games a "
         "draw, chance alone makes some disagree. A driver is named only if it stands out from chance.",
     },
@@ -64,8 +67,7 @@ _CONTENTS = {
         "endings": "What ended each game.",
     },
     "Differences between cells": {
-        "differences": "Each cell less the baseline, paired game by game. The intervals hold for the whole "
-        "table at once.",
+        "differences": "Each cell less the baseline, paired game by game.",
     },
     "Checks on the physics": {
         "verdicts": "Statics decides a placement where it proves the outcome, and an engine the rest.",
@@ -125,11 +127,17 @@ def _exhibit(table: Estimates, caption: str, cells: list[CellTables]) -> Exhibit
     notes = []
     factor = _FACTORS.get(table.name)
     if factor and (tied := sorted({other for cell in cells for other in cell.tied_to(factor)})):
-        notes.append(f"Not every {factor} met every {wording.listed(tied)}, so this mixes their effects.")
+        notes.append(f"Not every {factor} met every {listed(tied)}, so this mixes their effects.")
     if table.name == "differences":
         notes.append(f"The baseline is “{table.label(records[0].baseline)}”.")
-    if views and not table.topic.across_cells and table.frame["cell"].nunique() > len(views):
-        notes.append(f"Only the first {len(views)} cells are drawn.")
+    if "p_value" in table.frame:
+        family = "the effects on one measure" if table.name == "sensitivity" else "all the rows"
+        notes.append(
+            "The 95% interval and p are for one row alone. The corrected interval and the corrected p "
+            f"allow for {family} at once, by Bonferroni's rule."
+        )
+    if views and not table.topic.across_cells and table.frame["cell"].nunique() > MOST_CELLS_DRAWN_SINGLY:
+        notes.append(f"Only the first {MOST_CELLS_DRAWN_SINGLY} cells are drawn.")
     if len(table) > MOST_ROWS:
         notes.append(f"The first {MOST_ROWS} of {len(table):,} rows are listed.")
         notes.append(f"splash_sim.balance(DIR).{table.name}.to_frame() has them all.")
@@ -149,22 +157,24 @@ def _exhibit(table: Estimates, caption: str, cells: list[CellTables]) -> Exhibit
 
 
 def _numbers(table: Estimates, row: Any) -> dict[str, str]:
-    """A row's entries by heading. The p-value is the one that belongs to the interval beside it."""
+    """A row's entries by heading. Each p-value is the one that belongs to the interval beside it."""
     unit = table.unit_of(row)
-    entries = {
-        "estimate": wording.estimate(row, unit),
-        "95% interval": wording.interval(row, unit),
-        "games": f"{row.games:,}",
-    }
-    entries |= {name: f"{getattr(row, name):,}" for name in ("placements", "draws") if name in table.frame}
+    quote = wording.quoted(row, unit)
+    entries = {"estimate": quote.value, "95% interval": quote.interval}
+    if "p_value" in table.frame:
+        entries |= {
+            "p": wording.p_value(row.p_value),
+            "corrected interval": replace(quote, low=row.adjusted_low, high=row.adjusted_high).interval,
+            "corrected p": wording.p_value(row.p_adjusted),
+        }
+    counts = [name for name in ("games", "placements", "draws") if name in table.frame]
+    entries |= {name: f"{np.nan_to_num(getattr(row, name)):,.0f}" for name in counts}
+    if "draw_low" in table.frame:
+        entries["across draws"] = wording.spread(row, unit)
     if table.name == "robustness":
-        entries |= {"clearly fails in": str(row.contradicted), "driver": row.driver or "none stands out"}
-    elif table.name == "differences":
-        entries["p"] = wording.p_value(row.p_adjusted)
-    elif "p_value" in table.frame:
-        among_all = "stands" if row.p_adjusted < ALPHA else "may be chance"
-        entries["p"] = wording.p_value(row.p_value)
-        entries["among all rows"] = "" if math.isnan(row.p_value) else among_all
+        entries |= {"clearly fails in": str(row.contradicted), "driver": row.driver or "none is clear"}
+    elif table.name in ("sensitivity", "seat_fairness"):
+        entries["verdict"] = row.verdict
     return entries
 
 
@@ -173,7 +183,11 @@ def _views(table: Estimates) -> Iterator[dict[str, Any]]:
     cells = table.frame["cell"].unique().tolist()
     if table.name in _NUMBERS_ONLY:
         return
-    if not table.topic.across_cells:
+    if table.name == "sensitivity":
+        for cell in cells[:MOST_CELLS_DRAWN_SINGLY]:
+            known = {row.measure for row in table.rows(cell) if np.isfinite(row.estimate)}
+            yield from ({"cell": cell, "measure": measure} for measure in _COURSE_DRAWN if measure in known)
+    elif not table.topic.across_cells:
         yield from ({"cell": cell} for cell in cells[:MOST_CELLS_DRAWN_SINGLY])
     elif len(cells) > MOST_CELLS_IN_A_FIGURE:
         return

@@ -7,14 +7,15 @@ from typing import Any
 import tomli_w
 
 from splash_sim.analysis.statistics.balance import Balance
-from splash_sim.analysis.statistics.wording import listed
+from splash_sim.core.wording import listed
 from splash_sim.study.store.results import Results
 from splash_sim.study.store.versions import physics_text
 
 _ALWAYS = [
     "The players are computer strategies. People may play better, worse or just differently.",
     "The intervals cover chance in the games played, and not any error in the assumptions above.",
-    "A difference is stated only if it stands after correction for its whole table, at the 5% level.",
+    "A difference is stated only if it stands after correction for its whole table, at the 5% level. "
+    "The interval quoted with it is its own, uncorrected one.",
 ]
 _PHYSICS = "The physics is checked against mechanics and published simulations, not against real wood."
 _STOPPED = "Cells stopped once their win rates were precise enough, which can narrow intervals slightly."
@@ -23,11 +24,8 @@ _STOPPED = "Cells stopped once their win rates were precise enough, which can na
 def _drawn(results: Results) -> list[str]:
     if not (uncertain := results.manifest.get("uncertain")):
         return []
-    ranges = [
-        f"{path} from {low:g} to {high:g}" + " (a 95% interval)" * (path in uncertain.get("calibrated", ()))
-        for path, (low, high) in uncertain["ranges"].items()
-    ]
-    return [f"These were drawn {uncertain['draws']} times: {listed(ranges, most=len(ranges))}."]
+    ranges = "; ".join(f"{path}, {words}" for path, words in uncertain["distributions"].items())
+    return [f"These were drawn {uncertain['draws']} times, from distributions that are assumed: {ranges}."]
 
 
 def assumptions(tables: Balance) -> list[str]:

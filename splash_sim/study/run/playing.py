@@ -35,7 +35,8 @@ class GameFailed(RunError):
 
 def batch_of(cell: Cell, chunk: Chunk, measure: Callable[[int, Any], None] | None = None) -> Batch:
     games = np.arange(chunk.start, chunk.stop)
-    seats, seeds = cell.cycle[games % len(cell.cycle)], game_seeds(cell.seed, games)
+    places = cell.places(games)
+    seats, seeds = cell.cycle[places % len(cell.cycle)], game_seeds(cell.seed, cell.blocks(games))
 
     @contextmanager
     def blame(index: int) -> Iterator[None]:
@@ -49,7 +50,7 @@ def batch_of(cell: Cell, chunk: Chunk, measure: Callable[[int, Any], None] | Non
     def stem(index: int) -> str:
         return failed_stem(cell.number, int(games[index]))
 
-    return Batch(cell.strategies, seats, seeds, cell.hand_shifts(games), blame, measure, stem)
+    return Batch(cell.strategies, seats, seeds, cell.hand_shifts(places), blame, measure, stem)
 
 
 def play_chunk(cell: Cell, chunk: Chunk) -> ChunkFiles:
@@ -86,16 +87,17 @@ def _unpacked(cell: bytes) -> Cell:
 def _common_columns(cell: Cell, chunk: Chunk, batch: Batch, index: Integers, seats: Any) -> Columns:
     """The columns that need no game to be played. `seats` is the table's own column, if it has one."""
     games = chunk.start + index
-    columns = {"cell": np.full(len(games), cell.number), "game": games, "block": games}
+    columns = {"cell": np.full(len(games), cell.number), "game": games, "block": cell.blocks(games)}
     if seats is not None:
         labels = pa.array([entrant.label for entrant in cell.entrants])
         return columns | {"strategy": labels.take(batch.seats[index, np.asarray(seats, dtype=int)])}
-    seatings = pa.array([cell.seating(seats) for seats in batch.seats[: len(cell.cycle)]])
+    used, which = np.unique(cell.places(games) % len(cell.cycle), return_inverse=True)
+    seatings = pa.array([cell.seating(seats) for seats in cell.cycle[used]], pa.string())
     players = np.full(len(games), cell.conditions.players)
     return columns | {
         "seed": batch.seeds[index],
         "players": players,
-        "seating": seatings.take(index % len(seatings)),
+        "seating": seatings.take(which),
     }
 
 

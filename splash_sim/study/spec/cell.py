@@ -4,8 +4,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from splash_sim.study.games.conditions import Conditions
-from splash_sim.study.schedule import Integers, Matchups, hand_shifts, round_length, seating_cycle
+from splash_sim.study.schedule import (
+    MAX_GAMES,
+    Integers,
+    Matchups,
+    game_seeds,
+    hand_shifts,
+    round_length,
+    seating_cycle,
+)
 from splash_sim.study.spec.entrants import Entrant
 from splash_sim.study.spec.user_code import fingerprint
 
@@ -22,6 +32,9 @@ class Cell:
     metrics: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
     draw: int | None = None  # of the study's uncertain values
     group: int | None = None  # shared by the cells that differ only in their draw
+    deals: int = 0  # which set of random numbers its games have; cells with one set are paired
+    # Each uncertain path's distribution in words, and its range if it has one.
+    drawn_from: Mapping[str, tuple[str, list[float] | None]] = field(default_factory=dict)
 
     @property
     def strategies(self) -> list[Any]:
@@ -41,6 +54,22 @@ class Cell:
     def code(self) -> list[Any]:
         """Whatever in it may reach a user's code."""
         return [*self.strategies, *self.conditions.own_code().values(), *self.metrics.values()]
+
+    def blocks(self, games: Integers) -> Integers:
+        """The number of each game's random numbers, from which its seed comes."""
+        return self.deals * MAX_GAMES + games
+
+    def places(self, games: Integers) -> Integers:
+        """Where in the order of seatings each game comes.
+
+        Each set of deals starts at a round of its own, and somewhere within it. Otherwise the seats that the
+        last, unfinished round favours would be the same in every draw.
+        """
+        start = int(game_seeds(self.seed, np.array([-self.deals]))[0]) if self.deals else 0
+        skipped, within = divmod(start, self.round_length)
+        return (games // self.round_length + skipped) * self.round_length + (
+            games + within
+        ) % self.round_length
 
     def hand_shifts(self, games: Integers) -> Integers:
         seating_round = round_length(len(self.entrants), self.matchups)

@@ -13,10 +13,10 @@ from splash_sim.core.errors import InputError, plain_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, check_version, read_toml
 from splash_sim.core.settings import Settings
 from splash_sim.study.games.conditions import dotted
+from splash_sim.study.schedule import MAX_GAMES as MAX_GAMES
 from splash_sim.study.schedule import Matchups
 from splash_sim.study.spec.uncertain import checked_uncertain
 
-MAX_GAMES = 100_000_000
 MAX_CELLS = 2_000
 
 # The keys that may differ from cell to cell. The others hold for the whole study.
@@ -56,7 +56,7 @@ class Study(Settings):
         rotate_hands: For Splash, whether the hands move round the seats from round to round.
         sweep: Dotted paths, each with its list of values.
         points: A CSV or .xlsx file, or a list of tables, with dotted paths as keys. Each row is a cell.
-        uncertain: Dotted paths, each with [low, high] or "calibrated", and the number of `draws`.
+        uncertain: The number of `draws`, and dotted paths with [low, high], "calibrated" or a distribution.
         metrics: Names for further columns, each with a function of a game's record, or "file.py:function".
 
     Raises:

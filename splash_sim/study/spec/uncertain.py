@@ -1,75 +1,108 @@
-"""The `[uncertain]` table of a study: ranges for what is not known, and values drawn evenly from them."""
+"""The `[uncertain]` table of a study: a distribution for what is not known, and even draws from them all."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from numbers import Real
-from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from splash_sim.core.checks import whole_number
-from splash_sim.core.errors import InputError, plain_name
-from splash_sim.study.games.conditions import dotted
+from splash_sim.core.errors import InputError, located, plain_name
+from splash_sim.study.spec.distributions import (
+    Choices,
+    Distribution,
+    LogNormal,
+    Normal,
+    Triangular,
+    Uniform,
+    Whole,
+)
 
 CALIBRATED = "calibrated"
 DEFAULT_DRAWS = 32
 MAX_PATHS = 50
 
 _BITS = 30
-_DIGITS = 6
-_Z_95 = NormalDist().inv_cdf(0.975)
-
-
-class Range(NamedTuple):
-    """Uniform from `low` to `high`; or, with a `median`, log-normal on each side with that 95% interval."""
-
-    low: float
-    high: float
-    median: float | None = None
-
-    def at(self, share: float) -> float:
-        """The value that this share of all values lies below."""
-        if self.median is None:
-            # Short enough to type again, however narrow the range.
-            decimals = _DIGITS - math.ceil(math.log10(self.high - self.low))
-            return min(max(round(self.low + share * (self.high - self.low), decimals), self.low), self.high)
-        z = NormalDist().inv_cdf(share) / _Z_95
-        end = self.high if z > 0 else self.low
-        return float(f"{self.median * (end / self.median) ** abs(z):.{_DIGITS}g}")
+_BY_PARAMETERS: dict[str, type[Distribution]] = {
+    "normal": Normal,
+    "lognormal": LogNormal,
+    "triangular": Triangular,
+}
+_KINDS = ("whole", "choices", *_BY_PARAMETERS)
 
 
 def checked_uncertain(table: Any, most_draws: int) -> dict[str, Any]:
-    """`draws`, then each dotted path with its two ends or with the word "calibrated"."""
+    """`draws`, then each dotted path with what was given for it."""
     if not isinstance(table, Mapping):
         raise InputError(f"should be a table of dotted paths, each with [low, high] (got {table!r:.60})")
     draws = DEFAULT_DRAWS
-    ranges: dict[str, list[float] | str] = {}
-    for path, given in dotted(table):
+    paths: dict[str, Any] = {}
+    for path, given in _by_path(table):
         if plain_name(path) == "draws":
             draws = whole_number("draws", given, 2, most_draws)
-        elif plain_name(path) in map(plain_name, ranges):
+        elif plain_name(path) in map(plain_name, paths):
             raise InputError(f"{path!r} is given twice")
         else:
-            ranges[path] = _ends(path, given)
-    if not 1 <= len(ranges) <= MAX_PATHS:
+            with located(path):
+                found = distribution(given)
+            paths[path] = CALIBRATED if found is None else found.ends if isinstance(found, Uniform) else given
+    if not 1 <= len(paths) <= MAX_PATHS:
         raise InputError(f'should give 1 to {MAX_PATHS} ranges, such as "pieces.friction" = [0.25, 0.5]')
-    return {"draws": draws, **ranges}
+    return {"draws": draws, **paths}
 
 
-def _ends(path: str, given: Any) -> list[float] | str:
+def _kind(key: Any) -> str:
+    return plain_name(str(key)).replace("_", "")
+
+
+def _by_path(table: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads a dotted key without quotes as nested tables. These end at one that names a distribution."""
+    for key, value in table.items():
+        path = f"{prefix}{key}"
+        # Straight after `pieces`, "normal" is the name of a piece.
+        kinds = ("choices",) if plain_name(path) == "pieces" else _KINDS
+        if isinstance(value, Mapping) and value and not any(_kind(name) in kinds for name in value):
+            yield from _by_path(value, f"{path}.")
+        else:
+            yield path, value
+
+
+def distribution(given: Any) -> Distribution | None:
+    """What a path was given. None stands for its calibration, which only the game can look up."""
     if isinstance(given, str) and plain_name(given) == CALIBRATED:
-        return CALIBRATED
-    ends = list(given) if isinstance(given, list | tuple | np.ndarray) else []
+        return None
+    if not isinstance(given, Mapping) or not given:
+        also = f'; or "{CALIBRATED}"; or a table with one of {", ".join(_KINDS)}'
+        return Uniform(**_ends(given, also))
+    if len(given) > 1:
+        raise InputError(f"should have just one of {', '.join(_KINDS)} (got {', '.join(map(str, given))})")
+    ((key, value),) = given.items()
+    if (kind := _kind(key)) == "whole":
+        return Whole.parse(_ends(value), kind)
+    if kind == "choices":
+        if not _is_list(value):
+            raise InputError(f"choices: should be a list (got {value!r:.60})")
+        return Choices.parse({kind: value.tolist() if isinstance(value, np.ndarray) else list(value)}, kind)
+    if not isinstance(value, Mapping):
+        needed = [name for name, field in _BY_PARAMETERS[kind].model_fields.items() if field.is_required()]
+        raise InputError(f"{kind}: should be a table with {', '.join(needed)} (got {value!r:.60})")
+    return _BY_PARAMETERS[kind].parse(value, kind)
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple | range | np.ndarray)
+
+
+def _ends(given: Any, also: str = "") -> dict[str, Any]:
+    ends = list(given) if _is_list(given) else []
     numbers = [float(end) for end in ends if isinstance(end, Real) and not isinstance(end, bool)]
     if len(ends) != 2 or len(numbers) != 2 or not 0 < numbers[1] - numbers[0] < math.inf:
-        raise InputError(
-            f'{path}: should be [low, high] with low below high, or "{CALIBRATED}" (got {given!r:.60})'
-        )
-    return numbers
+        raise InputError(f"should be [low, high] with low below high{also} (got {given!r:.60})")
+    return {"low": numbers[0], "high": numbers[1]}
 
 
-def drawn(ranges: Mapping[str, Range], draws: int, seed: int) -> list[dict[str, float]]:
+def drawn(distributions: Mapping[str, Distribution], draws: int, seed: int) -> list[dict[str, Any]]:
     """The first points of Sobol's sequence. More draws leave the earlier ones as they are.
 
     The seed gives a digital shift, which keeps the sequence's evenness, and unlike SciPy's scrambling does
@@ -77,10 +110,8 @@ def drawn(ranges: Mapping[str, Range], draws: int, seed: int) -> list[dict[str, 
     """
     from scipy.stats.qmc import Sobol
 
-    points = Sobol(len(ranges), scramble=False).random_base2(math.ceil(math.log2(draws)))[:draws]
-    shift = np.random.SeedSequence(seed, spawn_key=(1,)).generate_state(len(ranges)) >> (32 - _BITS)
+    points = Sobol(len(distributions), scramble=False).random_base2(math.ceil(math.log2(draws)))[:draws]
+    shift = np.random.SeedSequence(seed, spawn_key=(1,)).generate_state(len(distributions)) >> (32 - _BITS)
     shares = (((points * 2**_BITS).astype(np.int64) ^ shift) + 0.5) / 2**_BITS
-    return [
-        {path: span.at(share) for (path, span), share in zip(ranges.items(), row, strict=True)}
-        for row in shares.tolist()
-    ]
+    columns = [one.at(own) for one, own in zip(distributions.values(), shares.T.tolist(), strict=True)]
+    return [dict(zip(distributions, values, strict=True)) for values in zip(*columns, strict=True)]

@@ -109,6 +109,7 @@ def read_cell(folder: Path, manifest: Manifest, number: int, *, trust: bool) -> 
         entrants=entrants,
         matchups=entry["settings"]["matchups"],
         conditions=conditions,
+        deals=entry["draw"] if (manifest["uncertain"] or {}).get("fresh_deals") else 0,
     )
 
 

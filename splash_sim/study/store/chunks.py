@@ -15,7 +15,7 @@ from splash_sim.core.writing import write_own_file
 from splash_sim.migrations.tables import stored_tables, upgraded_table
 from splash_sim.study.games.seated_hands import hand_names
 from splash_sim.study.schedule import Chunk
-from splash_sim.study.store.layout import FAILED_FOLDER, FOLDER_VERSION
+from splash_sim.study.store.layout import FAILED_FOLDER
 from splash_sim.study.store.parquet import decode_table
 from splash_sim.study.tables import schemas_of
 
@@ -84,7 +84,7 @@ class FolderStore:
     def read(self, chunk: Chunk, table: str, columns: list[str] | None = None) -> pa.Table:
         path = self._path(chunk, table)
         try:
-            if self._manifest["format_version"] == FOLDER_VERSION:
+            if self._manifest["format_version"] > 1:
                 found = decode_table(path.read_bytes(), columns)
             else:
                 stored = decode_table(path.read_bytes()) if table in self._tables else None

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from splash_sim.study.tables import SPLASH
 
-FOLDER_VERSION = 2
+FOLDER_VERSION = 3
 
 MANIFEST = "manifest.json"
 GAMES_CSV = "games.csv"

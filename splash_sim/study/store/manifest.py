@@ -12,7 +12,6 @@ from splash_sim.core.writing import write_own_file
 from splash_sim.migrations.manifests import upgraded_manifest
 from splash_sim.study.spec.cell import Cell
 from splash_sim.study.spec.definition import Study, plain
-from splash_sim.study.spec.grid import uncertain_ranges
 from splash_sim.study.spec.labels import column_values
 from splash_sim.study.spec.user_code import fingerprint
 from splash_sim.study.store.layout import FOLDER_VERSION, MANIFEST
@@ -40,7 +39,7 @@ def describe_study(study: Study, cells: Sequence[Cell]) -> Manifest:
         "study": plain(study.given()),
         "versions": versions(),
         "swept": list(cells[0].values),
-        "uncertain": _uncertain(study),
+        "uncertain": _uncertain(study, cells[0]),
         "metrics": {name: {"fingerprint": fingerprint(metric)} for name, metric in cells[0].metrics.items()},
         "cells": [cell.describe() for cell in cells],
     }
@@ -48,15 +47,14 @@ def describe_study(study: Study, cells: Sequence[Cell]) -> Manifest:
     return as_read
 
 
-def _uncertain(study: Study) -> dict[str, Any] | None:
+def _uncertain(study: Study, cell: Cell) -> dict[str, Any] | None:
     if study.uncertain is None:
         return None
-    ranges = uncertain_ranges(study)
     return {
         "draws": study.uncertain["draws"],
-        "ranges": {path: [span.low, span.high] for path, span in ranges.items()},
-        # Those whose range is a 95% interval, which a few draws pass.
-        "calibrated": [path for path, span in ranges.items() if span.median is not None],
+        "fresh_deals": True,
+        "ranges": {path: ends for path, (_, ends) in cell.drawn_from.items()},
+        "distributions": {path: words for path, (words, _) in cell.drawn_from.items()},
     }
 
 

@@ -13,6 +13,7 @@ from splash_sim.analysis.statistics.cells import split_cells
 from splash_sim.analysis.statistics.pieces import RiskModel
 from splash_sim.analysis.statistics.values import DealModel
 from splash_sim.core.errors import InputError
+from splash_sim.study.win_rates import win_rates
 
 UNEVEN = Toy(seat_edge=(0.06, 0, -0.06), strategy_edge=(0.1, 0, -0.1), value=(0.04, 0, 0), risk=(0, 0, 0.1))
 
@@ -59,7 +60,7 @@ def test_intervals_cover_and_equal_shapes_seldom_differ():
     repeats, held, alarms = 200, np.zeros(3), np.zeros(2)
     for seed in range(repeats):
         (cell,) = split_cells(toy_results(UNEVEN, games=90, seed=seed))
-        risks, deals = RiskModel(cell, "building on"), DealModel(cell)
+        risks, deals = RiskModel(cell.attempts, "building on"), DealModel(cell)
         checks = ((risks.contrast("peg"), 0.1), (deals.value("cube"), 0.04), (deals.swap("disc", "peg"), 0))
         held += [found.interval()[0] <= truth <= found.interval()[1] for found, truth in checks]
         alarms += [
@@ -102,7 +103,7 @@ def test_a_rare_shape_with_a_lucky_run_is_not_called_safe():
     lucky = placements[(placements["tower_size"] == 3) & ~placements["collapsed"]].index[:15]
     placements.loc[lucky, "shape"] = "rare"
     (cell,) = split_cells(replace(results, placements=placements))
-    assert RiskModel(cell, "placing").contrast("rare").p_value() > 0.9**15 / 2
+    assert RiskModel(cell.attempts, "placing").contrast("rare").p_value() > 0.9**15 / 2
 
 
 def test_pairing_finds_a_change_that_separate_intervals_miss():
@@ -114,6 +115,39 @@ def test_pairing_finds_a_change_that_separate_intervals_miss():
     assert changes.query("measure == 'turns'")["estimate"].item() == pytest.approx(before.estimate / 40)
     backwards = balance(tables, baseline=1).differences.frame
     np.testing.assert_allclose(backwards["estimate"], -changes["estimate"])
+
+
+def test_piece_values_and_risks_are_compared_between_cells_game_by_game():
+    tables = balance(toy_results(Toy(), Toy(value=(0.04, 0, 0), risk=(0, 0, 0.03)), games=1500))
+    for measure, truth, alone in (
+        ("value of cube", 0.04, pick(tables.piece_values, "cell == 1 and shape == 'cube'")),
+        (
+            "risk of building on peg",
+            0.03,
+            pick(tables.piece_risks, "cell == 1 and risk == 'building on' and shape == 'peg'"),
+        ),
+    ):
+        change = pick(tables.differences, f"measure == '{measure}'")
+        assert 0 < change.adjusted_low < truth < change.adjusted_high
+        assert change.after == alone.estimate
+        assert change.ci_high - change.ci_low < alone.ci_high - alone.ci_low
+    assert pick(tables.differences, "measure == 'risk of building on cube'").estimate == 0
+
+
+def test_a_shape_is_compared_with_the_shapes_named():
+    (cell,) = split_cells(toy_results(Toy(risk=(0, 0.1, 0.3)), games=1500))
+    model = RiskModel(cell.attempts, "building on")
+    assert model.contrast("peg", ["cube"]).estimate == pytest.approx(0.3, abs=0.03)
+    assert model.contrast("peg", {"cube", "disc"}).estimate == pytest.approx(0.25, abs=0.03)
+    assert model.contrast("peg", ["absent"]) is None
+
+
+@pytest.mark.parametrize("strategies", [("a", "b"), ("a", "b", "c")])
+def test_a_sweep_and_its_report_give_a_win_rate_one_interval(strategies):
+    results = toy_results(Toy(strategies=strategies), games=31)
+    for by, table in (("strategy", balance(results).strategies), ("seat", balance(results).seats)):
+        columns = ["games", "ci_low", "ci_high"]
+        np.testing.assert_allclose(table.frame[columns], win_rates(results.games, by)[columns])
 
 
 def test_flags_tell_a_strong_strategy_from_one_that_wins_by_wrecking(uneven):
@@ -147,8 +181,8 @@ def test_intervals_keep_their_bounds_and_agree_with_their_p_values(seed):
             assert least <= row.ci_low <= row.estimate <= row.ci_high <= most
             if hasattr(row, "p_value") and not np.isnan(row.p_value):
                 null = getattr(row, "fair_share", 0.5 * (name == "head_to_head"))
-                p_value = row.p_adjusted if name == "differences" else row.p_value
-                assert (p_value < 0.05) == (not row.ci_low <= null <= row.ci_high), (name, row)
+                assert (row.p_value < 0.05) == (not row.ci_low <= null <= row.ci_high), (name, row)
+                assert (row.p_adjusted < 0.05) == (not row.adjusted_low <= null <= row.adjusted_high), row
 
 
 def test_a_strategy_cannot_seem_to_win_more_than_its_seats_allow():

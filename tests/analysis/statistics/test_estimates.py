@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from splash_sim.analysis.statistics.estimates import holm, mean, proportion
+from splash_sim.analysis.statistics.estimates import mean, proportion
 from splash_sim.analysis.statistics.strategies import solve_mix
 from splash_sim.study.win_rates import count_outcomes, win_rates
 
@@ -23,14 +23,14 @@ def test_a_mean_has_students_interval():
 
 def test_independent_trials_have_wilsons_interval():
     expected = stats.binomtest(100, 400).proportion_ci(method="wilson")
-    assert proportion(BLOCKS, BLOCKS < 100).interval() == pytest.approx(expected, abs=5e-4)
+    assert proportion(BLOCKS, BLOCKS < 100).interval() == pytest.approx(expected)
 
 
 def test_copies_of_a_game_add_no_precision():
     once = proportion(BLOCKS, BLOCKS < 100)
     ten_times = proportion(np.tile(BLOCKS, 10), np.tile(BLOCKS < 100, 10))
     assert ten_times.games == 400
-    assert ten_times.interval() == pytest.approx(once.interval())
+    assert ten_times.interval() == pytest.approx(once.interval(), abs=5e-4)
 
 
 def test_a_difference_in_shared_blocks_is_the_paired_t_test():
@@ -60,11 +60,6 @@ def test_a_change_in_a_chance_stays_within_a_hundred_points():
 def test_a_few_games_are_not_tested():
     assert math.isnan(proportion(BLOCKS[:5], np.ones(5)).p_value(0.5))
     assert mean([0], [3.0]).interval() == (-math.inf, math.inf)
-
-
-def test_holm_by_hand():
-    adjusted = holm([0.04, math.nan, 0.01, 0.03, 0.9])
-    np.testing.assert_allclose(adjusted, [0.09, math.nan, 0.04, 0.09, 0.9])
 
 
 def test_weighted_rock_paper_scissors():

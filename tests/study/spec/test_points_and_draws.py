@@ -1,16 +1,19 @@
 import json
+from collections import Counter
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from scipy.stats import norm
+from scipy.stats import lognorm, norm, triang, truncnorm
 
 import splash_sim
 from splash_sim.core.errors import InputError
+from splash_sim.study.run.replay import replay_row
 from splash_sim.study.spec.definition import load_study
+from splash_sim.study.spec.distributions import Uniform
 from splash_sim.study.spec.grid import build_cells
-from splash_sim.study.spec.uncertain import Range, drawn
+from splash_sim.study.spec.uncertain import drawn
 
 DICE = {"game": "lighthouse", "games": 10}
 QUICK = {"games": 2, "players": 2, "hand": "perfect", "pieces": {"*.count": 0, "plate.count": 4}}
@@ -26,12 +29,61 @@ def cells_of(study, folder=None):
 
 
 def test_draws_fill_every_stratum_once_and_more_draws_keep_the_first():
-    ranges = {"a": Range(0, 1), "b": Range(10, 42), "c": Range(-1, 1)}
+    ranges = {"a": Uniform(low=0, high=1), "b": Uniform(low=10, high=42), "c": Uniform(low=-1, high=1)}
     values = pd.DataFrame(drawn(ranges, 32, seed=1))
-    for path, (low, high, _) in ranges.items():
+    for path, span in ranges.items():
+        low, high = span.ends
         assert sorted((32 * (values[path] - low) / (high - low)).astype(int)) == list(range(32))
     assert len({(int(4 * a), int((b - 10) / 4)) for a, b in values[["a", "b"]].values}) == 32
     assert drawn(ranges, 50, seed=1)[:32] == drawn(ranges, 32, seed=1) != drawn(ranges, 32, seed=2)
+
+
+@pytest.mark.parametrize(
+    ("given", "law"),
+    [
+        ({"normal": {"mean": 2, "sd": 0.3}}, norm(2, 0.3)),
+        ({"Normal": {"mean": 1, "SD": 2, "low": 0.5, "high": 4}}, truncnorm(-0.25, 1.5, 1, 2)),
+        ({"log-normal": {"median": 1.5, "sigma": 0.4}}, lognorm(0.4, scale=1.5)),
+        ({"triangular": {"low": 0.5, "mode": 1, "high": 2.5}}, triang(0.25, 0.5, 2)),
+    ],
+)
+def test_a_distribution_gets_one_draw_in_each_of_its_quantiles(given, law):
+    cells = cells_of(QUICK | {"uncertain": {"draws": 16, "hand": {"scale": given}}})
+    scales = sorted(cell.conditions.hands[0].scale for cell in cells)
+    assert (16 * law.cdf(scales)).astype(int).tolist() == list(range(16))
+
+
+def test_whole_numbers_and_choices_come_equally_often():
+    uncertain = {
+        "draws": 8,
+        "pieces.plate.count": [2, 5],
+        "hand.scale": {"whole": [1, 2]},
+        "rules.drops_result": {"choices": ["Win", "lose"]},
+        "hand": {"choices": ["adult", {"name": "mine", "aim_sd_mm": 1}]},
+        "pieces.density": [500, 501],
+    }
+    cells = cells_of(QUICK | {"uncertain": uncertain})
+    played = [cell.conditions for cell in cells]
+    assert Counter(len(one.pieces) for one in played) == {2: 2, 3: 2, 4: 2, 5: 2}
+    assert Counter(one.hands[0].scale for one in played) == {1: 4, 2: 4}
+    assert Counter(one.rules.drops_result for one in played) == {"win": 4, "lose": 4}
+    assert Counter(one.hands[0].name for one in played) == {"adult": 4, "mine": 4}
+    assert len({cell.values["pieces.density"] for cell in cells}) == 8
+
+
+def test_each_draw_has_deals_of_its_own_which_its_cells_share(tmp_path):
+    study = DICE | {"strategies": ["greedy", "random"], "sweep": {"rules.mode": ["coop", "competitive"]}}
+    study |= {"games": 5, "uncertain": {"draws": 16, "rules.sea_cards": [4, 9]}}
+    games = splash_sim.sweep(study, tmp_path, workers=1).to_frame()
+    first, second = (rows.reset_index() for _, rows in games.groupby("group"))
+    assert first[["seed", "block"]].nunique().tolist() == [80, 80]
+    pd.testing.assert_frame_equal(first[["seed", "block", "seating"]], second[["seed", "block", "seating"]])
+    # Whole rounds are even, and the odd game does not always favour one strategy.
+    assert set(first.query("game < 4").groupby(["draw", "seating"]).size()) == {2}
+    assert first.query("game == 4")["seating"].nunique() == 2
+    again = replay_row(tmp_path, 21, 3, trust=False)
+    assert again.checked and not again.differences
+    assert again.seed == games.query("cell == 21 and game == 3")["seed"].item()
 
 
 def test_a_calibration_is_drawn_with_its_own_interval():
@@ -140,7 +192,23 @@ def test_a_bad_sheet_is_refused_by_its_place(tmp_path, text, message):
         ({"uncertain": {"hand.scale": [1, 2], "draws": 1}}, "draws"),
         ({"uncertain": {"hand.scale": "calibrated"}}, "has no scale_interval"),
         ({"uncertain": {"pieces.friction": "calibrated"}}, "only hand.scale"),
-        ({"uncertain": {"pieces.stick.count": [1, 4]}}, "whole number"),
+        ({"uncertain": {"pieces.stick.count": [1, 4.5]}}, "whole number"),
+        (
+            {"uncertain": {"pieces.stick.count": {"whole": [1, 4.5]}}},
+            "whole: high: should be a valid integer",
+        ),
+        ({"uncertain": {"hand.scale": {"normal": [1, 0.2]}}}, "should be a table with mean, sd"),
+        ({"uncertain": {"hand.scale": {"normal": {"mean": 1, "sd": 0}}}}, "sd: should be greater than 0"),
+        ({"uncertain": {"hand.scale": {"normal": {"mean": 1, "sigma": 1}}}}, "unknown key 'sigma'"),
+        ({"uncertain": {"hand.scale": {"gamma": {"shape": 1}}}}, "one of whole, choices, normal"),
+        ({"uncertain": {"hand.scale": {"triangular": {"low": 1, "mode": 3, "high": 2}}}}, "mode should be"),
+        ({"uncertain": {"hand.scale": {"whole": [1, 2], "choices": [1, 2]}}}, "just one of"),
+        ({"uncertain": {"hand.scale": {"choices": [1]}}}, "two or more"),
+        ({"uncertain": {"hand.scale": {"choices": [1, 1]}}}, "listed twice"),
+        ({"uncertain": {"draws": 2, "rules.drop_to": {"choices": ["builder", "previous", "x"]}}}, "'x'"),
+        ({"uncertain": {"hand": [1, 2]}}, "should have choices"),
+        ({"uncertain": {"players": {"whole": [2, 4]}}}, "sweep it"),
+        (DICE | {"uncertain": {"rules.mode": {"choices": ["coop", "competitive"]}}}, "cannot be pooled"),
         ({"uncertain": {"hand.scale": [1, 2]}, "sweep": {"hand.scale": [1]}}, "given twice"),
         ({"uncertain": {"hand.scale": [1, 2], "draws": 2000}, "sweep": {"players": [2, 3]}}, "limit"),
         ({"points": [3]}, "points: #1: should be a table"),

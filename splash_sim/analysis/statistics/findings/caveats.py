@@ -1,6 +1,7 @@
 """What a reader must know before any finding: which games are missing, and how the rest are counted."""
 
-from splash_sim.analysis.statistics.wording import counted
+from splash_sim.analysis.statistics.draws import has_fresh_deals, stopped_by_precision
+from splash_sim.core.wording import counted
 from splash_sim.study.store.results import Results
 
 
@@ -31,8 +32,17 @@ def caveats(results: Results) -> list[str]:
             f"{'it' if failed == 1 else 'them'}. Games that fail may differ from the rest."
         )
     if uncertain := results.manifest.get("uncertain"):
+        deals = (
+            "each with deals of its own"
+            if has_fresh_deals(results)
+            else "which replay the same deals, so an interval is no tighter than those deals allow"
+        )
+        alike = " Every draw gives as many games as the one that stopped first." * stopped_by_precision(
+            results
+        )
         notes.append(
-            f"Findings pool {counted(uncertain['draws'], 'draw')} of the uncertain numbers. The draws replay "
-            "the same games, and a game counts once in a sample size."
+            f"Findings pool {counted(uncertain['draws'], 'draw')} of the uncertain numbers, {deals}. An "
+            "interval is for the average over these draws. A range “across draws” runs from the lowest "
+            f"draw's own estimate to the highest, and includes their luck.{alike}"
         )
     return notes

@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import ALPHA, Measure
@@ -21,41 +21,44 @@ Tone = Literal["problem", "fact", "sound", "open"]
 LEVEL_SHARE = 0.2
 LEVEL_POINTS = 0.1
 
-Effect = Callable[[CellTables], Measure | None]
+
+class Quantity(NamedTuple):
+    """What a finding is about: the one of a cell's `measures` that has this `key`."""
+
+    name: str
+    measures: Callable[[CellTables], Mapping[Any, Measure]]
+    key: Any
+
+    def of(self, cell: CellTables) -> Measure | None:
+        """None if these games cannot show it."""
+        return cell.once(self.measures).get(self.key)
 
 
 @dataclass(frozen=True, eq=False)
 class Claim:
-    """A finding's assertion: `effect` in `cell`, less that in any `baseline`, is from `low` to `high`."""
+    """A finding's assertion: `quantity` in `cell`, less that in any `baseline`, is from `low` to `high`."""
 
     cell: int
-    effect: Effect
+    quantity: Quantity
     low: float
     high: float
     baseline: int | None = None
     margin: str = ""  # half the way from `low` to `high` in words, if it is finite
-
-    def measure(self, cells: Mapping[int, CellTables]) -> Measure | None:
-        """None if these games cannot show it."""
-        numbers = [self.cell] if self.baseline is None else [self.cell, self.baseline]
-        found = [effect for number in numbers if number in cells and (effect := self.effect(cells[number]))]
-        if len(found) < len(numbers):
-            return None
-        return found[0] if self.baseline is None else found[0] - found[1]
+    asserted: bool = True  # false if the finding only asks whether it is so
 
 
-def same_side(row: Any, effect: Effect, null: float = 0.0, baseline: int | None = None) -> Claim:
-    """That `effect` is on the side of `null` where the row's estimate is."""
+def same_side(row: Any, quantity: Quantity, null: float = 0.0, baseline: int | None = None) -> Claim:
+    """That `quantity` is on the side of `null` where the row's estimate is."""
     low, high = (null, math.inf) if row.estimate > null else (-math.inf, null)
-    return Claim(row.cell, effect, low, high, baseline)
+    return Claim(row.cell, quantity, low, high, baseline)
 
 
-def same_level(row: Any, effect: Effect) -> Claim:
-    """That `effect` is near the estimate in a row of `course`."""
+def same_level(row: Any, quantity: Quantity) -> Claim:
+    """That `quantity` is near the estimate in a row of `course`."""
     if row.is_share:
-        return near(row, effect, row.estimate, LEVEL_POINTS)
+        return near(row, quantity, row.estimate, LEVEL_POINTS)
     reach = max(LEVEL_SHARE * row.estimate, 1e-9)
-    return Claim(row.cell, effect, row.estimate - reach, row.estimate + reach, margin=f"{LEVEL_SHARE:.0%}")
+    return Claim(row.cell, quantity, row.estimate - reach, row.estimate + reach, margin=f"{LEVEL_SHARE:.0%}")
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,7 @@ class Finding:
     cell: int | None = None
     headline: str = ""
     robustness: str = ""
+    qualifier: str = ""  # what must follow the headline where it stands alone
     view: View | None = field(default=None, repr=False, compare=False)
     claim: Claim | None = field(default=None, repr=False, compare=False)
 
@@ -89,9 +93,8 @@ class Finding:
         return rest if rest == self.text else rest[0].upper() + rest[1:]
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            key: getattr(self, key) for key in ("tone", "subject", "text", "cell", "headline", "robustness")
-        }
+        keys = ("tone", "subject", "text", "cell", "headline", "robustness")
+        return {key: getattr(self, key) for key in keys} | {"headline": self.headline + self.qualifier}
 
     def __str__(self) -> str:
         return f"{self.text} {self.robustness}".strip()
@@ -103,8 +106,18 @@ def significant(rows: list[Any]) -> list[Any]:
 
 
 def widest_gap(rows: list[Any]) -> float:
-    """How far from zero any of the rows' intervals reaches."""
-    return float(max(max(-row.ci_low, row.ci_high) for row in rows))
+    """How far from no difference any of the rows may be."""
+    return float(max(row.gap_high for row in rows))
+
+
+def furthest(rows: list[Any], null: float = 0.0) -> Any:
+    """The row that is furthest from `null`, in any draw: an even average can hide uneven draws."""
+
+    def reach(row: Any) -> float:
+        ends = (getattr(row, end, math.nan) for end in ("draw_low", "draw_high"))
+        return float(max(abs(value - null) for value in (row.estimate, *ends) if not math.isnan(value)))
+
+    return max(rows, key=reach)
 
 
 def no_difference(
@@ -115,7 +128,7 @@ def no_difference(
     even: str,
     question: str,
     view: View,
-    claim: Claim | None = None,
+    claim: Claim,
     within: float = EVEN_WITHIN,
 ) -> Finding:
     """Either there is next to no difference, which is the `claim`, or the sample could not show one."""
@@ -124,13 +137,15 @@ def no_difference(
         text = f"{even}: any gap is at most {math.ceil(1000 * gap) / 10:g} points ({sample})."
         return Finding("sound", subject, text, headline=even, view=view, claim=claim)
     room = f"a gap of up to {math.ceil(100 * min(gap, 1))} points is still possible"
-    headline = f"{TOO_FEW} {question}"
-    return Finding("open", subject, f"{headline}: after {sample}, {room}.", headline=headline, view=view)
+    headline, asked = f"{TOO_FEW} {question}", replace(claim, asserted=False)
+    return Finding(
+        "open", subject, f"{headline}: after {sample}, {room}.", headline=headline, view=view, claim=asked
+    )
 
 
-def near(row: Any, effect: Effect, null: float = 0.0, within: float = EVEN_WITHIN) -> Claim:
-    """That `effect`, which is a share, is too near to `null` to matter."""
-    return Claim(row.cell, effect, null - within, null + within, margin=f"{100 * within:.2g} points")
+def near(row: Any, quantity: Quantity, null: float = 0.0, within: float = EVEN_WITHIN) -> Claim:
+    """That `quantity`, which is a share, is too near to `null` to matter."""
+    return Claim(row.cell, quantity, null - within, null + within, margin=f"{100 * within:.2g} points")
 
 
 def tone_of(row: Any) -> Tone:

@@ -3,23 +3,27 @@
 from collections.abc import Iterator
 from typing import Any
 
+from splash_sim.analysis.statistics import pieces
 from splash_sim.analysis.statistics.cells import CellTables
+from splash_sim.analysis.statistics.estimates import EVEN_WITHIN
 from splash_sim.analysis.statistics.findings.finding import (
-    EVEN_WITHIN,
-    Effect,
     Finding,
+    Quantity,
     Rows,
     Tone,
     View,
+    furthest,
     near,
     no_difference,
     same_side,
     significant,
     tone_of,
+    widest_gap,
 )
-from splash_sim.analysis.statistics.pieces import RiskModel
-from splash_sim.analysis.statistics.values import DealModel
-from splash_sim.analysis.statistics.wording import listed, quote
+from splash_sim.analysis.statistics.tables import mirrored
+from splash_sim.analysis.statistics.values import values as shape_values
+from splash_sim.analysis.statistics.wording import quote
+from splash_sim.core.wording import listed
 
 # Collapses may be rare, so a gap in risk is small only if it is at most this share of the usual risk.
 EVEN_RISK_SHARE = 0.25
@@ -32,17 +36,15 @@ def about_shapes(cell: CellTables, rows: Rows) -> Iterator[Finding]:
         yield from _risks(cell, rows, risk)
 
 
-def _effect(measure: str, shape: str, other: str | None = None, pose: str | None = None) -> Effect:
-    if measure != "value":
-        return lambda cell: RiskModel(cell, measure).contrast(shape, other, pose=pose)
-
-    def value(cell: CellTables) -> Any:
-        deals = DealModel(cell)
-        if not {shape, other or shape} <= set(deals.shapes):
-            return None
-        return deals.value(shape) if other is None else deals.swap(shape, other)
-
-    return value
+def _quantity(measure: str, shape: str, other: str | None = None, pose: str | None = None) -> Quantity:
+    name = f"value of {shape}" if measure == "value" else f"extra risk of {measure} {shape}"
+    if other is not None:
+        return Quantity(f"{name} over {other}", pieces.pairs, (measure, shape, other))
+    if pose is not None:
+        return Quantity(f"{name} ({pose})", pieces.pose_excesses, (measure, shape, pose))
+    if measure == "value":
+        return Quantity(name, shape_values, shape)
+    return Quantity(name, pieces.excesses, (measure, shape))
 
 
 def _widest_pair(
@@ -53,11 +55,10 @@ def _widest_pair(
     if not pairs:
         return None
     row = max(pairs, key=lambda row: abs(row.estimate))
+    claim = same_side(row, _quantity(measure, row.shape, row.other))
     if row.estimate < 0:
-        names = {"shape": row.other, "other": row.shape}
-        row = row._replace(**names, estimate=-row.estimate, ci_low=-row.ci_high, ci_high=-row.ci_low)
+        row = row._replace(shape=row.other, other=row.shape, **mirrored(row._asdict(), 0))
     headline = f"{row.shape} {relation} {row.other}"
-    claim = same_side(row, _effect(measure, row.shape, row.other))
     text = f"{headline}: the difference is {quote(row, 'points')}."
     return Finding(tone, subject, text, headline=headline, view=view, claim=claim)
 
@@ -80,7 +81,7 @@ def _risk_finding(cell: CellTables, row: Any, poses: list[Any]) -> Finding:
         if pose is None
         else View("pose_excess_risks", where | {"shape": row.shape})
     )
-    claim = same_side(row, _effect(row.risk, row.shape, pose=pose))
+    claim = same_side(row, _quantity(row.risk, row.shape, pose=pose))
     return Finding("fact", "piece risks", text, headline=headline, view=view, claim=claim)
 
 
@@ -110,15 +111,15 @@ def _risks(cell: CellTables, rows: Rows, risk: str) -> Iterator[Finding]:
     verb, view = _VERBS[risk], View("excess_risks", {"cell": cell.number, "risk": risk})
     relation = f"is, as players laid it, harder to {verb} than"
     within = min(EVEN_WITHIN, EVEN_RISK_SHARE * float(cell.attempts["collapsed"].mean()))
-    widest = max(excesses, key=lambda row: abs(row.estimate))
+    widest = furthest(excesses)
     yield _widest_pair(rows, risk, relation, "fact", "piece risks", view) or no_difference(
         "piece risks",
-        max(row.gap_high for row in excesses),
+        widest_gap(excesses),
         max(row.games for row in excesses),
         even=f"The shapes are equally hard to {verb}",
         question=f"which shape is hardest to {verb}",
         view=view,
-        claim=near(widest, _effect(risk, widest.shape), within=within),
+        claim=near(widest, _quantity(risk, widest.shape), within=within),
         within=within,
     )
 
@@ -133,23 +134,23 @@ def _values(cell: CellTables, rows: Rows) -> Iterator[Finding]:
             f"{headline}: being dealt one more, in place of another piece, changes the chance of winning by "
             f"{quote(row, 'points')}."
         )
-        claim = same_side(row, _effect("value", row.shape))
+        claim = same_side(row, _quantity("value", row.shape))
         yield Finding(
             tone_of(row), subject, text, headline=f"{headline} to its holder", view=view, claim=claim
         )
     if values and not clear:
         tone: Tone = "problem" if "problem" in map(tone_of, values) else "fact"
-        widest = max(values, key=lambda row: abs(row.estimate))
+        widest = furthest(values)
         yield _widest_pair(
             rows, "value", "is worth more to its holder than", tone, subject, view
         ) or no_difference(
             "piece values",
-            max(row.gap_high for row in values),
+            widest_gap(values),
             values[0].games,
             even="The shapes are worth the same",
             question="whether any shape helps its holder to win",
             view=view,
-            claim=near(widest, _effect("value", widest.shape)),
+            claim=near(widest, _quantity("value", widest.shape)),
         )
     if len(draft) > 1 and draft[0].ci_high < draft[-1].ci_low:
         first, last = (f"{row.shape}, at pick {quote(row, 'number')}" for row in (draft[0], draft[-1]))

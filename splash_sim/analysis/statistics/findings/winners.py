@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from splash_sim.analysis.statistics.cells import CellTables, Factor
-from splash_sim.analysis.statistics.estimates import ALPHA
+from splash_sim.analysis.statistics.estimates import ALPHA, EVEN_WITHIN, Measure
 from splash_sim.analysis.statistics.fairness import Verdict
 from splash_sim.analysis.statistics.findings.finding import (
-    EVEN_WITHIN,
-    Effect,
     Finding,
+    Quantity,
     Rows,
     Tone,
     View,
+    furthest,
     near,
     no_difference,
     same_side,
@@ -21,7 +21,8 @@ from splash_sim.analysis.statistics.findings.finding import (
 )
 from splash_sim.analysis.statistics.outcomes import side_shares
 from splash_sim.analysis.statistics.strategies import advantages
-from splash_sim.analysis.statistics.wording import listed, number, quote
+from splash_sim.analysis.statistics.wording import quote
+from splash_sim.core.wording import listed, number
 
 _REMEDIES: dict[frozenset[Factor], str] = {
     frozenset({"seat", "strategy"}): 'Use matchups = "rotate".',
@@ -52,8 +53,8 @@ def about_winners(cell: CellTables, rows: Rows) -> Iterator[Finding]:
         yield from _seats(cell, rows)
 
 
-def _advantage(strategy: str) -> Effect:
-    return lambda cell: advantages(cell).get(strategy)
+def _advantage(strategy: str) -> Quantity:
+    return Quantity(f"advantage of strategy {strategy}", advantages, strategy)
 
 
 def _strategies(cell: CellTables, rows: Rows) -> Iterator[Finding]:
@@ -78,7 +79,7 @@ def _strategies(cell: CellTables, rows: Rows) -> Iterator[Finding]:
             tone, subject, text, headline=headline, view=view, claim=same_side(row, _advantage(name))
         )
     if edges and not told:
-        widest = max(edges, key=lambda row: abs(row.estimate))
+        widest = furthest(edges)
         yield no_difference(
             "strategies",
             widest_gap(edges),
@@ -112,15 +113,20 @@ def _mix_and_skill(rows: Rows) -> Iterator[Finding]:
             yield Finding("fact", "skill", text, headline=f"{row.stronger} beats {row.weaker}")
 
 
-def _hand_edge(hand: str) -> Effect:
-    return lambda cell: (rate := cell.win_rates("hand").get(hand)) and rate.shifted(-float(cell.won.mean()))
+def _hand_edges(cell: CellTables) -> dict[str, Measure]:
+    rates = cell.once(CellTables.win_rates, "hand")
+    return {hand: rate.shifted(-float(cell.won.mean())) for hand, rate in rates.items()}
+
+
+def _hand_edge(hand: str) -> Quantity:
+    return Quantity(f"advantage of hand {hand}", _hand_edges, hand)
 
 
 def _hands(cell: CellTables, rows: Rows) -> Iterator[Finding]:
     if not (hands := sorted(rows["hands"], key=lambda row: -row.estimate)) or not cell.won.any():
         return
     view, tied = View("hands", {"cell": cell.number}), cell.tied_to("hand")
-    gap = max(abs(end - row.fair_share) for row in hands for end in (row.ci_low, row.ci_high))
+    gap = widest_gap(hands)
     along = f", with its {listed(tied)}," if tied else ""
     if not (clear := significant(hands)):
         yield no_difference(
@@ -130,7 +136,7 @@ def _hands(cell: CellTables, rows: Rows) -> Iterator[Finding]:
             even=f"Each hand{along} wins about as often",
             question=f"whether any hand{along} wins more",
             view=view,
-            claim=near(hands[0], _hand_edge(hands[0].hand)),
+            claim=near(hands[0], _hand_edge(furthest(hands, hands[0].fair_share).hand)),
         )
         return
     row = clear[0]
@@ -147,8 +153,8 @@ def _hands(cell: CellTables, rows: Rows) -> Iterator[Finding]:
     )
 
 
-def _side_share(side: str) -> Effect:
-    return lambda cell: side_shares(cell).get(side)
+def _side_share(side: str) -> Quantity:
+    return Quantity(f"share of wins of {side}", side_shares, side)
 
 
 def _in_words(side: str) -> str:
@@ -176,7 +182,8 @@ def _seats(cell: CellTables, rows: Rows) -> Iterator[Finding]:
             claim=same_side(row, _side_share(side), row.fair_share),
         )
     elif ends:
-        side, row = max(ends, key=lambda end: abs(end[1].estimate - end[1].fair_share))
+        row = furthest([row for _, row in ends], ends[0][1].fair_share)
+        side = next(side for side, one in ends if one is row)
         yield no_difference(
             "seats",
             row.gap_high,

@@ -3,16 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
-from splash_sim.analysis.statistics import wording
 from splash_sim.analysis.statistics.catalogue import Estimates
 from splash_sim.analysis.statistics.cells import CellTables
+from splash_sim.analysis.statistics.differences import game_measures
 from splash_sim.analysis.statistics.estimates import MIN_GAMES
 from splash_sim.analysis.statistics.findings.finding import (
     TOO_FEW,
-    Effect,
     Finding,
+    Quantity,
     Rows,
     View,
     same_level,
@@ -20,13 +18,15 @@ from splash_sim.analysis.statistics.findings.finding import (
 )
 from splash_sim.analysis.statistics.findings.shapes import about_shapes
 from splash_sim.analysis.statistics.findings.winners import about_winners
-from splash_sim.analysis.statistics.outcomes import AUDIT, course_measures
-from splash_sim.analysis.statistics.wording import counted, quote
+from splash_sim.analysis.statistics.outcomes import AUDIT
+from splash_sim.analysis.statistics.wording import quote, quoted
+from splash_sim.core.wording import counted
 
 
 def about_cell(cell: CellTables, tables: Mapping[str, Estimates]) -> Iterator[Finding]:
-    if (games := len(np.unique(cell.blocks))) < MIN_GAMES:
-        why = f"{counted(games, 'game')}, and no test is made on fewer than {MIN_GAMES}"
+    if (games := cell.deals) < MIN_GAMES:
+        sample = counted(games, "game" if games == len(cell.games) else "different deal")
+        why = f"{sample}, and no test is made on fewer than {MIN_GAMES}"
         yield Finding("open", "sample", f"{TOO_FEW} anything: {why}.", headline=f"{TOO_FEW} anything")
         return
     rows = {name: table.rows(cell.number) for name, table in tables.items()}
@@ -36,12 +36,12 @@ def about_cell(cell: CellTables, tables: Mapping[str, Estimates]) -> Iterator[Fi
     yield from _faults(rows)
 
 
-def _effect(measure: str) -> Effect:
-    return lambda cell: course_measures(cell).get(measure)
+def _quantity(measure: str) -> Quantity:
+    return Quantity(measure, game_measures, measure)
 
 
 def _level(row: Any, subject: str, headline: str, text: str) -> Finding:
-    claim = same_level(row, _effect(row.measure))
+    claim = same_level(row, _quantity(row.measure))
     view = View("course", {"measure": row.measure})
     return Finding("fact", subject, text, headline=headline, view=view, claim=claim)
 
@@ -49,7 +49,7 @@ def _level(row: Any, subject: str, headline: str, text: str) -> Finding:
 def _course(cell: CellTables, rows: Rows) -> Iterator[Finding]:
     course = {row.measure: row for row in rows["course"]}
     if row := course.get("win chance"):
-        headline = f"The players win about {wording.estimate(row, 'share')} of games"
+        headline = f"The players win about {quoted(row).value} of games"
         yield _level(row, "difficulty", headline, f"The players win {quote(row, after=' of games')}.")
     row = course["turns"]
     text = f"The average game lasts {quote(row, 'number', ' turns')}."
@@ -75,7 +75,7 @@ def _course(cell: CellTables, rows: Rows) -> Iterator[Finding]:
         changes = quote(course["lead changes"], "number", " times a game")
         behind = quote(row, after=" of decided games")
         text = f"The lead changes {changes}. The winner was behind at half time in {behind}."
-        headline = f"About {wording.estimate(row, 'share')} of winners come from behind"
+        headline = f"About {quoted(row).value} of winners come from behind"
         yield _level(row, "drama", headline, text)
 
 
@@ -88,7 +88,7 @@ def _faults(rows: Rows) -> Iterator[Finding]:
                 f"Nobody won {quote(row, after=' of games')}.",
                 headline=f"{'Some games end' if row.estimate < 1 else 'Every game ended'} with no winner",
                 view=View("course", {"measure": row.measure}),
-                claim=same_side(row, _effect(row.measure)),
+                claim=same_side(row, _quantity(row.measure)),
             )
     for row in rows["verdicts"]:
         if row.verdict == AUDIT and row.estimate > 0:
