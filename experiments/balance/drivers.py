@@ -1,39 +1,70 @@
-"""On real physics: is friction named as the driver where it matters, and left alone where it does not?
+"""How often a planted driver is found and a planted null is not, through the real runner and statistics.
 
-A piece let go at speed v slides v² / 2μg. At 100 mm/s that is 10 mm at a friction of 0.05, and 1 mm at 0.5:
-the planted study. At an adult's 3 mm/s it is under 0.01 mm: the null one. A density shared by all the pieces
-cancels from their motion, so it is null in both.
+In Lighthouse Ambush, more sea cards make the game easier. A limit on turns and a supply of disks that no game
+reaches change nothing. The three take turns in each column of Sobol's sequence.
 
-python experiments/balance/drivers.py [--draws 16] [--games 20] [--seed 1] [--workers N]
+python experiments/balance/drivers.py [--repeats 200] [--draws 8] [--games 25]
 """
 
 import argparse
+from collections import defaultdict
+
+import numpy as np
 
 from splash_sim import balance, sweep
-from splash_sim.pieces.piece_set import PieceKind, PieceSet
-from splash_sim.pieces.shapes.primitives import box
+from splash_sim.core.intervals import wilson
+from splash_sim.core.wording import Quote
+
+DRIVER, NULL = "rules.sea_cards", "rules.max_turns"
+RANGES = [(DRIVER, [3, 10]), (NULL, [5_000, 9_000]), ("rules.supply", [500, 900])]
+TRUTH_GAMES = 100_000
+
+
+def true_means():
+    """By measure, and then by the number of sea cards."""
+    cards = list(range(RANGES[0][1][0], RANGES[0][1][1] + 1))
+    study = {"game": "lighthouse", "seed": 10**6, "games": TRUTH_GAMES, "sweep": {DRIVER: cards}}
+    games = sweep(study, workers=1).to_frame()
+    games["win chance"] = games["winners"] != ""
+    return games.groupby(DRIVER)[["win chance", "turns"]].mean()
+
+
+def outcomes(seed, options, truths):
+    uncertain = {"draws": options.draws, **dict(RANGES[seed % 3 :] + RANGES[: seed % 3])}
+    study = {"game": "lighthouse", "seed": seed, "games": options.games, "uncertain": uncertain}
+    tables = balance(sweep(study, workers=1))
+    for measure, truth in truths.items():
+        rows = tables.sensitivity.frame.query(f"measure == '{measure}'")
+        clear = set(rows.loc[rows["verdict"] == "clear", "number"])
+        driver, null = (rows[rows["number"] == number].iloc[0] for number in (DRIVER, NULL))
+        pooled = tables.course.frame.set_index("measure").loc[measure]
+        yield measure, "The driver is found", DRIVER in clear
+        yield measure, "The null is not", NULL not in clear
+        yield measure, "Neither null is", clear <= {DRIVER}
+        yield measure, "The driver's interval holds", holds(driver, truth[driver.end] - truth[driver.start])
+        yield measure, "The null's interval holds 0", holds(null, 0)
+        yield measure, "The pooled interval holds", holds(pooled, truth.mean())
+
+
+def holds(row, truth):
+    return row.ci_low <= truth <= row.ci_high
 
 
 def main(options):
-    for name, speed_mm_s, friction in (("Planted", 100, [0.05, 0.5]), ("Null", 3, [0.3, 0.9])):
-        study = {
-            "seed": options.seed,
-            "games": options.games,
-            "players": 2,
-            "hand": {"name": "mine", "aim_sd_mm": 2.5, "speed_sd_mm_s": speed_mm_s},
-            "pieces": PieceSet((PieceKind("tile", box([10, 10, 5]), 24),)),
-            "rules": {"drops_to_end": 1, "drops_result": "lose"},
-            "uncertain": {"draws": options.draws, "pieces.friction": friction, "pieces.density": [500, 900]},
-        }
-        tables = balance(sweep(study, workers=options.workers))
-        columns = ["finding", "held", "draws", "driver", "explained", "at_low", "at_high", "driver_p"]
-        print(name, tables, tables.robustness.frame[columns].to_string(index=False), sep="\n", flush=True)
+    truths, counts = true_means(), defaultdict(lambda: defaultdict(list))
+    print(truths.T.round(3), "\n")
+    for seed in range(options.repeats):
+        for measure, question, answer in outcomes(seed, options, truths):
+            counts[question][measure].append(answer)
+    print(f"| Outcome | {' | '.join(truths)} |\n|---|---|---|")
+    for question, by_measure in counts.items():
+        shares = (Quote(np.mean(one), *wilson(sum(one), len(one))) for one in by_measure.values())
+        print(f"| {question} | {' | '.join(map(str, shares))} |")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--draws", type=int, default=16)
-    parser.add_argument("--games", type=int, default=20)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--workers", type=int)
+    parser.add_argument("--repeats", type=int, default=200)
+    parser.add_argument("--draws", type=int, default=8)
+    parser.add_argument("--games", type=int, default=25)
     main(parser.parse_args())

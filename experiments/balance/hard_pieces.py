@@ -7,6 +7,7 @@ Each piece lies on the table in each pose, and a large cube is put on it.
 
 import argparse
 
+from splash_sim.core.wording import Quote
 from splash_sim.odds.estimators import stack_odds
 from splash_sim.pieces.io.piece_files import load_pieces
 
@@ -30,5 +31,5 @@ if __name__ == "__main__":
     ]
     print(f"| Built on | Pose | {' | '.join(HANDS)} |\n|---|---{'|---' * len(HANDS)}|")
     for name, pose, odds in sorted(rows, key=lambda row: -row[2][-1].p_collapse):
-        chances = (f"{one.p_collapse:.1%} ({one.ci_low:.1%} to {one.ci_high:.1%})" for one in odds)
+        chances = (str(Quote(one.p_collapse, one.ci_low, one.ci_high)) for one in odds)
         print(f"| {name} | {pose} | {' | '.join(chances)} |")

@@ -11,6 +11,7 @@ from toy_game import Toy, toy_results
 
 from splash_sim import balance
 from splash_sim.core.intervals import wilson
+from splash_sim.core.wording import Quote
 
 UNEVEN = Toy(seat_edge=(0.06, 0, -0.06), strategy_edge=(0.1, 0, -0.1), value=(0.04, 0, 0), risk=(0, 0, 0.1))
 CHANGED = Toy(seat_edge=(0.16, -0.05, -0.11), strategy_edge=(0.1, 0, -0.1), turns=24)
@@ -41,8 +42,13 @@ def covered(games, seed):
     held = {name: found.ci_low <= truth <= found.ci_high for name, (found, truth) in checks.items()}
     truths = {"turns": 4, "collapses": -0.8 / 3, "win rate of seat 0": 0.1}
     truths |= {"win rate of seat 1": -0.05, "win rate of seat 2": -0.05}
+    truths |= {"value of cube": -0.04, "value of disc": 0.02, "value of peg": 0.02}
+    truths |= {f"risk of placing {shape}": -0.1 / 3 for shape in UNEVEN.shapes} | {f"risk of {on} peg": -0.1}
+    for measure in ("value of cube", f"risk of {on} peg"):
+        change = row(changes, measure=measure)
+        held[f"change in the {measure}"] = change.ci_low <= truths[measure] <= change.ci_high
     held["all differences between two cells at once"] = all(
-        change.ci_low <= truths.get(change.measure, 0) <= change.ci_high for change in changes.rows(1)
+        one.adjusted_low <= truths.get(one.measure, 0) <= one.adjusted_high for one in changes.rows(1)
     )
     return held
 
@@ -73,7 +79,7 @@ def print_table(heading, experiment, sizes, repeats):
     print("|---" * (len(sizes) + 1) + "|")
     for name, hits in counts.items():
         shares = [(hit / repeats, *wilson(hit, repeats)) for hit in hits.values()]
-        print(f"| {name} | " + " | ".join("{:.1%} ({:.1%} to {:.1%})".format(*s) for s in shares) + " |")
+        print(f"| {name} | " + " | ".join(str(Quote(*s)) for s in shares) + " |")
     print()
 
 

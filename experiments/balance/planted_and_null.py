@@ -10,6 +10,7 @@ import numpy as np
 
 from splash_sim import balance, sweep
 from splash_sim.core.intervals import wilson
+from splash_sim.core.wording import Quote
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.pieces.shapes.primitives import box
 
@@ -37,8 +38,7 @@ def repeats_of(twin_b_mm, repeats, options):
 
 
 def show(question, answers):
-    low, high = wilson(sum(answers), len(answers))
-    share = f"{np.mean(answers):.0%} ({low:.0%} to {high:.0%})"
+    share = Quote(np.mean(answers), *wilson(sum(answers), len(answers)))
     print(f"| {question} | {sum(answers)} of {len(answers)} | {share} |")
 
 

@@ -17,10 +17,12 @@ _MEASURE_NAMES = {
 
 
 def quoted(row: Any, unit: Unit = "share") -> Quote:
-    """`row` has an `estimate`, `ci_low`, `ci_high` and `games`."""
+    """`row` has an `estimate`, `ci_low`, `ci_high` and perhaps `games`."""
     is_change = hasattr(row, "baseline") or hasattr(row, "change")
     against = getattr(row, "fair_share", 0.5 if hasattr(row, "opponent") else 0)
-    return Quote(row.estimate, row.ci_low, row.ci_high, row.games, "game", unit, is_change, against)
+    return Quote(
+        row.estimate, row.ci_low, row.ci_high, getattr(row, "games", 0), "game", unit, is_change, against
+    )
 
 
 def spread(row: Any, unit: Unit) -> str:

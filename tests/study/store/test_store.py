@@ -97,7 +97,7 @@ def test_games_from_another_release_are_not_mixed_in(dice, tmp_path):
     (tmp_path / "manifest.json").write_text(json.dumps({**manifest, "versions": {"splash-sim": "0.0.1"}}))
     with pytest.raises(InputError, match=r"played with splash-sim 0\.0\.1"):
         sweep({**dice, "games": 6_000}, tmp_path, workers=1)
-    (tmp_path / "manifest.json").write_text(json.dumps({**manifest, "format_version": 3}))
+    (tmp_path / "manifest.json").write_text(json.dumps({**manifest, "format_version": 4}))
     with pytest.raises(InputError, match="upgrade"):
         load(tmp_path)
 
