@@ -9,6 +9,7 @@ from lighthouse.engine import legal_choices, start, step
 from lighthouse.game import GameRecord, play
 from lighthouse.outcomes import Outcomes, play_games
 from lighthouse.rules import Rules, Setup, load_setup
+from lighthouse.seats import Handicap, handicap
 from lighthouse.simulation import Simulation, simulate
 from lighthouse.solution import Solution, move_values, solve
 from lighthouse.state import State
@@ -20,6 +21,7 @@ __all__ = [
     "Cancelled",
     "Difficulty",
     "GameRecord",
+    "Handicap",
     "InputError",
     "Outcomes",
     "Place",
@@ -33,6 +35,7 @@ __all__ = [
     "State",
     "Strategy",
     "difficulty",
+    "handicap",
     "legal_choices",
     "load_setup",
     "make_strategy",

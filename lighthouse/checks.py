@@ -11,6 +11,7 @@ from splash_sim.core.errors import InputError, match_name, plain_name
 
 BOAT = "boat"
 WILD = "wild"
+MAX_PLAYERS = 4
 MAX_ISLANDS = 32
 MAX_DICE = 4
 MAX_FACES = 20
@@ -80,6 +81,19 @@ def supply(value: Any, colours: Sequence[str]) -> int | tuple[tuple[str, int], .
     return tuple(
         (name, typed_count(f"supply.{name}", limits[name], 0, MAX_SUPPLY)) for name in sorted(limits)
     )
+
+
+def head_start(value: object, most: int) -> int | tuple[int, ...]:
+    """The team's disks, or each seat's."""
+    if isinstance(value, Mapping) or (isinstance(value, str) and not value.strip().isdecimal()):
+        raise InputError(
+            "head_start: should be a number of disks for the team, or a list by seat such as [0, 1] "
+            f"(got {value!r:.60})"
+        )
+    if not isinstance(value, list | tuple | np.ndarray):
+        return typed_count("head_start", value, 0, most)
+    by_seat = enumerate(_items("head_start", value, "seats", MAX_PLAYERS))
+    return tuple(typed_count(f"head_start, seat {seat}", disks, 0, most) for seat, disks in by_seat)
 
 
 def _items(place: str, value: object, kind: str, most: int) -> list[Any]:

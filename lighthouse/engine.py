@@ -1,4 +1,14 @@
-"""The rules of play, as pure functions. Chance is explicit: a roll is an action like any other."""
+"""The rules of play, as pure functions. Chance is explicit: a roll is an action like any other.
+
+Where the booklet is silent, it is read this way:
+
+- Every face but "boat" is a colour. One that fits nothing moves Wally.
+- A "wild" face, which the box does not have, counts as any one colour, a rolled light included. It is spent
+  only on a colour that no other die in hand shows.
+- The free piece may be a light. If nothing fits, it is lost. Two laps in a turn still give one.
+- Four disks that wait for a rolled light are unfinished, and can be robbed.
+- A robbed disk goes back to the supply. An island robbed bare may start again with either colour.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,13 +18,13 @@ from lighthouse.actions import Action, Choice, Place, Rob, Roll, Spare
 from lighthouse.chance import checked_seed, deal_cards
 from lighthouse.checks import BOAT, WILD
 from lighthouse.events import Event, Kind
-from lighthouse.rules import DISKS, SetupLike, load_setup
+from lighthouse.rules import DISKS, Setup, SetupLike, load_setup
 from lighthouse.state import Ending, Lighthouse, State, status
 from splash_sim.core.errors import InputError
 
 
 def start(setup: SetupLike = None, *, seed: int = 0, cards: Sequence[int] | None = None) -> State:
-    """The table before the first roll.
+    """The table before the first roll, with any head start built.
 
     Args:
         setup: A `Setup`, a set-up file or its tables. By default, the co-operative game for two.
@@ -39,8 +49,20 @@ def start(setup: SetupLike = None, *, seed: int = 0, cards: Sequence[int] | None
             f"cards: should be {setup.islands_in_play} different numbers below {len(islands)}, "
             f"with Wally's card 0 among them (got {list(cards)})"
         )
-    owners = (place // setup.islands_per_player for place in range(len(cards)))
-    return State(setup, tuple(map(Lighthouse, cards, (islands[card] for card in cards), owners)))
+    state = State(setup, bare_islands(setup, cards))
+    for island, height in enumerate(setup.head_start_heights):
+        for _ in range(height):
+            if state.in_supply(colour := state.lighthouses[island].needs[0]):
+                state = with_piece(state, Place(island, colour))
+    return state
+
+
+def bare_islands(setup: Setup, cards: Sequence[int]) -> tuple[Lighthouse, ...]:
+    """The ring as it is dealt, before any head start."""
+    return tuple(
+        Lighthouse(card, setup.rules.islands[card], place // setup.islands_per_player)
+        for place, card in enumerate(cards)
+    )
 
 
 def legal_choices(state: State) -> tuple[Choice, ...]:

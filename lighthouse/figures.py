@@ -8,10 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
-from lighthouse.results import Point, percent_interval
-from lighthouse.rules import Setup
+from lighthouse.results import Point
+from lighthouse.rules import Setup, head_start_text
 from lighthouse.state import ENDINGS, State
 from splash_sim.core.palette import MARKERS, PALETTE
+from splash_sim.core.wording import Quote
 
 _LINES = ("-", "--", ":")
 
@@ -23,9 +24,11 @@ def difficulty_curves(
     method: str,
     ax: Axes | None,
     target: float | None = None,
+    closest: Mapping[str, Point] | None = None,
 ) -> Axes:
     """The chance of winning against sea cards: a colour for each strategy, a dash for each player count."""
-    ax = _axes(ax, "Lighthouse Ambush: how hard is it?", method, setup)
+    ahead = f", with a head start of {head_start_text(setup.rules.head_start)}" * bool(setup.head_start_disks)
+    ax = _axes(ax, "Lighthouse Ambush: how hard is it?", method + ahead, setup)
     names = list(dict.fromkeys(point.strategy for point in every_point))
     counts = list(dict.fromkeys(point.players for point in every_point))
     for label, points in curves.items():
@@ -34,6 +37,9 @@ def difficulty_curves(
         colour, marker = PALETTE[kind % len(PALETTE)], MARKERS[kind % len(MARKERS)]
         ax.plot(sea, rate, color=colour, marker=marker, markersize=4, linestyle=line, label=label)
         ax.fill_between(sea, low, high, color=colour, alpha=0.25, linewidth=0)
+        if closest and (near := closest[label]).head_start != points[0].head_start:
+            note = f"the same, head start {head_start_text(near.head_start)}"
+            ax.scatter(near.sea_cards, near.win_rate, s=70, color=colour, marker="*", label=note, zorder=3)
     if target is not None:
         ax.axhline(target, color="black", linewidth=1, label=f"target, {100 * target:g}%")
     ax.set(xlabel="Sea cards (fewer is harder)", ylabel="Chance of winning", ylim=(-0.02, 1.02))
@@ -45,20 +51,17 @@ def difficulty_curves(
 
 
 def game_lengths(
-    setup: Setup, seats: Sequence[Mapping[str, Any]], lengths: NDArray[np.int64], ax: Axes | None
+    setup: Setup, strategies: Sequence[str], won: Quote, lengths: NDArray[np.int64], ax: Axes | None
 ) -> Axes:
     """The share of games that end on each turn, won and lost."""
-    team = seats[0]
-    interval = percent_interval(team["ci_low"], team["ci_high"])
-    detail = f"{team['win_rate']:.2%} of {team['games']:,} games won (95% interval {interval})"
-    detail += f"\nPlayed by {', '.join(dict.fromkeys(seat['strategy'] for seat in seats)):.70}"
+    detail = f"{won.text(' won', named=True)}\nPlayed by {', '.join(dict.fromkeys(strategies)):.70}"
     ax = _axes(ax, str(setup), detail, setup)
     turns = np.flatnonzero(lengths.sum(axis=0))
     below = np.zeros(len(turns))
     labels = {"lighthouses": "won", "boat": "lost to the boat", "unfinished": "unfinished"}
     for ending, counts, colour in zip(ENDINGS, lengths, PALETTE, strict=False):
         if counts.any():
-            share = counts[turns] / team["games"]
+            share = counts[turns] / won.count
             ax.bar(turns, share, bottom=below, color=colour, label=labels[ending])
             below += share
     ax.set(xlabel="Length of the game (turns)", ylabel="Share of games", ylim=(0, 1.1 * below.max()))
@@ -87,8 +90,9 @@ def race(states: Sequence[State], detail: str, ax: Axes | None) -> Axes:
     ax = _axes(ax, str(setup), detail, setup)
     after = {state.turns: state for state in states}
     teams = {"built": None} if setup.cooperative else {f"built by seat {s}": s for s in range(setup.players)}
+    pieces = setup.pieces_per_lighthouse * setup.islands_in_play // len(teams)
     for colour, (label, seat) in zip(PALETTE, teams.items(), strict=False):
-        built = [1 - state.pieces_to_go(seat) / states[0].pieces_to_go(seat) for state in after.values()]
+        built = [1 - state.pieces_to_go(seat) / pieces for state in after.values()]
         ax.step(list(after), built, where="post", color=colour, label=label)
     sailed = [state.boat / (setup.sea_cards + 1) for state in after.values()]
     ax.step(list(after), sailed, where="post", color="grey", linestyle="--", label="the boat")
@@ -105,6 +109,6 @@ def _axes(ax: Axes | None, title: str, detail: str, setup: Setup) -> Axes:
         ax = pyplot.figure(figsize=(6.4, 4.0), layout="constrained").add_subplot()
         ax.spines[["top", "right"]].set_visible(False)
     assumed = f" (assumed {' and '.join(setup.assumed)})" if setup.assumed else ""
-    ax.set_title(f"{title}{assumed}\n{detail}", fontsize="small", parse_math=False)
+    ax.set_title(f"{title}{assumed}\n{detail}", fontsize="small", parse_math=False, wrap=True)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return ax

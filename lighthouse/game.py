@@ -107,13 +107,20 @@ class GameRecord:
         return "\n".join(f"{'' if event.kind == 'roll' else '  '}{event}" for event in self.events)
 
 
-def play(setup: SetupLike = None, strategies: Seating = DEFAULT_STRATEGY, *, seed: int = 0) -> GameRecord:
+def play(
+    setup: SetupLike = None,
+    strategies: Seating = DEFAULT_STRATEGY,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+) -> GameRecord:
     """Play one game. It is the game that `play_games` plays from the same seed.
 
     Args:
         setup: A `Setup`, a set-up file or its tables. By default, the co-operative game for two.
         strategies: Names, classes or instances, by seat. A short list is repeated round the table.
         seed: The same seed gives the same result.
+        threads: For the solve of `optimal`. By default, one for each core.
 
     Raises:
         InputError: The set-up, a strategy or a number cannot be used.
@@ -125,7 +132,7 @@ def play(setup: SetupLike = None, strategies: Seating = DEFAULT_STRATEGY, *, see
         ('greedy', 'random')
     """
     setup = load_setup(setup)
-    return play_seated(setup, seat_strategies(setup, strategies), checked_seed(seed))
+    return play_seated(setup, seat_strategies(setup, strategies, threads), checked_seed(seed))
 
 
 def play_seated(setup: Setup, seated: Sequence[Strategy], seed: int) -> GameRecord:

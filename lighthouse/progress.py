@@ -21,3 +21,8 @@ def reporting(progress: ProgressLike, unit: str) -> AbstractContextManager[Progr
             f"progress: should be True, False or a function of (done, total) (got {progress!r:.60})"
         )
     return nullcontext(progress)
+
+
+def telling(tell: Progress, done: int, total: int) -> Progress:
+    """For one part of a long call: it repeats how many parts are done, so that the caller can cancel."""
+    return lambda _done, _total: tell(done, total)

@@ -26,6 +26,7 @@ class Point:
     ci_low: float
     ci_high: float
     games: int | None
+    head_start: int | tuple[int, ...] = 0
 
 
 class Result(ABC):
@@ -60,7 +61,3 @@ class Result(ABC):
         heading = escape(headline).replace("\n", "<br>")
         assumed = escape(" ".join(self.setup.assumptions))
         return f"<p>{heading}</p>{html_table(table)}<p><small>{assumed}</small></p>"
-
-
-def percent_interval(low: float, high: float) -> str:
-    return f"{low:.2%} to {high:.2%}"

@@ -41,17 +41,22 @@ class Rules:
 
     Attributes:
         mode: The co-operative or the competitive game.
-        islands: Each card's two colours, Wally's first. The default is assumed.
-        dice: Each die's faces: colours, "boat" or "wild". The default is assumed.
+        islands: Each card's two colours, Wally's first; up to 32 cards. The default is assumed.
+        dice: Each die's faces: colours, "boat" or "wild"; up to 4 dice of 20 faces, and 32 colours in all.
+            The default is assumed.
         islands_per_player: The cards dealt to each.
         sea_cards: Fewer is harder.
-        light: Whether it goes on with the fourth disk, or needs a yellow face or a free piece.
-        supply: The disks of every colour, or a table by colour. None is no limit.
+        head_start: Disks already built when play starts: a number for the team, or a list by seat.
+            `Setup.head_start_heights` says where they go.
+        light: Whether it goes on with the fourth disk, or needs a yellow face or a free piece. The German
+            and French texts have the first.
+        supply: The disks of every colour, or a table by colour. None is no limit. Lights never run out.
         bonus_to: Co-operative: whose lighthouses may get Wally's free piece.
-        boat_returns: Competitive: the sea card before which the boat starts again.
-        steal_on: Competitive: which moves of the boat allow a robbery.
-        bonus_on: Competitive: which moves of Wally earn a free piece.
-        max_turns: A game that gets this far is unfinished.
+        boat_returns: Competitive: the sea card before which the boat starts again: the first in the
+            English and Chinese texts, the last in the German and French.
+        steal_on: Competitive: which moves of the boat allow a robbery. The Chinese text has every move.
+        bonus_on: Competitive: which moves of Wally earn a free piece. The Chinese text has every island.
+        max_turns: A game that gets this far is unfinished: played, and won by nobody.
 
     Raises:
         InputError: An option has a value that cannot be used.
@@ -67,6 +72,7 @@ class Rules:
     dice: tuple[tuple[str, ...], ...] = (ASSUMED_DIE, ASSUMED_DIE)
     islands_per_player: int | None = None
     sea_cards: int | None = None
+    head_start: int | tuple[int, ...] = 0
     light: Literal["free", "rolled"] = "free"
     supply: int | Mapping[str, int] | tuple[tuple[str, int], ...] | None = None
     bonus_to: Literal["anyone", "others"] = "anyone"
@@ -78,6 +84,7 @@ class Rules:
     def __post_init__(self) -> None:
         tidy: dict[str, Any] = {"islands": checks.islands(self.islands), "dice": checks.dice(self.dice)}
         tidy["supply"] = checks.supply(self.supply, sorted(set().union(*tidy["islands"])))
+        tidy["head_start"] = checks.head_start(self.head_start, DISKS * checks.MAX_ISLANDS)
         tidy["max_turns"] = checks.typed_count("max_turns", self.max_turns, 1, 100 * MAX_TURNS)
         for name, span in (
             ("islands_per_player", (1, checks.MAX_ISLANDS)),
@@ -129,7 +136,9 @@ class Setup:
     rules: Rules = field(default_factory=Rules)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "players", checks.typed_count("players", self.players, 2, 4))
+        object.__setattr__(
+            self, "players", checks.typed_count("players", self.players, 2, checks.MAX_PLAYERS)
+        )
         if not isinstance(self.rules, Rules):
             object.__setattr__(self, "rules", _parse_rules(self.rules))
         if self.islands_in_play > len(self.rules.islands):
@@ -138,6 +147,24 @@ class Setup:
                 f"need {self.islands_in_play}, and there are {len(self.rules.islands)}; "
                 "list more, or lower islands_per_player"
             )
+        if fault := self._head_start_fault():
+            raise InputError(f"rules.head_start: {fault}")
+
+    def _head_start_fault(self) -> str | None:
+        given = self.rules.head_start
+        if isinstance(given, int):
+            if given and not self.cooperative:
+                example = [0] * (self.players - 1) + [given]
+                return f"the competitive game has no team, so give a list by seat, such as {example}"
+        elif len(given) != self.players:
+            return f"should have a number for each of the {self.players} seats (got {list(given)})"
+        else:
+            for seat, disks in enumerate(given):
+                if disks > self.most_disks_a_seat:
+                    return f"seat {seat} can start with at most {self.most_disks_a_seat} disks (got {disks})"
+        if (disks := given if isinstance(given, int) else sum(given)) > self.most_disks:
+            return f"the team can start with at most {self.most_disks} disks (got {disks})"
+        return None
 
     @classmethod
     def parse(cls, data: object, source: object) -> Self:
@@ -156,6 +183,10 @@ class Setup:
         """This set-up with another `players`, or other options of the rules."""
         players = changes.pop("players", self.players)
         return replace(self, players=players, rules=replace(self.rules, **checks.keyed(changes, _OPTIONS)))
+
+    def with_disk_for(self, seat: int) -> Self:
+        """This set-up with one more disk in the head start of `seat`."""
+        return self.but(head_start=[disks + (at == seat) for at, disks in enumerate(self.head_start_by_seat)])
 
     @cached_property
     def cooperative(self) -> bool:
@@ -179,6 +210,41 @@ class Setup:
     def pieces_per_lighthouse(self) -> int:
         """The placements that finish a lighthouse. A free light is not one."""
         return DISKS + (self.rules.light == "rolled")
+
+    @property
+    def most_disks_a_seat(self) -> int:
+        """The largest head start of a seat: what its islands hold, short of winning."""
+        wins = not self.cooperative and self.pieces_per_lighthouse == DISKS
+        return DISKS * self.islands_per_player - wins
+
+    @property
+    def most_disks(self) -> int:
+        """The largest head start in all: what the islands hold, short of winning."""
+        wins = self.cooperative and self.pieces_per_lighthouse == DISKS
+        return self.most_disks_a_seat * self.players - wins
+
+    @cached_property
+    def head_start_heights(self) -> tuple[int, ...]:
+        """The disks that the head start puts on each island of the ring.
+
+        A seat fills its first island before its next, and the team fills the ring from seat 0's first.
+        Spread over the islands, each disk would be worth twice the first seat's lead in a game of two.
+        Stacked, the fourth is worth less, and can even that game. A stack starts with its island's first
+        colour, and stops short if the supply runs out.
+        """
+        given = self.rules.head_start
+        shares = (given,) if isinstance(given, int) else given
+        islands = range(self.islands_in_play // len(shares))
+        return tuple(min(max(disks - DISKS * island, 0), DISKS) for disks in shares for island in islands)
+
+    @property
+    def head_start_disks(self) -> int:
+        return sum(self.head_start_heights)
+
+    @cached_property
+    def head_start_by_seat(self) -> tuple[int, ...]:
+        heights, each = self.head_start_heights, self.islands_per_player
+        return tuple(sum(heights[first : first + each]) for first in range(0, len(heights), each))
 
     @cached_property
     def boat_restart(self) -> int:
@@ -226,6 +292,8 @@ class Setup:
         rules = {name: getattr(self.rules, name) for name in _OPTIONS}
         rules |= {"islands_per_player": self.islands_per_player, "sea_cards": self.sea_cards}
         rules |= {name: [list(item) for item in rules[name]] for name in ("islands", "dice")}
+        if isinstance(rules["head_start"], tuple):
+            rules["head_start"] = list(rules["head_start"])
         if isinstance(rules["supply"], tuple):
             rules["supply"] = dict(rules["supply"])
         elif rules["supply"] is None:
@@ -235,7 +303,8 @@ class Setup:
     def __str__(self) -> str:
         mode = "Co-operative" if self.cooperative else "Competitive"
         sea = f"{self.sea_cards} sea card{'s' * (self.sea_cards != 1)}"
-        return f"{mode}, {self.players} players, {self.islands_in_play} islands, {sea}"
+        ahead = f", head start {head_start_text(self.rules.head_start)}" if self.head_start_disks else ""
+        return f"{mode}, {self.players} players, {self.islands_in_play} islands, {sea}{ahead}"
 
 
 SetupLike = Setup | Mapping[str, Any] | PathLike | None
@@ -268,6 +337,11 @@ def load_setup(source: SetupLike = None, **changes: Any) -> Setup:
     elif not isinstance(source, Setup):
         raise InputError(f"a set-up should be a Setup, a table or a file's path (got {source!r:.60})")
     return source.but(**changes) if changes else source
+
+
+def head_start_text(head_start: int | tuple[int, ...]) -> str:
+    """As it is typed in a set-up file."""
+    return str(head_start if isinstance(head_start, int) else list(head_start))
 
 
 def _parse_rules(data: object) -> Rules:

@@ -14,11 +14,12 @@ from lighthouse.chance import checked_seed
 from lighthouse.checks import thread_count, typed_count
 from lighthouse.outcomes import is_compiled, play_games
 from lighthouse.progress import ProgressLike, reporting
-from lighthouse.results import Result, percent_interval
+from lighthouse.results import Result
 from lighthouse.rules import Setup, SetupLike, load_setup
 from lighthouse.state import ENDINGS
 from lighthouse.strategies import DEFAULT_STRATEGY, Optimal, Seating, seat_strategies
 from splash_sim.core.intervals import wilson
+from splash_sim.core.wording import Quote, counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -86,6 +87,10 @@ class Simulation(Result):
         half = NormalDist().inv_cdf(0.975) * variance**0.5
         return mean, mean - half, mean + half
 
+    def quote(self, seat: int = 0) -> Quote:
+        """A seat's win rate, ready to print."""
+        return Quote(self.wins[seat] / self.games, *wilson(self.wins[seat], self.games), self.games)
+
     def rows(self) -> list[dict[str, Any]]:
         """A row a seat."""
         return [
@@ -108,17 +113,14 @@ class Simulation(Result):
         }
 
     def summary(self) -> tuple[str, list[tuple[str, ...]]]:
-        rows = self.rows()
+        seats = {str(seat): name for seat, name in enumerate(self.strategies)}
         if self.setup.cooperative:
-            rows = [rows[0] | {"seat": "all", "strategy": ", ".join(dict.fromkeys(self.strategies))}]
+            seats = {"all": ", ".join(dict.fromkeys(self.strategies))}
         table: list[tuple[str, ...]] = [("seat", "strategy", "wins", "95% interval")]
-        for row in rows:
-            interval = percent_interval(row["ci_low"], row["ci_high"])
-            table.append((str(row["seat"]), row["strategy"], f"{row['win_rate']:.2%}", interval))
-        lines = [
-            f"{self.setup}: {self.games:,} games, seed {self.seed}.",
-            "A game lasts {:.2f} turns on average (95% interval {:.2f} to {:.2f}).".format(*self.mean_turns),
-        ]
+        for seat, named in enumerate(seats.items()):
+            table.append((*named, self.quote(seat).value, self.quote(seat).interval))
+        length = Quote(*self.mean_turns, unit="number").text(" turns on average", named=True)
+        lines = [f"{self.setup}: {counted(self.games, 'game')}, seed {self.seed}.", f"A game lasts {length}."]
         if unfinished := self.ended_by["unfinished"]:
             lines.append(f"{unfinished:,} games were unfinished after {self.setup.rules.max_turns:,} turns.")
         return "\n".join(lines), table
@@ -128,7 +130,7 @@ class Simulation(Result):
         from lighthouse import figures
 
         if self.setup.cooperative:
-            return figures.game_lengths(self.setup, self.rows(), self.lengths, ax)
+            return figures.game_lengths(self.setup, self.strategies, self.quote(), self.lengths, ax)
         return figures.seat_win_rates(self.setup, self.rows(), ax)
 
 
@@ -162,7 +164,7 @@ def simulate(
     """
     setup, games, seed = load_setup(setup), typed_count("games", games, 1, MAX_GAMES), checked_seed(seed)
     workers, chunk = thread_count(threads), _COMPILED_CHUNK
-    seated = seat_strategies(setup, strategies)
+    seated = seat_strategies(setup, strategies, threads)
     if not is_compiled(seated):
         workers, chunk = 1, _READABLE_CHUNK
     elif any(isinstance(strategy, Optimal) for strategy in seated):

@@ -70,16 +70,13 @@ class Solution(Result):
         """The chance of winning against the number of sea cards."""
         from lighthouse.figures import difficulty_curves
 
-        points = exact_points(self)
+        points = [exact_point(self.setup, sea, chance) for sea, chance in enumerate(self.by_sea_cards)]
         curves = {f"{self.setup.players} players, optimal (exact)": points}
         return difficulty_curves(self.setup, points, curves, EXACT, ax)
 
 
-def exact_points(solution: Solution) -> list[Point]:
-    return [
-        Point(solution.setup.players, "optimal", sea, chance, chance, chance, None)
-        for sea, chance in enumerate(solution.by_sea_cards)
-    ]
+def exact_point(setup: Setup, sea_cards: int, chance: float) -> Point:
+    return Point(setup.players, "optimal", sea_cards, chance, chance, chance, None, setup.rules.head_start)
 
 
 def solve(
@@ -91,6 +88,12 @@ def solve(
 ) -> Solution:
     """Solve every deal of the co-operative game, and average.
 
+    It is backward induction in double precision. Lighthouses that need the same colours are merged, and
+    the boat never goes back, so only a small part of the states is held at once. With the assumed box,
+    three players need 0.3 GB, and two or four 2.4 GB, or 3.9 GB with a rolled light. The `optimal` player
+    keeps every value in each worker, which takes 0.4 GB a deal, 6.1 GB and 10.5 GB. A head start changes
+    none of this.
+
     Args:
         setup: A `Setup`, a set-up file or its tables. By default, the co-operative game for two.
         memory_gb: A set-up that needs more is refused before any work.
@@ -99,7 +102,8 @@ def solve(
             `Cancelled`.
 
     Raises:
-        InputError: The set-up cannot be used, is competitive, or is past the solver's limits.
+        InputError: The set-up cannot be used, is competitive, lowers `max_turns`, or has over
+            2e10 states or 20,000 deals.
 
     Example:
         >>> import lighthouse
@@ -111,7 +115,8 @@ def solve(
 
     setup = load_setup(setup)
     with reporting(progress, "states") as tell:
-        return Solution(setup, *opening_values(setup, memory_gb, threads, tell))
+        (by_sea_cards,), deals, states = opening_values([setup], memory_gb, threads, tell)
+    return Solution(setup, by_sea_cards, deals, states)
 
 
 def move_values(state: State, *, memory_gb: float = MEMORY_GB) -> dict[Place, float]:

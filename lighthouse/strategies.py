@@ -1,11 +1,13 @@
 """Players. A built-in one scores each legal choice and draws lots among the best."""
 
+import copy
 import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from lighthouse.actions import Choice, Place, Rob
 from lighthouse.chance import Draws
+from lighthouse.checks import thread_count
 from lighthouse.engine import fitting, with_piece
 from lighthouse.rules import DISKS, Setup
 from lighthouse.state import State
@@ -20,7 +22,8 @@ class Strategy:
     """The base of every player. Override `score`, `score_robbery`, or the whole of `choose`.
 
     Args:
-        rob: The robbing policy: "leader", "tallest", "random" or "never".
+        rob: The robbing policy: "leader", "tallest", "random" or "never". The leader is the player
+            nearest to winning, who loses the top of their tallest unfinished lighthouse.
 
     Raises:
         InputError: The policy is unknown.
@@ -108,6 +111,8 @@ class Flexible(Strategy):
 class Optimal(Strategy):
     """The solver's best move in the co-operative game, given best play by everyone afterwards."""
 
+    threads: int | None = None  # for its solves, as `seat_strategies` sets them
+
     def __init__(self, memory_gb: float = MEMORY_GB) -> None:
         super().__init__()
         self.memory_gb = memory_gb
@@ -121,7 +126,7 @@ class Optimal(Strategy):
         from lighthouse.solver.policy import policy_for
 
         cards = [lighthouse.card for lighthouse in state.lighthouses]
-        return policy_for(state.setup, cards, self.memory_gb).value_after(state, place)
+        return policy_for(state.setup, cards, self.memory_gb, self.threads).value_after(state, place)
 
 
 STRATEGIES: Mapping[str, type[Strategy]] = {
@@ -182,7 +187,7 @@ def listed(strategies: Seating) -> list[StrategyLike]:
     return list(strategies) if isinstance(strategies, Sequence) else [strategies]
 
 
-def seat_strategies(setup: Setup, strategies: Seating) -> tuple[Strategy, ...]:
+def seat_strategies(setup: Setup, strategies: Seating, threads: int | None = None) -> tuple[Strategy, ...]:
     """A player for each seat. A short list is repeated round the table."""
     given = listed(strategies)
     if not 0 < len(given) <= setup.players:
@@ -192,4 +197,11 @@ def seat_strategies(setup: Setup, strategies: Seating) -> tuple[Strategy, ...]:
     seated = tuple(make_strategy(given[seat % len(given)]) for seat in range(setup.players))
     for strategy in seated:
         strategy.check(setup)
-    return seated
+    return seated if threads is None else tuple(_on_threads(one, thread_count(threads)) for one in seated)
+
+
+def _on_threads(strategy: Strategy, threads: int) -> Strategy:
+    if isinstance(strategy, Optimal):
+        strategy = copy.copy(strategy)
+        strategy.threads = threads
+    return strategy

@@ -8,21 +8,20 @@ from pathlib import Path
 
 import splash_sim
 from splash_sim.analysis.statistics.estimates import Measure, mean, proportion
+from splash_sim.core.wording import Quote, Unit
 from splash_sim.study.spec.definition import load_study
 from splash_sim.study.win_rates import winning_seats
 
 FOLDER = Path(__file__).parent
 
 
-def with_margin(measure: Measure, scale: float = 1, digits: int = 1) -> str:
-    """The estimate, and the longer arm of its 95% interval."""
-    margin = max(abs(end - measure.estimate) for end in measure.interval())
-    return f"{scale * measure.estimate:.{digits}f} ± {max(scale * margin, 10**-digits):.{digits}f}"
+def quoted(measure: Measure, unit: Unit = "share") -> str:
+    return str(Quote(measure.estimate, *measure.interval(), unit=unit))
 
 
 def tabulate(results: splash_sim.Results) -> str:
     swept = results.manifest["swept"]
-    headings = [*swept, "games", "seat 0 wins, %", "last seat wins, %", "change for seat 0", "turns"]
+    headings = [*swept, "games", "seat 0 wins", "last seat wins", "change for seat 0", "turns"]
     rows, first = [headings, ["---"] * len(headings)], None
     for cell, games in results.games.groupby("cell"):
         values = results.manifest["cells"][cell]["values"]
@@ -33,16 +32,10 @@ def tabulate(results: splash_sim.Results) -> str:
             for seat in (0, games["players"].iloc[0] - 1)
         )
         # Cells share their random numbers, so the change from the first cell is a paired difference.
-        change = "" if first is None else with_margin(first_seat - first, 100)
+        change = "" if first is None else quoted(first_seat - first, "points")
         first = first or first_seat
-        turns = with_margin(mean(games["block"], games["turns"]))
-        figures = [
-            f"{len(games):,}",
-            with_margin(first_seat, 100),
-            with_margin(last_seat, 100),
-            change,
-            turns,
-        ]
+        turns = quoted(mean(games["block"], games["turns"]), "number")
+        figures = [f"{len(games):,}", quoted(first_seat), quoted(last_seat), change, turns]
         rows.append([*(str(values[path]) for path in swept), *figures])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 

@@ -30,6 +30,7 @@ _ARRAYS = {
     "faces": (MAX_DICE, MAX_FACES),
     "face_count": MAX_DICE,
     "supply": MAX_COLOURS,
+    "head_start": MAX_ISLANDS,  # disks, by place in the ring
     "builder": 4,  # by seat, as a place in STRATEGIES
     "robber": 4,  # by seat, as a place in ROBBERS
     "stock": MAX_COLOURS,
@@ -66,6 +67,7 @@ def new_board(setup: Setup, seated: Sequence[Strategy]) -> NDArray[np.void]:
     board["supply"][: len(rules.colours)] = [
         rules.disk_limits.get(name, MAX_SUPPLY) for name in rules.colours
     ]
+    board["head_start"][: setup.islands_in_play] = setup.head_start_heights
     board["owner"] = np.arange(MAX_ISLANDS) // setup.islands_per_player
     for die, faces in enumerate(rules.dice):
         board["faces"][die, : len(faces)] = [number[face] for face in faces]

@@ -65,6 +65,9 @@ def _set_up(board: Board, seed: np.uint64) -> None:
             other = place + draw(key, drawn, stop - place)
             board.card[place], board.card[other] = board.card[other], board.card[place]
             drawn += 1
+    for place in range(board.islands_in_play):
+        while board.height[place] < board.head_start[place] and fitting_colour(board, place, 0) >= 0:
+            add_piece(board, place, 0)
 
 
 @compiled

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from lighthouse.actions import Place
-from lighthouse.engine import colours_after, legal_choices, start, with_piece
+from lighthouse.engine import bare_islands, colours_after, legal_choices, with_piece
 from lighthouse.rules import Setup
 from lighthouse.solver.deals import plans_of, winnable, winnable_deals
 from lighthouse.solver.induction import induct
@@ -63,9 +63,9 @@ def _check_tables(setup: Setup, memory_gb: float) -> None:
     checked_states(spaces, setup.sea_cards + 1, memory_gb, STORED.itemsize)
 
 
-def policy_for(setup: Setup, cards: Sequence[int], memory_gb: float) -> Policy:
+def policy_for(setup: Setup, cards: Sequence[int], memory_gb: float, threads: int | None = None) -> Policy:
     """The table of a deal. Tables are kept for later games, as far as `memory_gb` allows."""
-    lighthouses = start(setup, cards=cards).lighthouses
+    lighthouses = bare_islands(setup, cards)
     if not winnable(setup, lighthouses):
         return Policy()
     deal = setup, plans_of(setup, lighthouses)
@@ -79,15 +79,15 @@ def policy_for(setup: Setup, cards: Sequence[int], memory_gb: float) -> Policy:
         for old in sorted(_kept, key=lambda old: old[0] != setup)[::-1]:
             if held > room:
                 held -= _kept.pop(old).nbytes
-        _kept[deal] = _whole_policy(space)
+        _kept[deal] = _whole_policy(space, threads)
     return _kept[deal]
 
 
-def _whole_policy(space: Space) -> Policy:
+def _whole_policy(space: Space, threads: int | None) -> Policy:
     keys, starts = space.list_keys()
     layers = space.setup.sea_cards + 1
     values = np.empty((layers, len(keys), *lanes(space.setup)), STORED)
-    for ahead, level, solved in induct(space, keys, starts, layers):
+    for ahead, level, solved in induct(space, keys, starts, layers, threads):
         values[layers - 1 - ahead, starts[level] : starts[level + 1]] = solved
     return Policy(space, Table(keys, starts, space.moves(), values))
 

@@ -48,6 +48,12 @@ def plan_of(setup: Setup, lighthouse: Lighthouse) -> Plan:
     return Plan(((),) if lighthouse.finished else tuple(orders), owner)
 
 
+def plan_at(setup: Setup, colours: tuple[str, str], owner: int, height: int) -> Plan:
+    """The plan of a lighthouse of `height` pieces, built from the first of its `colours`."""
+    finished = height == setup.pieces_per_lighthouse
+    return plan_of(setup, Lighthouse(0, colours, owner, (colours * DISKS)[:height], finished))
+
+
 class Space:
     """Every position that can follow from lighthouses with the given plans."""
 

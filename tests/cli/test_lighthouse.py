@@ -3,6 +3,7 @@ import json
 import pytest
 
 import lighthouse
+from lighthouse.solver import induction, policy
 
 SETUP = 'game = "lighthouse"\nplayers = 2\n[rules]\nislands_per_player = 1\nsea_cards = 2\n'
 
@@ -50,7 +51,14 @@ def test_a_strategy_can_come_from_a_file(cli, setup, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command", [["play"], ["simulate", "--games", 100], ["solve"], ["difficulty", "--games", 100]]
+    "command",
+    [
+        ["play"],
+        ["simulate", "--games", 100],
+        ["solve"],
+        ["difficulty", "--games", 100],
+        ["handicap", "--games", 100, "--mode", "competitive"],
+    ],
 )
 def test_each_command_saves_a_figure(cli, setup, tmp_path, command):
     printed(cli, *command, setup, "--plot", tmp_path / "figure.png")
@@ -66,6 +74,10 @@ def test_each_command_saves_a_figure(cli, setup, tmp_path, command):
         (["simulate", "--games", 0], "games: should be"),
         (["simulate", "--sea-cards", -1], "sea_cards: should be"),
         (["simulate", "--mode", "competitive", "--strategies", "optimal"], "only the co-operative game"),
+        (["play", "--head-start", "1,x"], "head_start, seat 1: should be a whole number"),
+        (["solve", "--head-start", "1,2,3"], "a number for each of the 2 seats"),
+        (["handicap", "--mode", "coop"], "for the competitive game"),
+        (["difficulty", "--threads", 0], "threads: should be"),
         (["play", "--players", 7], "from 2 to 4"),
         (["difficulty", "--players", "2,x"], "from 2 to 4"),
     ],
@@ -74,6 +86,27 @@ def test_bad_input_exits_2_with_the_cause(cli, arguments, cause):
     code, out, err = cli("lighthouse", *arguments, "--json")
     assert (code, out) == (2, "")
     assert cause in err
+
+
+@pytest.mark.parametrize("command", ["play", "simulate", "solve", "difficulty", "handicap"])
+def test_every_command_takes_the_flags_that_they_share(cli, setup, command):
+    mode = "competitive" if command == "handicap" else "coop"
+    flags = ["--players", 3, "--mode", mode, "--sea-cards", 1, "--head-start", "0,1,2", "--memory-gb", 2]
+    flags += ["--games", 50] * (command not in ("play", "solve"))
+    shown = printed(cli, command, setup, *flags, "--threads", 1)
+    assert shown["setup"]["rules"].items() >= {"mode": mode, "sea_cards": 1, "head_start": [0, 1, 2]}.items()
+    assert printed(cli, command, setup, *flags, "--threads", 3) == shown
+
+
+@pytest.mark.parametrize("command", ["play", "simulate", "difficulty"])
+def test_the_threads_reach_the_solve_of_the_optimal_player(cli, setup, command, monkeypatch):
+    asked = []
+    monkeypatch.setattr(policy, "_kept", {})
+    monkeypatch.setattr(induction, "thread_count", lambda threads: asked.append(threads) or 1)
+    printed(
+        cli, command, setup, "--strategies", "optimal", "--threads", 5, *["--games", 5] * (command != "play")
+    )
+    assert set(asked) == {5}
 
 
 def test_a_likely_slip_is_noted_beside_the_result(cli, setup):

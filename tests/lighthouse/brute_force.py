@@ -8,9 +8,10 @@ def win_probability(setup):
     """The mean over every order of the cards that has Wally's among them."""
     cards = range(len(setup.rules.islands))
     deals = [deal for deal in permutations(cards, setup.islands_in_play) if 0 in deal]
-    if setup.rules.bonus_to == "anyone":
+    if setup.rules.bonus_to == "anyone" and not setup.rules.head_start:
         deals = [deal for deal in deals if list(deal) == sorted(deal)]
-    return sum(Game(setup, deal).openings(((),) * len(deal), 0)[0, 0] for deal in deals) / len(deals)
+    games = (Game(setup, deal) for deal in deals)
+    return sum(game.openings(game.first_stacks(), 0)[0, 0] for game in games) / len(deals)
 
 
 class Game:
@@ -21,6 +22,21 @@ class Game:
         self.seats = setup.players if setup.rules.bonus_to == "others" else 1
         self.rolls = list(product(*setup.rules.dice))
         self.openings, self.fits, self.placed = cache(self.openings), cache(self.fits), cache(self.placed)
+
+    def first_stacks(self):
+        """The head start, put down a disk at a time on the first island that has room."""
+        given, each = self.rules.head_start, self.setup.islands_per_player
+        firsts = [0] * given if isinstance(given, int) else []
+        for seat, disks in enumerate(() if isinstance(given, int) else given):
+            firsts += [seat * each] * disks
+        stacks, offered = ((),) * len(self.islands), [0] * len(self.islands)
+        for island in firsts:
+            while offered[island] == 4:
+                island += 1
+            offered[island] += 1
+            wanted = island, self.islands[island][len(stacks[island]) % 2]
+            stacks = next((built for *move, built in self.fits(stacks) if tuple(move) == wanted), stacks)
+        return stacks
 
     def fits(self, stacks):
         """(island, colour, the stacks afterwards) for every piece that fits."""

@@ -6,7 +6,10 @@ from lighthouse import InputError, load_setup, play
 pettingzoo_tests = pytest.importorskip("pettingzoo.test")
 from lighthouse.env import env  # noqa: E402
 
-SETUPS = [load_setup(), load_setup(mode="competitive", players=3, light="rolled", bonus_on="every_island")]
+SETUPS = [
+    load_setup(),
+    load_setup(mode="competitive", players=3, light="rolled", bonus_on="every_island", head_start=[0, 1, 4]),
+]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")

@@ -17,7 +17,7 @@ def printed_rows(monkeypatch, capsys, script, *arguments):
 def test_each_study_gives_its_table(monkeypatch, capsys, study):
     rows = printed_rows(monkeypatch, capsys, "findings.py", study, "--games", "30", "--workers", "1")
     assert len(rows) >= 2 + 6
-    assert all("| 30 |" in row and "±" in row for row in rows[2:])
+    assert all("| 30 |" in row and "% to " in row for row in rows[2:])
 
 
 def test_the_benchmark_runs_at_a_small_size(monkeypatch, capsys):

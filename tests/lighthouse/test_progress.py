@@ -2,13 +2,14 @@ import threading
 
 import pytest
 
-from lighthouse import Cancelled, InputError, difficulty, load_setup, simulate, solve
+from lighthouse import Cancelled, InputError, difficulty, handicap, load_setup, simulate, solve
 
 SMALL = load_setup(islands=[["red", "blue"], ["red", "green"]], islands_per_player=1, sea_cards=2)
 CALLS = {
     "games": lambda **options: simulate(SMALL, games=50_000, threads=2, **options),
     "states": lambda **options: solve(SMALL, threads=2, **options),
     "curves": lambda **options: difficulty(SMALL, "greedy,optimal", games=100, **options),
+    "trials": lambda **options: handicap(SMALL.but(mode="competitive"), games=100, **options),
 }
 
 

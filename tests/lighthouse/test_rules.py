@@ -36,6 +36,25 @@ from lighthouse import InputError, Rules, Setup, load_setup
         ('[rules]\nlight = "roled"', "did you mean 'rolled'"),
         ("[rules]\nsupply = {rde = 3}", r"rules\.supply: unknown colour 'rde'"),
         ("[rules]\nsupply = {red = -3}", r"rules\.supply\.red"),
+        ("[rules]\nhead_start = -1", r"rules\.head_start: should be a whole number from 0"),
+        ("[rules]\nhead_start = 1.5", "whole number"),
+        ("[rules]\nhead_start = true", "whole number"),
+        ('[rules]\nhead_start = "0, 1"', r"rules\.head_start: should be a number .* or a list by seat"),
+        ("[rules]\nhead_start.1 = 1", "or a list by seat"),
+        ("[rules]\nhead_start = []", "there are no seats"),
+        ("[rules]\nhead_start = [0, -1]", r"rules\.head_start, seat 1: should be a whole number"),
+        (
+            "[rules]\nhead_start = [0, 1, 1]",
+            r"rules\.head_start: should have a number for each of the 2 seats",
+        ),
+        ("[rules]\nhead_start = 32", "the team can start with at most 31 disks"),
+        ("[rules]\nhead_start = [16, 16]", "the team can start with at most 31 disks"),
+        ("[rules]\nhead_start = [17, 0]", "seat 0 can start with at most 16 disks"),
+        ('[rules]\nmode = "competitive"\nhead_start = [0, 12]', "seat 1 can start with at most 11 disks"),
+        (
+            '[rules]\nmode = "competitive"\nhead_start = 2',
+            r"no team, so give a list by seat, such as \[0, 2\]",
+        ),
         ("sea_cards = 3", r"'sea_cards' belongs under \[rules\]"),
         ("[rules]\nplayers = 3", r"'players' belongs above \[rules\]"),
         ("rules = 3", "should be a table"),
@@ -65,7 +84,7 @@ def test_an_untidy_file_reads_like_a_clean_one(tmp_path):
 
 @pytest.mark.parametrize("supply", [None, 3, {"red": 2}])
 def test_a_set_up_survives_json_and_pickle(supply):
-    setup = load_setup(mode="competitive", supply=supply)
+    setup = load_setup(mode="competitive", supply=supply, head_start=[0, 2])
     assert load_setup(json.loads(json.dumps(setup.to_dict()))).to_dict() == setup.to_dict()
     assert {setup: 1}[pickle.loads(pickle.dumps(setup))] == 1
 

@@ -9,13 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 import lighthouse
+from lighthouse.checks import MAX_PLAYERS
 from lighthouse.outcomes import is_compiled
 from lighthouse.state import ENDINGS
 from splash_sim.core.errors import InputError
 from splash_sim.study.games.conditions import Batch, Conditions, Played, join_seats, name_or_path, with_key
 from splash_sim.study.games.lighthouse_strategies import read_strategy
 
-_MAX_PLAYERS = 4
+_SEAT_ENTRY = "head_start."
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +50,8 @@ class LighthouseConditions(Conditions):
     @classmethod
     def build(cls, loaded: Mapping[str, Any], players: int | None, strategies: Sequence[Any]) -> Self:
         if players is None:
-            players = len(strategies) if 2 <= len(strategies) <= _MAX_PLAYERS else 2
-        setup = lighthouse.Setup(players=players, rules=loaded["rules"])
+            players = len(strategies) if 2 <= len(strategies) <= MAX_PLAYERS else 2
+        setup = _setup(players, loaded["rules"])
         for strategy in strategies:
             strategy.check(setup)
         return cls(setup)
@@ -63,7 +64,10 @@ class LighthouseConditions(Conditions):
         return dict(self.setup.to_dict()["rules"])
 
     def describe(self) -> dict[str, Any]:
-        return {"setup": self.options()}
+        options = self.options()
+        if not self.setup.head_start_disks:
+            del options["head_start"]  # so a study stored before the option existed is still the same study
+        return {"setup": options}
 
     @classmethod
     def restore(
@@ -106,3 +110,18 @@ class LighthouseConditions(Conditions):
             "finished": endings != ENDINGS.index("unfinished"),
         }
         return Played({"games": columns}, {})
+
+
+def _setup(players: int, table: Mapping[str, Any]) -> lighthouse.Setup:
+    """A key "head_start.N" sets the entry of seat N, and the other seats keep theirs."""
+    entries = {key: table[key] for key in table if str(key).startswith(_SEAT_ENTRY)}
+    rules: Any = {key: table[key] for key in table if key not in entries}
+    setup = lighthouse.Setup(players=players, rules=rules)
+    if not entries:
+        return setup
+    by_seat = {f"{_SEAT_ENTRY}{seat}": disks for seat, disks in enumerate(setup.head_start_by_seat)}
+    if unknown := [key.removeprefix(_SEAT_ENTRY) for key in entries if key not in by_seat]:
+        raise InputError(
+            f"rules.head_start: has no seat {unknown[0]!r}; the seats are 0 to {setup.players - 1}"
+        )
+    return _setup(players, with_key(rules, "head_start", list((by_seat | entries).values())))
