@@ -40,10 +40,10 @@ class Quote:
     @cached_property
     def decimals(self) -> int:
         """Enough that the interval's ends differ, that one clear of zero looks so, and only all is 100%."""
-        scale, least = (1, 1) if self.unit == "number" else (100, 0)
+        scale, least, most = (1, 1, 3) if self.unit == "number" else (100, 0, _MOST_DECIMALS)
         width = scale * (self.high - self.low)
         if _NOISE < width < math.inf:
-            decimals = max(least, math.ceil(-math.log10(width / 4)))
+            decimals = min(max(least, math.ceil(-math.log10(width / 4))), most)
         else:
             decimals = 1 if self.unit == "number" or round(scale * self.estimate % 1, 6) % 1 else 0
         gaps = [self.low, -self.high, self.low - self.against, self.against - self.high]

@@ -203,7 +203,9 @@ def _rows(estimates: Estimates, frame: pd.DataFrame, ax: Axes | None, unit: Unit
     draw_rows(ax, frame)
     if unit == "share":
         ax.set_xlim(0, min(100, 1.1 * max(frame.filter(["ci_high", "draw_high"]).max().max(), even or 0)))
-    ax.set_xlabel(f"{quantity}\n{sample_note(frame)}")
+    ax.set_xlabel(
+        f"{quantity}\n{sample_note(frame, 'draws' if estimates.name == 'sensitivity' else 'games')}"
+    )
     return ax
 
 

@@ -62,7 +62,11 @@ class Balance(Drawable):
 
     @cached_property
     def strategies(self) -> Estimates:
-        """The chance that one seat wins, by the strategy that holds it."""
+        """The chance that one seat wins, by the strategy that holds it.
+
+        A game that nobody wins is a loss for all. A strategy that meets only itself has no interval, unless
+        some games go unwon.
+        """
         return self._estimates("strategies", course.win_rates(self.cells, "strategy"))
 
     @cached_property
@@ -82,12 +86,20 @@ class Balance(Drawable):
 
     @cached_property
     def seat_fairness(self) -> Estimates:
-        """The seat that wins most, tested against an even share."""
+        """The seat or team that wins most of the decided games, tested against an even share.
+
+        Its intervals allow for its having been picked. `verdict` is "fair", "unfair" or "open", and
+        `gap_high` is the furthest that any side may be from even.
+        """
         return self._estimates("seat_fairness", seat_fairness(self.cells))
 
     @cached_property
     def course(self) -> Estimates:
-        """Turns, collapses, the tallest tower, lead changes, comebacks, and the co-operative win chance."""
+        """Turns, collapses, the tallest tower, lead changes, comebacks, and the co-operative win chance.
+
+        The lead is read after each round of turns, and a comeback is a win from behind at half time. Results
+        of format version 1 give neither where drops lose.
+        """
         return self._estimates("course", course.course(self.cells))
 
     @cached_property
@@ -147,7 +159,10 @@ class Balance(Drawable):
 
     @cached_property
     def advantages(self) -> Estimates:
-        """Each strategy's win rate less the average seat's, with the flags `dominant` and `degenerate`."""
+        """Each strategy's win rate less the average seat's, with two flags.
+
+        `dominant`: it beats every other. `degenerate`: it has an advantage, and fells most towers.
+        """
         return self._estimates("advantages", strategies.strategy_flags(self.cells, self.head_to_head.frame))
 
     @cached_property
@@ -194,7 +209,11 @@ class Balance(Drawable):
 
     @cached_property
     def sensitivity(self) -> Estimates:
-        """The effect of each `[uncertain]` number on how games go, on who wins, and on each finding."""
+        """The effect of each `[uncertain]` number on how games go, on who wins, and on each finding.
+
+        A row is the `change` of one `number` from `start` to `end`. With enough draws, a second row compares
+        the middle of its range with its ends. With too few for any fit, `estimate` is NaN.
+        """
         followed = [
             self._follow(Quantity(name, game_measures, name), cell.number)
             for cell in self.cells
@@ -206,7 +225,12 @@ class Balance(Drawable):
 
     @cached_property
     def robustness(self) -> Estimates:
-        """The share of the `[uncertain]` draws in which each finding holds, and its `driver`."""
+        """The share of the `[uncertain]` draws in which each finding holds, and its `driver`.
+
+        `margin` is how near a draw must come, and is empty where it need only point the same way. `explained`
+        is the driver's own share of the variance between draws. `at_low`, `at_middle` and `at_high` are the
+        finding's measure in each third of the draws, in the driver's order.
+        """
         return self._estimates("robustness", robustness.robustness(self._claims))
 
     @cached_property

@@ -2,7 +2,7 @@
 
 All numbers are fitted at once, since a few draws do not vary them quite independently. Each gets a straight
 line. The strongest also gets a bend, which Sobol's first points would otherwise pass off as another number's
-effect, and with enough draws every number gets one.
+effect. With enough draws every number gets a bend, and the strongest an S shape too.
 
 An effect's error has two parts. The luck of the games is known from the games themselves. What else scatters
 the draws about the fit is known only from the draws left over, and so widens the interval by Student's rule.
@@ -105,7 +105,9 @@ def luck(measures: list[Measure]) -> Floats:
     parts = [one.by_deal[1] * math.sqrt(one.deals / max(one.deals - 1, 1)) for one in measures]
     influence = sparse.csr_array((np.concatenate(parts), (rows, deals)))
     covariance: Floats = (influence @ influence.T).toarray()
-    np.fill_diagonal(covariance, [one.error**2 if ok else 0 for one, ok in zip(measures, known, strict=True)])
+    # The room for one unseen event is for all the draws together.
+    own = [max(one.variance + one.resolution**2 / len(measures), one.least_error**2) for one in measures]
+    np.fill_diagonal(covariance, np.where(known, own, 0))
     return covariance
 
 
@@ -123,15 +125,26 @@ def _misfit(terms: list[Term], estimates: Floats) -> float:
     return float(np.square(estimates - design @ np.linalg.lstsq(design, estimates)[0]).sum())
 
 
+def _model(lines: list[Term], bends: list[Term], estimates: Floats) -> tuple[list[Term], list[Term]]:
+    """The terms whose effects are told, and all that are fitted, which start with those."""
+    if not bends:
+        return lines, lines
+    leader = min(lines, key=lambda line: _misfit([line], estimates))
+    own = [bend for bend in bends if bend.number == leader.number]
+    # An S shape, which is zero at both ends and so leaves the line's meaning as it is.
+    twist = leader._replace(column=leader.column * (4 * leader.column**2 - 1))
+    for told, more in ((lines + bends, [twist]), (lines + bends, []), (lines, [*own, twist])):
+        if _can_fit(told + more, len(estimates), SPARE_FOR_BENDS):
+            return told, told + more
+    return lines, lines + own
+
+
 def effects(drawn: pd.DataFrame, by_draw: Mapping[int, Measure]) -> list[Effect]:
     """`drawn` has a row a draw and a column a number. `by_draw` has the draws that show the measure."""
     measures, draws = list(by_draw.values()), len(by_draw)
     estimates = np.array([measure.estimate for measure in measures])
     lines, bends = _terms(drawn.loc[list(by_draw)])
-    told = terms = lines + bends
-    if bends and not _can_fit(terms, draws, SPARE_FOR_BENDS):
-        leader = min(lines, key=lambda line: _misfit([line], estimates)).number
-        told, terms = lines, lines + [bend for bend in bends if bend.number == leader]
+    told, terms = _model(lines, bends, estimates)
     if sum(measure.games for measure in measures) < MIN_GAMES or not _can_fit(terms, draws, LEAST_SPARE):
         return [Effect(term) for term in lines]
     design, covariance = _design(terms, draws), luck(measures)

@@ -34,4 +34,4 @@ def report(
     if as_json:
         print_json({"path": str(path), **tables.to_dict()})
     else:
-        print(f"{tables.summary()}\n\nReport: {path}".lstrip())
+        print(f"{tables.summary()}\n\nRanges in brackets are 95% intervals.\nReport: {path}".lstrip())

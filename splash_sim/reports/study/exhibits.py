@@ -161,6 +161,8 @@ def _numbers(table: Estimates, row: Any) -> dict[str, str]:
     unit = table.unit_of(row)
     quote = wording.quoted(row, unit)
     entries = {"estimate": quote.value, "95% interval": quote.interval}
+    if table.name in ("sensitivity", "seat_fairness"):
+        entries["verdict"] = row.verdict
     if "p_value" in table.frame:
         entries |= {
             "p": wording.p_value(row.p_value),
@@ -173,8 +175,6 @@ def _numbers(table: Estimates, row: Any) -> dict[str, str]:
         entries["across draws"] = wording.spread(row, unit)
     if table.name == "robustness":
         entries |= {"clearly fails in": str(row.contradicted), "driver": row.driver or "none is clear"}
-    elif table.name in ("sensitivity", "seat_fairness"):
-        entries["verdict"] = row.verdict
     return entries
 
 

@@ -1,14 +1,15 @@
 """The `[uncertain]` table of a study: a distribution for what is not known, and even draws from them all."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from splash_sim.core.checks import whole_number
-from splash_sim.core.errors import InputError, located, plain_name
+from splash_sim.core.errors import InputError, located, match_name, plain_name
 from splash_sim.study.spec.distributions import (
     Choices,
     Distribution,
@@ -29,7 +30,7 @@ _BY_PARAMETERS: dict[str, type[Distribution]] = {
     "lognormal": LogNormal,
     "triangular": Triangular,
 }
-_KINDS = ("whole", "choices", *_BY_PARAMETERS)
+_KINDS = ("uniform", "whole", "choices", *_BY_PARAMETERS)
 
 
 def checked_uncertain(table: Any, most_draws: int) -> dict[str, Any]:
@@ -56,13 +57,18 @@ def _kind(key: Any) -> str:
     return plain_name(str(key)).replace("_", "")
 
 
+def _resembles(key: Any, kinds: Sequence[str]) -> bool:
+    """A misspelt distribution is refused as one, and not as a path."""
+    return bool(get_close_matches(_kind(key), kinds, cutoff=0.85))
+
+
 def _by_path(table: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """TOML reads a dotted key without quotes as nested tables. These end at one that names a distribution."""
     for key, value in table.items():
         path = f"{prefix}{key}"
         # Straight after `pieces`, "normal" is the name of a piece.
         kinds = ("choices",) if plain_name(path) == "pieces" else _KINDS
-        if isinstance(value, Mapping) and value and not any(_kind(name) in kinds for name in value):
+        if isinstance(value, Mapping) and value and not any(_resembles(name, kinds) for name in value):
             yield from _by_path(value, f"{path}.")
         else:
             yield path, value
@@ -78,7 +84,9 @@ def distribution(given: Any) -> Distribution | None:
     if len(given) > 1:
         raise InputError(f"should have just one of {', '.join(_KINDS)} (got {', '.join(map(str, given))})")
     ((key, value),) = given.items()
-    if (kind := _kind(key)) == "whole":
+    if (kind := match_name("distribution", _kind(key), _KINDS)) == "uniform":
+        return Uniform(**_ends(value))
+    if kind == "whole":
         return Whole.parse(_ends(value), kind)
     if kind == "choices":
         if not _is_list(value):

@@ -8,12 +8,11 @@ import pytest
 from lxml import html
 from scipy import stats
 
+from experiments.balance.curved_effects import CURVES, clear, planted_effects
 from experiments.balance.toy_game import Toy, toy_draws
 from splash_sim import balance, report, sweep
 from splash_sim.analysis.statistics.estimates import mean
 from splash_sim.analysis.statistics.sensitivity import effects
-from splash_sim.study.spec.distributions import Uniform
-from splash_sim.study.spec.uncertain import drawn
 
 
 def first_seat_needs_friction(friction, **_):
@@ -72,7 +71,7 @@ def test_an_even_average_does_not_hide_draws_that_are_not():
 def test_too_few_draws_are_not_taken_for_no_effect():
     tables = balance(toy_draws(lambda tremor, **_: Toy(turns=10 + 30 * tremor), draws=4, games=30))
     assert set(tables.sensitivity.frame["verdict"]) == {"too few draws"}
-    assert "4 draws are too few to estimate what moves it: use 8 or more." in str(tables)
+    assert "These 4 draws are too few to estimate what moves it: use 8 or more." in str(tables)
 
 
 def test_draws_that_replay_the_same_deals_count_every_game_but_add_no_precision():
@@ -118,32 +117,14 @@ def test_draws_that_stop_at_a_precision_count_equally():
     assert row["estimate"] == pytest.approx((row["draw_low"] + row["draw_high"]) / 2)
 
 
-def repeated(planted, draws, games, repeats):
-    """The effects on a count whose mean follows `friction`, which takes each of Sobol's columns in turn."""
-    for seed in range(repeats):
-        names = np.roll(["friction", "density", "tremor"], seed).tolist()
-        values = pd.DataFrame(drawn(dict.fromkeys(names, Uniform(low=0, high=1)), draws, seed))
-        counts = np.random.default_rng(seed).poisson(planted(values[["friction"]]), (draws, games))
-        yield effects(values, {at: mean(at * games + np.arange(games), row) for at, row in enumerate(counts)})
-
-
 @pytest.mark.parametrize(
-    ("planted", "draws", "games"),
-    [
-        (lambda x: 1 + 3 * x, 8, 25),
-        (lambda x: 1 + 4 / (0.5 + x) ** 2, 8, 25),
-        (lambda x: 1 + 12 * x * (1 - x), 16, 25),
-        (lambda x: 1 + 3 * x, 128, 1),
-    ],
-    ids=["trend", "curve", "hump", "one game a draw"],
+    ("curve", "draws", "games"),
+    [("line", 8, 25), ("inverse square", 8, 25), ("peak", 16, 25), ("line", 128, 1)],
 )
-def test_a_planted_driver_is_found_and_a_null_is_not(planted, draws, games):
-    named = [
-        {effect.term.number for effect in found if effect.p_value * len(found) < 0.05}
-        for found in repeated(planted, draws, games, 30)
-    ]
-    assert sum("friction" in names for names in named) >= 27
-    assert sum("density" in names for names in named) <= 3
+def test_a_planted_driver_is_found_and_a_null_is_not(curve, draws, games):
+    named = [clear(planted_effects(CURVES[curve], draws, games, seed)) for seed in range(30)]
+    assert sum("driver" in names for names in named) >= 27
+    assert sum("null" in names for names in named) <= 3
 
 
 def test_a_choice_is_compared_with_the_first():

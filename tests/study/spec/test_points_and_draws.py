@@ -5,7 +5,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from scipy.stats import lognorm, norm, triang, truncnorm
+from scipy.stats import lognorm, norm, triang, truncnorm, uniform
 
 import splash_sim
 from splash_sim.core.errors import InputError
@@ -41,6 +41,7 @@ def test_draws_fill_every_stratum_once_and_more_draws_keep_the_first():
 @pytest.mark.parametrize(
     ("given", "law"),
     [
+        ({"uniform": [1, 3]}, uniform(1, 2)),
         ({"normal": {"mean": 2, "sd": 0.3}}, norm(2, 0.3)),
         ({"Normal": {"mean": 1, "SD": 2, "low": 0.5, "high": 4}}, truncnorm(-0.25, 1.5, 1, 2)),
         ({"log-normal": {"median": 1.5, "sigma": 0.4}}, lognorm(0.4, scale=1.5)),
@@ -200,7 +201,8 @@ def test_a_bad_sheet_is_refused_by_its_place(tmp_path, text, message):
         ({"uncertain": {"hand.scale": {"normal": [1, 0.2]}}}, "should be a table with mean, sd"),
         ({"uncertain": {"hand.scale": {"normal": {"mean": 1, "sd": 0}}}}, "sd: should be greater than 0"),
         ({"uncertain": {"hand.scale": {"normal": {"mean": 1, "sigma": 1}}}}, "unknown key 'sigma'"),
-        ({"uncertain": {"hand.scale": {"gamma": {"shape": 1}}}}, "one of whole, choices, normal"),
+        ({"uncertain": {"hand.scale": {"gamma": {"shape": 1}}}}, "one of uniform, whole, choices"),
+        ({"uncertain": {"hand.scale": {"choice": [1, 2]}}}, "did you mean 'choices'"),
         ({"uncertain": {"hand.scale": {"triangular": {"low": 1, "mode": 3, "high": 2}}}}, "mode should be"),
         ({"uncertain": {"hand.scale": {"whole": [1, 2], "choices": [1, 2]}}}, "just one of"),
         ({"uncertain": {"hand.scale": {"choices": [1]}}}, "two or more"),

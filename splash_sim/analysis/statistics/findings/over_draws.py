@@ -42,7 +42,7 @@ def _subject(followed: Followed) -> str:
 
 def _spread(finding: Finding, followed: Followed) -> Iterator[str]:
     """A finding of no difference quotes no estimate, and so no spread."""
-    if finding.tone in ("sound", "open"):
+    if finding.tone in ("sound", "open") and followed.estimates.nunique() > 1:
         is_chance = all(one.trials is not None for one in followed.by_draw.values())
         unit: Unit = "share" if is_chance else "points"
         span = Quote(followed.estimates.mean(), followed.estimates.min(), followed.estimates.max(), unit=unit)
@@ -58,7 +58,7 @@ def _effects(followed: Followed) -> Iterator[str]:
         return
     if any(math.isnan(effect.estimate) for effect in effects):
         needed = draws_needed(followed.drawn.loc[list(followed.by_draw)])
-        yield f"{draws} draws are too few to estimate what moves it: use {needed} or more."
+        yield f"These {draws} draws are too few to estimate what moves it: use {needed} or more."
         return
     # Each number is told once, by its greatest effect.
     greatest = {effect.term.number: effect for effect in reversed(followed.clear)}
@@ -78,7 +78,7 @@ def _effects(followed: Followed) -> Iterator[str]:
         yield f"Any effect of {listed(small)} on {subject} is under {bound}."
         subject = "it"
     if unsure:
-        size = f"{draws} draws of {counted(round(followed.games / draws), 'game')}"
+        size = f"These {draws} draws of {counted(round(followed.games / draws), 'game')}"
         gap = max(abs(end) for effect in unsure for end in effect.interval())
         room = f"{math.ceil(100 * min(gap, 1))} points" if followed.is_share else f"{float(f'{gap:.2g}'):g}"
         move = f"{listed(names := _numbers(unsure))} {'moves' if len(names) == 1 else 'move'} {subject}"
