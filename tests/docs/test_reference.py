@@ -29,7 +29,7 @@ def links_of(page):
             yield (page.parent / path).resolve() if path else page, anchor
 
 
-@pytest.mark.parametrize("page", PAGES + NOTEBOOKS, ids=name_of)
+@pytest.mark.parametrize("page", [*PAGES, *NOTEBOOKS, ROOT / "CHANGELOG.md"], ids=name_of)
 def test_links_lead_somewhere(page):
     broken = [
         f"{path.name}#{anchor}"
