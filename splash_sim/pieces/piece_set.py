@@ -219,7 +219,8 @@ class PieceSet(Drawable):
 
         Fields: count, density, friction, restitution, rolling_resistance_mm, tolerance_mm, poses, paint,
         scale, and its shape's dimensions (size, size.0 to size.2; sides, across, height; diameter; width,
-        thickness). The name "table" changes the table. If a kind has that name, the table is "[table]".
+        thickness). An outline also takes flatten_back, widen_stance and level_head, each a share of its size
+        from 0 to 0.2. The name "table" changes the table. If a kind has that name, the table is "[table]".
         """
         if self.is_table(name):
             with located("table"):

@@ -16,25 +16,12 @@ from splash_sim.geometry.rings import turns
 from splash_sim.pieces.io import plain_data, stl
 from splash_sim.pieces.sawn.parts import rings_of
 from splash_sim.pieces.shapes.outline import Outline
+from tests.pieces.drawings import MM, dxf, svg
 
-MM = 'width="100mm" height="100mm" viewBox="0 0 100 100"'
 # A door, 20 wide and 10 high under a half circle, with a round hole of radius 3.
 DOOR = '<path fill-rule="evenodd" d="M10 30h20v-10a10 10 0 0 0-20 0z M17 20a3 3 0 0 0 6 0a3 3 0 0 0-6 0z"/>'
 DOOR_AREA = 200 + 50 * math.pi - 9 * math.pi
 ELL = '<path d="M0 0V20H20V13H7V0Z"/>'
-
-
-def svg(folder, body, page=MM, head=""):
-    spaces = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
-    (folder / "piece.svg").write_text(f"{head}<svg {spaces} {page}>{body}</svg>")
-    return folder / "piece.svg"
-
-
-def dxf(folder, draw, units=4, **options):
-    document = ezdxf.new(units=units)
-    draw(document.modelspace())
-    document.saveas(folder / "piece.dxf", **options)
-    return folder / "piece.dxf"
 
 
 def piece_set(file, keys="thickness = 10"):
@@ -274,17 +261,19 @@ COPIES = "".join(f'<g id="g{n + 1}"><use href="#g{n}"/><use href="#g{n}"/></g>' 
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ('<path id="fin" d="M1 2H20V20H3"/>', r"open: <path> 'fin' has loose ends at \(1, 2\) and \(3, 20\)"),
+        (
+            '<path id="fin" fill="none" stroke="red" d="M1 2H20V20H3"/>',
+            r"open: <path> 'fin' has loose ends at \(1, 2\) and \(3, 20\)",
+        ),
         (ELL + "<text><tspan>Moby</tspan></text>", "live text, 'Moby'"),
         (ELL + '<circle cx="50" cy="50" r="5"/>', "2 separate outlines.*body = 1"),
         ("", "no outline"),
         ("<path", "not valid SVG"),
         ('<path d="M0 0H20V20L5"/>', "not valid SVG"),
-        (FRAME.format(20, DOOR), "clip-path hides"),
         (f'<g id="g0"/>{COPIES}', "limit of 5,000"),
         ('<path d="M0 30' + "v-20h1v15h1v5" * 60 + 'v5H0z"/>', "limit of 48 convex parts"),
     ],
-    ids=["open", "text", "two", "empty", "cut", "damaged", "clipped", "copies", "comb"],
+    ids=["open", "text", "two", "empty", "cut", "damaged", "copies", "comb"],
 )
 def test_bad_svg_is_refused_by_name(tmp_path, body, message):
     with pytest.raises(InputError, match=f"piece.svg: .*{message}"):

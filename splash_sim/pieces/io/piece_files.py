@@ -12,7 +12,7 @@ from typing import Any
 import tomli_w
 
 from splash_sim.core.archives import is_zip, unzipped
-from splash_sim.core.errors import InputError, located, match_name, plain_name, unknown_name
+from splash_sim.core.errors import InputError, NeedsKey, located, match_name, plain_name, unknown_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, file_stems, read_toml
 from splash_sim.core.seals import is_sealed, sealed
 from splash_sim.core.writing import check_not_input, write_files
@@ -77,11 +77,12 @@ def load_pieces(source: PathLike | PieceSet | None = None) -> PieceSet:
         spec = PieceSpec.parse(table, f"{path}: {place}")
         spec = spec.model_copy(update=read.defaults.model_dump(exclude=spec.model_fields_set))
         with located(f"{path}: {place}"):
-            if plain_name(spec.name) in (plain_name(kind.name) for kind in kinds):
-                raise InputError(f"duplicate piece name {spec.name!r}")
-            if len(kinds) == MAX_PIECES:
-                raise InputError(f"more than the limit of {MAX_PIECES} kinds of piece")
-            kinds.append(spec.kind(path.parent))
+            for new in spec.kinds(path.parent):
+                if plain_name(new.name) in (plain_name(kind.name) for kind in kinds):
+                    raise InputError(f"duplicate piece name {new.name!r}")
+                if len(kinds) == MAX_PIECES:
+                    raise InputError(f"more than the limit of {MAX_PIECES} kinds of piece")
+                kinds.append(new)
             sources += spec.files(path.parent)
     with located(str(path)):
         files = tuple(file.absolute() for file in sources)
@@ -89,15 +90,14 @@ def load_pieces(source: PathLike | PieceSet | None = None) -> PieceSet:
 
 
 def load_single(path: Path, **options: object) -> PieceSet:
-    """A mesh or a drawing as a set of one piece. `options` are further keys of a piece, such as `unit`."""
+    """A mesh or a drawing as a set. `options` are further keys of a piece, such as `unit` or `body`."""
     if path.suffix.lower().lstrip(".") in ("", "toml", *_SHEETS):
         raise InputError(f"{path}: not a mesh file; a piece set gives {' and '.join(options)} piece by piece")
     if is_drawing(path) and options.get("thickness") is None:
-        raise InputError(
-            f"{path}: an outline needs the board's thickness; add --thickness, or list it in a set"
-        )
+        cause = f"{path}: an outline needs the board's thickness"
+        raise NeedsKey(cause, "thickness", "add --thickness, or list it in a set")
     spec = PieceSpec.parse({"name": path.stem[:60], "file": path.name, **options}, path)
-    return PieceSet((spec.kind(path.parent),), sources=(path.absolute(),))
+    return PieceSet(tuple(spec.kinds(path.parent)), sources=(path.absolute(),))
 
 
 def _read_toml(path: Path) -> SetFile:

@@ -62,14 +62,14 @@ def _table(sheet: Sheet, row: Row) -> dict[str, Any]:
             if key in lengths or f"{key}.0" in lengths:
                 table[key], stated = _lengths(sheet, text, several=key not in lengths)
                 units |= {unit_named(unit) for unit in (*stated, sheet.units[key]) if unit}
-            elif key in numbers or key in _MATERIAL_UNITS:
+            elif key in _MATERIAL_UNITS or (key in numbers and (key != "body" or text[:1].isdigit())):
                 table[key] = _number(sheet, key, text)
     if len(units) > 1:
         raise InputError(f"its lengths are in {' and '.join(sorted(units))}; use one unit in a row")
     if units:
         table["unit"] = units.pop()
-    for key in {"colours", "poses"} & set(table):
-        table[key] = [word.strip("[]\"' ") for word in re.split(r"[,;|/]", table[key])]
+    for key in {"colours", "poses", "engrave"} & set(table):
+        table[key] = [word.strip("[]\"' ") for word in re.split(r"[,;|/](?![^(]*\))", table[key])]
     if plain_name(table.get("shape", "")) == "box" and "width" in table and "size_y" not in table:
         table["size_y"] = table.pop("width")
     if any(side in table for side in _SIDES):

@@ -1,6 +1,7 @@
 """A shape, and a kind of piece, as a file describes them."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,15 +9,16 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from splash_sim.core.errors import InputError, match_name, plain_name
+from splash_sim.core.errors import InputError, located, match_name, plain_name
 from splash_sim.core.settings import Settings
 from splash_sim.migrations.pose_names import present_pose_name
 from splash_sim.pieces.io.mesh_files import load_mesh
-from splash_sim.pieces.io.outline_files import is_drawing, load_outline
+from splash_sim.pieces.io.outline_files import EVERY_BODY, is_drawing, load_outlines
 from splash_sim.pieces.io.units import UNIT_MM, check_plausible, unit_named
 from splash_sim.pieces.piece import BEECH_KG_M3, ROLLING_RESISTANCE_MM, WOOD_FRICTION
 from splash_sim.pieces.piece_set import COLOURS, PieceKind
 from splash_sim.pieces.shapes.catalogue import shape_class, shape_classes, shape_keys
+from splash_sim.pieces.shapes.outline import Outline
 from splash_sim.pieces.shapes.shape import Shape
 from splash_sim.pieces.table import Table
 from splash_sim.pieces.tolerances import LENGTH_DECIMALS
@@ -37,10 +39,14 @@ class _Source:
     def mesh(self, file: str, up: str | None, body: int | None) -> Shape:
         return load_mesh(self.path(file), unit=self.unit, up=up, body=body, keep_axes=self.keep_axes)
 
-    def outline(
-        self, file: str, thickness: float, width: float | None, height: float | None, body: int | None
-    ) -> Shape:
-        return load_outline(self.path(file), thickness, width, height, body, self.unit)
+    def outline(self, keys: Outline.Keys) -> Shape:
+        if len(found := self.outlines(keys)) > 1:
+            raise InputError(f"body: {EVERY_BODY!r} gives {len(found)} figures, and one piece is wanted here")
+        return found[0][1]
+
+    def outlines(self, keys: Outline.Keys) -> list[tuple[str, Outline]]:
+        lengths = {key: self.mm(length) for key in Outline.axes if (length := getattr(keys, key))}
+        return load_outlines(self.path(keys.file), keys.model_copy(update=lengths), self.unit)
 
 
 class ShapeSpec(Settings):
@@ -122,7 +128,7 @@ KEY_ALIASES = {
     "colour": "colours", "color": "colours", "colors": "colours", "units": "unit", "quantity": "count",
     "qty": "count", "amount": "count", "copies": "count",
     "note": "notes", "comment": "notes", "comments": "notes", "description": "notes",
-    "rolling_resistance": "rolling_resistance_mm", "pose": "poses",
+    "rolling_resistance": "rolling_resistance_mm", "pose": "poses", "engraving": "engrave",
 }  # fmt: skip
 
 
@@ -153,10 +159,23 @@ class PieceSpec(ShapeSpec):
         table |= {key: [table[key]] for key in ("colours", "poses") if isinstance(table.get(key), str)}
         return table
 
-    def kind(self, folder: Path) -> PieceKind:
+    def kinds(self, folder: Path) -> list[PieceKind]:
+        """Its kind, or with body = "all" a kind for each figure of its drawing. Copies add to the count."""
+        if plain_name(str(getattr(self.own_keys, "body", ""))) != EVERY_BODY:
+            return [self._kind(self.name, self.build(folder, keep_axes=False))]
+        copies = Counter(_Source(folder, self.unit).outlines(self.own_keys))
+        names = [_printable(name)[:56] or self.name[:56] for name, _ in copies]
+        uses, seen, kinds = Counter(map(plain_name, names)), Counter[str](), []
+        for name, ((_, shape), times) in zip(names, copies.items(), strict=True):
+            seen[plain_name(name)] += 1
+            name += f"_{seen[plain_name(name)]}" * (uses[plain_name(name)] > 1)
+            with located(f"figure {name!r}"):
+                kinds.append(replace(self._kind(name, shape), count=self.count * times))
+        return kinds
+
+    def _kind(self, name: str, shape: Shape) -> PieceKind:
         if self.mass_g is not None and self.density_kg_m3 is not None:
             raise InputError("give mass_g or density_kg_m3, not both")
-        shape = self.build(folder, keep_axes=False)
         if self.unit is None and self.file is None:
             try:
                 check_plausible(float(shape.extent_mm.max()), "mm", "no unit is declared")
@@ -167,7 +186,7 @@ class PieceSpec(ShapeSpec):
             density = self.mass_g / shape.volume_mm3 * 1e6
         colours = tuple(map(plain_name, self.colours))
         return PieceKind(
-            unicodedata.normalize("NFC", self.name.strip()),
+            unicodedata.normalize("NFC", name.strip()),
             shape,
             self.count,
             density,
@@ -179,6 +198,10 @@ class PieceSpec(ShapeSpec):
             tuple(present_pose_name(name, shape.form, shape.poses) for name in self.poses or ()),
             self.paint,
         )
+
+
+def _printable(name: str) -> str:
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in name).split()).strip("*")
 
 
 class ContactSpec(Settings):

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import field_validator
 
-from splash_sim.core.errors import InputError
+from splash_sim.core.checks import whole_number
+from splash_sim.core.errors import InputError, match_name
 from splash_sim.core.settings import Settings
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.rings import cross, successors
@@ -30,7 +31,30 @@ class Outline(Shape):
         thickness: Length
         width: Length | None = None
         height: Length | None = None
-        body: int | None = Field(default=None, ge=1)
+        body: int | str | None = None
+        engrave: tuple[str, ...] | None = None
+
+        @field_validator("body", mode="before")
+        @classmethod
+        def _number_or_name(cls, body: object) -> object:
+            if isinstance(body, str) and not body.strip().isdecimal():
+                return body
+            return (
+                None
+                if body is None
+                else whole_number("body", int(body) if isinstance(body, str) else body, 1)
+            )
+
+        @field_validator("engrave", mode="before")
+        @classmethod
+        def _names(cls, engrave: object) -> object:
+            """One name may stand for a list, a DXF layer may be a number, and "none" is an empty list."""
+            names = [engrave] if isinstance(engrave, str | int) else engrave
+            if not isinstance(names, list | tuple):
+                return names
+            return [
+                str(x) if type(x) is int else x for x in names if str(x).strip().lower() not in ("none", "")
+            ]
 
     @classmethod
     def of(
@@ -105,8 +129,7 @@ class Outline(Shape):
 
     @classmethod
     def from_keys(cls, keys: Keys, source: Source) -> Shape:
-        width, height = (length and source.mm(length) for length in (keys.width, keys.height))
-        return source.outline(keys.file, source.mm(keys.thickness), width, height, keys.body)
+        return source.outline(keys)
 
     def file_keys(self, mesh_file: str) -> dict[str, Any]:
         drawing = mesh_file.removesuffix(".stl") + ".svg"
@@ -124,6 +147,21 @@ class Outline(Shape):
 
     def dimensions(self) -> dict[str, float]:
         return dict(zip(self.axes, self.extent_mm.tolist(), strict=True))
+
+    def changeable(self) -> list[str]:
+        from splash_sim.pieces.sawn.reshaping import RESHAPINGS
+
+        return [*super().changeable(), *RESHAPINGS]
+
+    def resized(self, name: str, value: float | list[float]) -> Shape:
+        """Besides its dimensions, each of `RESHAPINGS` takes a share of its size."""
+        from splash_sim.pieces.sawn.reshaping import RESHAPINGS, reshaped
+
+        name = match_name("dimension of an outline", name, self.changeable())
+        if name not in RESHAPINGS or isinstance(value, list):
+            return super().resized(name, value)
+        rings, marks = reshaped(self.rings, self.marks, name, value)
+        return self.of(rings, self.dimensions()["thickness"], marks, self.paint)
 
     def with_dimensions(self, dimensions: Mapping[str, float]) -> Self:
         """The drawing keeps its proportions if only one of its width and height changes."""

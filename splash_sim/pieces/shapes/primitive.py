@@ -79,7 +79,12 @@ class Surface:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Primitive(Shape):
-    """A subclass gives `form`, `Keys`, `axes` and `of`. Files, resizing and stored data follow."""
+    """A subclass gives `form`, `Keys`, `axes` and `of`. Files, resizing and stored data follow.
+
+    List it in PRIMITIVES. `axes` gives the axes along which each length runs, such as "xy" for a diameter;
+    units, scale and tolerance_mm follow it. A round one overrides `rolls`, and any may give `exact_solid` and
+    `recognised`. tests/pieces/frustum.py is a whole example.
+    """
 
     measures: Mapping[str, float]  # the values of `Keys` in mm, with a list's as "size.0" to "size.2"
     mesh_sides: int | None = None  # the facets round its curve, if found in a mesh, whose volume it then has

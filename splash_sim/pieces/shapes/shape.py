@@ -43,10 +43,8 @@ class Source(Protocol):
     def mesh(self, file: str, up: str | None, body: int | None) -> "Shape":
         """The shape in a mesh file that it names."""
 
-    def outline(
-        self, file: str, thickness: float, width: float | None, height: float | None, body: int | None
-    ) -> "Shape":
-        """The shape in a drawing that it names. Lengths are mm."""
+    def outline(self, keys: Any) -> "Shape":
+        """The shape in a drawing that it names, by an outline's `Keys`."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
