@@ -42,7 +42,8 @@ def by_chromium(page, file, corner, side, drawing):
         )
     root.set("style", "overflow:visible;" + root.get("style", ""))
     frame = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{corner[0]} {corner[1]} {side} {side}">'
-    copies = (f"{frame}<style>{css}</style>{etree.tostring(root).decode()}</svg>" for css in (HAIRLINES, ""))
+    sheets = [""] if root.xpath("//*[local-name()='mask']") else [HAIRLINES, ""]  # a mask's lines are wide
+    copies = (f"{frame}<style>{css}</style>{etree.tostring(root).decode()}</svg>" for css in sheets)
     place = f"position:absolute;left:0;top:0;width:{PIXELS}px"
     links = (f"data:image/svg+xml;base64,{base64.b64encode(copy.encode()).decode()}" for copy in copies)
     page.set_content("".join(f'<img style="{place}" src="{link}">' for link in links))
@@ -81,7 +82,8 @@ def differences(image, bodies, corner, side, page):
     shown = ndimage.binary_fill_holes(~ground)
     wood = shapely.union_all([shapely.Polygon(body.polygon.exterior) for body in bodies])
     taken = shapely.contains_xy(wood, x, y)
-    wrong = (shown & ~ndimage.maximum_filter(taken, 5)) | (taken & ~ndimage.maximum_filter(shown, 5))
+    near = ndimage.binary_fill_holes(ndimage.maximum_filter(taken, 5))  # lines that nearly touch close a gap
+    wrong = (shown & ~near) | (taken & ~ndimage.maximum_filter(shown, 5))
     edges = (ndimage.maximum_filter(seen, (5, 5, 1)) - ndimage.minimum_filter(seen, (5, 5, 1))).max(
         axis=2
     ) > 8

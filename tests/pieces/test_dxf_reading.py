@@ -43,6 +43,13 @@ def clipped(space):
     XClip(space.add_blockref("both", (5, 5))).set_block_clipping_path([(0, 0), (60, 50)])
 
 
+def flattened_blocks(space):
+    house(space.doc.blocks.new("house"))
+    inner = space.doc.blocks.new("street").add_blockref("house", (0, 0))
+    for reference in inner, space.add_blockref("street", (0, 0), dxfattribs={"rotation": 30}):
+        reference.dxf.unprotected_set("zscale", 0.0)
+
+
 def twice(space):
     for start, end in SIDES:
         space.add_line(start, end)
@@ -83,6 +90,7 @@ def wide(space):
         (construction_lines, 900, 0),
         (blocks_and_layers, 900, 0),
         (clipped, 900, 0),
+        (flattened_blocks, 900, 0),
         (twice, 900, 0),
         (tiny_steps, 200 * (math.sin(math.pi / 50) + math.cos(math.pi / 50)), 0),
         (periodic, 450 + 2 / 3 * 450, 0),

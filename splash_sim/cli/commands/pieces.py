@@ -70,7 +70,7 @@ def pieces(
     lengths = {"thickness": thickness, "width": width, "height": height}
     typed = {"unit": unit, "body": body, "engrave": engrave, **_in_unit(lengths, unit)}
     options = {key: value for key, value in typed.items() if value is not None}
-    piece_set = _load_one(Path(file), options, plot, overwrite) if options else load_pieces(file)
+    piece_set = load_one(Path(file), options, plot, overwrite) if options else load_pieces(file)
     cautions = screen(piece_set)
     save_plot(piece_set, plot, overwrite, inputs=piece_set.sources)
     exported = None if export is None else save_pieces(piece_set, export, overwrite=overwrite)
@@ -103,7 +103,7 @@ def _in_unit(typed: dict[str, str | None], unit: str | None) -> dict[str, float]
     return lengths
 
 
-def _load_one(file: Path, options: dict[str, Any], plot: Path | None, overwrite: bool) -> "PieceSet":
+def load_one(file: Path, options: dict[str, Any], plot: Path | None, overwrite: bool) -> "PieceSet":
     """A drawing of several figures is a set. One that is ambiguous has its candidates drawn."""
     from splash_sim.pieces.io.drawing import Ambiguous
     from splash_sim.pieces.io.outline_files import EVERY_BODY
@@ -113,7 +113,7 @@ def _load_one(file: Path, options: dict[str, Any], plot: Path | None, overwrite:
         return load_single(file, **options)
     except Ambiguous as error:
         if error.is_set:
-            return _load_one(file, options | {"body": EVERY_BODY}, plot, overwrite)
+            return load_one(file, options | {"body": EVERY_BODY}, plot, overwrite)
         save_plot(error, plot, overwrite, inputs=[file])
         every = f", or each with --body {EVERY_BODY}" * (EVERY_BODY in error.advice)
         drawn = f"{plot} shows them" if plot else "--plot draws them"

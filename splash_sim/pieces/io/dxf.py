@@ -136,7 +136,8 @@ class _Plotter(Frontend):
         self._blocks: list[str] = []
         self._heights: list[float] = []
         self._items = self._points = 0
-        document.objects.set_wipeout_variables(frame=0)
+        for reference in document.entitydb.query("INSERT"):  # flat programs write a z scale of 0
+            reference.dxf.zscale = reference.dxf.zscale or 1
         document.header["$XCLIPFRAME"] = 0
         super().__init__(
             RenderContext(document, export_mode=True), self._pen, Configuration(line_policy=LinePolicy.SOLID)
