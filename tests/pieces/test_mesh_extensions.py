@@ -91,7 +91,10 @@ def test_a_hidden_node_is_no_part_of_the_piece():
 def test_an_item_that_is_not_printable_is_no_material(tmp_path, flag, volume):
     build = f'<item objectid="1" printable="1"/><item objectid="2" printable="{flag}"/>'
     data = zipped(object_xml(1, BRICK) + object_xml(2, CORNER), build)
-    assert loaded(tmp_path, "items.3mf", data).volume_mm3 == pytest.approx(volume)
+    shape = loaded(tmp_path, "items.3mf", data)
+    assert shape.volume_mm3 == pytest.approx(volume) and ("not printable" in str(shape.notes)) == (
+        flag != "1"
+    )
 
 
 def with_lattice(attributes, beams='<beam v1="8" v2="9"/>', more="", triangles=True):
@@ -170,6 +173,7 @@ def test_a_loose_sheet_beside_a_step_solid_is_passed_over(tmp_path):
     both = (
         STEP_BALL.replace("#10=", SHEET).replace("ADVANCED_BREP_SHAPE", "SHAPE").replace("(#10)", "(#10,#30)")
     )
-    assert loaded(tmp_path, "both.step", both).dimensions() == {"diameter": 14}
+    shape = loaded(tmp_path, "both.step", both)
+    assert shape.dimensions() == {"diameter": 14} and "loose sheets" in shape.notes[0]
     with pytest.raises(InputError, match="open"):
         loaded(tmp_path, "sheet.step", both.replace("#10,#30", "#30").replace("CLOSED_SHELL", "OPEN_SHELL"))

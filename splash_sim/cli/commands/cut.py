@@ -1,11 +1,15 @@
 """`splash-sim cut`: sheets for a laser cutter."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from splash_sim.cli.common import JsonFlag, print_json
+from splash_sim.core.errors import InputError
+
+if TYPE_CHECKING:
+    from splash_sim.pieces.piece_set import PieceSet
 
 
 def register(app: typer.Typer) -> None:
@@ -41,20 +45,12 @@ def cut(
     as_json: JsonFlag = False,
 ) -> None:
     """Nest every piece on sheets for a laser: SVG, DXF, a picture of each, and a parts list."""
-    from splash_sim.core.errors import InputError
-    from splash_sim.pieces.cutting.job import board_mm
     from splash_sim.pieces.io.outline_files import is_drawing
-    from splash_sim.pieces.io.piece_files import load_pieces, load_single
     from splash_sim.reports.cutting import cut as run
 
     if thickness is not None and not any(map(is_drawing, pieces)):
         raise InputError("--thickness is for a drawing; name the boards for a set with --boards")
-    loaded = [
-        load_single(Path(one), thickness=board_mm(thickness))
-        if thickness and is_drawing(one)
-        else load_pieces(one)
-        for one in pieces
-    ]
+    loaded = [_drawing(one, thickness) if thickness and is_drawing(one) else one for one in pieces]
     files = run(
         loaded,
         out,
@@ -71,3 +67,15 @@ def cut(
         print_json(files.to_dict())
     else:
         print(files)
+
+
+def _drawing(file: str, thickness: str) -> "PieceSet":
+    """Read as `pieces` reads it, whose options settle what a drawing leaves open."""
+    from splash_sim.cli.commands.pieces import load_one
+    from splash_sim.pieces.cutting.job import board_mm
+
+    try:
+        return load_one(Path(file), {"thickness": board_mm(thickness)}, None, False)
+    except InputError as error:
+        where = ". Do that with `splash-sim pieces --export`, and cut the set that it writes"
+        raise InputError(f"{error}{where * (' --' in str(error))}") from None

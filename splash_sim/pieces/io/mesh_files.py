@@ -47,7 +47,7 @@ def _load(
     path: Path, version: tuple[int, int], unit: str | None, up: str | None, body: int | None, keep_axes: bool
 ) -> Shape:
     """Remembered until the file changes, as a tower may name one mesh many times."""
-    corners, stated = read_triangles(path)
+    corners, stated, *passed_over = read_triangles(path)
     vertices, triangles, notes = _mended(corners, body)
     length = float(np.ptp(vertices, axis=0).max())
     if unit is None:
@@ -68,7 +68,7 @@ def _load(
     notes += [Y_UP_NOTE] * y_up
     vertices = vertices @ _UP_TO_Z[up or "z"].T * scale
     shape = shape_from_mesh(vertices, triangles, tolerance, keep_axes=keep_axes, up_axis=1 if y_up else 2)
-    return replace(shape, notes=(*notes, *shape.notes))
+    return replace(shape, notes=(*passed_over, *notes, *shape.notes))
 
 
 def _mended(corners: Floats, body: int | None) -> tuple[Floats, Ints, list[str]]:

@@ -14,7 +14,9 @@ from splash_sim.pieces.io import glb, obj, ply, step, stl, three_mf
 from splash_sim.pieces.io.mesh_reading import check_bytes
 from splash_sim.pieces.tolerances import MAX_COORDINATE
 
-_READERS: dict[str, Callable[[bytes], tuple[Floats, str | None]]] = {
+Read = tuple[Floats, str | None, *tuple[str, ...]]  # corners, the unit, and notes on what was passed over
+
+_READERS: dict[str, Callable[[bytes], Read]] = {
     "stl": stl.read,
     "obj": obj.read,
     "ply": ply.read,
@@ -32,7 +34,7 @@ _DAMAGE = (
 )  # fmt: skip
 
 
-def read_triangles(path: Path) -> tuple[Floats, str | None]:
+def read_triangles(path: Path) -> Read:
     """The (t, 3, 3) corners as saved, with every body in its place."""
     kind = path.suffix.lower().lstrip(".")
     if kind not in FORMATS:
@@ -46,7 +48,7 @@ def read_triangles(path: Path) -> tuple[Floats, str | None]:
         raise InputError("the file is empty")
     try:
         with np.errstate(all="ignore"):
-            corners, unit = _READERS[kind](data)
+            corners, unit, *notes = _READERS[kind](data)
     except (InputError, RunError):
         raise
     except _DAMAGE as error:
@@ -56,4 +58,4 @@ def read_triangles(path: Path) -> tuple[Floats, str | None]:
         raise InputError(f"it holds no faces; is it a whole {kind.upper()} file of a solid?")
     if not (np.abs(corners) < MAX_COORDINATE).all():
         raise InputError("it holds coordinates that are not finite, or absurdly large")
-    return corners, unit
+    return corners, unit, *notes

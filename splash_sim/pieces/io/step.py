@@ -22,15 +22,18 @@ _SOLID = re.compile(rb"=\s*(CLOSED_SHELL|TESSELLATED_SOLID)\s*\(")
 _SHEET = re.compile(rb"=\s*(OPEN_SHELL|GEOMETRIC_SET)\s*\((?:'[^']*'|[^';])*+;")
 
 
-def read(data: bytes) -> tuple[Floats, str]:
-    """The triangles in mm, whatever unit the file states."""
+def read(data: bytes) -> tuple[Floats, str, *tuple[str, ...]]:
+    """The triangles in mm, whatever unit the file states, and any note."""
     if b"ISO-10303-21" not in data[:1000] or b"END-ISO-10303-21" not in data:
         raise ValueError("it lacks its first or last line")
     if find_spec("cascadio") is None:
         raise InputError('STEP needs the step extra: run pip install ".[step]" in the project, or export STL')
+    # Surfaces beside a solid are a designer's aids. In a file with no solid, they may join to make one.
+    data, sheets = _SHEET.subn(rb"=\1('',());", data) if _SOLID.search(data) else (data, 0)
+    notes = ["loose sheets or curves beside its solid are passed over"] * bool(sheets)
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "model.step"), Path(folder, "model.glb")
-        write_own_file(source, _without_sheets(data[data.index(b"ISO-10303-21") :]))
+        write_own_file(source, data[data.index(b"ISO-10303-21") :])
         try:
             command = [sys.executable, "-c", _CONVERT, str(source), str(target)]
             subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=STEP_TIME_LIMIT_S)
@@ -38,9 +41,4 @@ def read(data: bytes) -> tuple[Floats, str]:
             raise InputError(f"it took over {STEP_TIME_LIMIT_S} s to read; export it as STL") from None
         if not target.exists():
             raise ValueError("OpenCASCADE finds no solid in it")
-        return glb.read(target.read_bytes())[0] * 1000, "mm"
-
-
-def _without_sheets(data: bytes) -> bytes:
-    """Surfaces beside a solid are a designer's aids. In a file with no solid, they may join to make one."""
-    return _SHEET.sub(rb"=\1('',());", data) if _SOLID.search(data) else data
+        return glb.read(target.read_bytes())[0] * 1000, "mm", *notes

@@ -36,8 +36,8 @@ class _Volume(NamedTuple):
     corners: Floats
 
 
-def read(data: bytes) -> tuple[Floats, str]:
-    """The triangles of what would be printed, and their unit."""
+def read(data: bytes) -> tuple[Floats, str, *tuple[str, ...]]:
+    """The triangles of what would be printed, their unit, and any note."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         package = _Package(archive)
         bodies = []
@@ -54,7 +54,8 @@ def read(data: bytes) -> tuple[Floats, str]:
             bodies += material
         if not bodies and any(name.endswith(".gcode") for name in package.names):
             raise InputError("it holds sliced G-code and no mesh; save the project, or export the model")
-        return in_name_order(bodies), package.unit(package.main)
+        notes = ["items that are marked as not printable are passed over"] * (len(printable) < len(items))
+        return in_name_order(bodies), package.unit(package.main), *notes
 
 
 class _Package:

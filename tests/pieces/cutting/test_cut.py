@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from lxml import etree
 
 from experiments.cutting import distance_mm, left_by_the_beam, matches, read_dxf, read_svg
 from splash_sim import InputError, PieceSet, load_pieces, save_pieces
+from splash_sim.pieces.io.piece_files import load_single
 from splash_sim.pieces.io.typed_lengths import length_mm, size_mm
 from splash_sim.pieces.piece_set import PieceKind
 from splash_sim.pieces.shapes.box import Box
@@ -101,6 +103,15 @@ def test_engraving_keeps_its_place_and_comes_before_holes_and_then_outlines(tmp_
             assert reach == pytest.approx(np.hypot(*(eye - (7.5, 25)).T), abs=1e-3)
     strokes = [path.get("stroke") for path in etree.parse(sheet["svg"]).iterfind(".//{*}path")]
     assert strokes == ["#0000ff"] * 4 + ["#ff0000"] * 4
+
+
+@pytest.mark.parametrize("suffix", READERS)
+def test_a_sheet_reads_back_as_its_pieces_with_their_holes_and_marks(tmp_path, suffix):
+    flag = sawn(FLAG, marks=[np.array([(1, 30), (3, 30), (3, 33), (1, 30)], float)])
+    [sheet] = cut(set_of(2, flag=flag), tmp_path, kerf=0).to_dict()["sheets"]
+    back = load_single(Path(sheet[suffix]), thickness=6, body="all").pieces()
+    assert [one.shape.volume_mm3 for one in back] == pytest.approx([6 * FLAG.area] * 2, rel=1e-4)
+    assert [(len(one.shape.rings), len(one.shape.marks)) for one in back] == [(2, 1)] * 2
 
 
 @pytest.mark.parametrize(("grain", "size"), [("width", (34, 36)), ("height", (36, 34))])
