@@ -52,6 +52,8 @@ def by_chromium(page, file, corner, side, drawing):
 
 def by_ezdxf(file, corner, side):
     document, figure = recover.readfile(file)[0], Figure((10, 10), PIXELS / 10)
+    for reference in document.entitydb.query("INSERT"):  # a z scale of 0 stops it drawing
+        reference.dxf.zscale = reference.dxf.zscale or 1
     ax = figure.add_axes((0, 0, 1, 1))
     settings = config.Configuration(
         color_policy=config.ColorPolicy.BLACK,

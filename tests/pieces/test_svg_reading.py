@@ -91,6 +91,7 @@ SEEN = {
         900,
         2,
     ),
+    "part's name on a layer": (f'{CUT}<g id="etch"><circle id="inner_ear" {EYE} {RED}/></g>', 900, 1),
     "patch": (f'{TAN}<circle {EYE} fill="brown"/>', 900, 1),
     "eye with a pupil": (f'{TAN}<circle {EYE} fill="#fff"/><circle cx="30" cy="30" r="2"/>', 900, 2),
 }
@@ -262,6 +263,10 @@ def test_many_figures_are_a_set(tmp_path, capsys):
     )
     counts = {kind.name: kind.count for kind in load_pieces(tmp_path / "set.csv").kinds}
     assert counts == {"hen": 6, "barn": 3, "block": 3, "mine": 1}
+
+
+def test_a_sheet_read_back_says_that_it_holds_the_kerf(tmp_path):
+    assert "half a kerf larger" in read(svg(tmp_path, f'<path data-piece="barn" {RED} {HOUSE}/>')).notes[0]
 
 
 def test_lengths_on_the_command_line(tmp_path, capsys):

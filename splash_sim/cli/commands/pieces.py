@@ -72,7 +72,7 @@ def pieces(
     options = {key: value for key, value in typed.items() if value is not None}
     piece_set = load_one(Path(file), options, plot, overwrite) if options else load_pieces(file)
     cautions = screen(piece_set)
-    save_plot(piece_set, plot, overwrite, inputs=piece_set.sources)
+    save_plot(piece_set, plot, overwrite)
     exported = None if export is None else save_pieces(piece_set, export, overwrite=overwrite)
     if as_json:
         found = {"warnings": cautions_in_words(cautions), "cautions": [one._asdict() for one in cautions]}

@@ -43,7 +43,10 @@ def roles_of(figures: Sequence[Figure], engrave: Sequence[str]) -> dict[Figure, 
     by_name = {name: role_of(name) for name in {name for figure in figures for name in figure.names}}
     found: dict[Figure, Role | None] = {}
     for figure in figures:
-        told = [role for name in figure.names if (role := by_name[name])]
+        told: list[Role] = []
+        for name in figure.names:  # on an engraved layer, "inner_ear" is no order to cut
+            if (role := by_name[name]) and (role != "cut" or not told or "cut" in name.casefold()):
+                told.append(role)
         found[figure] = told[-1] if told else "mark" if figure.engraved else None
     if all(role in ("mark", "guide") for figure, role in found.items() if figure.lines):
         found = dict.fromkeys(figures)  # something must be cut, so the names meant something else

@@ -43,6 +43,8 @@ def read(path: Path) -> Drawing:
     try:
         drawing, stretch = _page(root, _dots_per_inch(root, content))
         root = _bare(root, drawing.notes)
+        if root.xpath("//*[@data-piece]"):
+            drawing.notes.append("it is a sheet from `cut`, whose parts are half a kerf larger than the wood")
         own = cascaded(root)
         _flatten_paints(root, own)
         shown = Reader(root, own).shown((float(root.get("width")), float(root.get("height"))))
