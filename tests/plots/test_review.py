@@ -8,13 +8,14 @@ import tomllib
 from dataclasses import replace
 
 import lxml.html
+import pandas as pd
 import pytest
 
 import splash_sim
 from splash_sim import Cancelled, InputError, review
-from splash_sim.analysis.review.estimate import Estimate
-from splash_sim.analysis.review.findings import Sabotage, is_unfair
+from splash_sim.analysis.estimate import Estimate
 from splash_sim.analysis.review.scenes import Replays
+from splash_sim.analysis.review.side_games import Sabotage
 from splash_sim.reports.review import words
 
 NAMES = ["<script>alert(1)</script>", '$x$ & "y".z {0}']
@@ -30,8 +31,8 @@ shape = "box"
 size = [4, 4, 4]
 count = 2
 """
-RULES = {"pieces_per_seat": 3, "drops_to_end": 1, "seconds_per_turn": 60, "seconds_per_collapse": 0}
-OPTIONS = {"rules": RULES, "seed": 5, "workers": 1}
+RULES = {"pieces_per_seat": 3, "drops_to_end": [1, 1], "seconds_per_turn": 60, "seconds_per_collapse": 0}
+OPTIONS = {"rules": RULES, "seed": 5, "workers": 1, "length": "2-9"}
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +44,8 @@ def pieces(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def whole(pieces, tmp_path_factory):
-    """Far enough for the first handicap."""
-    return review(pieces, tmp_path_factory.mktemp("review"), rounds=4, **OPTIONS)
+    """Far enough for sabotage and its remedy."""
+    return review(pieces, tmp_path_factory.mktemp("review"), rounds=12, **OPTIONS)
 
 
 @pytest.fixture
@@ -59,10 +60,12 @@ def text_of(path):
 
 def test_the_page_has_every_part_in_plain_words(whole):
     text = text_of(whole.path)
-    parts = ["The pieces", "Worth", "Fairness and length", "A typical tower", "The tallest", "A collapse"]
-    parts += ["Adult against child", "handicap", "Sabotage", "What to try next", "What was assumed"]
-    assert [part for part in [*parts, "Too few games to tell", whole.verdict] if part not in text] == []
-    assert not re.search(r"(?i)\bcells?\b|seat \d|p-value|\bnan\b|\binf\b|\bNone\b", text)
+    parts = ["Met 2 to 9 minutes", "The pieces", "Falls when placed", "Every piece on every other"]
+    parts += ["Advice that was tried", "Can it be made", "no safety test", "A wider search"]
+    parts += ["Fairness and length", "A typical tower", "The tallest", "A collapse"]
+    parts += ["Adult against child", "handicap", "Sabotage", "What was assumed"]
+    assert [part for part in [*parts, whole.verdict] if part not in text] == []
+    assert not re.search(r"(?i:\bcells?\b|seat \d|p-value|\bnan\b|\binf\b)|\bNone\b", text)
 
 
 def test_the_page_needs_nothing_else_and_names_stay_text(whole):
@@ -75,13 +78,24 @@ def test_the_page_needs_nothing_else_and_names_stay_text(whole):
 
 def test_the_numbers_are_those_of_the_stored_games(whole):
     (found,) = whole.findings
-    games = splash_sim.load(whole.path.parent / "work/duels").games
-    plain, table = games[games["cell"] == 0], found.tables[0]
+    studies = {path.parent: splash_sim.load(path.parent) for path in whole.path.parent.rglob("manifest.json")}
+    ordinary = [one for folder, one in studies.items() if folder.name in ("players_2", "unchanged")]
+    plain, table = pd.concat([one.games for one in ordinary]), found.tables[0]
+    assert whole.games == sum(len(one.games) for one in studies.values()) > len(plain) == found.plain_games
+    rows = pd.concat([one.placements for one in ordinary]).query("tower_size > 0")
+    for card in whole.to_dict()["pieces"]:
+        for key, column in (("falls_when_placed", "shape"), ("falls_from_it", "on_shape")):
+            fell = rows["collapsed"][rows[column] == card["name"]]
+            shown = card[key] and (card[key]["p"], card[key]["placements"])
+            assert shown == ((pytest.approx(fell.mean()), len(fell)) if len(fell) else None)
+        assert sum(share["p"] for share in card["poses_played"].values()) == pytest.approx(1)
     assert table.minutes.estimate == pytest.approx(plain["turns"].mean())  # a minute a turn
     assert table.wins[0].estimate == (plain["winners"] == "0").mean()
     tallest = Replays(found.design).step(found.moments.tallest).after.tower
-    assert tallest.height_mm == pytest.approx(plain["max_height_mm"].max(), abs=0.001)
-    assert whole.flags[NAMES[1]] == ("hard",) and whole.to_frame()["name"].tolist() == NAMES
+    assert tallest.height_mm == pytest.approx(
+        splash_sim.load(whole.path.parent / "work/players_2").games["max_height_mm"].max(), abs=0.001
+    )
+    assert whole.to_frame()["name"].tolist() == NAMES
 
 
 def test_sabotage_pays_until_drops_lose(whole):
@@ -91,7 +105,7 @@ def test_sabotage_pays_until_drops_lose(whole):
 
 
 def test_a_stopped_review_resumes_to_the_same_page_with_other_workers(pieces, folder, tmp_path):
-    calls = iter(range(20))
+    calls = iter(range(3))
 
     def stop(done, total):
         if (tmp_path / "out/review.html").exists() and next(calls, None) is None:
@@ -109,15 +123,17 @@ def test_other_work_and_edits_are_kept(pieces, folder):
         review(pieces, folder, **OPTIONS | {"seed": 6})
     with pytest.raises(InputError, match="holds a review with other pieces"):
         review("boxed", folder, **OPTIONS)
+    with pytest.raises(InputError, match="holds a review with another brief"):
+        review(pieces, folder, **OPTIONS | {"age": 6})
     tuning, page = folder / "next/tuning.toml", folder / "review.html"
     tuning.write_text("games = 1")
     with pytest.warns(UserWarning, match="tuning.toml: holds work of yours"):
-        review(pieces, folder, minutes=0, **OPTIONS)
+        review(pieces, folder, rounds=1, **OPTIONS)
     page.write_text(
         edited := page.read_text(encoding="utf-8").replace("Sabotage", "Cheats"), encoding="utf-8"
     )
     with pytest.raises(InputError, match=r"review\.html: holds work of yours"):
-        review(pieces, folder, minutes=0, **OPTIONS)
+        review(pieces, folder, rounds=1, **OPTIONS)
     assert page.read_text(encoding="utf-8") == edited and tuning.read_text() == "games = 1"
 
 
@@ -152,10 +168,13 @@ def test_the_command_shows_two_sets(cli, pieces, tmp_path):
 
 def test_the_tuning_file_runs_and_ends_with_before_and_after(cli, folder, tmp_path):
     file = folder / "next/tuning.toml"
-    file.write_text(file.read_text().replace("trials = 10", "trials = 1").replace("games = 40", "games = 20"))
+    file.write_text(
+        re.sub(r"games = \d+", "games = 20", file.read_text().replace("trials = 10", "trials = 1"))
+    )
     code, out, _ = cli("tune", file, "--out", tmp_path / "tuned", "--workers", 1, "--review-minutes", 0)
     page = tmp_path / "tuned/review/review.html"
     assert code == 0 and str(page) in out and "before against after" in text_of(page)
+    assert "not targets" in out and "tallest tower" in out
     scale = json.loads((tmp_path / "tuned/outcome.json").read_text())["design"][f"pieces.{NAMES[1]}.scale"]
     assert " \u00d7 ".join([f"{4 * scale:g}"] * 3) in text_of(page)
 
@@ -171,9 +190,7 @@ def test_nothing_is_claimed_that_the_intervals_leave_open(whole):
     assert "edge on" not in words.verdict(found)[2]
 
 
-def test_a_clean_sweep_is_unfair_as_soon_as_chance_cannot_explain_it():
-    def sweep(games):
-        return [Estimate(float(seat == 0), 0, 1, games) for seat in range(6)]
-
-    # Some one of six equal players wins every game with a chance of 1 in 36 for three, and 1 in 216 for four.
-    assert not is_unfair(sweep(3), 0.01) and is_unfair(sweep(4), 0.01)
+def test_one_round_shows_no_range_that_two_games_cannot_support(pieces, folder):
+    first = review(pieces, folder, rounds=1, **OPTIONS)
+    assert {part.status for part in first.brief.values()} == {"undecided"} and first.advice == []
+    assert not re.search(r"\d%? to \d[\d.]*%?(?! minutes)\b[;)]|lasts \d", text_of(first.path))

@@ -1,159 +1,62 @@
-"""What to try next, as a tuning file that is ready to run."""
+"""A change that fresh games have confirmed, and the record of each fault that was worked on."""
 
-import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import tomli_w
-
-from splash_sim.analysis.review.design import HONEST, Design, changed
-from splash_sim.analysis.review.findings import Findings
-from splash_sim.analysis.statistics.estimates import MIN_GAMES
-from splash_sim.analysis.statistics.wording import listed
-from splash_sim.analysis.tuning.definition import load_problem
-from splash_sim.core.errors import InputError
-from splash_sim.core.files import FORMAT_VERSION
-from splash_sim.core.seals import sealed
-from splash_sim.core.writing import check_replaceable, write_file
-from splash_sim.game.rules import Rules
-from splash_sim.hands.hand import PRESETS
-from splash_sim.pieces.io.piece_files import save_pieces
-
-TUNING_FILE = "next/tuning.toml"
-_PIECES = "pieces/pieces.toml"
-_ZERO = " = 0\n"
-_MOST_KINDS = 4  # of one flag: a small search cannot settle more
-_TRIALS, _MOST_GAMES = 10, 200
-_FEWER = 0.7  # of the collapses now
-_LARGER = {"low": 1.0, "high": 2.0, "step": 0.25}
-_RESIZED = {"low": 0.75, "high": 1.5, "step": 0.25}
+from splash_sim.analysis.estimate import Estimate
+from splash_sim.analysis.review.design import stated
+from splash_sim.analysis.tuning.side_effects import SideEffect
+from splash_sim.core.wording import Unit
+from splash_sim.geometry.arrays import Floats
+from splash_sim.judge.rules import Rules
+from splash_sim.pieces.piece_set import PieceSet
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Advice:
-    changes: list[str]  # what the search varies, in words
-    aims: list[str]
-    games: int  # that it plays at most
-    toml: str
+    """Its figures are of fresh games, played with and without it on the same seeds."""
 
+    number: int  # in the order of confirming, which names its folder
+    change: str
+    problem: str
+    piece: str | None
+    measure: str
+    unit: Unit
+    before: Estimate
+    after: Estimate
+    games: int  # on each side
+    mended: float  # the share of the fault that it takes away
+    side_effects: list[SideEffect]
+    brief: dict[str, tuple[str, str]]  # each part's status before and after
+    pieces: PieceSet
+    rules: Rules
+    changes_rules: bool
+    outlines: tuple[list[Floats], list[Floats]] | None
 
-def advise(findings: Findings) -> Advice:
-    design, remedy = findings.design, findings.remedy
-    rules = changed(design.rules, remedy.change if remedy else {})
-    unfair = [table for table in findings.tables if table.fairness == "unfair"]
-    table = unfair[0] if unfair else findings.usual_table
-    uneven = findings.flagged("strong") + findings.flagged("weak")
-    if uneven:
-        rules = changed(rules, {"draft": "random"})
-    games = min(max(table.games, MIN_GAMES), _MOST_GAMES)
-    study: dict[str, Any] = {"game": "splash", "seed": design.seed, "games": games, "players": table.players}
-    hand = design.hands[0]
-    study |= {
-        "strategies": [HONEST],
-        "engine": design.engine,
-        "pieces": _PIECES,
-        "hand": hand.name
-        if hand == PRESETS.get(hand.name)
-        else hand.model_dump(mode="json", exclude_none=True),
-        "rules": stated(rules),
-    }
-    turns = [math.floor(0.8 * table.turns.estimate), math.ceil(1.25 * table.turns.estimate)]
-    targets: dict[str, Any] = {"equal_seats": True, "turns": turns}
-    aims = [f"an even chance for each of {table.players} players", f"{turns[0]} to {turns[1]} turns"]
-    if findings.flagged("hard") or findings.flagged("dead_end"):
-        targets["collapses"] = [0, most := round(_FEWER * table.collapses.estimate, 1)]
-        aims.append(f"at most {most:g} collapses a game")
-    if table.kinds_meet:
-        targets["equal_piece_risks"] = True
-        aims.insert(0, "pieces that are alike in risk")
-    if uneven:
-        targets["equal_piece_values"] = True
-        aims.insert(1, "pieces that are alike in worth when dealt at random")
-    ranges, changes = _ranges(findings, study | {"pieces": design.pieces}, uneven)
-    search = {"trials": _TRIALS, "finalists": 1, "confirm_games": 2 * games}
-    tables = {
-        "rules": study.pop("rules"),
-        "tune": search,
-        "tune.ranges": ranges,
-        "tune.targets": targets,
-    }
-    lines = toml_lines({"format_version": FORMAT_VERSION, **study})
-    for name, keys in tables.items():
-        lines += ["", f"[{name}]", *toml_lines(keys)]
-    text = "\n".join([*lines, ""])
-    return Advice(changes, aims, (_TRIALS + 4) * games, text)
+    @property
+    def spoils(self) -> list[str]:
+        """The parts of the brief that are missed only with it."""
+        return [part for part, (before, after) in self.brief.items() if after == "missed" != before]
 
-
-def toml_lines(keys: Mapping[str, Any]) -> list[str]:
-    """A line a key, as a person would type it."""
-    return [
-        f"{tomli_w.dumps({key: 0}).removesuffix(_ZERO)} = {_inline(value)}" for key, value in keys.items()
-    ]
-
-
-def _inline(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return f"{{ {', '.join(toml_lines(value))} }}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_inline, value))}]"
-    return tomli_w.dumps({"key": value}).removeprefix("key = ").rstrip()
-
-
-def stated(rules: Rules) -> dict[str, Any]:
-    """The preset, and the options that differ from it."""
-    usual = Rules(preset=rules.preset).model_dump(mode="json")
-    given = rules.model_dump(mode="json", exclude_none=True)
-    return {key: value for key, value in given.items() if key == "preset" or value != usual[key]}
-
-
-def _ranges(findings: Findings, study: dict[str, Any], uneven: list[str]) -> tuple[dict[str, Any], list[str]]:
-    design, ranges, changes = findings.design, dict[str, Any](), []
-
-    def vary(paths: dict[str, tuple[str, Any]], words: str) -> None:
-        """`paths` holds, by the name to tell the reader, a path and its range."""
-        usable = {
-            name: entry
-            for name, entry in paths.items()
-            if entry[0] not in ranges and _playable(study, *entry)
-        }
-        if usable := dict(list(usable.items())[:_MOST_KINDS]):
-            ranges.update(usable.values())
-            changes.append(words.format(listed(list(usable))))
-
-    def each(names: list[str], field: str, span: dict[str, float]) -> dict[str, tuple[str, Any]]:
-        return {name: (f"pieces.{name}.{field}", span) for name in names}
-
-    counts = {name: design.pieces.kind(name).count for name in findings.flagged("dead_end")}
-    vary(
-        {name: (f"pieces.{name}.count", {"low": 0, "high": count}) for name, count in counts.items()},
-        "Fewer of {}, or none.",
-    )
-    vary(each(findings.flagged("hard"), "scale", _LARGER), "A larger {}, up to twice the size.")
-    vary(each([name for name in uneven if name not in counts], "scale", _RESIZED), "Another size of {}.")
-    if not ranges:
-        riskiest = sorted(
-            findings.cards, key=lambda card: -card.building_on.estimate if card.building_on else -1
+    @property
+    def summary(self) -> str:
+        before, after = (
+            one._replace(games=self.games).quoted(self.unit) for one in (self.before, self.after)
         )
-        vary(each([card.name for card in riskiest[:2]], "scale", _RESIZED), "Another size of {}.")
-    if not ranges or any(table.fairness == "unfair" for table in findings.tables):
-        vary({"Water Drops": ("rules.drops_to_end", {"low": 2, "high": 5})}, "From 2 to 5 {} to end a game.")
-    return ranges, changes
+        return f"{self.measure}: from {before} to {after}."
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **{key: getattr(self, key) for key in ("change", "problem", "piece", "measure")},
+            **{key: getattr(self, key).to_dict() | {"games": self.games} for key in ("before", "after")},
+            "side_effects": [effect.to_dict() for effect in self.side_effects],
+            "brief": {part: after for part, (_, after) in self.brief.items()},
+        } | ({"rules": stated(self.rules)} if self.changes_rules else {})
 
 
-def _playable(study: dict[str, Any], path: str, span: Any) -> bool:
-    try:
-        load_problem(study | {"tune": {"ranges": {path: span}, "targets": {"equal_seats": True}}})
-    except InputError:
-        return False
-    return True
-
-
-def write_advice(advice: Advice, design: Design, folder: Path, *, overwrite: bool) -> None:
-    """Write the tuning file and a copy of the pieces. Raises InputError rather than replace an edit."""
-    path = folder / TUNING_FILE
-    if not overwrite:
-        check_replaceable(path, sealed(advice.toml))
-    save_pieces(design.pieces, (path.parent / _PIECES).parent, overwrite=overwrite)
-    write_file(path, sealed(advice.toml), overwrite=overwrite)
+class Attempt(NamedTuple):
+    problem: str
+    proposed: int = 0
+    played: int = 0
+    advice: tuple[Advice, ...] = ()
+    is_over: bool = False

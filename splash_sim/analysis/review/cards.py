@@ -1,105 +1,148 @@
-"""What is known of each kind of piece, and the flags that it earns."""
+"""What the games show of each kind of piece, and the flags that it earns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
-from splash_sim.analysis.review.estimate import Estimate
-from splash_sim.analysis.review.rounds import Round
-from splash_sim.analysis.review.trials import BELOW, UNJUDGED, WHOLE, Outcomes, Trials
+from splash_sim.aiming.fits import fits_on
+from splash_sim.analysis.estimate import Estimate, Rate
+from splash_sim.analysis.review.design import Design
+from splash_sim.analysis.review.pairs import Stance, commonest, most_played, usual_stances
+from splash_sim.analysis.review.plays import Plays, falls
 from splash_sim.analysis.statistics.cells import CellTables
-from splash_sim.analysis.statistics.estimates import ALPHA, Measure, proportion
+from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, Measure, proportion, weighted_sum
+from splash_sim.analysis.statistics.pieces import RISKS, RiskModel
 from splash_sim.analysis.statistics.values import DealModel
-from splash_sim.geometry.arrays import Ints
 
 FLAGS = ("dead_end", "hard", "easy", "strong", "weak")
 # Each gap must be cleared by an interval that allows for every kind in the set.
 HARD_GAP = 0.05
 EASY_GAP = 0.02
 WORTH_GAP = 0.02
-ODDS_RATIO = 2.0  # that the risks of a hard or an easy piece and a typical one must also differ by
+ODDS_RATIO = 1.5  # that the risks of a hard or an easy piece and a typical one must also differ by
 DEAD_END_SHARE = 0.85
+_LOADS = 12  # the kinds that a dead end is tried with
+_LEAST_MEETINGS = 10  # of two kinds, before one is called the other's best or worst
+
+
+class Partner(NamedTuple):
+    name: str
+    falls: Rate
+
+
+class Partners(NamedTuple):
+    best: Partner
+    worst: Partner
+
+
+class Standing(NamedTuple):
+    """One of a kind's two risks beside that of the set's typical kinds, on like towers."""
+
+    typical: Measure
+    excess: Measure
+
+    @property
+    def corrected(self) -> Measure:
+        """Its share of collapses, had it met the towers that they met."""
+        total = weighted_sum([self.typical, self.excess], np.ones(2))
+        return total.shifted(min(max(total.estimate, 0), 1) - total.estimate).within(0, 1)
+
+    def flag(self, alpha: float) -> str | None:
+        (low, high), own, usual = self.excess.interval(alpha), self.corrected.estimate, self.typical.estimate
+        if self.excess.games < MIN_GAMES:
+            return None
+        if low > HARD_GAP and own * (1 - usual) >= ODDS_RATIO * usual * (1 - own):
+            return "hard"
+        return "easy" if high < -EASY_GAP and usual * (1 - own) >= ODDS_RATIO * own * (1 - usual) else None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Card:
     name: str
     flags: tuple[str, ...]
-    pose: str  # the best, in which it was tried
-    placing: Estimate | None  # trial towers that fall as it is placed
-    building_on: Estimate | None  # those of the rest that fall under the pieces after it
-    carries_nothing: Estimate | None  # an expert's tries that fall off its best pose, if it was in doubt
+    hard_at: tuple[str, ...]  # which of "placing" and "building on"
+    pose: str  # the one most played
+    poses_played: dict[str, Rate]
+    falls_when_placed: Rate | None
+    falls_from_it: Rate | None
+    placing: Estimate | None  # the first of those, corrected for the towers that it met
+    building_on: Estimate | None  # and the second
+    placed_on: Partners | None
+    carrying: Partners | None
     worth: Estimate | None  # the change in win chance from being dealt one more
-    collapses_on: Estimate | None  # the share of all collapses in games that came with it on top
 
 
-def piece_cards(
-    trials: Trials,
-    outcomes: Outcomes,
-    until: Round,
-    dealt: CellTables | None = None,
-    table: CellTables | None = None,
-) -> list[Card]:
-    """`dealt` has games with pieces dealt at random, and `table` has ordinary ones."""
-    names = list(trials.pieces)
-    best = {name: trials.best(name, outcomes) for name in names}
-    standing = {name: trials.standing(series, outcomes, until) for name, series in best.items()}
-    bare = {
-        name: _carries_nothing(
-            trials.standing(series, outcomes, until) for series in trials.doubts(name, outcomes)
-        )
-        for name in names
-    }
-    dead_ends = {name for name, falls in bare.items() if falls and falls.estimate >= DEAD_END_SHARE}
-    trouble = {name: _trouble(levels) for name, levels in standing.items()}
-    deals, alpha = DealModel(dealt) if dealt else None, ALPHA / len(names)
-    cards = []
-    for name, levels in standing.items():
-        others = [risk for other, risk in trouble.items() if risk and other not in {name, *dead_ends}]
+def piece_cards(design: Design, plays: Plays, dealt: CellTables | None = None) -> list[Card]:
+    """`dealt` has games with the pieces dealt at random."""
+    usual, rows = usual_stances(design, plays), plays.attempts
+    loads = [usual[name] for name in most_played(design, plays, _LOADS)]
+    standings = {risk: risk_standings(plays, risk) for risk in RISKS}
+    deals, alpha, cards = DealModel(dealt) if dealt else None, ALPHA / len(usual), []
+    for name, stance in usual.items():
+        own = {risk: found[name] for risk, found in standings.items() if name in found}
+        marks = {risk: standing.flag(alpha / len(RISKS)) for risk, standing in own.items()}
+        placed, loaded = (falls(rows[rows[column] == name]) for column in ("shape", "on_shape"))
         value = deals.value(name) if deals and name in deals.shapes else None
-        flags = _risk_flags(trouble[name], others, alpha) | _worth_flags(value, alpha)
-        if name in dead_ends:
-            flags = flags - {"easy"} | {"dead_end"} | ({"hard"} if others else set())
+        hard_at = tuple(risk for risk, mark in marks.items() if mark == "hard")
+        flags = _worth_flags(value, alpha)
+        if _is_dead_end(design, stance, loads, loaded):
+            flags.add("dead_end")
+            hard_at = tuple(dict.fromkeys(["building on", *hard_at]))
+        if hard_at and len(usual) > 1:
+            flags.add("hard")
+        elif "easy" in marks.values() and all(one.excess.estimate <= 0 for one in own.values()):
+            flags.add("easy")
+        corrected = {risk: Estimate.of(standing.corrected) for risk, standing in own.items()}
         cards.append(
             Card(
                 name=name,
                 flags=tuple(flag for flag in FLAGS if flag in flags),
-                pose=trials.pieces[name].shape.poses[best[name].pose].name,
-                placing=Estimate.share(levels[levels >= BELOW] == BELOW),
-                building_on=Estimate.share(levels[levels > BELOW] < WHOLE),
-                carries_nothing=bare[name],
+                hard_at=hard_at,
+                pose=stance.pose_name,
+                poses_played=_poses_played(plays, name),
+                falls_when_placed=Rate.of(placed) if placed else None,
+                falls_from_it=Rate.of(loaded) if loaded else None,
+                placing=corrected.get("placing"),
+                building_on=corrected.get("building on"),
+                placed_on=_partners(plays, name, "shape", "on_shape"),
+                carrying=_partners(plays, name, "on_shape", "shape"),
                 worth=Estimate.of(value) if value else None,
-                collapses_on=_collapses_on(name, table) if table else None,
             )
         )
     return cards
 
 
-def _carries_nothing(by_pose: Iterable[Ints]) -> Estimate | None:
-    falls = (Estimate.share(levels[levels != UNJUDGED] < 2) for levels in by_pose)
-    return min(filter(None, falls), default=None)
+def risk_standings(plays: Plays, risk: str) -> dict[str, Standing]:
+    """The typical kinds are the middle half of the others, so that one bad piece does not move them."""
+    rows = plays.attempts[plays.attempts[RISKS[risk][0]] != ""]
+    if rows.empty:
+        return {}
+    model, found = RiskModel(rows, risk), {}
+    excesses = model.excesses()
+    ranked = sorted(excesses, key=lambda name: excesses[name].estimate)
+    for name in ranked:
+        others = [other for other in ranked if other != name]
+        middle = others[len(others) // 4 : len(others) - (len(others) + 2) // 4]
+        typical = falls(rows[rows[RISKS[risk][0]].isin(middle)])
+        if typical and (excess := model.contrast(name, middle)):
+            found[name] = Standing(typical, excess)
+    return found
 
 
-def _trouble(levels: Ints) -> Measure | None:
-    """The trial towers that fall at the piece or above it."""
-    reached = np.flatnonzero(levels >= BELOW)
-    return proportion(reached, levels[reached] < WHOLE) if len(reached) else None
+def _is_dead_end(design: Design, usual: Stance, loads: Sequence[Stance], loaded: Measure | None) -> bool:
+    """By the table of fits, since players leave such a piece for last, unless the games show otherwise."""
+    if loaded and loaded.interval()[1] < DEAD_END_SHARE:
+        return False
 
+    def carried(pose: int) -> Iterable[float]:
+        for load in loads:
+            yield max((fit.chance for fit in fits_on(usual.piece, pose, *load, design.hands[0])), default=0)
 
-def _risk_flags(own: Measure | None, others: list[Measure], alpha: float) -> set[str]:
-    """Against the median of the others, which one bad piece does not move as it would their mean."""
-    if own is None or not others:
-        return set()
-    typical = sorted(others, key=lambda risk: risk.estimate)[(len(others) - 1) // 2]
-    low, high = (own - typical).interval(alpha)
-    if low > HARD_GAP and _much_riskier(own, typical):
-        return {"hard"}
-    return {"easy"} if high < -EASY_GAP and _much_riskier(typical, own) else set()
-
-
-def _much_riskier(one: Measure, other: Measure) -> bool:
-    return one.estimate * (1 - other.estimate) >= ODDS_RATIO * other.estimate * (1 - one.estimate)
+    poses = dict.fromkeys([usual.pose, *usual.piece.playable])
+    return all(fmean(carried(pose)) <= 1 - DEAD_END_SHARE for pose in poses)
 
 
 def _worth_flags(value: Measure | None, alpha: float) -> set[str]:
@@ -109,6 +152,22 @@ def _worth_flags(value: Measure | None, alpha: float) -> set[str]:
     return {"strong"} if low > WORTH_GAP else {"weak"} if high < -WORTH_GAP else set()
 
 
-def _collapses_on(name: str, table: CellTables) -> Estimate | None:
-    falls = table.placements[table.placements["collapsed"]]
-    return Estimate.of(proportion(falls["block"], falls["on_shape"] == name)) if len(falls) else None
+def _poses_played(plays: Plays, name: str) -> dict[str, Rate]:
+    rows = plays.placements[plays.placements["shape"] == name]
+    return {
+        pose: Rate.of(proportion(rows["block"], rows["pose"] == pose)) for (pose,) in commonest(rows, "pose")
+    }
+
+
+def _partners(plays: Plays, name: str, own: str, other: str) -> Partners | None:
+    """By the ends of their intervals, so that a few lucky meetings do not decide."""
+    rows = plays.attempts[(plays.attempts[own] == name) & (plays.attempts[other] != "")]
+    met = [
+        Partner(str(partner), Rate.of(measure))
+        for partner, theirs in rows.groupby(other)
+        if len(theirs) >= _LEAST_MEETINGS and (measure := falls(theirs))
+    ]
+    if not met:
+        return None
+    best, worst = min(met, key=lambda one: one.falls.ci_high), max(met, key=lambda one: one.falls.ci_low)
+    return Partners(best, worst) if best.falls.p < worst.falls.p else None

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any, Literal
 
 import numpy as np
@@ -108,8 +109,8 @@ class _Proposer:
         if (change := self._change("", "outline", (name, how, share))) is None:
             return None
         old, (new, _) = shape.rings, reshaped(shape.rings, [], how, share)
-        edges = (shapely.Polygon(rings[0], rings[1:]).boundary for rings in (old, new))
-        moved_mm = math.ceil(10 * shapely.hausdorff_distance(*edges, densify=0.05)) / 10
+        before, after = (shapely.Polygon(rings[0], rings[1:]).boundary for rings in (old, new))
+        moved_mm = math.ceil(10 * shapely.hausdorff_distance(before, after, densify=0.05)) / 10
         part = number(moved_mm / np.ptp(old[0], axis=0).max(), "share")
         words = f"{_RESHAPINGS[how].format(name)} No point moves over {moved_mm:g} mm, {part} of its size."
         return replace(change, words=words, outlines=(old, new))
@@ -117,8 +118,8 @@ class _Proposer:
     def for_length(self) -> Iterator[Change | None]:
         """A game ends by pieces or by drops, whichever runs out first, so both may have to change."""
         assert self.design.brief.length is not None
-        minutes = np.mean([course["minutes"].estimate for course in self.plays.courses.values()])
-        factor = float(np.mean(self.design.brief.length) / max(minutes, 0.01))
+        minutes = fmean([course["minutes"].estimate for course in self.plays.courses.values()])
+        factor = fmean(self.design.brief.length) / max(minutes, 0.01)
         pieces, drops = self._more_pieces(factor), self._more_drops(factor)
         for words, edits, options in (drops, pieces):
             yield self._change(f"{words}.", "count" if edits else "rules", *edits, **options)
@@ -157,7 +158,10 @@ class _Proposer:
             for name, count in counts.items()
             if count != design.pieces.kind(name).count
         ]
-        each = listed([f"{count} of “{name}”" for name, _, count in edits], 9)
+        groups = {count: [f"“{name}”" for name, _, own in edits if own == count] for _, _, count in edits}
+        each = "; ".join(
+            f"{count}{' each' * (len(names) > 1)} of {listed(names, 9)}" for count, names in groups.items()
+        )
         said = [f"Use {total} pieces, not {len(design.pieces)}: {each}"] * bool(edits)
         said += [f"Give each player {_by_seat(new, 'piece')}" for new in options.values()]
         return ". ".join(said), sorted(edits, key=lambda edit: -edit[2]), options

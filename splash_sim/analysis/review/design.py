@@ -1,4 +1,4 @@
-"""What is reviewed, and the studies that are chosen for it."""
+"""What is reviewed: a set, its rules, the hands that play it, and the brief."""
 
 import json
 import os
@@ -9,13 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from splash_sim.analysis.review.rounds import Round
+from splash_sim.analysis.review.brief import Brief
 from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import PathLike
 from splash_sim.core.streams import stream
-from splash_sim.game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, RulesSource, load_rules
+from splash_sim.hands.ages import OLDEST
 from splash_sim.hands.hand import PRESETS, Hand, HandSource, load_hand
+from splash_sim.judge.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, RulesSource, load_rules
 from splash_sim.odds.names import split_hands
 from splash_sim.physics.dynamics.engines import checked_engine
 from splash_sim.physics.identity import physics_identity
@@ -25,9 +26,6 @@ from splash_sim.study.spec.definition import Study, load_study
 from splash_sim.study.store.manifest import encode
 
 HONEST, SABOTEUR = "careful", "saboteur"
-# The cells of the study of duels. Those after SABOTAGE play it again with each remedy.
-PLAIN, FAMILY, SABOTAGE = range(3)
-DUELS, CROWDS, DEALS = "duels", "crowds", "deals"
 
 PiecesSource = PathLike | PieceSet | None
 HandsSource = HandSource | Sequence[HandSource]
@@ -43,26 +41,42 @@ class Design:
     hands: tuple[Hand, Hand]
     seed: int
     engine: str
+    brief: Brief
 
     @cached_property
     def kinds(self) -> list[PieceKind]:
         return [kind for kind in self.pieces.kinds if kind.count]
 
     @cached_property
-    def player_counts(self) -> list[int]:
-        """Those that the rules can seat and the pieces can supply."""
-        counts, refusals = [], []
-        for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
+    def refusals(self) -> dict[int, str]:
+        """Why the rules cannot seat, or the pieces supply, each number of players that they cannot."""
+        refusals = {}
+        for players in self._wanted:
             try:
                 self.rules.check_players(players)
                 self.rules.shares(players, len(self.pieces))
-                counts.append(players)
             except InputError as error:
-                refusals.append(str(error))
-        if not counts:
-            short = next((refusal for refusal in refusals if "need" in refusal), refusals[0])
+                refusals[players] = str(error)
+        return refusals
+
+    @property
+    def _wanted(self) -> range:
+        fewest, most = self.brief.players or (MIN_PLAYERS, MAX_PLAYERS)
+        return range(fewest, most + 1)
+
+    @cached_property
+    def player_counts(self) -> list[int]:
+        """Those in the brief that can play."""
+        if not (counts := [players for players in self._wanted if players not in self.refusals]):
+            short = min(self.refusals.values(), key=lambda refusal: "need" not in refusal)
             raise InputError(f"{self.name}: no game can be played, so there is nothing to review: {short}")
         return counts
+
+    @property
+    def trial_counts(self) -> list[int]:
+        """The fewest, the middle and the most players, at which a change is tried."""
+        counts = self.player_counts
+        return sorted({counts[0], counts[len(counts) // 2], counts[-1]})
 
     @cached_property
     def even_rules(self) -> Rules:
@@ -82,28 +96,9 @@ class Design:
             {"drop_to": "previous" if self.rules.drop_to == "builder" else "builder"},
         ]
 
-    def studies(self, until: Round) -> dict[str, Study]:
-        """By name, those that have games by the end of a round."""
-        fewest, *more = self.player_counts
-        sabotage = [
-            {"rules": changed(self.rules, remedy), "strategies": [HONEST, SABOTEUR]}
-            for remedy in ({}, *self.remedies)
-        ]
-        family = {"players": 2, "rules": self.even_rules, "hand": list(self.hands), "rotate_hands": True}
-        points = [{"players": fewest}, family, *sabotage]
-        studies = {DUELS: self._study(DUELS, until.duel_games, players=fewest, points=points)}
-        if more and until.crowd_games:
-            studies[CROWDS] = self._study(CROWDS, until.crowd_games, sweep={"players": more})
-        if len(self.kinds) > 1 and until.deal_games:
-            dealt = changed(self.rules, {"draft": "random"})
-            studies[DEALS] = self._study(DEALS, until.deal_games, players=fewest, rules=dealt)
-        return studies
-
-    def handicap_search(self, games: int) -> Study:
-        return self._study(f"handicap/{games}", games, rules=self.even_rules, hand=list(self.hands))
-
-    def _study(self, purpose: str, games: int, **keys: Any) -> Study:
-        seed = int(stream(self.seed, f"review/{purpose}").integers(2**48))
+    def study(self, seeds: str, games: int, **keys: Any) -> Study:
+        """Studies with the same name for their `seeds` have the same deals and slips, game by game."""
+        seed = int(stream(self.seed, f"review/{seeds}").integers(2**48))
         usual = {"rules": self.rules, "hand": self.hands[0], "pieces": self.pieces, "engine": self.engine}
         return load_study({"seed": seed, "games": games, "strategies": [HONEST], **usual, **keys})
 
@@ -114,6 +109,7 @@ class Design:
             "rules": self.rules,
             "hands": self.hands,
             "seed": self.seed,
+            "brief": self.brief,
             "physics": physics_identity(self.engine),
         }
         stored: dict[str, Any] = json.loads(encode(fields))
@@ -124,13 +120,21 @@ def changed(rules: Rules, options: dict[str, Any]) -> Rules:
     return Rules(**(dict(rules) | options))
 
 
+def stated(rules: Rules) -> dict[str, Any]:
+    """The preset, and the options that differ from it."""
+    usual = Rules(preset=rules.preset).model_dump(mode="json")
+    given = rules.model_dump(mode="json", exclude_none=True)
+    return {key: value for key, value in given.items() if key == "preset" or value != usual[key]}
+
+
 def load_designs(
-    sets: Sequence[PiecesSource], rules: RulesSource, hands: HandsSource, seed: int, engine: str
+    sets: Sequence[PiecesSource], rules: RulesSource, hands: HandsSource, seed: int, engine: str, brief: Brief
 ) -> list[Design]:
     """A design for each set, each with a name of its own."""
     shared: dict[str, Any] = {
         "rules": load_rules(rules),
-        "hands": hand_pair(hands),
+        "hands": hand_pair(hands, brief.age),
+        "brief": brief,
         "seed": whole_number("seed", seed, 0),
         "engine": checked_engine(engine),
     }
@@ -140,13 +144,15 @@ def load_designs(
     return designs
 
 
-def hand_pair(source: HandsSource) -> tuple[Hand, Hand]:
-    """A lone hand meets the child's, or the adult's if it is a child's."""
+def hand_pair(source: HandsSource, age: float | None = None) -> tuple[Hand, Hand]:
+    """A lone hand meets the child's, or the adult's if it is a child's. With an `age`, that child plays."""
     if isinstance(source, str):
         source = split_hands(source)
     hands = [load_hand(one) for one in (source if isinstance(source, Sequence) else [source])]
     if not 1 <= len(hands) <= 2:
         raise InputError(f"hands: should name one or two, such as adult,child (got {len(hands)})")
+    if age is not None and age <= OLDEST:
+        hands = [load_hand({"age": age}), *[hand for hand in hands if not hand.age][:1]]
     if len(hands) == 1:
         hands.append(PRESETS["adult" if hands[0].age or hands[0].name == "child" else "child"])
     if hands[0].name == hands[1].name:

@@ -7,7 +7,7 @@ from functools import partial
 from splash_sim.analysis.review.brief import MOST_FALLS
 from splash_sim.analysis.review.cards import Card, risk_standings
 from splash_sim.analysis.review.design import Design
-from splash_sim.analysis.review.parts import judge_brief, within
+from splash_sim.analysis.review.parts import judge_brief, place_of, within
 from splash_sim.analysis.review.plays import Plays, falls
 from splash_sim.analysis.statistics.estimates import EVEN_WITHIN, Measure
 from splash_sim.analysis.statistics.pieces import RISKS
@@ -15,6 +15,7 @@ from splash_sim.analysis.tuning.side_effects import average
 from splash_sim.core.wording import Unit
 
 Reading = Callable[[Plays], Measure | None]
+_VERBS = {"placing": "place", "building on": "build on"}
 _ALL_FALLS = "Moves that fell the tower"
 
 
@@ -115,10 +116,9 @@ def _hard(card: Card, plays: Plays) -> Fault:
     name, risks = card.name, card.hard_at
     reading = partial(_falls_with, name, [RISKS[risk][0] for risk in risks])
     typical = [found.typical.estimate for risk in risks if (found := risk_standings(plays, risk).get(name))]
-    to, label = {
-        ("placing",): ("place", f"Falls as “{name}” is placed"),
-        ("building on",): ("build on", f"Falls from “{name}”"),
-    }.get(risks, ("place and to build on", f"Falls as “{name}” is placed or built on"))
+    to = " and to ".join(_VERBS[risk] for risk in risks)
+    label = f"Falls from “{name}”" if "placing" not in risks else f"Falls as “{name}” is placed"
+    label += " or built on" * (len(risks) > 1)
     problem = (
         f"Next to nothing stands on “{name}”." if "dead_end" in card.flags else f"“{name}” is hard to {to}."
     )
@@ -155,11 +155,10 @@ def _unfair(players: int, plays: Plays) -> Fault:
         gap = (found := share(tried)) and found.shifted(-seats.even)
         return gap and (gap if gap.estimate >= 0 else -gap)
 
-    place = ("first", "second", "third", "fourth", "fifth", "sixth")[list(seats.shares).index(side)]
     return Fault(
         about="players",
         problem=f"The order of play is unfair for {players} players.",
-        label=f"Wins of the {place} to play, of {players}",
+        label=f"Wins of {place_of(side, seats)}, of {players}",
         shown=share,
         miss=off_even,
         goal=EVEN_WITHIN,

@@ -1,28 +1,22 @@
 """What the rounds played so far show of a design, as data."""
 
-from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any, Literal
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any
 
-import numpy as np
-from scipy.stats import binomtest
-
-from splash_sim.analysis.review.cards import Card, piece_cards
-from splash_sim.analysis.review.design import CROWDS, DEALS, DUELS, FAMILY, PLAIN, SABOTAGE, SABOTEUR, Design
-from splash_sim.analysis.review.estimate import Estimate
-from splash_sim.analysis.review.rounds import ROUNDS
+from splash_sim.analysis.estimate import Estimate, Rate
+from splash_sim.analysis.review.advice import Advice, Attempt
+from splash_sim.analysis.review.cards import Card, Partner, Partners, piece_cards
+from splash_sim.analysis.review.design import Design
+from splash_sim.analysis.review.faults import find_faults
+from splash_sim.analysis.review.inquiry import Evidence
+from splash_sim.analysis.review.pairs import Pair, pairs
+from splash_sim.analysis.review.parts import LEAST_GAMES, Part, is_stuck, judge_brief
+from splash_sim.analysis.review.plays import Plays
 from splash_sim.analysis.review.scenes import Moments, choose_moments
-from splash_sim.analysis.review.trials import UNJUDGED
-from splash_sim.analysis.review.work import Work
-from splash_sim.analysis.statistics.cells import CellTables, split_cells
-from splash_sim.analysis.statistics.estimates import ALPHA, MIN_GAMES, proportion
-from splash_sim.analysis.statistics.fairness import seat_fairness
-from splash_sim.analysis.statistics.findings.finding import EVEN_WITHIN
-from splash_sim.analysis.statistics.outcomes import course_measures, side_shares
-from splash_sim.analysis.statistics.pieces import RISKS, RiskModel
-from splash_sim.core.errors import RunError
+from splash_sim.analysis.review.side_games import Family, Sabotage, family, sabotage
+from splash_sim.analysis.statistics.fairness import Verdict
+from splash_sim.pieces.cutting.screen import Caution, screen
 
-# A table is called fair once no player's share can be further than this from an even one.
-FAIR_WITHIN = 0.10
 _USUAL_PLAYERS = 4
 
 
@@ -32,65 +26,50 @@ class Table:
 
     players: int
     games: int
-    fairness: Literal["fair", "unfair", "open"]
+    fairness: Verdict
     wins: list[Estimate]  # of each player or team, in the order of play
-    largest_gap: float | None  # the furthest that a share may be from an even one
+    largest_gap: float  # the furthest that a share may be from an even one
     minutes: Estimate
     turns: Estimate
     collapses: Estimate
     unfinished: Estimate
-    kinds_meet: (
-        bool  # whether most games put different kinds on like towers, so that a tuning can compare them
-    )
-
-
-@dataclass(frozen=True, kw_only=True)
-class Family:
-    """The first hand against the second."""
-
-    hands: tuple[str, str]
-    wins: Estimate | None  # of the first, when they take turns to start
-    handicap: str | None
-    handicap_rules: dict[str, Any] | None  # by seat, with the starter first
-    handicap_wins: Estimate | None  # on games that the search never saw
-    handicap_status: str | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Sabotage:
-    """A saboteur against honest players, in as many seats."""
-
-    change: dict[str, str]  # to the rules
-    wins: Estimate | None
+    is_stuck: bool  # whether its games often have no winner
 
     @property
-    def pays(self) -> bool | None:
-        """None if the games cannot tell."""
-        if self.wins is None:
-            return None
-        return True if self.wins.ci_low > 0.5 else False if self.wins.ci_high <= 0.5 + EVEN_WITHIN else None
+    def is_known(self) -> bool:
+        """Whether it has had the games for its means to be shown."""
+        return self.games >= LEAST_GAMES
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Findings:
     design: Design
     rounds: int
-    games: int
+    games: int  # all that were played: of changes, sabotage and handicaps too
+    plain_games: int  # those behind the cards and the tables
     failed: int  # games that the physics could not judge
-    unjudged_trials: int
-    partners: list[str]  # the steady kinds in the trial towers
+    brief: dict[str, Part]
     cards: list[Card]
+    pairs: list[Pair]
     tables: list[Table]
+    attempts: list[Attempt]  # one for each fault, worked on or not
     family: Family
     sabotage: Sabotage
     remedies: list[Sabotage]
     moments: Moments
+    cautions: list[Caution]
     assumed: list[str]
+
+    @property
+    def advice(self) -> list[Advice]:
+        """Best first: what spoils no part of the brief, and takes away most of its fault."""
+        every = [advice for attempt in self.attempts for advice in attempt.advice]
+        return sorted(every, key=lambda advice: (len(advice.spoils), -round(advice.mended, 1)))
 
     @property
     def usual_table(self) -> Table:
         """The one nearest to four players, of those that have had enough games."""
-        known = [table for table in self.tables if table.games >= MIN_GAMES] or self.tables[:1]
+        known = [table for table in self.tables if table.is_known] or self.tables[:1]
         return min(known, key=lambda table: abs(table.players - _USUAL_PLAYERS))
 
     @property
@@ -107,115 +86,71 @@ class Findings:
         return {
             "name": self.design.name,
             "games": self.games,
+            "plain_games": self.plain_games,
             "failed": self.failed,
-            "unjudged_trials": self.unjudged_trials,
+            "brief": _plain(self.brief),
             "pieces": _plain(self.cards),
+            "fits": [pair.to_dict() for pair in self.pairs],
             "tables": _plain(self.tables),
             "family": _plain(self.family),
             "sabotage": [_plain(one) | {"pays": one.pays} for one in (self.sabotage, *self.remedies)],
+            "warnings": list(map(str, self.cautions)),
             "assumed": self.assumed,
         }
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Estimate):
+    if isinstance(value, Estimate | Rate):
         return value.to_dict()
+    if isinstance(value, Part | Partner | Partners):
+        value = value._asdict()
     if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
     return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def read_findings(work: Work, rounds: int) -> Findings:
-    """From the first `rounds` rounds alone, whatever else the folder holds."""
-    design, until = work.design, ROUNDS[rounds - 1]
-    results = work.results(until)
-    cells = {name: split_cells(one) for name, one in results.items()}
-    duels = {cell.number: cell for cell in cells[DUELS]}
-    if (plain := duels.get(PLAIN)) is None:
-        raise RunError(f"{design.name}: the physics could judge no game; see {work.folder / DUELS}")
-    # Each study numbers its cells from 0.
-    tables = [replace(cell, number=cell.players) for cell in (plain, *cells.get(CROWDS, ()))]
-    sabotage, *remedies = (
-        Sabotage(change=change, wins=_wins(duels.get(number), SABOTEUR, "strategy"))
-        for number, change in enumerate(({}, *design.remedies), SABOTAGE)
-    )
+def read_findings(design: Design, evidence: Evidence) -> Findings:
+    plays, main = evidence.plays, evidence.tables[design.player_counts[0]]
+    dealt = plays.cells[0] if design.rules.draft == "random" else evidence.side_games.get("deals")
+    plain, *remedies = sabotage(design, evidence)
+    cards = piece_cards(design, plays, dealt)
+    waiting = {fault.key: Attempt(fault.problem) for fault in find_faults(design, plays, cards)}
+    games, failed = map(sum, zip(*evidence.counts.values(), strict=True))
     return Findings(
         design=design,
-        rounds=rounds,
-        games=sum(len(one.games) for one in results.values()),
-        failed=sum(len(one.failures) for one in results.values()),
-        unjudged_trials=sum(
-            int((work.trials.standing(series, work.outcomes, until) == UNJUDGED).sum())
-            for series in work.trials.chosen(work.outcomes)
-        ),
-        partners=[piece.name for piece in work.trials.partners],
-        cards=piece_cards(work.trials, work.outcomes, until, next(iter(cells.get(DEALS, ())), None), plain),
-        tables=_tables(tables),
-        family=_family(design, duels.get(FAMILY), work.handicap(until)),
-        sabotage=sabotage,
+        rounds=evidence.rounds,
+        games=games,
+        plain_games=plays.games,
+        failed=failed,
+        brief=judge_brief(design, plays),
+        cards=cards,
+        pairs=list(pairs(design, plays)),
+        tables=[_table(plays, players) for players in plays.tables],
+        attempts=[
+            *evidence.attempts.values(),
+            *(attempt for key, attempt in waiting.items() if key not in evidence.attempts),
+        ],
+        family=family(design, evidence),
+        sabotage=plain,
         remedies=remedies,
-        moments=choose_moments(plain),
-        assumed=list(dict.fromkeys(note for cell in duels.values() for note in cell.assumed)),
+        moments=choose_moments(main),
+        cautions=screen(design.pieces),
+        assumed=list(
+            dict.fromkeys(note for cell in (main, *evidence.side_games.values()) for note in cell.assumed)
+        ),
     )
 
 
-def _tables(cells: list[CellTables]) -> list[Table]:
-    gaps, tables = seat_fairness(cells).set_index("cell")["gap_high"], []
-    for cell in cells:
-        wins = [Estimate.of(share) for share in side_shares(cell).values()]
-        unfair, gap, course = (
-            is_unfair(wins, ALPHA / len(cells)),
-            gaps.get(cell.number),
-            course_measures(cell),
-        )
-        tables.append(
-            Table(
-                players=cell.players,
-                games=len(cell.games),
-                fairness="unfair" if unfair else "fair" if gap is not None and gap <= FAIR_WITHIN else "open",
-                wins=wins,
-                kinds_meet=_kinds_meet(cell),
-                largest_gap=None if gap is None else float(gap),
-                **{
-                    name: Estimate.of(course[name])
-                    for name in ("minutes", "turns", "collapses", "unfinished")
-                },
-            )
-        )
-    return tables
-
-
-def is_unfair(wins: list[Estimate], alpha: float) -> bool:
-    """By an exact test of each share, which holds for however few games."""
-    tests = (binomtest(round(one.estimate * one.games), one.games, 1 / len(wins)) for one in wins)
-    return any(test.pvalue < alpha / (1 if len(wins) == 2 else len(wins)) for test in tests)
-
-
-def _kinds_meet(cell: CellTables) -> bool:
-    excesses = (excess for risk in RISKS for excess in RiskModel(cell.attempts, risk).excesses().values())
-    return any(2 * excess.games > len(cell.games) for excess in excesses)
-
-
-def _wins(cell: CellTables | None, label: str, factor: Literal["strategy", "hand"]) -> Estimate | None:
-    """The share of the wins that went to players with `label`."""
-    if cell is None or label not in cell.holders[factor].labels or not cell.won.any():
-        return None
-    winners, decided = cell.won.sum(axis=1), cell.won.any(axis=1)
-    own = cell.seats_and_wins(label, factor)[1][decided]
-    if np.all(winners[decided] == 1):
-        return Estimate.share(own)
-    return Estimate.of(proportion(cell.blocks[decided], own, winners[decided]))
-
-
-def _family(design: Design, cell: CellTables | None, found: dict[str, Any] | None) -> Family:
-    first, second = (hand.name for hand in design.hands)
-    return Family(
-        hands=(first, second),
-        wins=_wins(cell, first.replace("|", "/"), "hand"),
-        handicap=found["terms"] if found else None,
-        handicap_rules={key: found["rules"][key] for key in ("pieces_per_seat", "drops_to_end")}
-        if found
-        else None,
-        handicap_wins=Estimate(**found["after"]) if found else None,
-        handicap_status=found["status"] if found else None,
+def _table(plays: Plays, players: int) -> Table:
+    seats, course = plays.fairness[players], plays.courses[players]
+    return Table(
+        players=players,
+        games=len(plays.tables[players].games),
+        fairness=seats.verdict,
+        wins=[Estimate.of(share) for share in seats.shares.values()],
+        largest_gap=seats.gap_high,
+        is_stuck=is_stuck(course),
+        **{name: Estimate.of(course[name]) for name in ("minutes", "turns", "collapses", "unfinished")},
     )

@@ -86,6 +86,6 @@ def pairs(design: Design, plays: Plays) -> Iterator[Pair]:
             if (rows := met.get((below, above))) is not None:
                 on_pose, pose = commonest(rows, "on_pose", "pose")[0]
                 lower, upper = Stance.named(lower.piece, on_pose), Stance.named(upper.piece, pose)
-                rate = (measure := falls(rows)) and Rate.of(measure)
+                rate = Rate.of(measure) if (measure := falls(rows)) else None
             fits = fits_on(*lower, *upper, design.hands[0])
             yield Pair(upper, lower, fits[0] if fits else None, rate)

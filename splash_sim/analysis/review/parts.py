@@ -8,12 +8,14 @@ from splash_sim.analysis.review.brief import MOST_FALLS, SMALL_PARTS_AGE
 from splash_sim.analysis.review.design import Design
 from splash_sim.analysis.review.plays import Plays, falls
 from splash_sim.analysis.statistics.estimates import Measure
+from splash_sim.analysis.statistics.fairness import Fairness
 from splash_sim.core.wording import counted, listed, number
 from splash_sim.pieces.cutting.screen import screen
 
 # With fewer games, no mean or rate is shown or judged: its interval would rest on too little.
 LEAST_GAMES = 8
 _OFTEN_UNFINISHED = 0.05
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 Status = Literal["met", "missed", "undecided"]
 
@@ -49,6 +51,10 @@ def players_text(counts: Iterable[int]) -> str:
     return f"{listed(list(map(str, counts)))} players"
 
 
+def place_of(side: str, seats: Fairness) -> str:
+    return f"the {ORDINALS[list(seats.shares).index(side)]} to play"
+
+
 def _together(design: Design, statuses: dict[int, Status]) -> Status:
     each = {statuses.get(players, "undecided") for players in design.player_counts}
     return "missed" if "missed" in each else "undecided" if "undecided" in each else "met"
@@ -70,8 +76,8 @@ def _players(design: Design, plays: Plays) -> Part:
         return Part(asked, found_all, "missed", f"With {players_text(stuck)}, games often have no winner.")
     if unfair:
         worst = max((plays.fairness[players] for players in unfair), key=lambda one: one.gap(one.uneven[0]))
-        share = Estimate.of(worst.shares[worst.uneven[0]]).quoted().text(" of games")
-        seat = f"one place wins {share}, where {number(worst.even, 'share')} is even"
+        share = Estimate.of(worst.shares[side := worst.uneven[0]]).quoted().text(" of games")
+        seat = f"{place_of(side, worst)} wins {share}, where {number(worst.even, 'share')} is even"
         return Part(
             asked, found, "missed", f"The order of play is unfair for {players_text(unfair)}: {seat}."
         )

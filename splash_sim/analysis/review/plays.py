@@ -67,7 +67,7 @@ def _named(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _joined(parts: Sequence[tuple[int, CellTables]]) -> CellTables:
     def frame(name: str) -> pd.DataFrame:
-        shifted = []
+        shifted: list[pd.DataFrame] = []
         for shift, cell in parts:
             rows = getattr(cell, name)
             shifted.append(rows.assign(cell=0, game=rows["game"] + shift, block=rows["block"] + shift))

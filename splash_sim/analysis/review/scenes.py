@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from splash_sim.analysis.estimate import Estimate
 from splash_sim.analysis.review.design import HONEST, Design, changed
-from splash_sim.analysis.review.estimate import Estimate
 from splash_sim.analysis.statistics.cells import CellTables
 from splash_sim.analysis.statistics.estimates import mean
-from splash_sim.game.match import Step, judge_for
+from splash_sim.game.match import Step
 from splash_sim.game.play import play
 from splash_sim.judge.judge import Judge
+from splash_sim.judge.rules import judge_for
 from splash_sim.physics.dynamics.trajectory import Trajectory
 
 

@@ -10,10 +10,10 @@ import tomli_w
 from splash_sim.analysis.review.design import HONEST, changed, stated
 from splash_sim.analysis.review.findings import Findings
 from splash_sim.analysis.statistics.estimates import MIN_GAMES
-from splash_sim.analysis.statistics.wording import listed
 from splash_sim.analysis.tuning.definition import load_problem
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION
+from splash_sim.core.wording import listed
 from splash_sim.hands.hand import PRESETS
 
 TUNING_FILE = "next/tuning.toml"

@@ -1,147 +1,108 @@
-"""A review's folder of work: playing the next round into it, and reading back the rounds that are whole."""
+"""A review's folder of work. Games that it already holds are read, and not played again."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from splash_sim.analysis.review.design import Design
-from splash_sim.analysis.review.rounds import ROUNDS, Round
-from splash_sim.analysis.review.trials import Outcomes, Trials
-from splash_sim.analysis.tuning.handicap import find_handicap
+from splash_sim.analysis.statistics.cells import CellTables, split_cells
+from splash_sim.analysis.tuning.handicap import Handicap, find_handicap
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION, check_version, read_json
-from splash_sim.core.progress import Progress
 from splash_sim.core.writing import write_own_file
-from splash_sim.odds.engine_runs import EngineRuns
 from splash_sim.study.run.failures import TooManyFailures
 from splash_sim.study.run.runner import run_study
 from splash_sim.study.run.workers import LocalWorkers
-from splash_sim.study.spec.definition import Study
-from splash_sim.study.store.chunks import FolderStore, locked
+from splash_sim.study.store.chunks import FolderStore
 from splash_sim.study.store.layout import MANIFEST
 from splash_sim.study.store.manifest import ELSEWHERE, read_manifest
 from splash_sim.study.store.results import Results, read_results
 
 STATE_FILE = "review.json"
 _DIFFERENCES = {
+    "physics": "another physics",
     "pieces": "other pieces",
     "rules": "other rules",
+    "brief": "another brief",
     "hands": "other hands",
     "seed": "another seed",
-    "physics": "another physics",
 }
 _FEW_FAILURES = 4
-_STATE = {"design": dict, "rounds": int, "trials": dict, "handicaps": dict}
+_TABLES = ("games", "placements", "holdings", "transfers", "failures")
+
+Item = TypeVar("Item")
+Found = TypeVar("Found")
 
 
 class Work:
-    """Use `open_work`. A round that was cut short is kept for the next run, but is not read."""
+    """`tick` is called often while it plays, and whatever that raises stops it. Finished chunks are kept."""
 
-    def __init__(self, design: Design, folder: Path, trials: Trials, runs: EngineRuns) -> None:
-        self.design, self.folder, self.trials, self._runs = design, folder, trials, runs
-        fresh = {"design": design.identity(), "rounds": 0, "trials": {}, "handicaps": {}}
-        self._state: dict[str, Any] = _stored_state(design, folder) or fresh
-        self._save()
+    def __init__(self, design: Design, folder: Path, pool: LocalWorkers, tick: Callable[[], object]) -> None:
+        self.design, self.folder, self._pool, self._tick = design, folder, pool, tick
+        self._workers: int | LocalWorkers = pool if pool.count > 1 else 1
+        self._held: dict[str, tuple[int, Results]] = {}
+        # By study, the games that have been asked for: those judged, and those that could not be.
+        self.counts: dict[str, tuple[int, int]] = {}
+        self.stored_rounds = int((_stored_state(design, folder) or {"rounds": 0})["rounds"])
+        self.note_rounds(0)
 
-    @property
-    def rounds(self) -> int:
-        return int(self._state["rounds"])
+    def note_rounds(self, rounds: int) -> None:
+        self.stored_rounds = max(rounds, self.stored_rounds)
+        state = {"design": self.design.identity(), "rounds": self.stored_rounds}
+        write_own_file(
+            self.folder / STATE_FILE, json.dumps(state | {"format_version": FORMAT_VERSION}).encode()
+        )
 
-    def play_round(self, workers: int | LocalWorkers, tick: Callable[[], object]) -> None:
-        """Play the next round. `tick` is called often, and whatever it raises stops the round."""
-        wanted = ROUNDS[self.rounds]
+    def play(self, name: str, seeds: str, games: int, **keys: Any) -> list[CellTables]:
+        """The first `games` games in each cell of the study `name`, whatever else its folder holds."""
+        if self._held.get(name, (0,))[0] < games:
+            self._held[name] = self._results(self.folder / name, seeds, games, keys)
+        whole = self._held[name][1]
+        frames = {key: getattr(whole, key) for key in _TABLES}
+        kept = {key: frame[frame["game"] < games].reset_index(drop=True) for key, frame in frames.items()}
+        self.counts[name] = max(self.counts.get(name, (0, 0)), (len(kept["games"]), len(kept["failures"])))
+        return split_cells(replace(whole, **kept))
+
+    def _results(self, folder: Path, seeds: str, games: int, keys: dict[str, Any]) -> tuple[int, Results]:
+        if (folder / MANIFEST).is_file():
+            manifest = read_manifest(folder)
+            store, games = FolderStore(folder, manifest), max(games, manifest["games"])
+            whole = sum(chunk.size for chunk in store.chunks()) == games * len(manifest["cells"])
+            if whole and manifest["complete"] and not store.damaged():
+                return games, read_results(manifest, store, folder)
+        study, allowed = self.design.study(seeds, games, **keys), max(_FEW_FAILURES, games // 4)
+        run = run_study(study, folder, workers=self._workers, progress=self._progress, allowed=allowed)
+        return games, run.results()
+
+    def _progress(self, done: int, total: int) -> None:
+        self._tick()
+
+    def handicap(self, games: int) -> Handicap | None:
+        """A search of so many games, checked on as many. None if too few of them had a winner."""
+        design, name, played = self.design, f"handicap_{games}", [0]
+        study = design.study(name, games, rules=design.even_rules, hand=list(design.hands))
 
         def progress(done: int, total: int) -> None:
-            tick()
+            played[0] = done
+            self._tick()
 
+        found = None
         try:
-            if wanted.search_games and str(wanted.search_games) not in self._state["handicaps"]:
-                self._search(wanted, workers, progress)
-            else:
-                self.trials.extend(self.outcomes, wanted, self._runs, tick)
-                for name, study in self.design.studies(wanted).items():
-                    _play(study, self.folder / name, workers, progress)
-            self._state["rounds"] += 1
-        finally:
-            self._save()
-
-    def mend(self, workers: int) -> None:
-        """Play the damaged games of finished rounds again, since no round may be left to do it."""
-        for name, study in self.design.studies(ROUNDS[max(self.rounds - 1, 0)]).items():
-            if (folder := self.folder / name).joinpath(MANIFEST).is_file():
-                manifest = read_manifest(folder)
-                if FolderStore(folder, manifest).damaged():
-                    _play(study.with_changes({"games": manifest["games"]}), folder, workers, False)
-
-    def _search(
-        self, wanted: Round, workers: int | LocalWorkers, progress: Callable[[int, int], None]
-    ) -> None:
-        games = wanted.search_games
-        study, folder = self.design.handicap_search(games), self.folder / f"handicap_{games}"
-        stored: dict[str, Any] | None
-        try:
-            found = find_handicap(
-                study, folder, check_games=wanted.check_games, workers=workers, progress=progress
-            )
-            stored = found.to_dict() | {"terms": found.terms}
+            found = find_handicap(study, self.folder / name, workers=self._workers, progress=progress)
         except TooManyFailures:  # its batches are so small that two such games are too many
-            stored = None
+            pass
         except InputError as error:
             if "nobody won" not in str(error):
                 raise
-            stored = None
-        self._state["handicaps"][str(games)] = stored
+        self.counts[name] = played[0], 0
+        return found
 
-    def _save(self) -> None:
-        state = self._state | {"format_version": FORMAT_VERSION}
-        write_own_file(self.folder / STATE_FILE, json.dumps(state).encode())
-
-    @property
-    def outcomes(self) -> Outcomes:
-        outcomes: Outcomes = self._state["trials"]
-        return outcomes
-
-    def handicap(self, until: Round) -> dict[str, Any] | None:
-        """What the largest search by then found."""
-        searches = self._state["handicaps"]
-        sizes = [
-            int(games) for games, found in searches.items() if found and int(games) <= until.search_games
-        ]
-        return dict(searches[str(max(sizes))]) if sizes else None
-
-    def results(self, until: Round) -> dict[str, Results]:
-        """By study, its games up to the end of a round."""
-        return {name: self._read(name, one.games or 0) for name, one in self.design.studies(until).items()}
-
-    def _read(self, name: str, games: int) -> Results:
-        folder = self.folder / name
-        manifest = read_manifest(folder)
-        whole = read_results(manifest, FolderStore(folder, manifest), folder)
-        frames = {
-            key: getattr(whole, key) for key in ("games", "placements", "holdings", "transfers", "failures")
-        }
-        kept = {key: frame[frame["game"] < games].reset_index(drop=True) for key, frame in frames.items()}
-        held = len(kept["games"]) + len(kept["failures"])
-        if held < games * len(manifest["cells"]):
-            raise InputError(f"{folder}: some of its games are gone; {ELSEWHERE}")
-        return replace(whole, **kept)
-
-
-def _play(study: Study, folder: Path, workers: int | LocalWorkers, progress: Progress | bool) -> None:
-    allowed = max(_FEW_FAILURES, (study.games or 0) // 4)
-    run_study(study, folder, workers=workers, progress=progress, allowed=allowed)
-
-
-@contextmanager
-def open_work(design: Design, folder: Path, workers: int) -> Iterator[Work]:
-    trials = Trials(design)
-    with locked(folder), trials.engine_runs(workers) as runs:
-        work = Work(design, folder, trials, runs)
-        work.mend(workers)
-        yield work
+    def map(self, function: Callable[[Item], Found], items: Sequence[Item]) -> list[Found]:
+        if self._pool.count > 1:
+            return self._pool.map(function, items)
+        return [(self._tick(), function(item))[1] for item in items]
 
 
 def check_work(design: Design, folder: Path) -> None:
@@ -157,13 +118,12 @@ def _stored_state(design: Design, folder: Path) -> dict[str, Any] | None:
     state = read_json(path)
     if isinstance(state, dict) and "format_version" in state:
         check_version(state["format_version"], path)
-    if not isinstance(state, dict) or not all(
-        isinstance(state.get(key), kind) for key, kind in _STATE.items()
+    if not (
+        isinstance(state, dict) and isinstance(state.get("design"), dict) and type(state.get("rounds")) is int
     ):
         raise InputError(f"{path}: is not the record of a review; {ELSEWHERE}")
-    for key, value in design.identity().items():
-        if state["design"].get(key) != value:
-            raise InputError(
-                f"{folder}: holds a review with {_DIFFERENCES[key]}. Nothing was changed; {ELSEWHERE}"
-            )
+    identity = design.identity()
+    for key, difference in _DIFFERENCES.items():
+        if state["design"].get(key) != identity[key]:
+            raise InputError(f"{folder}: holds a review with {difference}. Nothing was changed; {ELSEWHERE}")
     return state

@@ -5,22 +5,23 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from splash_sim.analysis.statistics.findings.finding import EVEN_WITHIN, TOO_FEW
-from splash_sim.analysis.statistics.wording import counted
+from splash_sim.analysis.estimate import Estimate
+from splash_sim.analysis.statistics.estimates import EVEN_WITHIN
+from splash_sim.analysis.statistics.findings.finding import TOO_FEW
 from splash_sim.analysis.tuning.handicap_search import DropTurn, Ladder, Terms
 from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import FORMAT_VERSION, PathLike, parse_json
-from splash_sim.core.intervals import wilson
 from splash_sim.core.progress import Progress
 from splash_sim.core.progress_bar import progress_bar
 from splash_sim.core.streams import stream
+from splash_sim.core.wording import counted
 from splash_sim.core.writing import check_replaceable, write_file
-from splash_sim.game.rules import Rules
+from splash_sim.judge.rules import Rules
 from splash_sim.study.games.seated_hands import hand_names
 from splash_sim.study.games.splash import SplashConditions
 from splash_sim.study.run.runner import sweep
@@ -32,19 +33,6 @@ from splash_sim.study.store.results import Results
 ROUNDS = 12
 OUTCOME_FILE = "handicap.json"
 _OUTCOME_KEYS = {"format_version", "hands", "starter", "before", "after"}
-
-
-class Share(NamedTuple):
-    """The first hand's share of the games that somebody won, with its 95% interval."""
-
-    estimate: float
-    ci_low: float
-    ci_high: float
-    games: int
-
-    def __str__(self) -> str:
-        interval = f"95% interval {self.ci_low:.1%} to {self.ci_high:.1%}"
-        return f"{self.estimate:.1%} ({interval}, {counted(self.games, 'game')})"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -73,8 +61,8 @@ class Handicap:
     pieces: tuple[int, int]
     drops: tuple[int, int]
     rules: Rules
-    before: Share
-    after: Share
+    before: Estimate
+    after: Estimate
     assumed: tuple[str, ...]
 
     @property
@@ -86,9 +74,17 @@ class Handicap:
         return "uneven" if self.after.ci_high < low or self.after.ci_low > high else "undecided"
 
     @property
+    def is_equal(self) -> bool:
+        """Whether both have the same pieces and drops, so that it only says who starts."""
+        return len(set(self.pieces)) == len(set(self.drops)) == 1
+
+    @property
     def terms(self) -> str:
         """The handicap as it would be told to the players."""
         ending = "wins with" if self.rules.drops_result == "win" else "is out with"
+        if self.is_equal:
+            each = f"{counted(self.pieces[0], 'piece')} and {ending} {counted(self.drops[0], 'drop')}"
+            return f"The terms are equal: each takes {each}. The {self.hands[self.starter]} starts."
         parts = [
             f"The {hand} takes {counted(pieces, 'piece')} and {ending} {counted(drops, 'drop')}."
             for hand, pieces, drops in zip(self.hands, self.pieces, self.drops, strict=True)
@@ -118,9 +114,10 @@ class Handicap:
         by_seat = self.rules.model_dump(mode="json")
         return "\n".join(
             [
-                f"With no handicap, the {self.hands[0]} wins {self.before}.",
+                f"With no handicap, the {self.hands[0]} wins {self.before.quoted().text(named=True)}.",
                 self.terms,
-                f"On fresh games, the {self.hands[0]} then wins {self.after}. {verdict[self.status]}",
+                f"On fresh games, the {self.hands[0]} then wins {self.after.quoted()}.",
+                verdict[self.status],
                 f"\nWith the {self.hands[self.starter]} in the first seat:\n[rules]",
                 *(f"{key} = {by_seat[key]}" for key in ("pieces_per_seat", "drops_to_end")),
                 "",
@@ -225,7 +222,7 @@ def _is_outcome(content: bytes) -> bool:
     return isinstance(stored, dict) and stored.keys() >= _OUTCOME_KEYS and _encoded(stored) == content
 
 
-def _share(played: list[tuple[Results, Terms]]) -> Share:
+def _share(played: list[tuple[Results, Terms]]) -> Estimate:
     # The first hand sits in seat 1 when the other starts.
     counts = [
         [(results.games["winners"] == str(seat)).sum() for seat in (terms.starter, 1 - terms.starter)]
@@ -234,7 +231,7 @@ def _share(played: list[tuple[Results, Terms]]) -> Share:
     won, lost = np.sum(counts, axis=0).tolist()
     if not won + lost:
         raise InputError("handicap: nobody won any game; raise max_turns")
-    return Share(won / (won + lost), *wilson(won, won + lost), won + lost)
+    return Estimate.share(won, won + lost)
 
 
 class _Duel:

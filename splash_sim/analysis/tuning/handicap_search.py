@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from splash_sim.game.record import GameRecord
-from splash_sim.game.rules import MAX_COUNT
+from splash_sim.judge.rules import MAX_COUNT
 
 _DROP_REACH = 3  # how far a limit may move from the rules' own
 # What counts against a handicap, as a distance from an even share.

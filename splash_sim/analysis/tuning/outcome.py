@@ -2,19 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
 
-from splash_sim.analysis.statistics import wording
-from splash_sim.analysis.statistics.catalogue import Unit
+from splash_sim.analysis.statistics.cells import split_cells
 from splash_sim.analysis.statistics.estimates import ALPHA, ESTIMATE_COLUMNS
 from splash_sim.analysis.statistics.findings.finding import TOO_FEW
 from splash_sim.analysis.tuning.definition import Design
+from splash_sim.analysis.tuning.side_effects import FIRST_WINS, SideEffect, side_effects
 from splash_sim.analysis.tuning.targets import FINISHED, MEANINGS, Miss, unit_of
 from splash_sim.core.drawable import Drawable
+from splash_sim.core.wording import Quote, Unit, counted, listed
 from splash_sim.study.spec.cell import label_of
 from splash_sim.study.spec.definition import plain
 from splash_sim.study.store.results import Results
@@ -62,13 +63,12 @@ def _status(row: Any) -> str:
 
 def _quoted(row: Any) -> str:
     unit = unit_of(row.target)
-    text = wording.quote(row, unit)
+    text = str(Quote(row.estimate, row.ci_low, row.ci_high, row.games, unit=unit))
     if row.stage != "gain":
         text = text.replace("+", "")
     if not math.isnan(row.value):
-        value = SimpleNamespace(estimate=row.value, ci_low=row.value_low, ci_high=row.value_high)
         plain_unit: Unit = "share" if unit == "points" else unit
-        text += f", at {wording.estimate(value, plain_unit)} ({wording.interval(value, plain_unit)})"
+        text += f", at {Quote(row.value, row.value_low, row.value_high, unit=plain_unit)}"
     return text
 
 
@@ -133,7 +133,7 @@ class Tuning(Drawable):
         who, stage = ("The tuned design", "after") if self.scores_better else ("The start", "before")
         rows = self._stage_rows(stage)
         met = sum(_status(row) == "met" for row in rows)
-        lines = [f"{who} is shown to meet {met} of {wording.counted(len(rows), 'target')}."]
+        lines = [f"{who} is shown to meet {met} of {counted(len(rows), 'target')}."]
         for row in rows:
             allowed = (
                 f"{100 * row.allowed:g} points" if unit_of(row.target) == "points" else f"{row.allowed:g}"
@@ -143,7 +143,7 @@ class Tuning(Drawable):
         return "\n".join([*lines, self._gain()])
 
     def _gain(self) -> str:
-        better, worse = (wording.listed(self._targets(way)) for way in ("better", "worse"))
+        better, worse = (listed(self._targets(way)) for way in ("better", "worse"))
         if not self.scores_better:
             return "On fresh seeds, no design that was tried beat the start. Keep it, or widen the ranges."
         if self.confirmed:
@@ -154,6 +154,23 @@ class Tuning(Drawable):
             )
         loss = f" It is worse on {worse}." if worse else ""
         return f"{TOO_FEW} whether the tuned design is better: raise confirm_games and run again.{loss}"
+
+    @cached_property
+    def side_effects(self) -> list[SideEffect]:
+        """What the design does, on the fresh games, to the measures that were not targets."""
+        aimed_at = [name.replace("_", " ") for name in self.targets]
+        aimed_at += [FIRST_WINS] * ("equal_seats" in self.targets)
+        return side_effects(split_cells(self.before), split_cells(self.after), aimed_at)
+
+    def _costs(self) -> str:
+        clear = [effect for effect in self.side_effects if effect.is_clear]
+        lines = [
+            f"  {one.measure}: from {one.before.quoted(one.unit)} to {one.after.quoted(one.unit)}"
+            for one in clear
+        ]
+        same = listed([effect.measure for effect in self.side_effects if not effect.is_clear], 9)
+        lines += [f"  No clear change in {same}."] * bool(same)
+        return "\n".join(["What it does to the measures that were not targets:", *lines] * bool(lines))
 
     @property
     def assumed(self) -> list[str]:
@@ -176,6 +193,7 @@ class Tuning(Drawable):
             "verdict": self.verdict,
             "trials": len(self.trials),
             "comparison": rows,
+            "side_effects": [effect.to_dict() for effect in self.side_effects],
             "assumed": self.assumed,
             "study_file": str(self.study_file),
             "pieces_file": self.pieces_file and str(self.pieces_file),
@@ -191,10 +209,10 @@ class Tuning(Drawable):
         return "\n".join(lines)
 
     def __repr__(self) -> str:
-        lines = [f"Best of {wording.counted(len(self.trials), 'trial')}: {label_of(plain(self.design))}", ""]
+        lines = [f"Best of {counted(len(self.trials), 'trial')}: {label_of(plain(self.design))}", ""]
         rows: list[Any] = list(self.comparison.itertuples())
         for row in rows:
             if row.stage == "before":
                 lines.append(f"{row.target}: {MEANINGS[row.target]}")
             lines.append(f"  {row.stage:<7}{_quoted(row)}")
-        return "\n".join([*lines, "", self.verdict])
+        return "\n".join([*lines, "", self.verdict, self._costs()]).rstrip()

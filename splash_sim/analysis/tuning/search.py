@@ -1,4 +1,8 @@
-"""The tuner: try designs on one set of seeds, then judge the best few against the start on another."""
+"""The tuner: try designs on one set of seeds, then judge the best few against the start on another.
+
+Optuna proposes the designs. One that cannot be played, or with too many games that cannot be judged, is
+passed over, and `failed/trial_N/` keeps a tower file for each such game. `tuning.json` records every trial.
+"""
 
 import warnings
 from collections.abc import Mapping

@@ -1,5 +1,6 @@
 """`splash-sim review`: one page on a piece set, for a designer."""
 
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +21,11 @@ def review(
     hands: Annotated[
         str, typer.Option(help="The hand that plays, and one to set against it: presets or files.")
     ] = "adult,child",
+    players: Annotated[str | None, typer.Option(help="The brief: how many play, such as 2-4.")] = None,
+    age: Annotated[
+        str | None, typer.Option(help="The brief: the youngest age. That child's hand plays.")
+    ] = None,
+    length: Annotated[str | None, typer.Option(help="The brief: minutes a game, such as 10-15.")] = None,
     minutes: Annotated[float, typer.Option(help="The time to spend. The first answer always comes.")] = 8.0,
     rounds: Annotated[
         int | None, typer.Option(help="Play exactly this many rounds, however long they take.")
@@ -32,10 +38,20 @@ def review(
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Review a piece set, and write one page: its pieces, fairness, length, and what to try next."""
+    """Review a piece set, and write one page: its pieces, fairness, length, and advice that was tried."""
     from splash_sim.cli.study_text import asides
+    from splash_sim.core.wording import counted
+    from splash_sim.reports.review import Review
     from splash_sim.reports.review import review as run
 
+    def tell(so_far: Review) -> None:
+        left = round(minutes - (time.monotonic() - began) / 60, 1)
+        to_go = f"; {left:g} minutes are left" * (rounds is None and left > 0)
+        print(
+            f"Round {so_far.rounds} ({counted(so_far.games, 'game')}) is in {so_far.path}{to_go}", flush=True
+        )
+
+    began = time.monotonic()
     with asides("The games so far are kept; run the same command to go on."):
         found = run(
             pieces,
@@ -43,12 +59,15 @@ def review(
             against=against,
             rules=rules,
             hands=hands,
+            players=players,
+            age=age,
+            length=length,
             minutes=minutes,
             rounds=rounds,
             seed=seed,
             engine=engine,
             workers=workers,
-            answered=lambda so_far: print(f"Round {so_far.rounds} is in {so_far.path}", flush=True),
+            answered=tell,
             overwrite=overwrite,
         )
     if as_json:

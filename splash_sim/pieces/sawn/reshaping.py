@@ -49,7 +49,7 @@ def reshaped(
     if (neck_mm := thinnest_neck_mm(found)) < min(THIN_WOOD_MM, 0.95 * thinnest_neck_mm(rings)):
         raise InputError(f"{change} = {share:g} would leave a neck of {neck_mm:.1f} mm; try less")
     lines = (shapely.LineString(warp(mark)).intersection(new) for mark in marks)
-    kept = shapely.get_parts([shapely.line_merge(line) for line in lines]) if marks else []
+    kept = [part for line in lines for part in shapely.get_parts(shapely.line_merge(line))]
     return found, [shapely.get_coordinates(line) for line in kept if line.length]
 
 

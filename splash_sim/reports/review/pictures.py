@@ -3,28 +3,32 @@
 import base64
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from splash_sim.aiming.fits import Fit
 from splash_sim.analysis.review.design import Design
-from splash_sim.analysis.review.scenes import Moment, Moments, Replays
-from splash_sim.game.footprints import steadiest_pose
-from splash_sim.game.strategies.aims import stances
+from splash_sim.analysis.review.export import overlay
+from splash_sim.analysis.review.findings import Findings
+from splash_sim.analysis.review.pairs import Pair, Stance
+from splash_sim.analysis.review.scenes import Moment, Replays
+from splash_sim.game.strategies.casual import on_its_feet
 from splash_sim.geometry.arrays import Floats
 from splash_sim.physics.dynamics.trajectory import Trajectory
-from splash_sim.physics.model.placement import Placement, held_at
+from splash_sim.physics.model.perching import perches_of
+from splash_sim.physics.model.placement import Placement, held_at, lowered, stacked
 from splash_sim.physics.model.tower import Body, Tower
 from splash_sim.physics.statics.bases import loose_bodies
-from splash_sim.pieces.piece import Piece
 from splash_sim.plots import scenery
 from splash_sim.plots.motion import camera_for, frames_with_motion
 from splash_sim.plots.raster import Camera, picture, view_from
 
-MOST_POSES = 5
+MOST_POSES = 4
+_MOST_IN_GRID = 10
 _PIECE_PIXELS, _POSE_PIXELS = 280, 120
 _TOWER_PIXELS, _FILM_PIXELS = (420, 560), (420, 420)
 _OVERSAMPLING = 2
@@ -33,15 +37,9 @@ _STILLS = 3
 _VIEW = view_from(scenery.OBLIQUE_DEG, scenery.ELEVATION_DEG)
 
 
-class Pose(NamedTuple):
-    name: str
-    image: str
-
-
 class PiecePictures(NamedTuple):
     image: str
-    poses: list[Pose]
-    more_poses: int
+    poses: dict[str, str]  # those most played
 
 
 class TowerPicture(NamedTuple):
@@ -60,6 +58,8 @@ class Film(NamedTuple):
 @dataclass(frozen=True)
 class Pictures:
     pieces: dict[str, PiecePictures]
+    grid: dict[str, list[tuple[Pair, str]]]  # a row for each lower piece
+    overlays: dict[int, str]  # by the number of the advice
     typical: TowerPicture
     tallest: TowerPicture
     film: Film | None
@@ -69,12 +69,15 @@ class Album:
     """Draws a design's pictures, and keeps what the next version of its page may use again."""
 
     def __init__(self, design: Design) -> None:
-        self._pieces = [design.pieces.piece(kind.name) for kind in design.kinds]
-        self._colours = scenery.kind_colours(self._pieces)
+        self._pieces = {kind.name: design.pieces.piece(kind.name) for kind in design.kinds}
+        self._colours = scenery.kind_colours(self._pieces.values())
         self._replays = Replays(design)
         self._films: dict[Moment, Film] = {}
+        self._pose = cache(self._pose_picture)
+        self._pair = cache(self._pair_picture)
 
-    def pictures(self, moments: Moments) -> Pictures:
+    def pictures(self, findings: Findings) -> Pictures:
+        moments = findings.moments
         # The film comes first, since its game is played furthest.
         if (fall := moments.collapse) and fall not in self._films:
             self._films[fall] = self._film(self._replays.motion(fall))
@@ -86,29 +89,59 @@ class Album:
             )
             for tower, camera in zip(towers, _to_one_scale(scenes, _TOWER_PIXELS, standing=True), strict=True)
         )
-        return Pictures(self._piece_pictures, typical, tallest, self._films[fall] if fall else None)
+        pieces = {
+            card.name: PiecePictures(
+                self._portraits[card.name],
+                {pose: self._pose(card.name, pose) for pose in list(card.poses_played)[:MOST_POSES]},
+            )
+            for card in findings.cards
+        }
+        names = list(dict.fromkeys(pair.lower.piece.name for pair in findings.pairs))[:_MOST_IN_GRID]
+        shown = [
+            pair for pair in findings.pairs if {pair.lower.piece.name, pair.upper.piece.name} <= set(names)
+        ]
+        grid = {
+            name: [
+                (pair, self._pair(pair.lower, pair.upper, pair.fit))
+                for pair in shown
+                if pair.lower.piece.name == name
+            ]
+            for name in names
+        }
+        overlays = {
+            one.number: _url(overlay(*one.outlines, self._colours[one.piece]).encode(), "svg+xml")
+            for one in findings.advice
+            if one.outlines and one.piece
+        }
+        return Pictures(pieces, grid, overlays, typical, tallest, self._films[fall] if fall else None)
 
     @cached_property
-    def _piece_pictures(self) -> dict[str, PiecePictures]:
-        """The large pictures share one scale, and so do the poses of one piece."""
-        usual = [held_at(Placement(piece, _portrait_pose(piece)), 0.0) for piece in self._pieces]
-        cameras = _to_one_scale([body.corners for body in usual], (_PIECE_PIXELS,) * 2)
-        pictures = {}
-        for piece, body, camera in zip(self._pieces, usual, cameras, strict=True):
-            poses = list(
-                dict.fromkeys(
-                    [steadiest_pose(piece), *(pose for _, pose in stances([piece])), *piece.playable]
-                )
-            )[:MOST_POSES]
-            bodies = [held_at(Placement(piece, pose), 0.0) for pose in poses]
-            small = _to_one_scale([one.corners for one in bodies], (_POSE_PIXELS,) * 2)
-            drawn = [
-                Pose(piece.shape.poses[pose].name, _png(self._drawn([one], view)))
-                for pose, one, view in zip(poses, bodies, small, strict=True)
-            ]
-            image = _png(self._drawn([body], camera))
-            pictures[piece.name] = PiecePictures(image, drawn, len(piece.playable) - len(poses))
-        return pictures
+    def _portraits(self) -> dict[str, str]:
+        """To one scale."""
+        bodies = [held_at(Placement(piece, on_its_feet(piece)), 0.0) for piece in self._pieces.values()]
+        cameras = _to_one_scale([body.corners for body in bodies], (_PIECE_PIXELS,) * 2)
+        return {
+            body.piece.name: _png(self._drawn([body], camera))
+            for body, camera in zip(bodies, cameras, strict=True)
+        }
+
+    def _pose_picture(self, name: str, pose: str) -> str:
+        return self._thumbnail([held_at(Placement(*Stance.named(self._pieces[name], pose)), 0.0)])
+
+    def _pair_picture(self, lower: Stance, upper: Stance, fit: Fit | None) -> str:
+        """The upper piece on its perch. Where the table has no place for it, the lower piece stands alone."""
+        tower = stacked(Tower(table_friction=lower.piece.friction), Placement(*lower))
+        if fit is None:
+            return self._thumbnail(tower.bodies)
+        aim = Placement(
+            replace(upper.piece, id=f"on {lower.piece.id}"), upper.pose, fit.x_mm, fit.y_mm, fit.yaw_deg
+        )
+        perch = next(iter(perches_of(tower, aim, np.zeros((1, 5)))))
+        return self._thumbnail([*tower.bodies, perch.body if perch else lowered(tower, aim)])
+
+    def _thumbnail(self, bodies: Sequence[Body]) -> str:
+        (camera,) = _to_one_scale([scenery.points_of(bodies)], (_POSE_PIXELS,) * 2)
+        return _png(self._drawn(bodies, camera))
 
     def _drawn(
         self, bodies: Sequence[Body], camera: Camera, *, table: bool = False, fallen: Sequence[str] = ()
@@ -131,14 +164,11 @@ class Album:
         first.save(buffer, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
         stills = [_png(frames[round(at)]) for at in np.linspace(0, 1, _STILLS) ** 1.3 * (len(frames) - 1)]
         return Film(
-            _url(buffer, "gif"), stills, len(motion.fallen), len(loose_bodies(Tower(tuple(motion.frames[0]))))
+            _url(buffer.getvalue(), "gif"),
+            stills,
+            len(motion.fallen),
+            len(loose_bodies(Tower(tuple(motion.frames[0])))),
         )
-
-
-def _portrait_pose(piece: Piece) -> int:
-    """A figure is shown the way up that it was drawn, if it is played so."""
-    drawn = (pose for pose in piece.playable if piece.shape.poses[pose].name == "as_drawn")
-    return next(drawn, steadiest_pose(piece))
 
 
 def _oversampled(size: tuple[int, int]) -> tuple[int, int]:
@@ -162,8 +192,8 @@ def _to_one_scale(scenes: list[Floats], size: tuple[int, int], *, standing: bool
 def _png(image: Image.Image) -> str:
     buffer = io.BytesIO()
     image.save(buffer, "PNG")
-    return _url(buffer, "png")
+    return _url(buffer.getvalue(), "png")
 
 
-def _url(buffer: io.BytesIO, kind: str) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(buffer.getvalue()).decode('ascii')}"
+def _url(content: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode('ascii')}"

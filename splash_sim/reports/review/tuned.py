@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from splash_sim.analysis.review.brief import Brief
 from splash_sim.analysis.review.budget import Budget
 from splash_sim.analysis.review.design import Design, hand_pair
 from splash_sim.analysis.tuning.definition import load_problem
@@ -53,5 +54,11 @@ def _design(name: str, study: Study) -> Design:
     first = table.hands[0]
     hands = hand_pair([first, *[hand for hand in table.hands if hand.name != first.name][:1]])
     return Design(
-        name=name, pieces=table.pieces, rules=table.rules, hands=hands, seed=study.seed, engine=table.engine
+        name=name,
+        pieces=table.pieces,
+        rules=table.rules,
+        hands=hands,
+        seed=study.seed,
+        engine=table.engine,
+        brief=Brief(),
     )

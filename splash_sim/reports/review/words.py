@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
+from splash_sim.analysis.review.advice import Advice, Attempt
 from splash_sim.analysis.review.cards import Card
-from splash_sim.analysis.review.estimate import Estimate
-from splash_sim.analysis.review.findings import Family, Findings, Sabotage, Table
-from splash_sim.analysis.statistics.findings.finding import EVEN_WITHIN, TOO_FEW
-from splash_sim.analysis.statistics.wording import counted, listed, number
-from splash_sim.game.rules import Rules
+from splash_sim.analysis.review.findings import Findings, Table
+from splash_sim.analysis.review.parts import ORDINALS, players_text
+from splash_sim.analysis.review.side_games import Family, Sabotage
+from splash_sim.analysis.statistics.findings.finding import TOO_FEW
+from splash_sim.analysis.tuning.side_effects import SideEffect
+from splash_sim.core.wording import counted, listed
+from splash_sim.judge.rules import Rules
 
-ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 FLAG_NAMES = {"dead_end": "Dead end", "hard": "Hard", "easy": "Easy", "strong": "Strong", "weak": "Weak"}
 _CHANGES = {
     ("drops_result", "lose"): "Water Drops put a player out instead of winning",
@@ -18,30 +21,9 @@ _CHANGES = {
     ("drop_to", "previous"): "the Water Drop goes to the player before",
     ("drop_to", "builder"): "the Water Drop goes to the builder",
 }
+_EARLY_GAMES = 72
 _WORTH_KNOWN = 0.05  # the reach of an interval within which a piece's worth is told
-_OFTEN_UNFINISHED = 0.05
-
-
-def percent(share: float) -> str:
-    """Only all is 100%, and only none is 0%."""
-    return "<1%" if 1e-9 < share < 0.005 else ">99%" if 0.995 < share < 1 - 1e-9 else number(share, "share")
-
-
-def amount(value: float) -> str:
-    return number(value, "number", 0 if value >= 10 else 1)
-
-
-def points(value: float) -> str:
-    return number(value, "points").replace("-", "\u2212")
-
-
-def span(value: Estimate, unit: str = "share", of: str | None = "game") -> str:
-    """Such as "55% to 69%, 200 games"."""
-    count = "" if of is None else f"{value.games:,} tries" if of == "try" else counted(value.games, of)
-    if not math.isfinite(value.ci_high - value.ci_low):
-        return count or "no range yet"
-    show = {"share": percent, "number": amount, "points": points}[unit]
-    return ", ".join(filter(None, [f"{show(value.ci_low)} to {show(value.ci_high)}", count]))
+_PARTS = {"players": "the players", "age": "the age", "length": "the length"}
 
 
 def verdict(findings: Findings) -> list[str]:
@@ -65,23 +47,18 @@ def _on_pieces(findings: Findings) -> str:
         return f"Of the pieces, {', and '.join(parts)}."
     if len(findings.cards) == 1:
         return "The set has one kind of piece, and it can be built on."
+    if findings.plain_games < _EARLY_GAMES:
+        return f"No piece is a dead end, and there are {TOO_FEW.lower()} if any is hard."
     return "No piece is a dead end, and none has proved much harder than the rest."
 
 
-def _players(tables: Sequence[Table]) -> str:
-    counts = [table.players for table in tables]
-    if len(counts) > 2 and counts == list(range(counts[0], counts[-1] + 1)):
-        return f"{counts[0]} to {counts[-1]} players"
-    return f"{listed(list(map(str, counts)))} players"
-
-
 def _on_games(findings: Findings) -> str:
-    tables = findings.tables
+    if not (tables := [table for table in findings.tables if table.is_known]):
+        return f"{TOO_FEW} how long a game lasts, or whether the order of play is fair."
     least, most = (max(round(end(table.minutes.estimate for table in tables)), 1) for end in (min, max))
-    length = f"A game lasts about {f'{least} to ' * (least < most)}{counted(most, 'minute')}"
-    if len(tables) < len(findings.design.player_counts):
-        length += f" for {_players(tables)}"
-    if stuck := [table for table in tables if table.unfinished.ci_low > _OFTEN_UNFINISHED]:
+    span = f"{f'{least} to ' * (least < most)}{counted(most, 'minute')}"
+    length = f"On average a game lasts {span} for {_players(tables)}"
+    if stuck := [table for table in tables if table.is_stuck]:
         return f"{length}, but with {_players(stuck)} it often ends with no winner."
     fair, unfair, unknown = (
         [one for one in tables if one.fairness == state] for state in ("fair", "unfair", "open")
@@ -92,6 +69,47 @@ def _on_games(findings: Findings) -> str:
         return f"{length}, with {TOO_FEW.lower()} whether the order of play is fair."
     rest = f" ({TOO_FEW.lower()} for {_players(unknown)})" if unknown else ""
     return f"{length}; {', but '.join(parts)}{rest}."
+
+
+def _players(tables: Sequence[Table]) -> str:
+    return players_text(table.players for table in tables)
+
+
+def asked(part: str, value: Any) -> str:
+    if part == "age":
+        return f"Age {value:g}"
+    ends = " to ".join(dict.fromkeys(f"{end:g}" for end in value))
+    return f"{ends} {'players' if part == 'players' else 'minutes'}"
+
+
+def advice_note(findings: Findings) -> str:
+    """What came of the faults that have no advice."""
+    if not findings.attempts:
+        if findings.plain_games < _EARLY_GAMES:
+            return f"{TOO_FEW} what needs changing. Give the review more time."
+        return "No piece stands out, and no fault against a brief was found, so no change was tried."
+    notes = [_attempt_note(attempt) for attempt in findings.attempts if not attempt.advice]
+    return " ".join(notes) or "Every fault that was found has advice."
+
+
+def _attempt_note(attempt: Attempt) -> str:
+    if not attempt.is_over:
+        return f"{attempt.problem} Give the review more time to try changes."
+    tried = f"{counted(attempt.proposed, 'change')} weighed, and {attempt.played} played"
+    return f"{attempt.problem} Nothing that was tried was shown to help ({tried})."
+
+
+def side_effect(effect: SideEffect) -> str:
+    names = {"collapses": "collapses a game", "unfinished": "games with no winner"}
+    return names.get(effect.measure, effect.measure).capitalize()
+
+
+def on_the_brief(advice: Advice) -> str:
+    met = [_PARTS[part] for part, (before, after) in advice.brief.items() if after == "met" != before]
+    still = [_PARTS[part] for part, statuses in advice.brief.items() if set(statuses) == {"missed"}]
+    spoilt = [_PARTS[part] for part in advice.spoils]
+    groups = {"It then meets": met, "It still misses": still, "But it then misses": spoilt}
+    return " ".join(f"{lead} {names} asked." for lead, parts in groups.items() if (names := listed(parts)))
 
 
 def change(sabotage: Sabotage) -> str:
@@ -108,33 +126,23 @@ def _on_sabotage(findings: Findings) -> str:
     )
 
 
-def _favoured(family: Family) -> int | None:
-    wins = family.wins
-    return None if wins is None or wins.ci_low <= 0.5 <= wins.ci_high else int(wins.estimate < 0.5)
-
-
-def _is_even(wins: Estimate | None) -> bool:
-    return wins is not None and max(abs(wins.ci_low - 0.5), abs(wins.ci_high - 0.5)) <= EVEN_WITHIN
-
-
 def _on_family(family: Family) -> str:
     first, second = family.hands
-    if _is_even(family.wins):
+    if family.is_even:
         return f"{first} and {second} are evenly matched"
-    if (ahead := _favoured(family)) is None:
+    if (ahead := family.favoured) is None:
         return f"{first} against {second} is still open"
-    evened = ", which a handicap evens" * (family.handicap_status == "even")
+    evened = ", which a handicap evens" * bool(family.handicap)
     return f"the {family.hands[ahead]} has the edge on the {family.hands[1 - ahead]}{evened}"
 
 
 def piece_note(card: Card) -> str:
     notes = []
-    if "dead_end" in card.flags and (falls := card.carries_nothing):
-        fell = round(falls.estimate * falls.games)
-        notes.append(f"Even for an expert, {fell} of {falls.games} pieces fell off it in its best pose.")
+    if "dead_end" in card.flags:
+        notes.append("By the table of fits, next to nothing stands on it in any pose.")
     elif "hard" in card.flags:
-        placing, building = (risk.estimate if risk else 0.0 for risk in (card.placing, card.building_on))
-        notes.append(f"Clearly harder than most, mainly to {'place' if placing > building else 'build on'}.")
+        ways = (risk.replace("placing", "place").replace("building", "build") for risk in card.hard_at)
+        notes.append(f"Clearly harder than most to {' and to '.join(ways)}.")
     elif "easy" in card.flags:
         notes.append("Clearly safer than most.")
     notes += ["Whoever is dealt it wins more often."] * ("strong" in card.flags)
@@ -153,8 +161,9 @@ def worth_is_known(card: Card) -> bool:
 def fairness(table: Table) -> str:
     if not table.wins:
         return "Nobody won"
-    if table.fairness == "open" or table.largest_gap is None:
-        return TOO_FEW
+    if table.fairness == "open":
+        reach = f": even to within {math.ceil(100 * table.largest_gap)} points" * (table.largest_gap < 0.2)
+        return f"Undecided{reach}"
     if table.fairness == "fair":
         return f"Fair to within {math.ceil(100 * table.largest_gap)} points"
     shares, even = [share.estimate for share in table.wins], 1 / len(table.wins)
@@ -165,19 +174,22 @@ def fairness(table: Table) -> str:
 
 
 def family_finding(family: Family, rules: Rules) -> str:
-    if _is_even(family.wins):
+    if family.is_even:
         return "They are evenly matched with no handicap."
-    if (ahead := _favoured(family)) is None:
+    if (ahead := family.favoured) is None:
         return f"{TOO_FEW} who has the edge."
     why = " Under these rules a collapse helps whoever causes it." * (not rules.traps_pay)
     return f"The {family.hands[ahead]} has the edge.{why}"
 
 
 def handicap_finding(family: Family) -> str:
-    return {
-        "even": "That is even to within 5 points.",
-        "uneven": "That is not yet even.",
-    }.get(family.handicap_status or "", f"{TOO_FEW} whether that is even to within 5 points.")
+    if family.handicap:
+        return "That is even to within 5 points." * (family.handicap_status == "even")
+    if family.favoured is None:
+        return ""
+    return (
+        "No handicap that was tried evens it." if family.searched else "With more time, a handicap is sought."
+    )
 
 
 def sabotage_finding(findings: Findings) -> str:
@@ -198,9 +210,3 @@ def rules_in_brief(rules: Rules) -> str:
     return (
         f"A collapse gives {who} a Water Drop, and a player with {count} {ending}. Using up your pieces wins."
     )
-
-
-def unjudged(findings: Findings) -> str:
-    counts = {"game": findings.failed, "trial tower": findings.unjudged_trials}
-    lost = listed([counted(count, noun) for noun, count in counts.items() if count])
-    return f"Left out of every number: {lost} with “{findings.design.name}” that the physics could not judge."

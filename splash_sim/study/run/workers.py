@@ -1,11 +1,11 @@
 """Where chunks are played: in this process, or in local worker processes."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from functools import lru_cache
 from itertools import islice
 from multiprocessing import Pipe
-from typing import Protocol, Self
+from typing import Protocol, Self, TypeVar
 
 import loky
 
@@ -17,6 +17,8 @@ from splash_sim.study.schedule import Chunk
 from splash_sim.study.spec.cell import Cell
 from splash_sim.study.store.pickling import pickled
 
+Item = TypeVar("Item")
+Found = TypeVar("Found")
 Task = tuple[Cell, Chunk]
 Finished = Generator[tuple[Chunk, ChunkFiles], None, None]
 Submit = Callable[[Cell, bytes, Chunk], Future[ChunkFiles]]  # the bytes are the cell, pickled
@@ -124,12 +126,28 @@ class LocalWorkers:
             "Finished chunks are kept; `splash-sim replay` plays those games one at a time"
         )
 
+    def map(self, function: Callable[[Item], Found], items: Sequence[Item]) -> list[Found]:
+        """Other work than games, in the same processes."""
+        try:
+            futures = [self._call(function, item) for item in items]
+            while wait(futures, timeout=_POLL_S).not_done:
+                self._tick()
+            return [future.result() for future in futures]
+        except BaseException as error:
+            self.close()
+            if isinstance(error, BrokenExecutor):
+                raise RunError("a worker died: it crashed or ran out of memory") from None
+            raise
+
     def _submit(self, cell: Cell, shipped: bytes, chunk: Chunk) -> Future[ChunkFiles]:
+        return self._call(play_shipped, shipped, chunk)
+
+    def _call(self, function: Callable[..., Found], *arguments: object) -> Future[Found]:
         if self._pool is None:
             self._lifeline = Pipe(duplex=False)
             self._pool = loky.ProcessPoolExecutor(
                 self.count, initializer=start_worker, initargs=self._lifeline[:1], env=_ONE_THREAD
             )
         with interrupts_held():
-            future: Future[ChunkFiles] = self._pool.submit(play_shipped, shipped, chunk)
+            future: Future[Found] = self._pool.submit(function, *arguments)
         return future
