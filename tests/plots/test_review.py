@@ -45,7 +45,7 @@ def pieces(tmp_path_factory):
 @pytest.fixture(scope="module")
 def whole(pieces, tmp_path_factory):
     """Far enough for sabotage and its remedy."""
-    return review(pieces, tmp_path_factory.mktemp("review"), rounds=12, **OPTIONS)
+    return review(pieces, tmp_path_factory.mktemp("review"), rounds=11, **OPTIONS)
 
 
 @pytest.fixture

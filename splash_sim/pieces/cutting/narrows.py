@@ -46,7 +46,7 @@ def narrowest_slot_mm(rings: Sequence[Floats], below_mm: float) -> float:
     return least if (least := min(widths)) < below_mm else math.inf
 
 
-def _shortest_crossing(region: shapely.Polygon, depth: float, best: float) -> float:
+def _shortest_crossing(region: shapely.Geometry, depth: float, best: float) -> float:
     """The shortest line within `region` that parts something `depth` long, if it is shorter than `best`."""
     region = shapely.orient_polygons(region)
     shapely.prepare(region)
@@ -55,7 +55,7 @@ def _shortest_crossing(region: shapely.Polygon, depth: float, best: float) -> fl
     spacing = np.maximum(_STEP_MM, shapely.length(outlines) / _MOST_POINTS)
     points, onward, point_at, point_ring = _sides(shapely.segmentize(outlines, spacing))
     lengths, laps = np.hypot(*steps.T), shapely.length(outlines)
-    sides = shapely.STRtree(shapely.linestrings(np.stack([starts, starts + steps], axis=1)))
+    sides = shapely.STRtree(np.asarray(shapely.linestrings(np.stack([starts, starts + steps], axis=1))))
     for chunk in np.array_split(np.arange(len(points)), 1 + len(points) * len(starts) // _PAIRS_AT_ONCE):
         near, side = sides.query(shapely.box(*(points[chunk] - best).T, *(points[chunk] + best).T))
         point = chunk[near]

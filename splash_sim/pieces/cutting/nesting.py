@@ -37,7 +37,7 @@ class Spot(NamedTuple):
     def place(self, points: Floats) -> Floats:
         cos, sin = math.cos(math.radians(self.turn_deg)), math.sin(math.radians(self.turn_deg))
         x, y = points.T
-        return np.column_stack([cos * x - sin * y, sin * x + cos * y]) + self.shift
+        return np.column_stack([cos * x - sin * y + self.shift[0], sin * x + cos * y + self.shift[1]])
 
 
 def turns_that_fit(outline: Floats, room: Sequence[float], turns: Sequence[float] | None) -> list[float]:

@@ -89,7 +89,7 @@ class _File:
         for primitive in mesh["primitives"]:
             if (mode := primitive.get("mode", _TRIANGLES)) not in (_TRIANGLES, _STRIP, _FAN):
                 continue
-            numbers, unpacked = primitive["attributes"], {}
+            numbers, unpacked = primitive["attributes"], dict[str, Floats]()
             draco = primitive.get("extensions", {}).get(_DRACO)
             if packed := draco and "bufferView" not in self.tree["accessors"][numbers["POSITION"]]:
                 unpacked, indices = _decoded(self._view(draco["bufferView"]), draco.get("attributes", {}))
@@ -166,7 +166,7 @@ def _skinned(vertices: Floats, values: dict[str, Floats], joints: Floats) -> Flo
     for layer in range(max(1, len(values) // 2)):
         for joint, weight in zip(values[f"JOINTS_{layer}"].T, values[f"WEIGHTS_{layer}"].T, strict=True):
             moved += weight[:, None] * np.einsum("nij,nj->ni", joints[joint.astype(np.int64)], points)
-    return moved[:, :3] / moved[:, 3:]
+    return np.asarray(moved[:, :3] / moved[:, 3:])
 
 
 def _decoded(compressed: bytes, numbers: dict[str, int]) -> tuple[dict[str, Any], Any]:
