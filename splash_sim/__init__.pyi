@@ -18,6 +18,7 @@ from .game.strategies import Careful, Strategy, View, make_strategy
 from .hands.hand import Hand, load_hand
 from .hands.saving import save_hand
 from .judge.judge import Judge, Verdict
+from .odds.differences import odds_difference
 from .odds.estimators import aim_odds, hand_odds, pair_odds, placement_odds, stack_heights, stack_odds
 from .physics.dynamics.motion import motion
 from .physics.model.body import Body
@@ -83,6 +84,7 @@ __all__ = [
     "load_towers",
     "make_strategy",
     "motion",
+    "odds_difference",
     "open_workbench",
     "outlook",
     "pair_odds",

@@ -1,71 +1,45 @@
-"""The CPU cost of stack odds at equal precision, beside another installation such as the last release.
+"""What ±2 points costs for one placement on a tower of figures, in placements of a boxed game.
 
-python experiments/odds/cost.py --other PYTHON [--seeds 3] [--runs 500]
+python experiments/odds/cost.py FIGURES.toml [--placements 10]
 
-Each gets the same calls on one core. Its cost is CPU seconds for 1,000 effective samples, as its own
-intervals state them. One that has `precision` is also run to the other's half-width.
+The placements are every third of real games, on towers that are no column. It takes CPU time on one core, so
+the ratio holds on other machines: 750 is 3 s where a boxed placement takes 4 ms.
 """
 
 import argparse
-import json
-import os
-import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
+from itertools import islice
 from statistics import median
 
-STACK = "large_cube,plate,small_cube,stick,large_cube"
-DROPPING = {"preset": "adult", "drop_mm": 0.2}  # every release reads this as the same hand
-HANDS = {"level": DROPPING, "1° of tilt": {**DROPPING, "tilt_sd_deg": 1}}
+from placements import turns
+
+import splash_sim
 
 
-def measure(hand, effort, seeds):
-    """In the interpreter under test: the median seconds, chance and half-width."""
-    from splash_sim import stack_odds
-
-    stack_odds(STACK, hand=hand, samples=2000, engine_samples=4, workers=1)  # compiles
-    found = []
-    for seed in range(seeds):
-        start = time.process_time()
-        odds = stack_odds(STACK, hand=hand, seed=seed, workers=1, **effort)
-        found.append((time.process_time() - start, odds.p_collapse, (odds.ci_high - odds.ci_low) / 2))
-    return [median(column) for column in zip(*found, strict=True)]
-
-
-def in_interpreter(python, *arguments):
-    env = {key: value for key, value in os.environ.items() if key != "PYTHONPATH" or python == sys.executable}
-    command = [python, str(Path(__file__).resolve()), "--measure", json.dumps(arguments)]
-    with tempfile.TemporaryDirectory() as folder:
-        printed = subprocess.run(command, env=env, cwd=folder, stdout=subprocess.PIPE, check=True).stdout
-    return json.loads(printed.splitlines()[-1])
-
-
-def row(name, who, seconds, chance, reach):
-    cost = 1000 * seconds / (1.96**2 * chance * (1 - chance) / reach**2)
-    print(f"| {name} | {who} | {chance:.1%} ± {100 * reach:.2f} | {seconds:.1f} | {cost:.2f} |", flush=True)
+def boxed_placement_s(games=30):
+    splash_sim.play(players=3, seed=games)  # loads the compiled code
+    start = time.process_time()
+    placements = sum(len(splash_sim.play(players=3, seed=seed).steps) for seed in range(games))
+    return (time.process_time() - start) / placements
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--other", help="The Python of the installation to compare with.")
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--runs", type=int, default=500, help="engine_samples")
-    parser.add_argument("--samples", type=int, default=200_000)
-    parser.add_argument("--measure", help=argparse.SUPPRESS)
+    parser.add_argument("figures", help="A piece set of sawn figures.")
+    parser.add_argument("--placements", type=int, default=10)
     options = parser.parse_args()
-    if options.measure:
-        print(json.dumps(measure(*json.loads(options.measure))))
-        return
-    effort = {"samples": options.samples, "engine_samples": options.runs}
-    print("| Hand | Run | Collapse | CPU s | CPU s for 1,000 effective samples |\n|---|---|---|---|---|")
-    for name, hand in HANDS.items():
-        row(name, "this", *in_interpreter(sys.executable, hand, effort, options.seeds))
-        if options.other:
-            row(name, "other", *(other := in_interpreter(options.other, hand, effort, options.seeds)))
-            equal = in_interpreter(sys.executable, hand, {"precision": other[2]}, options.seeds)
-            row(name, f"this, to that precision: {other[0] / equal[0]:.1f} times less CPU", *equal)
+    uneven = (state for state in turns(splash_sim.load_pieces(options.figures)) if not state.tower.column)
+    states, unit, costs = list(islice(uneven, 0, 3 * options.placements, 3)), boxed_placement_s(), []
+    splash_sim.placement_odds(states[0].tower, states[0].intended, engine_samples=2, workers=1)
+    for state in states:
+        start = time.process_time()
+        odds = splash_sim.placement_odds(state.tower, state.intended, precision=0.02, workers=1)
+        costs.append((time.process_time() - start) / unit)
+        print(f"{state.intended.piece.name} on {len(state.tower)}: {odds!r}: {costs[-1]:.0f}", flush=True)
+    print(f"A boxed placement takes {1000 * unit:.1f} ms. The odds take a median of {median(costs):.0f}")
+    print(
+        f"and at most {max(costs):.0f}; {sum(cost <= 750 for cost in costs)} of {len(costs)} are within 750."
+    )
 
 
 if __name__ == "__main__":

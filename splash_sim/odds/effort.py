@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -13,32 +13,29 @@ from splash_sim.core.progress import Progress
 from splash_sim.hands.deviation import COLUMNS
 from splash_sim.hands.hand import Hand
 from splash_sim.judge.rules import Rules, RulesSource, load_rules
-from splash_sim.odds.chances import chances, effective_samples, odds_of
+from splash_sim.odds.chances import effective_samples, odds_of, widest
 from splash_sim.odds.engine_runs import EngineRuns
 from splash_sim.odds.results import Odds
 from splash_sim.odds.sampling import (
     MAX_ENGINE_SAMPLES,
     MAX_SAMPLES,
-    build,
     core_count,
     counter,
-    run_by_statics,
+    screened,
+    way_for,
 )
-from splash_sim.odds.sampling_kernel import CERTAIN
 from splash_sim.odds.stacking import Stacking
-from splash_sim.odds.strata import Tally, predicted_risks
+from splash_sim.odds.tally import Tally
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, checked_engine
 
 SAMPLES_AN_ENGINE_RUN = 10_000  # its rough cost, which weighs it in reports of progress
 _CHEAP_SAMPLES = 8000  # cost less than one engine run, and leave nearly all of a loose precision to the runs
 STEPS_A_ROW = 1000
-_LEAST_RUNS_A_ROW, _FIRST_RUNS = 4, 36
+_LEAST_RUNS_A_ROW, _FIRST_RUNS = 4, 30
+_PERCHES_A_RUN, _LEAST_PERCHES = 20, 64
 _ROWS_AT_ONCE = 32
-_NUMBERS_KEPT = 8_000_000  # for one stratum of every row together
-_KEPT_IF_WIDENED = 5000
-_RARE, _PILOT_SAMPLES, _LEAST_SAMPLES_TO_WIDEN = 0.003, 2000, 10_000
+_NUMBERS_KEPT = 8_000_000  # for every row together
 _OWN_RELEASE_COST = 20  # such a hand's default is this many times fewer samples
-_SAMPLING_SHARE = 0.5  # of the half-width, which about evens what a second of either phase gains
 
 
 class Effort(TypedDict, total=False):
@@ -57,7 +54,9 @@ class Effort(TypedDict, total=False):
 
 def rules_of(effort: Effort) -> Rules:
     rules = load_rules(effort.get("rules", "leaflet"))
-    beside = {key: value for key, value in effort.items() if key in ("falls_when", "place_on")}
+    beside: dict[str, Any] = {
+        key: value for key, value in effort.items() if key in ("falls_when", "place_on")
+    }
     return Rules(**dict(rules) | beside) if beside else rules
 
 
@@ -112,17 +111,21 @@ class Plan:
 
 
 def estimate(
-    stackings: Sequence[Stacking], effort: Effort, *, samples: int, by_level: bool = False
+    stackings: Sequence[Stacking],
+    effort: Effort,
+    *,
+    samples: int,
+    engine_samples: int = 100,
+    by_level: bool = False,
 ) -> list[list[Odds]]:
-    """For each stacking, its chance of a collapse, `by_level` or in all. `samples` is a default."""
-    plan = Plan.of(effort, [one.hand for one in stackings], samples=samples, engine_samples=100)
+    """Each stacking's chance of a collapse: in all, `by_level`, or by aim. The counts are defaults."""
+    plan = Plan.of(effort, [one.hand for one in stackings], samples=samples, engine_samples=engine_samples)
     groups = [plan.variants(one) for one in stackings]
     work = Work([one for group in groups for one in group], plan, by_level)
     rows, progress = len(work.rows), effort.get("progress")
     with EngineRuns(work.rows, plan.workers) as runs:
         if plan.precision is None:
-            steps = plan.samples * rows + plan.budget * SAMPLES_AN_ENGINE_RUN
-            found = iter(work.within_budget(runs, counter(progress, steps)))
+            found = iter(work.within_budget(runs, progress))
         else:
             found = iter(work.until(plan.most_runs(rows), runs, counter(progress, STEPS_A_ROW * rows)))
     return [[across(*level) for level in zip(*[next(found) for _ in group], strict=True)] for group in groups]
@@ -134,9 +137,13 @@ class Work:
     plan: Plan
     by_level: bool = False
 
-    def within_budget(self, runs: EngineRuns, advance: Callable[[int], None]) -> list[list[Odds]]:
+    def within_budget(self, runs: EngineRuns, progress: Progress | None) -> list[list[Odds]]:
         budget = self.plan.budget
-        tallies = [self.tally(at, budget, len(self.rows), advance) for at in range(len(self.rows))]
+        tallies = [self.tally(at, budget, len(self.rows)) for at in range(len(self.rows))]
+        screening = sum(self._first_samples(one) * one.sample_cost for one in tallies)
+        advance = counter(progress, screening + budget * SAMPLES_AN_ENGINE_RUN)
+        for tally in tallies:
+            self.sample(tally, advance)
         quotas = share_out([one.need() for one in tallies], [one.room for one in tallies], budget)
         if unused := budget - sum(quotas):
             advance(unused * SAMPLES_AN_ENGINE_RUN)
@@ -149,10 +156,12 @@ class Work:
         """Until the plan's precision is reached. Each row advances by STEPS_A_ROW."""
         precision, found = self.plan.precision, []
         assert precision is not None
-        keep, at_once = min(most_runs, math.ceil(2 / precision**2) + 100), min(len(self.rows), _ROWS_AT_ONCE)
+        at_once = min(len(self.rows), _ROWS_AT_ONCE)
         for first in range(0, len(self.rows), at_once):
             numbers = range(len(self.rows))[first : first + at_once]
-            tallies = {at: self.tally(at, keep, at_once, lambda _: advance(0)) for at in numbers}
+            tallies = {at: self.tally(at, most_runs, at_once) for at in numbers}
+            for tally in tallies.values():
+                self.sample(tally, lambda _: advance(0))
             steps = dict.fromkeys(numbers, 0)
             while steps:
                 quotas = {}
@@ -170,54 +179,58 @@ class Work:
     def _next_runs(
         self, tally: Tally, precision: float, most_runs: int, advance: Callable[[int], None]
     ) -> tuple[int, float]:
-        """Sample for as long as that helps. Then: the runs to make next, or 0; and the half-width so far."""
-        while (widest := max(chances(tally), key=lambda chance: chance.reach)).reach > precision:
-            if widest.sampling_reach > _SAMPLING_SHARE * widest.reach and tally.samples < MAX_SAMPLES:
-                self._sample(tally, min(tally.samples, MAX_SAMPLES - tally.samples), lambda _: advance(0))
-                continue
-            done, growth = tally.engine_runs, min(max(widest.reach / precision, 1.1), 2.0)
-            wanted = max(math.ceil(done * (growth - 1)), 4) if done else max(_FIRST_RUNS, tally.least_runs)
-            return min(wanted, tally.room, most_runs - done), widest.reach
-        return 0, widest.reach
+        """Sample while that is the cheaper way on. Then: the runs to make next, or 0; and the half-width."""
+        while True:
+            reach, of_screening, of_runs = widest(tally)
+            done, left = tally.engine_runs, most_runs - tally.engine_runs
+            if reach <= precision:
+                return 0, reach
+            if left and tally.room and not done:
+                return min(_FIRST_RUNS, tally.room, left), reach
+            # Each phase's variance falls as one over its cost, so the next second is worth their ratio.
+            cheaper = (
+                of_screening**2 * done * SAMPLES_AN_ENGINE_RUN
+                > of_runs**2 * tally.samples * tally.sample_cost
+            )
+            if left and tally.room:
+                more = cheaper
+            else:
+                more = of_screening > of_runs / 2 or (left > 0 and tally.is_exhausted)
+            if not more or tally.samples >= MAX_SAMPLES:
+                growth = min(max(reach / precision, 1.1), 2.0)
+                return min(max(math.ceil(done * (growth - 1)), 4), tally.room, left), reach
+            self.sample(tally, lambda _: advance(0))
 
-    def tally(self, at: int, keep: int, rows: int, advance: Callable[[int], None]) -> Tally:
-        """A row's samples. Each stratum keeps `keep` for the engine, while `rows` rows share the memory."""
-        stacking = self.rows[at]
-        widened = self.plan.samples >= _LEAST_SAMPLES_TO_WIDEN and _is_rare(stacking, self.plan.seed)
+    def tally(self, at: int, keep: int, rows: int) -> Tally:
+        """An empty one. It keeps `keep` samples for the engine, while `rows` rows share the memory."""
+        stacking, plan = self.rows[at], self.plan
         fits = max(_NUMBERS_KEPT // (rows * len(stacking.placements) * COLUMNS), 200, keep // rows)
-        keep = min(max(keep, _KEPT_IF_WIDENED * widened), fits) if keep else 0
-        tally = Tally(stacking, self.plan.seed, keep, widened=widened, last_only=not self.by_level)
-        self._sample(tally, self.plan.samples, advance)
-        return tally
+        way = way_for(stacking, plan.samples, may_perch=keep > 0)
+        return Tally(stacking, plan.seed, min(keep, fits), way, self.by_level)
 
-    def _sample(self, tally: Tally, samples: int, advance: Callable[[int], None]) -> None:
-        for builds in run_by_statics(
-            tally.stacking, samples, self.plan.seed, self.plan.workers, advance, first_chunk=tally.chunks,
-            widened=tally.widened,
-        ):  # fmt: skip
+    def sample(self, tally: Tally, advance: Callable[[int], None]) -> None:
+        """Screen its first samples, or as many again as it has."""
+        wanted = range(tally.samples, min(2 * tally.samples or self._first_samples(tally), MAX_SAMPLES))
+        for builds in screened(tally.stacking, self.plan.seed, wanted, tally.way, self.plan.workers):
             tally.add(builds)
+            advance(len(builds.weights) * tally.sample_cost)
+
+    def _first_samples(self, tally: Tally) -> int:
+        """A perch is dear, so there are only as many as the engine runs can make use of."""
+        samples = min(self.plan.samples * tally.crowd, MAX_SAMPLES)
+        if tally.way != "perched":
+            return samples
+        runs = _FIRST_RUNS * tally.crowd if self.plan.precision else self.plan.budget / len(self.rows)
+        return min(samples, max(2 ** round(math.log2(_PERCHES_A_RUN * runs)), _LEAST_PERCHES, tally.crowd))
 
     def simulate(
         self, tallies: dict[int, Tally], quotas: dict[int, int], runs: EngineRuns, ran: Callable[[], None]
     ) -> None:
-        picks = [(at, *pick) for at, quota in quotas.items() for pick in tallies[at].pick(quota)]
-        verdicts = runs.standing([(at, sample.deviations) for at, _, sample in picks])
-        for (_, stratum, sample), standing in zip(picks, verdicts, strict=True):
-            stratum.record(sample, standing)
+        picks = [(at, sample) for at, quota in quotas.items() for sample in tallies[at].pick(quota)]
+        verdicts = runs.standing([(at, sample.deviations) for at, sample in picks])
+        for (at, sample), standing in zip(picks, verdicts, strict=True):
+            tallies[at].judged.append((sample, standing))
             ran()
-
-
-def _is_rare(stacking: Stacking, seed: int) -> bool:
-    """Whether a pilot expects few collapses, and more from wider errors. The estimate uses none of it."""
-    if stacking.hand.has_own_release:
-        return False
-    samples = min(_PILOT_SAMPLES, stacking.chunk_size)
-
-    def expected(widened: bool) -> float:
-        ends = build(stacking, (seed, 0, 1), samples, widened=widened).ends
-        return float(np.maximum(ends[:, CERTAIN], predicted_risks(ends)).mean())
-
-    return (plain := expected(False)) < _RARE and expected(True) > 2 * plain
 
 
 def share_out(need_of: Sequence[float], room_of: Sequence[int], budget: int) -> list[int]:
@@ -242,9 +255,10 @@ def across(odds: Odds, *ends: Odds) -> Odds:
     runs, chance = sum(one.engine_runs for one in (odds, *ends)), odds.p_collapse
     if any(math.isnan(one.p_collapse) for one in (odds, *ends)):
         low, high = min(one.ci_low for one in (odds, *ends)), max(one.ci_high for one in (odds, *ends))
-        return replace(odds, ci_low=low, ci_high=high, engine_runs=runs, effective_samples=0)
+        return replace(odds, ci_low=low, ci_high=high, engine_runs=runs, effective_samples=0, errors=None)
     moves = [0.0, *(one.p_collapse - chance for one in ends)]
     low = max(chance - math.hypot(chance - odds.ci_low, min(moves)), 0.0)
     high = min(chance + math.hypot(odds.ci_high - chance, max(moves)), 1.0)
     worth = effective_samples(chance, (high - low) / 2)
-    return replace(odds, ci_low=low, ci_high=high, engine_runs=runs, effective_samples=worth)
+    errors = odds.errors and odds.errors._replace(moves=tuple(moves[1:]))
+    return replace(odds, ci_low=low, ci_high=high, engine_runs=runs, effective_samples=worth, errors=errors)

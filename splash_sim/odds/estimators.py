@@ -4,8 +4,8 @@ A piece is named as "stick", in its steadiest playable pose, or as "stick:uprigh
 """
 
 from collections.abc import Iterable
-from dataclasses import asdict, replace
-from itertools import accumulate, cycle, islice, product
+from dataclasses import replace
+from itertools import accumulate, chain, cycle, islice, product
 from numbers import Real
 from typing import Unpack
 
@@ -21,12 +21,13 @@ from splash_sim.geometry.arrays import Ints
 from splash_sim.hands.hand import PRESETS, Hand, HandSource, load_hand
 from splash_sim.judge.judge import Judge, check_placement
 from splash_sim.judge.rules import Rules, RulesSource, judge_for, load_rules
+from splash_sim.odds.differences import odds_difference
 from splash_sim.odds.effort import Effort, estimate, rules_of
 from splash_sim.odds.matrix import pair_chances
 from splash_sim.odds.names import Stack, label, read_piece, read_stack, split_hands
 from splash_sim.odds.results import AimOdds, HandOdds, Odds, PairOdds, StackOdds
-from splash_sim.odds.sampling import MAX_SAMPLES, counter, run_by_statics
-from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_CENTRE, AT_ORIGIN, STOP
+from splash_sim.odds.sampling import MAX_SAMPLES, core_count, counter, heights
+from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_CENTRE, AT_ORIGIN
 from splash_sim.odds.stacking import Stacking
 from splash_sim.odds.targets import careful_aim
 from splash_sim.physics.model.placement import Placement
@@ -74,14 +75,14 @@ def stack_odds(
     piece_set = load_pieces(pieces)
     stacking = _stacking(stack, hand, piece_set, aim, rules_of(effort))
     (by_height,) = estimate([stacking], effort, samples=100_000, by_level=True)
-    heights = accumulate(step.resting_pose.height_mm for step in stacking.placements)
+    tops = accumulate(step.resting_pose.height_mm for step in stacking.placements)
     rows = tuple(
         {"height": level, "piece": label(step, piece_set), "height_mm": height, **odds.to_dict()}
         for level, (step, height, odds) in enumerate(
-            zip(stacking.placements, heights, by_height, strict=True), 1
+            zip(stacking.placements, tops, by_height, strict=True), 1
         )
     )
-    return StackOdds(**asdict(by_height[-1]), hand=stacking.hand, rows=rows)
+    return StackOdds(**by_height[-1].numbers(), errors=by_height[-1].errors, hand=stacking.hand, rows=rows)
 
 
 def hand_odds(
@@ -92,7 +93,7 @@ def hand_odds(
     aim: str = "balance",
     **effort: Unpack[Effort],
 ) -> HandOdds:
-    """The odds of one stack in several hands.
+    """The odds of one stack in several hands, and the paired difference of each from the first.
 
     Args:
         stack: Pieces from the bottom up: a list, or names parted by commas, as "plate,stick:upright".
@@ -121,13 +122,16 @@ def hand_odds(
         raise InputError("hands: name at least one")
     first = _stacking(stack, sources[0], piece_set, aim, rules_of(effort))
     stackings = [replace(first, hand=load_hand(source)) for source in sources]
+    found = [odds for (odds,) in estimate(stackings, effort, samples=20_000)]
     rows = tuple(
-        {"hand": stacking.hand.name, "aim_sd_mm": stacking.hand.spread_mm(0.0), **odds[-1].to_dict()}
-        for stacking, odds in zip(stackings, estimate(stackings, effort, samples=20_000), strict=True)
+        {"hand": stacking.hand.name, "aim_sd_mm": stacking.hand.spread_mm(0.0), **odds.to_dict()}
+        for stacking, odds in zip(stackings, found, strict=True)
     )
-    return HandOdds(
-        rows, tuple(label(step, piece_set) for step in first.placements), tuple(one.hand for one in stackings)
+    differences = tuple(
+        odds_difference(found[0], one) if found[0].errors and one.errors else None for one in found[1:]
     )
+    names = tuple(label(step, piece_set) for step in first.placements)
+    return HandOdds(rows, names, tuple(one.hand for one in stackings), differences)
 
 
 def placement_odds(
@@ -160,7 +164,7 @@ def placement_odds(
         0.0
     """
     steady = load_hand(hand)
-    step = _next_placement(tower, placement, pieces, steady, rules_of(effort))
+    step = next_placement(tower, placement, pieces, steady, rules_of(effort))
     stacking = Stacking(tower, (step,), steady, AT_ORIGIN)
     return estimate([stacking], effort, samples=100_000)[0][0]
 
@@ -176,13 +180,15 @@ def aim_odds(
 ) -> AimOdds:
     """The odds of the next placement for each aim on a square grid over what it may rest on.
 
+    Where the hand's miss is round and normal, all the aims share their samples and their engine runs.
+
     Args:
         tower: A tower that stands.
         piece: A piece or its name, or a placement whose aim is varied.
         hand: A preset, a hand file, a table or a `Hand`.
         pieces: The set that names refer to. The boxed pieces by default.
         points: The grid's width, from 2 to 101.
-        **effort: `samples` for each chance (2,000), `engine_samples` in all (100), `seed` (0),
+        **effort: `samples` for each chance (10,000), `engine_samples` in all (500), `seed` (0),
             `precision` (a half-width to run to), `engine`, `hand_uncertainty` (carry a calibration's
             interval through), `workers` (all cores), `rules` (as for `play`), and
             `progress`, called with the work done and in all.
@@ -200,19 +206,21 @@ def aim_odds(
     if tower.top is None:
         raise InputError("tower: is empty, so every aim is alike")
     rules, steady = rules_of(effort), load_hand(hand)
-    step = _next_placement(tower, piece, pieces, steady, rules)
+    step = next_placement(tower, piece, pieces, steady, rules)
     anywhere = rules.anywhere
     bounds = np.vstack([body.bounds[:, :2] for body in (tower.bodies if anywhere else [tower.top])])
     low, high = bounds.min(axis=0), bounds.max(axis=0)
     offsets = np.linspace(-0.6, 0.6, points) * (high - low).max()
-    xs, ys = ((middle + offsets).tolist() for middle in (low + high) / 2)
-    stackings = [
-        Stacking(tower, (replace(step, x_mm=x, y_mm=y),), steady, AT_ORIGIN) for y, x in product(ys, xs)
-    ]
-    rows = tuple(
-        {"x_mm": stacking.placements[0].x_mm, "y_mm": stacking.placements[0].y_mm, **odds[0].to_dict()}
-        for stacking, odds in zip(stackings, estimate(stackings, effort, samples=2_000), strict=True)
-    )
+    middle_x, middle_y = ((low + high) / 2).tolist()
+    aims = [(middle_x + x, middle_y + y) for y, x in product(offsets.tolist(), repeat=2)]
+    if steady.model.round_normal is not None and steady.spread_mm(tower.height_mm) > 0:
+        middle = replace(step, x_mm=middle_x, y_mm=middle_y)
+        stackings = [Stacking(tower, (middle,), steady, AT_ORIGIN, aims_mm=tuple(offsets.tolist()))]
+    else:  # nothing says how likely a miss is, so each aim has samples of its own
+        stackings = [Stacking(tower, (replace(step, x_mm=x, y_mm=y),), steady, AT_ORIGIN) for x, y in aims]
+    samples = 2_000 if len(stackings) > 1 else 10_000
+    found = chain.from_iterable(estimate(stackings, effort, samples=samples, engine_samples=500))
+    rows = tuple({"x_mm": x, "y_mm": y, **odds.to_dict()} for (x, y), odds in zip(aims, found, strict=True))
     regions = safe_regions(tower, step) if anywhere else []
     outlines = tuple(np.array(ring.coords[:-1]) for one in regions for ring in (one.exterior, *one.interiors))
     name = label(step, load_pieces(pieces))
@@ -271,7 +279,8 @@ def stack_heights(
 ) -> Ints:
     """For each sample, how many pieces stand before the fatal one, repeating `stack` up to `limit` pieces.
 
-    It uses statics alone: a tower that balances is taken to survive the release.
+    It uses statics alone: a tower that balances is taken to survive the release. That leaves out the
+    towers that the nudge fells, so one try succeeds a few points more often than in `stack_odds`.
 
     Args:
         stack: Pieces from the bottom up: a list, or names parted by commas, as "plate,stick:upright".
@@ -304,8 +313,11 @@ def stack_heights(
                 f"stack: {label(step, piece_set)} has no level foot and top, so it makes no column"
             )
     stacking = replace(stacking, placements=tuple(islice(cycle(stacking.placements), limit)))
-    chunks = run_by_statics(stacking, samples, seed, workers, counter(progress, samples))
-    return np.concatenate([builds.ends[:, STOP] for builds in chunks])
+    advance, found = counter(progress, samples), []
+    for chunk in heights(stacking, samples, whole_number("seed", seed, 0), core_count(workers)):
+        found.append(chunk)
+        advance(len(chunk))
+    return np.concatenate(found)
 
 
 def _stacking(stack: Stack, hand: HandSource, pieces: PieceSet, aim: str, rules: Rules) -> Stacking:
@@ -317,9 +329,10 @@ def _opening(pieces: PieceSet, rules: Rules) -> Tower:
     return rules.opening(map(pieces.piece, pieces.names), pieces.table)
 
 
-def _next_placement(
+def next_placement(
     tower: Tower, wanted: Placement | Piece | str, pieces: PiecesSource, hand: Hand, rules: Rules
 ) -> Placement:
+    """`wanted`, with an aim if it has none, once the tower is known to stand."""
     if not isinstance(wanted, Placement):
         step = read_piece(wanted, load_pieces(pieces))
         wanted = careful_aim(tower, step, hand)

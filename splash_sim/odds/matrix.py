@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -59,15 +59,12 @@ def pair_chances(
     if plan.precision is None:
         _simulate(entries, lambda at: line(steps[at // width])[at % width], plan, kept, advance)
     kept.clear()
+    # The table's own tries count any fall, and two pieces alone have no third to touch.
+    as_tried = (plan.rules.falls_when, plan.rules.lone_fall, plan.rules.base) == ("tipped", "collapse", None)
     chances, variants = [], width // len(steps)
     for at in range(0, rows, variants):
         group = [(Fit(*one["fit"]), Odds(**one["odds"])) for one in entries[at : at + variants]]
-        if (
-            hand.sets_down
-            and plan.rules.falls_when == "tipped"
-            and plan.rules.lone_fall == "collapse"
-            and not plan.rules.top_only
-        ):  # as the table's own tries were
+        if hand.sets_down and as_tried:
             group = [(fit, _or_by_table(odds, fit)) for fit, odds in group]
         chances.append((group[0][0], across(*(odds for _, odds in group))))
     return chances
@@ -78,7 +75,7 @@ def _screened(line: Sequence[Stacking], plan: Plan, advance: Advance) -> list[En
     work, entries = Work(line, replace(plan, workers=1)), []
 
     def screen(at: int) -> Entry:
-        tally = work.tally(at, 0, 1, lambda _: None)
+        work.sample(tally := work.tally(at, 0, 1), lambda _: None)
         return _entry(line[at], odds_of(tally)[0], tally.need())
 
     for stacking in line:
@@ -114,7 +111,9 @@ def _simulate(
             if (found := kept.read(f"runs-{first}")) is not None:
                 advance(sum(own.values()) * SAMPLES_AN_ENGINE_RUN)
             else:
-                tallies = {at: work.tally(at, quota, len(own), lambda _: None) for at, quota in own.items()}
+                tallies = {at: work.tally(at, quota, len(own)) for at, quota in own.items()}
+                for tally in tallies.values():
+                    work.sample(tally, lambda _: None)
                 work.simulate(tallies, own, runs, lambda: advance(SAMPLES_AN_ENGINE_RUN))
                 advance(
                     (sum(own.values()) - sum(one.engine_runs for one in tallies.values()))
@@ -127,7 +126,7 @@ def _simulate(
 
 
 def _entry(stacking: Stacking, odds: Odds, need: float = 0.0) -> Entry:
-    return {"fit": stacking.targets[0].fit, "odds": asdict(odds), "need": need}
+    return {"fit": stacking.targets[0].fit, "odds": odds.numbers(), "need": need}
 
 
 def _or_by_table(odds: Odds, fit: Fit) -> Odds:

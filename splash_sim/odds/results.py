@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from splash_sim.core.drawable import Drawable
 from splash_sim.core.text_tables import text_table
+from splash_sim.core.wording import Quote, counted
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.hand import Hand
+from splash_sim.odds.errors import Errors
 from splash_sim.physics.model.tower import Tower
 
 if TYPE_CHECKING:
@@ -25,11 +27,13 @@ class Odds(Drawable):
     Attributes:
         p_collapse: NaN, and None in `to_dict`, if most samples are undecided and none was simulated.
         ci_low, ci_high: The interval.
-        samples: How many were screened by statics.
+        samples: How many were screened, with no engine.
         undecided: How many of those it left open.
-        simulated: How many of the open ones the engine ran.
-        engine_runs: The samples that went to the engine, for this chance and for the heights beside it.
+        simulated: How many of the open ones the engine ran. On a map, these three counts are an aim's share
+            of a pool.
+        engine_runs: The samples that went to the engine, for this chance and the heights or aims beside it.
         effective_samples: How many plain samples, each judged in full, would give as narrow an interval.
+        errors: What `odds_difference` needs to pair it with another.
     """
 
     p_collapse: float
@@ -40,20 +44,55 @@ class Odds(Drawable):
     simulated: int
     engine_runs: int = field(default=0, kw_only=True)
     effective_samples: int = field(default=0, kw_only=True)
+    errors: Errors | None = field(default=None, kw_only=True, compare=False)
+
+    def numbers(self) -> Row:
+        return {one.name: getattr(self, one.name) for one in fields(Odds) if one.compare}
 
     def to_dict(self) -> Row:
-        row = {one.name: getattr(self, one.name) for one in fields(Odds)}
-        return row | {"p_collapse": None} if math.isnan(self.p_collapse) else row
+        return self.numbers() | ({"p_collapse": None} if math.isnan(self.p_collapse) else {})
+
+    @property
+    def quote(self) -> Quote:
+        return quote_of(self.to_dict(), self.samples)
 
     def to_frame(self) -> "pd.DataFrame":
         return _frame((self.to_dict(),))
 
     def __repr__(self) -> str:
-        chance, interval = percentages(self.to_dict())
-        worth = (
-            f"{self.samples:,} samples and {self.engine_runs:,} engine runs, worth {self.effective_samples:,}"
-        )
-        return f"{type(self).__name__}({chance or 'no estimate'}, 95% interval {interval}, {worth})"
+        worth = f"{counted(self.engine_runs, 'engine run')}, worth {self.effective_samples:,}"
+        return f"{type(self).__name__}({self.quote.text(named=True)}, {worth})"
+
+
+@dataclass(frozen=True, repr=False)
+class OddsDifference(Drawable):
+    """How much likelier `second` is to collapse than `first`, with its paired 95% interval."""
+
+    difference: float
+    ci_low: float
+    ci_high: float
+    first: Odds
+    second: Odds
+
+    @property
+    def samples(self) -> int:
+        """Those that both had."""
+        return min(self.first.samples, self.second.samples)
+
+    @property
+    def quote(self) -> Quote:
+        return Quote(self.difference, self.ci_low, self.ci_high, self.samples, "paired sample", "points")
+
+    def to_dict(self) -> Row:
+        return {name: getattr(self, name) for name in ("difference", "ci_low", "ci_high", "samples")}
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame([self.to_dict()])
+
+    def __repr__(self) -> str:
+        return f"OddsDifference({self.quote.text(named=True)})"
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,10 +127,18 @@ class OddsTable(Drawable):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class HandOdds(OddsTable):
-    """Labels: `hand`, `aim_sd_mm`."""
+    """Labels: `hand`, `aim_sd_mm`. `differences` has each later hand less the first, or None if blank."""
 
     stack: tuple[str, ...]
     hands: tuple[Hand, ...] = ()
+    differences: tuple[OddsDifference | None, ...] = ()
+
+    def to_dict(self) -> Row:
+        later = zip(self.rows[1:], self.differences, strict=False)
+        return {
+            "rows": list(self.rows),
+            "differences": [{"hand": row["hand"], **one.to_dict()} for row, one in later if one],
+        }
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,12 +165,16 @@ class AimOdds(OddsTable):
     ] = ()  # where it may go anywhere: the edges of every safe region, and of its holes
 
 
+def quote_of(row: Row, count: int = 0) -> Quote:
+    """The chance in a row, for printing. It is "unknown" if it is blank."""
+    chance = math.nan if row["p_collapse"] is None else row["p_collapse"]
+    return Quote(chance, row["ci_low"], row["ci_high"], count, "sample")
+
+
 def percentages(row: Row) -> tuple[str, str]:
-    """A chance, or "" if it is blank, and its interval: with the decimals that tell the two ends apart."""
-    chance, low, high = row["p_collapse"], row["ci_low"], row["ci_high"]
-    finest = min(size for size in (high - low, chance, chance and 1 - chance, 1.0) if size)
-    decimals = min(max(-1 - math.floor(math.log10(finest)), 2), 10)
-    return "" if chance is None else f"{chance:.{decimals}%}", f"{low:.{decimals}%} to {high:.{decimals}%}"
+    """A chance, or "" if it is blank, and its interval."""
+    quote = quote_of(row)
+    return "" if row["p_collapse"] is None else quote.value, quote.interval
 
 
 def rows_text(rows: tuple[Row, ...]) -> str:
@@ -132,7 +183,8 @@ def rows_text(rows: tuple[Row, ...]) -> str:
     cells = [
         [
             *(f"{row[label]:.4g}" if isinstance(row[label], float) else str(row[label]) for label in labels),
-            *percentages(row),
+            "" if row["p_collapse"] is None else quote_of(row).value,
+            quote_of(row).interval,
             *(f"{row[count]:,}" for count in _COUNTS),
         ]
         for row in rows

@@ -17,21 +17,22 @@ from splash_sim.physics.tolerances import GRAVITY_MM_S2
 # Where each piece is aimed: at the origin, the bearable part of its target, or the centre of the piece below.
 AT_ORIGIN, AT_BALANCE, AT_CENTRE = range(3)
 
-# The columns of what `build_columns` gives. Levels count from 0, and equal the count of pieces for "never".
-# RISK is the predicted chance that a doubtful release brings a collapse, in parts of RISK_UNIT.
-STOP, DOUBT, CERTAIN, RISK = range(4)
-RISK_UNIT, UNRATED = 1_000_000, -1
+# A risk is the predicted chance of a collapse so far. Only a proof makes it 0 or 1.
+UNRATED, _LEAST_DOUBT = 0.5, 0.002
 
 # A logistic fit to 2,400 undecided releases on random stacks of the boxed pieces, in the preset hands.
 _LOG_ODDS_AT_THE_EDGE, _STEEPNESS = 2.0, 6.66
 _LEAST_DROP_SHARE, _SURVIVING_SHARE, _SWING_SHARE = 0.02, 0.27, 0.15
 _SWING_LEAN, _CARRY_S = 0.4, 0.01
 _RISK_OFF_BALANCE = 0.97
+_RISK_OF_A_TOPPLE = 0.9  # assumed: of several pieces, under rules that forgive some falls
 
 # Setting down is taken to first order in the tilt. The judge is left the close calls: those within the
 # second-order term, those that the nudge could save from tipping, and tilts at which the foot may slip.
 _SECOND_ORDER, _NUDGE_REACH, _GRIP_SHARE = 0.5, 1.5, 0.8
-_CLOSE_CALL_DOUBT = 0.14  # assumed: the share of those that the judge overturns. It only steers the runs
+# A logistic fit to 1,445 such calls on random stacks, in hands from the two-year-old's to the adult's.
+_NUDGE_HELP, _SLACK_LOSS, _SLACK_BLUR, _LEAST_BLUR_MM, _SLIP_BLUR_MM = 0.16, 0.15, 0.075, 0.008, 0.1
+_UPSETS = 0.01
 
 
 class Levels(NamedTuple):
@@ -51,7 +52,7 @@ class Levels(NamedTuple):
     rooms: Floats
     room_starts: Ints
     swing_mm_deg: Floats
-    sheer: Ints  # 1 where feet that miss the top can catch on nothing else of that piece
+    miss_risks: Floats  # if the feet miss the top: 1 where the piece can catch on nothing else of that one
 
 
 @compiled
@@ -75,16 +76,23 @@ def predicted_risk(
 
 
 @compiled
+def _tipping_risk(clear: float, slack: float, may_slip: bool) -> float:
+    """Of a piece that is set down that far inside the nearest edge, to first order in its tilt."""
+    blur = _LEAST_BLUR_MM + _SLACK_BLUR * slack + _SLIP_BLUR_MM * may_slip
+    return 0.5 - (0.5 - _UPSETS) * math.tanh((clear - _SLACK_LOSS * slack) / (2 * blur))
+
+
+@compiled
 def build_columns(
     base_loads: Floats, base_contacts: Floats, base_corners: Ints, base: int, levels: Levels,
-    deviations: Floats, aiming: int, sets_down: bool,
-) -> Ints:  # fmt: skip
-    """For each sample: where statics ends it, where it first cannot tell, if the end is a fall, its risk.
+    deviations: Floats, aiming: int, sets_down: bool, falls_are_sure: bool,
+) -> tuple[Ints, Floats]:  # fmt: skip
+    """For each sample: how many pieces balance, and its risk by each level.
 
     A column that balances but may not survive a release is built on as if it had.
     """
     new_loads, all_feet, foot_starts, foot_firsts, own_tops, top_starts, top_firsts = levels[:7]
-    aims, rooms, room_starts, swing_mm_deg, sheer = levels[7:]
+    aims, rooms, room_starts, swing_mm_deg, miss_risks = levels[7:]
     count = len(new_loads)
     loads, contacts = np.empty((base + count, LOAD_FIELDS)), buffers(base + count)
     corners = np.zeros(base + count, np.int64)
@@ -95,11 +103,10 @@ def build_columns(
             corners[row] = copy_turned(base_contacts[row], 0, base_corners[row], 0.0, 0.0, 0.0, contacts[row])
     work, tops = buffers(3), np.empty(own_tops.shape)
     spare, region = work[1], work[2]
-    ends = np.empty((len(deviations), 4), np.int64)
+    stops, risks = np.full(len(deviations), count), np.empty((len(deviations), count))
     for sample in range(len(deviations)):
-        stop, doubt, certain = count, count, 0
         x = y = yaw = slack = 0.0
-        survival, rated = 1.0, True
+        survival = 1.0
         for level in range(count):
             row = base + level
             starts = top_starts[top_firsts[level] : top_firsts[level + 1] + 1]
@@ -131,37 +138,40 @@ def build_columns(
             loads[row, X], loads[row, Y] = x, y
             feet = foot_starts[foot_firsts[level] : foot_firsts[level + 1] + 1]
             corners[row] = bed(all_feet, feet, x, y, yaw, tops, starts, contacts[row], work)
-            outcome, margin = (FALLS if sheer[level] else UNDECIDED), -1.0
+            off_the_top = FALLS if miss_risks[level] == 1 else UNDECIDED
+            outcome, risk, margin, own_margin = off_the_top, miss_risks[level], -1.0, -1.0
             if corners[row]:
                 outcome, margin = outcome_of_release(loads, contacts, corners, row + 1, drop, speed, swing)
-                is_close = False
+                own_margin = nearest_edge(contacts[row], corners[row], x, y)[0]
+                risk = 0.0 if margin > 0 else _RISK_OFF_BALANCE
+                if outcome == UNDECIDED and margin > 0:
+                    own = deviations[sample, level]
+                    risk = predicted_risk(loads, contacts, corners, row + 1, own, speed, swing)
                 if is_guided and tilt:
                     held = nearest_edge(contacts[row], corners[row], held_x, held_y)[0]
                     nudge = _NUDGE_REACH * speed * math.sqrt(height / GRAVITY_MM_S2)
                     # A doubt about the piece's place moves each load by the piece's share of its mass.
                     weakest = survey(loads, contacts, corners, row + 1, 0.0, 0.0)[1]
-                    own_margin = nearest_edge(contacts[row], corners[row], x, y)[0]
                     share = loads[row, MASS] / loads[weakest : row + 1, MASS].sum()
+                    may_slip = math.radians(tilt) > _GRIP_SHARE * loads[row, FRICTION]
                     is_close = abs(margin) < slack * share or (margin > 0 and own_margin < slack)
-                    is_close = is_close or -slack - nudge < held < slack
-                    is_close = is_close or math.radians(tilt) > _GRIP_SHARE * loads[row, FRICTION]
-                    if held < 0 < margin:  # it is past its tipping angle
-                        outcome, margin = (FALLS if sheer[level] else UNDECIDED), -1.0
-                if is_close:
-                    outcome = UNDECIDED
-                    survival *= 1 - _CLOSE_CALL_DOUBT if margin > 0 else _CLOSE_CALL_DOUBT
-                elif outcome == UNDECIDED and margin > 0:
-                    own = deviations[sample, level]
-                    survival *= 1 - predicted_risk(loads, contacts, corners, row + 1, own, speed, swing)
-                elif outcome == UNDECIDED:
-                    survival *= 1 - _RISK_OFF_BALANCE
+                    if is_close or may_slip or -slack - nudge < held < slack:
+                        clear = min(margin / share, own_margin, held + _NUDGE_HELP * nudge)
+                        tips = _tipping_risk(clear, slack, may_slip)
+                        outcome, risk = UNDECIDED, tips + (1 - tips) * (risk if margin > 0 else 0.0)
+                    elif held < 0 < margin:
+                        outcome, risk = off_the_top, _RISK_OFF_BALANCE
+                    if held < 0:  # it is past its tipping angle
+                        margin = own_margin = -1.0
+            if margin <= 0 and not falls_are_sure:
+                outcome, risk = UNDECIDED, (UNRATED if own_margin <= 0 else _RISK_OF_A_TOPPLE)
+            if outcome == FALLS:
+                survival = 0.0
             elif outcome == UNDECIDED:
-                rated = False
-            if outcome == UNDECIDED:
-                doubt = min(doubt, level)
+                survival *= 1 - min(max(risk, _LEAST_DOUBT), 1 - _LEAST_DOUBT)
+                survival = max(survival, _LEAST_DOUBT)
+            risks[sample, level] = 1 - survival
             if margin <= 0:
-                stop, certain = level, int(outcome == FALLS)
+                stops[sample], risks[sample, level:] = level, 1 - survival
                 break
-        ends[sample, STOP], ends[sample, DOUBT], ends[sample, CERTAIN] = stop, doubt, certain
-        ends[sample, RISK] = int(RISK_UNIT * (1 - survival)) if rated else UNRATED
-    return ends
+    return stops, risks

@@ -15,13 +15,10 @@ from splash_sim.hands.hand import Hand, deviated, deviation_between
 from splash_sim.hands.model import LEAST_DRAWS
 from splash_sim.judge.judge import Judge
 from splash_sim.judge.rules import Rules, judge_for
+from splash_sim.odds.aim_grid import AimGrid
 from splash_sim.odds.sampling_kernel import (
     AT_BALANCE,
     AT_ORIGIN,
-    CERTAIN,
-    DOUBT,
-    RISK,
-    STOP,
     UNRATED,
     Levels,
     build_columns,
@@ -36,6 +33,7 @@ from splash_sim.physics.statics.skip_rule import FALLS, Blow
 from splash_sim.pieces.shapes.shape import RestingPose
 
 _NUMBERS_A_CHUNK = 400_000
+_RISK_OF_A_CONVEX_MISS = 0.95  # neither piece has a hollow in which the other could catch
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +47,7 @@ class Stacking:
     engine: str = DEFAULT_ENGINE
     falls_when: str | None = None  # wins over that of `rules`
     rules: Rules = field(default_factory=Rules)
+    aims_mm: tuple[float, ...] = ()  # of a map: how far the one placement is moved, along x and along y
 
     def __post_init__(self) -> None:
         if self.falls_when:
@@ -63,10 +62,15 @@ class Stacking:
             "collapse",
         )
 
+    @cached_property
+    def grid(self) -> AimGrid | None:
+        spread = self.hand.spread_mm(self.tower.height_mm)
+        return AimGrid(np.array(self.aims_mm), spread) if self.aims_mm else None
+
     @property
     def chunk_size(self) -> int:
         numbers = _NUMBERS_A_CHUNK // (100 if self.hand.has_own_release else 1)
-        return max(numbers // (LEAST_DRAWS * len(self.placements)), 1)
+        return max(numbers // (LEAST_DRAWS * len(self.placements) + len(self.aims_mm) ** 2 // 10), 1)
 
     @cached_property
     def floors_mm(self) -> Floats:
@@ -110,21 +114,17 @@ class Stacking:
                     break
         return deviations
 
-    def by_statics(self, deviations: Floats) -> Ints:
+    def by_statics(self, deviations: Floats) -> tuple[Ints, Floats]:
         """See `build_columns`. Off a column, everything is in doubt from the start."""
         if (column := self.tower.column) is None:
-            return np.tile(np.array([0, 0, 0, UNRATED], np.int64), (len(deviations), 1))
+            return np.zeros(len(deviations), np.int64), np.full(deviations.shape[:2], UNRATED)
         if self.aiming == AT_ORIGIN:
             (step,) = self.placements
             aim = np.zeros(COLUMNS)
             aim[[X_MM, Y_MM, YAW_DEG]] = step.x_mm, step.y_mm, step.yaw_deg
             deviations = deviations + aim
-        ends = build_columns(*column.arrays, self._levels, deviations, self.aiming, self.hand.sets_down)
-        if not self.falls_are_sure:
-            stopped = ends[:, STOP] < len(self.placements)
-            ends[stopped, DOUBT] = np.minimum(ends[stopped, DOUBT], ends[stopped, STOP])
-            ends[stopped, CERTAIN], ends[stopped, RISK] = 0, UNRATED
-        return ends
+        ways = self.aiming, self.hand.sets_down, self.falls_are_sure
+        return build_columns(*column.arrays, self._levels, deviations, *ways)
 
     def by_judge(self, deviations: Floats) -> int:
         """How many pieces stand before one brings a collapse, judged as in a game."""
@@ -183,6 +183,8 @@ class Stacking:
         shadow = column.deck if top is None else top.shadow
         flat = [top is None or _fills(tops[0], shadow), *(_is_sheer(pose)[1] for pose in poses)]
         sheer = [flat[level] and _is_sheer(pose)[0] for level, pose in enumerate(poses)]
+        pieces = [one.piece for one in (top or self.placements[0], *self.placements)]
+        convex = [len(lower.shape.parts) == len(upper.shape.parts) == 1 for lower, upper in pairwise(pieces)]
         aims = np.zeros((len(poses), 3))
         for aim, (fit, _) in zip(aims[1:], self.targets, strict=False):
             aim[:] = fit.x_mm, fit.y_mm, math.radians(fit.yaw_deg)
@@ -193,7 +195,7 @@ class Stacking:
             aims,
             *Patches.of([column.deck[:0], *(target.room for target in self.targets)]),
             np.array([swing_mm(pose, 1.0) for pose in poses]),
-            np.array(sheer, np.int64),
+            np.select([sheer, convex], [1.0, _RISK_OF_A_CONVEX_MISS], UNRATED),
         )
 
 

@@ -4,7 +4,7 @@ from .calibration import plot_calibration
 from .dispatch import draw, save
 from .game import plot_game, plot_state
 from .motion import plot_trajectory
-from .odds import plot_hand_odds, plot_odds, plot_stack_odds
+from .odds import plot_hand_odds, plot_odds, plot_odds_difference, plot_stack_odds
 from .odds_maps import plot_aim_odds, plot_pair_odds
 from .pieces import plot_pieces
 from .sheets import plot_sheet
@@ -19,6 +19,7 @@ __all__ = [
     "plot_game",
     "plot_hand_odds",
     "plot_odds",
+    "plot_odds_difference",
     "plot_pair_odds",
     "plot_piece_risks",
     "plot_piece_values",

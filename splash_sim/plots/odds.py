@@ -1,5 +1,6 @@
 """Collapse odds with their intervals: one chance, against height, and against hand."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 
@@ -9,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.origins import EXTRAPOLATED, caption, origin
-from splash_sim.odds.results import HandOdds, Odds, Row, StackOdds, percentages
+from splash_sim.odds.results import HandOdds, Odds, OddsDifference, Row, StackOdds
 from splash_sim.plots import style
 from splash_sim.plots.captions import headline
 from splash_sim.plots.registry import figure
@@ -33,18 +34,30 @@ def plot_odds(odds: Odds, ax: Axes | None = None) -> Axes:
         >>> odds = splash_sim.placement_odds(tower, "plate", samples=200, engine_samples=0)
         >>> ax = splash_sim.plots.plot_odds(odds)
     """
-    ax = style.axes(ax, size=(6.4, 1.6))
-    chance, reach = _percentages([odds.to_dict()])
-    ax.barh(0, 100, height=0.5, color=style.LIGHT_GREY)
-    ax.barh(0, np.nan_to_num(chance), height=0.5, color=style.SKY)
-    ax.errorbar(chance, 0, xerr=reach, color=style.BLACK, marker="o", markersize=4, capsize=5, clip_on=False)
-    ax.set(xlabel=CHANCE, xlim=(0, 100), yticks=[])
-    ax.spines["left"].set_visible(False)
-    percent, interval = percentages(odds.to_dict())
-    title = f"{percent} chance of collapse" if percent else "No estimate: nothing was simulated"
-    headline(
-        ax, title, f"95% interval {interval}; {odds.samples:,} samples, worth {odds.effective_samples:,}"
-    )
+    ax = _bars(style.axes(ax, size=(6.4, 1.6)), [odds])
+    ax.set_yticks([])
+    title = "No estimate: nothing was simulated" if math.isnan(odds.p_collapse) else "Chance of collapse"
+    headline(ax, title, odds.quote.text(named=True))
+    return ax
+
+
+@figure(OddsDifference)
+def plot_odds_difference(odds: OddsDifference, ax: Axes | None = None) -> Axes:
+    """Two chances and their intervals, under their paired difference.
+
+    Args:
+        odds: What `odds_difference` gave.
+        ax: The axes to draw on. A new figure by default.
+
+    Example:
+        >>> import splash_sim
+        >>> stacks = "plate,stick", "stick,plate"
+        >>> pair = [splash_sim.stack_odds(one, samples=200, engine_samples=0) for one in stacks]
+        >>> ax = splash_sim.odds_difference(*pair).plot()
+    """
+    ax = _bars(style.axes(ax, size=(6.4, 2.0)), [odds.second, odds.first])
+    ax.set_yticks([0, 1], ["second", "first"])
+    headline(ax, "The second chance less the first", odds.quote.text(named=True))
     return ax
 
 
@@ -77,7 +90,7 @@ def plot_stack_odds(odds: StackOdds, ax: Axes | None = None, *, label: str | Non
     ax.set_xlabel("Height (pieces)")
     ax.margins(x=0.07)
     ax.legend(frameon=False, fontsize="small", loc="best")
-    total = f": {percent} in all" if first and (percent := percentages(odds.to_dict())[0]) else ""
+    total = f": {odds.quote.value} in all" if first and not math.isnan(odds.p_collapse) else ""
     headline(ax, f"Chance that the stack has fallen by each height{total}", sample_note(rows))
     return ax
 
@@ -123,6 +136,19 @@ def plot_hand_odds(odds: HandOdds, ax: Axes | None = None, *, label: str | None 
 
 def sample_note(rows: Sequence[Row]) -> str:
     return f"95% intervals; {rows[-1]['samples']:,} samples, worth {rows[-1]['effective_samples']:,}"
+
+
+def _bars(ax: Axes, chances: Sequence[Odds]) -> Axes:
+    chance, reach = _percentages([odds.to_dict() for odds in chances])
+    places = np.arange(len(chances))
+    ax.barh(places, 100, height=0.5, color=style.LIGHT_GREY)
+    ax.barh(places, np.nan_to_num(chance), height=0.5, color=style.SKY)
+    ax.errorbar(
+        chance, places, xerr=reach, color=style.BLACK, fmt="o", markersize=4, capsize=5, clip_on=False
+    )
+    ax.set(xlabel=CHANCE, xlim=(0, 100))
+    ax.spines["left"].set_visible(False)
+    return ax
 
 
 def _curve(

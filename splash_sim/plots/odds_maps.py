@@ -11,7 +11,7 @@ from matplotlib.patheffects import withStroke
 
 from splash_sim.geometry import polygons
 from splash_sim.hands.origins import caption
-from splash_sim.odds.results import AimOdds, PairOdds, Row, percentages
+from splash_sim.odds.results import AimOdds, PairOdds, Row, quote_of
 from splash_sim.plots import style
 from splash_sim.plots.captions import headline
 from splash_sim.plots.odds import CHANCE
@@ -87,7 +87,7 @@ def plot_aim_odds(odds: AimOdds, ax: Axes | None = None) -> Axes:
     if not rings:
         ax.plot([], [], linestyle="none", label="no safe region")
     if (known := _known(odds.rows)) and (best := _safest(known))["p_collapse"] < 1:
-        chance = "{} ({})".format(*percentages(best))
+        chance = quote_of(best)
         ax.plot(best["x_mm"], best["y_mm"], "*", ms=13, mfc="white", mec="black", label=f"safest: {chance}")
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.11), ncols=3, frameon=False, fontsize="small")
     title = f"Where to aim {style.plain(odds.piece, 30)}"

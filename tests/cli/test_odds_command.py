@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from scipy.stats import norm
 
 from splash_sim import stack_odds
 
@@ -27,6 +28,22 @@ def test_the_next_placement_on_a_tower_file(cli, tmp_path):
     assert (lowest["x_mm"], lowest["y_mm"]) == pytest.approx((50, 0), abs=0.5)
 
 
+def test_versus_pairs_the_same_question_with_a_change(cli, tmp_path):
+    tower = {"pieces": [{"shape": "box", "size": [10, 10, 4], "position": [0, 0, 2]}]}
+    (tmp_path / "t.json").write_text(json.dumps(tower))
+    flags = "odds", "--tower", tmp_path / "t.json", "--piece", "plate", "--hand", "perfect(aim_sd_mm=2)"
+    printed = json.loads(cli(*flags, "--at", "0,0", "--versus", "at=5,0", "--rules", "boxed", *QUICK)[1])
+    inside = 2 * norm.cdf(2.5) - 1
+    assert printed["difference"]["ci_low"] < inside**2 - inside / 2 < printed["difference"]["ci_high"]
+    assert printed["versus"]["p_collapse"] - printed["p_collapse"] == printed["difference"]["difference"]
+    assert printed["rules"]["preset"] == "boxed"
+
+
+def test_several_hands_are_each_set_against_the_first(cli):
+    output = cli("odds", "--stack", "small_cube,plate", "--hands", "expert,child", *QUICK[:-1])[1]
+    assert "child less expert: +" in output
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
@@ -35,6 +52,11 @@ def test_the_next_placement_on_a_tower_file(cli, tmp_path):
         (("--stack", "stick:uprigt"), "'upright'"),
         (("--stack", "plate", "--hand", "adlt"), "'adult'"),
         (("--stack", "plate", "--samples", 0), "samples"),
+        (("--stack", "plate", "--rules", "boxd"), "'boxed'"),
+        (("--stack", "plate", "--versus", "child"), "hand=child"),
+        (("--stack", "plate", "--versus", "hnad=child"), "'hand'"),
+        (("--stack", "plate", "--versus", "at=1,2"), "--at goes with --tower"),
+        (("--matrix", "--versus", "hand=child"), "two single chances"),
         (("--stack", "plate," * 200 + "plate"), "1 to 200"),
     ],
 )

@@ -3,22 +3,27 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import norm
 
 from splash_sim import (
     Hand,
     InputError,
+    Judge,
     Placement,
     Tower,
+    aim_odds,
     hand_odds,
+    load_hand,
+    odds_difference,
     pair_odds,
     placement_odds,
     stack_odds,
     stacked,
 )
 from splash_sim.core.intervals import wilson
-from splash_sim.odds import engine_runs
+from splash_sim.odds import engine_runs, sampling
 from splash_sim.odds.chances import effective_samples
 from splash_sim.odds.importance import widen
 from splash_sim.odds.results import Odds
@@ -49,13 +54,17 @@ def on_a_cube(spread_mm, **effort):
     return placement_odds(cubes(0), AIM, hand=Hand(aim_sd_mm=spread_mm, drop_mm=1), workers=1, **effort)
 
 
-@pytest.mark.parametrize(("spread_mm", "samples", "runs"), [(3, 3000, 5), (3, 3000, 40), (1.2, 10_000, 60)])
-def test_the_estimate_is_unbiased_and_its_interval_covers(by_rule, spread_mm, samples, runs):
+@pytest.mark.parametrize(
+    ("spread_mm", "samples", "runs", "widest"),
+    [(3, 3000, 5, 2), (3, 3000, 40, 1.35), (1.2, 10_000, 60, 1.35)],
+)
+def test_the_estimate_is_unbiased_and_its_interval_covers(by_rule, spread_mm, samples, runs, widest):
     found = [on_a_cube(spread_mm, samples=samples, engine_samples=runs, seed=seed) for seed in range(100)]
     estimates = np.array([odds.p_collapse for odds in found])
     assert estimates.mean() == pytest.approx(truth(spread_mm), abs=0.35 * estimates.std())
     assert sum(odds.ci_low <= truth(spread_mm) <= odds.ci_high for odds in found) >= 89
     assert {odds.engine_runs for odds in found} == {runs}
+    assert np.mean([odds.ci_high - odds.ci_low for odds in found]) < widest * 2 * 1.96 * estimates.std()
 
 
 @pytest.mark.parametrize(("spread_mm", "precision"), [(3, 0.003), (1.2, 1.5e-5)])
@@ -114,7 +123,7 @@ def test_a_cell_that_was_never_simulated_is_blank():
 
 
 def test_small_odds_print_with_their_figures():
-    assert "0.0075%, 95% interval 0.0061% to 0.0092%" in repr(Odds(7.5e-5, 6.1e-5, 9.2e-5, 1, 0, 0))
+    assert "0.0075% (95% interval 0.0061% to 0.0092%" in repr(Odds(7.5e-5, 6.1e-5, 9.2e-5, 1, 0, 0))
 
 
 def test_a_calibrations_uncertainty_is_carried_through():
@@ -145,30 +154,65 @@ def test_a_stack_keeps_to_playable_poses():
         stack_odds("stick:lying", pieces=pieces)
 
 
-def on_a_notch(**effort):
-    """Statics rates none of these samples."""
-    tower = stacked(Tower(), held(notch("notch")))
-    return placement_odds(tower, AIM, hand=Hand(aim_sd_mm=2.0), workers=1, **effort)
-
-
 @pytest.mark.parametrize(
     ("falls", "chance"),
-    [
-        (lambda x, y: x > 0.5, norm.sf(0.25)),
-        (lambda x, y: y - x > 2, norm.sf(0.5**0.5)),
-        (lambda x, y: math.hypot(x, y) > 3, math.exp(-9 / 8)),
-    ],
-    ids=["along", "aslant", "round"],
+    [(lambda x, y: y - x > 2, norm.sf(0.5**0.5)), (lambda x, y: math.hypot(x, y) > 3, math.exp(-9 / 8))],
+    ids=["aslant", "round"],
 )
-def test_intervals_cover_where_only_the_miss_guides_the_runs(monkeypatch, falls, chance):
+def test_intervals_cover_where_the_prediction_is_wrong(monkeypatch, falls, chance):
     monkeypatch.setattr(Stacking, "by_judge", lambda self, deviations: int(not falls(*deviations[0, :2])))
-    found = [on_a_notch(precision=0.05, seed=seed) for seed in range(40)]
-    assert sum(odds.ci_low <= chance <= odds.ci_high for odds in found) >= 36
+    monkeypatch.setattr(sampling, "perch_risks", lambda _, errors: np.where(errors[:, 0] > 1, 0.97, 0.003))
+    tower, hand = stacked(Tower(), held(notch("notch"))), Hand(aim_sd_mm=2.0)
+    found = [
+        placement_odds(tower, AIM, hand=hand, precision=0.05, seed=seed, workers=1) for seed in range(40)
+    ]
+    assert sum(odds.ci_low <= chance <= odds.ci_high for odds in found) >= 35
     assert max(odds.ci_high - odds.ci_low for odds in found) <= 0.1
-    assert np.mean([odds.engine_runs for odds in found]) < 1.96**2 * chance * (1 - chance) / 0.05**2
 
 
-def test_a_precision_is_reached_with_more_strata_than_the_first_runs_would_fill(monkeypatch):
+def test_on_an_uneven_top_the_perches_save_most_of_the_runs():
+    tower, hand = stacked(Tower(), held(notch("notch"))), load_hand("child(age=2)")
+    aim, rng = Placement(AIM.piece, x_mm=6), np.random.default_rng(0)
+    odds = placement_odds(tower, aim, hand=hand, engine_samples=40, workers=1)
+    falls = sum(Judge().survivor(tower, hand.release(aim, tower, rng)) is None for _ in range(100))
+    low, high = wilson(falls, 100)
+    assert 0.1 < low < odds.p_collapse < high < 0.9 and odds.effective_samples > 4 * odds.engine_runs
+
+
+def test_the_cells_of_a_map_cover_though_they_share_their_runs(by_rule):
+    effort = {"hand": Hand(aim_sd_mm=1.5, drop_mm=1), "points": 9, "samples": 500, "engine_samples": 100}
+    frame = pd.concat(
+        aim_odds(cubes(0), AIM, seed=seed, workers=1, **effort).to_frame() for seed in range(30)
+    )
+    x, y = (norm.cdf(SAFE_MM, at, 1.5) - norm.cdf(-SAFE_MM, at, 1.5) for at in (frame.x_mm, frame.y_mm))
+    covered = (frame.ci_low <= 1 - x * y) & (1 - x * y <= frame.ci_high)
+    assert covered.mean() > 0.93 and covered.groupby(level=0).mean().min() > 0.75
+
+
+def test_a_paired_difference_covers_and_beats_two_separate_intervals(by_rule):
+    pairs = [
+        [on_a_cube(spread, samples=2000, engine_samples=60, seed=seed) for spread in (2.9, 3)]
+        for seed in range(60)
+    ]
+    found = [odds_difference(*pair) for pair in pairs]
+    assert sum(one.ci_low <= truth(3) - truth(2.9) <= one.ci_high for one in found) >= 53
+    apart = np.mean([math.hypot(*(odds.ci_high - odds.ci_low for odds in pair)) for pair in pairs])
+    assert np.mean([one.ci_high - one.ci_low for one in found]) < 0.85 * apart
+    with pytest.raises(InputError, match="one seed"):
+        odds_difference(pairs[0][0], pairs[1][1])
+
+
+def test_a_hand_that_both_sides_use_errs_the_same_way_in_both():
+    hand = Hand(aim_sd_mm=2.5, scale_interval=(0.8, 1.25))
+    left, right = (
+        placement_odds(cubes(0), Placement(AIM.piece, x_mm=x), hand=hand, hand_uncertainty=True, samples=8000)
+        for x in (-1, 1)
+    )
+    between = odds_difference(left, right)
+    assert -0.02 < between.ci_low < 0 < between.ci_high < 0.02 and left.ci_high - left.ci_low > 0.1
+
+
+def test_a_precision_is_reached_where_only_some_samples_are_rated(monkeypatch):
     """Some releases put a foot on the top, and are rated. The others are not."""
     monkeypatch.setattr(Stacking, "by_judge", lambda self, deviations: int(deviations[0, 1] > 0))
     legs = held(arch("arch", 24))

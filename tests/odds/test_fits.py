@@ -10,11 +10,11 @@ from splash_sim.aiming.fits import fits_on
 from splash_sim.core.progress import Cancelled
 from splash_sim.game.strategies.aims import prospect
 from splash_sim.judge.judge import Judge
-from splash_sim.odds.sampling import build
-from splash_sim.odds.sampling_kernel import AT_BALANCE, DOUBT, STOP
+from splash_sim.odds.sampling_kernel import AT_BALANCE
 from splash_sim.odds.stacking import Stacking
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.pieces.shapes.primitives import box
+from tests.odds.proofs import proved_and_judged
 from tests.physics.builders import arch, held, piece, sawn
 
 ADULT = load_hand("adult")
@@ -65,10 +65,8 @@ def test_the_compiled_loop_and_the_judge_aim_figures_alike():
         Placement(BLOCK),
     )
     stacking = Stacking(Tower(), steps, Hand(release="set_down", aim_sd_mm=2.5, yaw_sd_deg=15), AT_BALANCE)
-    errors, ends, _ = build(stacking, (0,), 200)
-    sure = ends[:, DOUBT] == len(steps)
-    assert sure.sum() > 100 and len(set(ends[sure, STOP])) > 1
-    assert [stacking.by_judge(sample) for sample in errors[sure]] == ends[sure, STOP].tolist()
+    proved, judged = proved_and_judged(stacking, 200)
+    assert len(proved) > 100 and len(set(proved)) > 1 and judged == proved
 
 
 @pytest.mark.parametrize("effort", [{"engine_samples": 40}, {"precision": 0.02}], ids=["budget", "precision"])
@@ -76,7 +74,7 @@ def test_the_compiled_loop_and_the_judge_aim_figures_alike():
 def test_a_stopped_matrix_goes_on_to_the_same_result(monkeypatch, tmp_path, effort, share):
     screened, by_statics = [], Stacking.by_statics
     monkeypatch.setattr(Stacking, "by_statics", lambda *given: screened.append(1) or by_statics(*given))
-    monkeypatch.setattr(Judge, "survivor", lambda self, tower, real: stacked(tower, real.landed()))
+    monkeypatch.setattr(Judge, "survivor", lambda self, tower, real, top_only: stacked(tower, real.landed()))
 
     def run(**more):
         screened.clear()

@@ -48,7 +48,7 @@ def test_a_hand_file_may_have_a_comma(tmp_path, cli):
     printed = json.loads(cli("odds", "--stack", "plate", "--hands", f'child,"{path}", adult', *QUICK)[1])
     assert [row["hand"] for row in printed["rows"]] == ["child", "Ana, tired", "adult"]
     odds = hand_odds("plate", f'"{path}"', samples=10, engine_samples=0)
-    assert "Ana, tired" in str(odds) and odds.to_dict() == {"rows": list(odds.rows)}
+    assert "Ana, tired" in str(odds) and odds.to_dict()["rows"] == list(odds.rows)
 
 
 def test_the_reference_names(reference):

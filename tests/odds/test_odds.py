@@ -2,7 +2,6 @@ import math
 import threading
 from functools import partial
 
-import numpy as np
 import pytest
 from scipy.stats import binomtest, norm
 
@@ -22,11 +21,12 @@ from splash_sim import (
     stack_odds,
 )
 from splash_sim.core.progress import Cancelled
-from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_CENTRE, DOUBT, STOP
+from splash_sim.odds.sampling_kernel import AT_BALANCE, AT_CENTRE
 from splash_sim.odds.stacking import Stacking
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.pieces.shapes.primitives import box
+from tests.odds.proofs import proved_and_judged
 from tests.physics.builders import cubes, held, piece, sawn
 
 BLOCK = piece("block", (10, 10, 10))
@@ -69,7 +69,23 @@ def test_the_matrix_has_the_closed_form_for_a_square_top():
 def test_the_map_has_the_closed_form_for_a_square_top():
     frame = aim_odds(cubes(0), BLOCK, hand=Hand(aim_sd_mm=2), points=5, samples=10_000).to_frame()
     row = frame.query("y_mm == 0")
-    assert list(row["p_collapse"]) == pytest.approx([off_a_square(5, 2, x) for x in row["x_mm"]], abs=0.02)
+    assert list(row["p_collapse"]) == pytest.approx([off_a_square(5, 2, x) for x in row["x_mm"]], abs=0.01)
+
+
+def test_a_map_of_a_symmetric_tower_is_symmetric_and_every_aim_has_the_runs():
+    frame = aim_odds(cubes(0), BLOCK, hand="child", engine_samples=80, workers=1).to_frame()
+    chances, widths = (
+        one.to_numpy().reshape(21, 21) for one in (frame.p_collapse, frame.ci_high - frame.ci_low)
+    )
+    assert set(frame.engine_runs) == {80} and widths.max() < 0.1
+    for mirrored in (chances[::-1], chances[:, ::-1], chances.T):
+        assert (abs(chances - mirrored) < widths).all()
+    assert (chances[10, 12:] > chances[10, 11:-1]).all()
+
+
+def test_a_map_in_a_hand_whose_miss_is_not_normal():
+    frame = aim_odds(cubes(0), BLOCK, hand=ANYWHERE_OVER_IT, points=5).to_frame().query("y_mm == 0")
+    assert list(frame["p_collapse"]) == pytest.approx([0.6, 0.3, 0, 0.3, 0.6], abs=0.005)
 
 
 @pytest.mark.parametrize("aiming", [AT_BALANCE, AT_CENTRE])
@@ -77,11 +93,8 @@ def test_the_compiled_loop_ends_each_sample_where_the_judge_does(aiming):
     boxed = load_pieces()
     steps = tuple(Placement(boxed.piece(name)) for name in boxed.names)
     stacking = Stacking(Tower(), steps, load_hand({"preset": "adult", "drop_mm": 0.02}), aiming)
-    errors = stacking.deviations(np.random.default_rng(1).standard_normal((150, len(steps), 7)))
-    ends = stacking.by_statics(errors)
-    sure = ends[:, DOUBT] == len(steps)
-    assert sure.sum() > 75 and len(set(ends[sure, STOP])) > 2
-    assert [stacking.by_judge(sample) for sample in errors[sure]] == ends[sure, STOP].tolist()
+    proved, judged = proved_and_judged(stacking, 150, seed=1)
+    assert len(proved) > 75 and len(set(proved)) > 2 and judged == proved
 
 
 def test_the_compiled_loop_aims_a_piece_on_legs_as_the_judge_does():
@@ -89,9 +102,8 @@ def test_the_compiled_loop_aims_a_piece_on_legs_as_the_judge_does():
     lopsided = sawn("lopsided", [(0, 0), (7, 0), (7, 8), (22, 8), (22, 0), (25, 0), (25, 14), (0, 14)])
     steps = Placement(piece("plinth", (20, 16, 8))), held(lopsided)
     stacking = Stacking(Tower(), steps, Hand(aim_sd_mm=1.0, yaw_sd_deg=20), AT_BALANCE)
-    errors = stacking.deviations(np.random.default_rng(1).standard_normal((100, 2, 7)))
-    sure = stacking.by_statics(errors)[:, DOUBT] == 2
-    assert sure.sum() > 80 and {stacking.by_judge(sample) for sample in errors[sure]} == {2}
+    proved, judged = proved_and_judged(stacking, 100, seed=1)
+    assert len(proved) > 80 and set(judged) == {2}
 
 
 def test_the_odds_are_what_play_does():
@@ -132,7 +144,7 @@ def test_a_tower_that_falls_by_itself_has_no_odds():
         partial(stack_odds, "plate,small_cube,stick", samples=60_000, engine_samples=2),
         partial(hand_odds, "plate,stick", samples=100, engine_samples=0),
         partial(placement_odds, cubes(0, 3), BLOCK, samples=100, engine_samples=2),
-        partial(aim_odds, cubes(0), BLOCK, points=2, samples=100, engine_samples=0),
+        partial(aim_odds, cubes(0), BLOCK, points=2, samples=20_000, engine_samples=0),
         partial(pair_odds, samples=10, engine_samples=0),
         partial(stack_heights, "plate", samples=3000),
     ],

@@ -7,11 +7,11 @@ import pytest
 from scipy.stats import norm
 
 from splash_sim import Hand, Placement, Tower, load_hand, stack_odds
-from splash_sim.odds.sampling import build
-from splash_sim.odds.sampling_kernel import AT_BALANCE, DOUBT, STOP
+from splash_sim.odds.sampling_kernel import AT_BALANCE
 from splash_sim.odds.stacking import Stacking
 from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.pieces.shapes.primitives import box
+from tests.odds.proofs import proved_and_judged
 from tests.physics.builders import piece
 
 
@@ -32,10 +32,8 @@ CUBE, DIE, CARD, PLANK, POST = (
 )
 def test_what_the_compiled_loop_is_sure_of_is_what_the_judge_finds(steps, tilt_deg, least_sure):
     stacking = Stacking(Tower(), steps, load_hand({"preset": "adult", "tilt_sd_deg": tilt_deg}), AT_BALANCE)
-    errors, ends, _ = build(stacking, (2,), 100)
-    sure = ends[:, DOUBT] == len(steps)
-    assert sure.sum() >= least_sure
-    assert [stacking.by_judge(sample) for sample in errors[sure]] == ends[sure, STOP].tolist()
+    proved, judged = proved_and_judged(stacking, 100, seed=2)
+    assert len(proved) >= least_sure and judged == proved
 
 
 def test_a_card_on_its_end_falls_as_often_as_the_tilt_passes_its_tipping_angle():

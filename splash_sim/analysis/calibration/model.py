@@ -14,7 +14,6 @@ from statistics import NormalDist
 import numpy as np
 
 from splash_sim.core.errors import InputError
-from splash_sim.core.intervals import wilson
 from splash_sim.core.progress import Progress
 from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.hands.hand import Hand
@@ -109,11 +108,8 @@ class HeightModel:
                 progress=progress,
             )
             mean = sum(1 - row["p_collapse"] for row in odds.rows)
-            # Summing over heights is on the safe side. The sampling's own error is in the fit already.
-            error = 0.0
-            for row in odds.rows:
-                low, high = wilson(row["p_collapse"] * self.samples, self.samples)
-                error += math.sqrt(max((row["ci_high"] - row["ci_low"]) ** 2 - (high - low) ** 2, 0.0)) / 2
+            # Summing over heights is on the safe side.
+            error = sum(row["ci_high"] - row["ci_low"] for row in odds.rows) / 2
             # Where nearly every tower reaches the limit, the mean says nothing about the hand.
             apparent_mm = [
                 self.crossing(partial(self._mean_height, 1, 0.0), height, 0.0)

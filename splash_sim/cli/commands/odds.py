@@ -1,7 +1,7 @@
 """`splash-sim odds`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -30,6 +30,7 @@ def odds(
         Path | None, typer.Option(help="A tower file, for the odds of the next placement.")
     ] = None,
     piece: Annotated[str | None, typer.Option(help="With --tower: the piece to place.")] = None,
+    at: Annotated[str | None, typer.Option(help="With --tower: the aim, as x,y in mm or x,y,yaw.")] = None,
     aim_map: Annotated[bool, typer.Option("--map", help="With --tower: the odds over aim points.")] = False,
     matrix: Annotated[bool, typer.Option("--matrix", help="Every piece and pose on every other.")] = False,
     hands: Annotated[
@@ -40,6 +41,10 @@ def odds(
     ] = "balance",
     hand: HandOption = "adult",
     pieces: PiecesOption = None,
+    versus: Annotated[
+        list[str] | None,
+        typer.Option(help="Ask again with a change, and pair the two: hand=child, rules=boxed, at=2,0..."),
+    ] = None,
     samples: Annotated[int | None, typer.Option(help="For each chance. 100,000 for a stack.")] = None,
     engine_samples: Annotated[
         int | None, typer.Option(help="Undecided samples to simulate, in all. 100 for a stack.")
@@ -66,33 +71,23 @@ def odds(
 ) -> None:
     """Estimate the chance that a stack or a placement collapses."""
     from splash_sim.core.progress_bar import progress_bar
-    from splash_sim.odds.report import odds_report
+    from splash_sim.odds.effort import Effort
+    from splash_sim.odds.report import Question, odds_report
 
+    question = Question(
+        stack=stack, tower=tower, piece=piece, at=at, aim_map=aim_map, matrix=matrix, hands=hands, aim=aim,
+        hand=hand, pieces=pieces, rules=rules,
+    )  # fmt: skip
+    options = {
+        "samples": samples, "engine_samples": engine_samples, "precision": precision, "workers": workers,
+        "hand_uncertainty": hand_uncertainty, "engine": engine, "seed": seed, "falls_when": falls_when,
+        "place_on": place_on,
+    }  # fmt: skip
+    effort = cast(Effort, {name: value for name, value in options.items() if value is not None})
     with progress_bar(None, "steps") as progress:
-        report = odds_report(
-            stack=stack,
-            tower=tower,
-            piece=piece,
-            aim_map=aim_map,
-            matrix=matrix,
-            hands=hands,
-            aim=aim,
-            hand=hand,
-            pieces=pieces,
-            samples=samples,
-            engine_samples=engine_samples,
-            precision=precision,
-            hand_uncertainty=hand_uncertainty,
-            workers=workers,
-            engine=engine,
-            seed=seed,
-            progress=progress,
-            rules=rules,
-            falls_when=falls_when,
-            place_on=place_on,
-        )
+        report = odds_report(question, {**effort, "progress": progress}, versus or ())
     if as_json:
         print_json(report.to_dict())
     else:
         print(report)
-    save_plot(report.result, plot, overwrite)
+    save_plot(report.difference or report.result, plot, overwrite)
