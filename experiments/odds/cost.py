@@ -1,12 +1,14 @@
 """What ±2 points costs for one placement on a tower of figures, in placements of a boxed game.
 
-python experiments/odds/cost.py FIGURES.toml [--placements 10]
+python experiments/odds/cost.py FIGURES.toml [--placements 14]
 
 The placements are every third of real games, on towers that are no column. It takes CPU time on one core, so
 the ratio holds on other machines: 750 is 3 s where a boxed placement takes 4 ms.
+A placement that needs over 150 engine runs is given up, and its cost is shown as inf.
 """
 
 import argparse
+import math
 import time
 from itertools import islice
 from statistics import median
@@ -14,6 +16,8 @@ from statistics import median
 from placements import turns
 
 import splash_sim
+
+MOST_RUNS = 150
 
 
 def boxed_placement_s(games=30):
@@ -26,20 +30,23 @@ def boxed_placement_s(games=30):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("figures", help="A piece set of sawn figures.")
-    parser.add_argument("--placements", type=int, default=10)
+    parser.add_argument("--placements", type=int, default=14)
     options = parser.parse_args()
     uneven = (state for state in turns(splash_sim.load_pieces(options.figures)) if not state.tower.column)
     states, unit, costs = list(islice(uneven, 0, 3 * options.placements, 3)), boxed_placement_s(), []
     splash_sim.placement_odds(states[0].tower, states[0].intended, engine_samples=2, workers=1)
     for state in states:
         start = time.process_time()
-        odds = splash_sim.placement_odds(state.tower, state.intended, precision=0.02, workers=1)
-        costs.append((time.process_time() - start) / unit)
+        odds = splash_sim.placement_odds(
+            state.tower, state.intended, precision=0.02, engine_samples=MOST_RUNS, workers=1
+        )
+        reached = odds.ci_high - odds.ci_low <= 0.04
+        costs.append((time.process_time() - start) / unit if reached else math.inf)
         print(f"{state.intended.piece.name} on {len(state.tower)}: {odds!r}: {costs[-1]:.0f}", flush=True)
-    print(f"A boxed placement takes {1000 * unit:.1f} ms. The odds take a median of {median(costs):.0f}")
     print(
-        f"and at most {max(costs):.0f}; {sum(cost <= 750 for cost in costs)} of {len(costs)} are within 750."
+        f"A boxed placement takes {1000 * unit:.1f} ms, and the odds a median of {median(costs):.0f} of those."
     )
+    print(f"{sum(cost <= 750 for cost in costs)} of {len(costs)} are within 750.")
 
 
 if __name__ == "__main__":

@@ -45,13 +45,8 @@ class Stacking:
     hand: Hand
     aiming: int
     engine: str = DEFAULT_ENGINE
-    falls_when: str | None = None  # wins over that of `rules`
     rules: Rules = field(default_factory=Rules)
     aims_mm: tuple[float, ...] = ()  # of a map: how far the one placement is moved, along x and along y
-
-    def __post_init__(self) -> None:
-        if self.falls_when:
-            object.__setattr__(self, "rules", self.rules.model_copy(update={"falls_when": self.falls_when}))
 
     @property
     def falls_are_sure(self) -> bool:
