@@ -1,68 +1,94 @@
-"""How often `planner` beats `careful` and `trapper`: boxed rules, equal hands, rotated seats, the real judge.
+"""How often `planner` beats each strategy, with equal hands, rotated seats and the real judge.
 
-python experiments/planner_strength.py [--games N] [--budgets 64,4096] [--players 2] [--workers 1]
+python experiments/planner_strength.py [--rules lose,boxed,leaflet] [--pieces FILE] [--opponents trapper]
 """
 
 import argparse
+import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import product
 
 import numpy as np
-from scipy import stats
 
-from splash_sim import play
+from splash_sim import View, load_pieces, play
 from splash_sim.core.intervals import wilson
+from splash_sim.core.wording import Quote
+from splash_sim.game.rules import load_rules
+from splash_sim.game.state import Choice
+from splash_sim.game.strategies import STRATEGIES, Planner, StrategySource, split_names
+
+LOSE = {"drops_result": "lose"}
+COLUMNS = "Games | Planner wins | By seat | Collapses a placement: its own, others' | Its CPU s a game"
 
 
-def planner_wins(opponent: str, budget: int, players: int, hand: str, seed: int) -> bool:
-    seat = seed % players
-    seating = [f"planner(budget={budget})" if at == seat else opponent for at in range(players)]
-    return seat in play(strategies=seating, rules="boxed", hand=hand, seed=seed).winners
+class Timed(Planner):
+    seconds = 0.0  # of this process, since a game plays with copies
+
+    def decide(self, view: View) -> Choice:
+        start, choice = time.process_time(), super().decide(view)
+        Timed.seconds += time.process_time() - start
+        return choice
 
 
-def rate(won: np.ndarray) -> str:
-    low, high = wilson(int(won.sum()), len(won))
-    return f"{won.mean():.1%} ({low:.1%} to {high:.1%})"
+def one_game(given: argparse.Namespace, rules: str, opponent: StrategySource, seed: int) -> list[float]:
+    """Whether the planner won, its CPU time, and the collapses and placements of it and of the others."""
+    seat, Timed.seconds = seed % given.players, 0.0
+    record = play(
+        strategies=[Timed(given.budget) if at == seat else opponent for at in range(given.players)],
+        rules=load_rules(LOSE if rules == "lose" else rules),
+        pieces=load_pieces(given.pieces),
+        hand=given.hand,
+        seed=seed,
+    )
+    own, others = (
+        [step.verdict.collapsed for step in record.steps if (step.seat == seat) == is_own]
+        for is_own in (True, False)
+    )
+    return [seat in record.winners, Timed.seconds, sum(own), len(own), sum(others), len(others)]
 
 
-def gain(differences: np.ndarray) -> str:
-    """Every budget plays the same seeds, so the interval is a paired one, with a value for each seed."""
-    half = stats.t.ppf(0.975, len(differences) - 1) * stats.sem(differences)
-    mean = differences.mean()
-    return f"{100 * mean:+.1f} ({100 * (mean - half):+.1f} to {100 * (mean + half):+.1f})"
+def row(given: argparse.Namespace, rules: str, opponent: StrategySource) -> str:
+    """The cells under COLUMNS."""
+    seeds = np.arange(given.seed, given.seed + given.games)
+    with ProcessPoolExecutor(given.workers) as pool:
+        games = np.array(list(pool.map(partial(one_game, given, rules, opponent), seeds.tolist())), float)
+    wins, _, own, placed, others, they_placed = games.sum(axis=0)
+    share = Quote(wins / len(games), *wilson(wins, len(games)))
+    by_seat = ", ".join(f"{games[seeds % given.players == at, 0].sum():.0f}" for at in range(given.players))
+    collapses = f"{own:.0f} of {placed:.0f}, {others:.0f} of {they_placed:.0f}"
+    # The median leaves out the first game, which compiles and fills the table of fits.
+    return f"{len(games)} | {share} | {by_seat} | {collapses} | {np.median(games[:, 1]):.1f}"
+
+
+def arguments(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    parser.add_argument("--games", type=int, default=200, help="for each row")
+    parser.add_argument("--budget", type=int, default=Planner.budget)
+    parser.add_argument("--pieces", help="the boxed set by default")
+    parser.add_argument("--players", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=10_000, help="of the first game")
+    parser.add_argument("--hand", default="adult")
+    parser.add_argument("--workers", type=int, default=1)
+    given = parser.parse_args()
+    if given.games < 1 or given.games % given.players:
+        parser.error("--games should be a multiple of --players, so that the seats are rotated evenly")
+    print(f"An equal player wins {1 / given.players:.1%}. Intervals are 95%.\n")
+    return given
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=200, help="for each opponent and budget")
     parser.add_argument(
-        "--budgets", type=lambda text: sorted(map(int, text.split(","))), default="64,512,4096"
+        "--rules",
+        type=split_names,
+        default="lose,boxed,leaflet",
+        help="presets or files; lose is the leaflet where drops lose",
     )
-    parser.add_argument("--opponents", type=lambda text: text.split(","), default="careful,trapper")
-    parser.add_argument("--players", type=int, default=2)
-    parser.add_argument("--seed", type=int, default=0, help="of the first game")
-    parser.add_argument("--hand", default="adult")
-    parser.add_argument("--workers", type=int, default=1)
-    given = parser.parse_args()
-    if given.games < 2 or given.games % given.players:
-        parser.error("--games should be a multiple of --players, so that the seats are rotated evenly")
-
-    print(f"An equal player wins {1 / given.players:.1%}. Intervals are 95%.\n")
-    print(f"| Opponent | Budget | Games | Planner wins | Points over budget {given.budgets[0]} |")
-    print("|---|---|---|---|---|")
-    gains = []
-    with ProcessPoolExecutor(given.workers) as pool:
-        for opponent in given.opponents:
-            weakest = None
-            for budget in given.budgets:
-                game = partial(planner_wins, opponent, budget, given.players, given.hand)
-                won = np.array(list(pool.map(game, range(given.seed, given.seed + given.games))), float)
-                over = "" if weakest is None else gain(won - weakest)
-                weakest = won if weakest is None else weakest
-                print(f"| `{opponent}` | {budget} | {len(won)} | {rate(won)} | {over} |", flush=True)
-            gains.append(won - weakest)
-    if len(given.budgets) > 1:
-        print(f"\nOver all opponents, the largest budget gains {gain(np.mean(gains, axis=0))} points.")
+    parser.add_argument("--opponents", type=split_names, default=[*filter("planner".__ne__, STRATEGIES)])
+    given = arguments(parser)
+    print(f"| Rules | Opponent | {COLUMNS} |\n{'|---' * 7}|")
+    for rules, opponent in product(given.rules, given.opponents):
+        print(f"| {rules} | `{opponent}` | {row(given, rules, opponent)} |", flush=True)
 
 
 if __name__ == "__main__":

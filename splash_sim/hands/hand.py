@@ -1,5 +1,6 @@
 """Hands: how an intended placement becomes a real one. Their keys, presets and files."""
 
+import math
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -26,12 +27,9 @@ from splash_sim.hands.calls import is_call, read_call
 from splash_sim.hands.class_files import class_in_file
 from splash_sim.hands.deviation import DROP_MM
 from splash_sim.hands.errors import ERRORS, aim, drop, speed, tilt, yaw
-from splash_sim.hands.errors.base import RoundNormal
-from splash_sim.hands.model import SCATTER_POINTS, ErrorModel, changed_keys
-from splash_sim.physics.model.placement import Placement, stacked
+from splash_sim.hands.model import ErrorModel, changed_keys
+from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
-from splash_sim.pieces.piece_set import PieceKind, PieceSet
-from splash_sim.pieces.shapes.primitives import box
 
 MOST_SCALE = 100.0
 Factor = Annotated[float, Field(ge=0, le=MOST_SCALE)]
@@ -44,7 +42,6 @@ _DROPPING_CHILD = {
     "speed_sd_mm_s": 6,
     "drop_mm": 0.4,
 }
-_BLOCK_MM = 15.0
 _CLASS_IN_FILE = re.compile(r"(?P<file>.+\.py)(:\w+)?", re.IGNORECASE | re.DOTALL)
 
 
@@ -136,8 +133,7 @@ class Hand(Settings):
         try:
             model: ErrorModel = self._model  # type: ignore[attr-defined]
         except AttributeError:
-            own = self._own_scatter if self.has_own_errors else None
-            object.__setattr__(self, "_model", model := ErrorModel(dict(self), own))
+            object.__setattr__(self, "_model", model := ErrorModel(dict(self)))
         return model
 
     @property
@@ -163,15 +159,6 @@ class Hand(Settings):
         """Whether its errors can be learnt only from `release`, one placement at a time."""
         return type(self).release is not Hand.release
 
-    def _own_scatter(self, normals: Floats, tower_height_mm: float) -> Floats:
-        if not self.has_own_release:
-            return np.ascontiguousarray(self.errors(normals, np.array([tower_height_mm]))[:, 0, :2].T)
-        # Only the height is known, so plain blocks stand for the tower and the piece.
-        tower = stacked(Tower(), _block("tower", tower_height_mm)) if tower_height_mm else Tower()
-        aim, rng = _block("piece", _BLOCK_MM), np.random.default_rng(0)
-        found = [deviation_between(aim, self.release(aim, tower, rng)) for _ in range(SCATTER_POINTS)]
-        return np.ascontiguousarray(np.array(found)[:, :2].T)
-
     def deviations(self, normals: Floats, tower_heights_mm: Floats) -> Floats:
         """(..., pieces, 8): the seven `errors`, and the height from which each piece is let go."""
         deviations = self.model.deviations(normals, tower_heights_mm)
@@ -194,7 +181,7 @@ class Hand(Settings):
 
     def spread_mm(self, tower_height_mm: float) -> float:
         """The error of aim and of judgement together."""
-        return self.scale * RoundNormal(self.aim_sd_mm, self.judgement_sd_mm).at(tower_height_mm)
+        return self.scale * math.hypot(self.aim_sd_mm, self.judgement_sd_mm * tower_height_mm / 100)
 
     def errors(self, normals: Floats, tower_heights_mm: Floats) -> Floats:
         """Turn (..., pieces, `model.draws`) standard normal numbers into errors, in place.
@@ -263,12 +250,6 @@ def deviation_between(intended: Placement, real: Placement) -> tuple[float, ...]
         raise InputError("hand: release should return a Placement of the same piece, in the same pose")
     miss = real.x_mm - intended.x_mm, real.y_mm - intended.y_mm, real.yaw_deg - intended.yaw_deg
     return *miss, *real.velocity_mm_s, *real.tilt_deg, real.drop_mm
-
-
-def _block(name: str, height_mm: float) -> Placement:
-    piece = PieceSet((PieceKind(name, box((_BLOCK_MM, _BLOCK_MM, height_mm)), 1),)).piece(name)
-    heights = [pose.height_mm for pose in piece.shape.poses]
-    return Placement(piece, int(np.abs(np.subtract(heights, height_mm)).argmin()))
 
 
 # The adult's and the expert's numbers are assumed: no source measures a grown-up's hand.

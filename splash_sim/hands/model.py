@@ -1,7 +1,6 @@
 """A hand's errors, composed. Games, odds, risks and the planner all take their numbers from here."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.deviation import COLUMNS, DROP_MM, Deviation, Values
 from splash_sim.hands.errors import ERRORS
-from splash_sim.hands.errors.base import HandError, RoundNormal
+from splash_sim.hands.errors.base import HandError
 
 # Drawn even for errors that are switched off, so that hands which are compared share their luck.
 LEAST_DRAWS = 7
@@ -18,15 +17,9 @@ SCATTER_POINTS = 1024
 
 
 class ErrorModel:
-    """The errors that a hand's keys switch on, each with its own random numbers.
+    """The errors that a hand's keys switch on, each with its own random numbers."""
 
-    `own_scatter` gives the misses of a user's class, from (points, 1, draws) normal numbers and a height.
-    """
-
-    def __init__(
-        self, keys: Mapping[str, Any], own_scatter: Callable[[Floats, float], Floats] | None = None
-    ) -> None:
-        self._own_scatter = own_scatter
+    def __init__(self, keys: Mapping[str, Any]) -> None:
         self._steps: list[tuple[HandError, slice]] = []
         self._scale: float = keys.get("scale", 1.0)
         self.draws, first = LEAST_DRAWS, 0
@@ -37,13 +30,6 @@ class ErrorModel:
                     self.draws = max(self.draws, first + kind.draws)
             first += kind.draws
         self.errors = tuple(error for error, _ in self._steps)
-        parts = [part for error in self.errors if (part := error.round_normal()) is not None]
-        # The miss in closed form. Where there is none, `scatter` stands for it.
-        self.round_normal: RoundNormal | None = None
-        if len(parts) == len(self.errors) and own_scatter is None:
-            self.round_normal = RoundNormal(
-                *(self._scale * math.hypot(*sizes) for sizes in zip(*parts, strict=True))
-            )
 
     def deviation(self, normals: Sequence[Values], tower_height_mm: Values) -> Deviation:
         """What `draws` standard normal numbers, or arrays of them, come to."""
@@ -61,15 +47,6 @@ class ErrorModel:
         for column, values in enumerate(deviation.columns()):
             table[..., column] = np.maximum(values, 0.0) if column == DROP_MM else values
         return table
-
-    def scatter(self, tower_height_mm: float) -> Floats:
-        """(2, SCATTER_POINTS): equally likely misses in x and y. They are evenly spread, and never vary."""
-        if self._own_scatter is not None:
-            return self._own_scatter(np.stack(even_normals(self.draws), axis=-1)[:, None], tower_height_mm)
-        deviation = self.deviation(even_normals(self.draws), tower_height_mm)
-        misses = np.empty((2, SCATTER_POINTS))
-        misses[0], misses[1] = deviation.x_mm, deviation.y_mm
-        return misses
 
 
 def changed_keys(kind: type[HandError], keys: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,8 +9,7 @@ from pydantic import Field
 from scipy.stats import norm
 
 from splash_sim import Hand, InputError, Placement, Tower, View, load_hand, placement_odds, play, save_hand
-from splash_sim.game.strategies.planning import records, rollout
-from splash_sim.game.strategies.planning.imagine import Imagination
+from splash_sim.game.strategies.planning.plans import placements
 from splash_sim.hands.errors import ERRORS
 from splash_sim.hands.errors.base import HandError
 from splash_sim.hands.hand import deviated
@@ -50,6 +49,10 @@ HANDS = [
 ]
 
 
+def steady_miss(hand, normal=0.0):
+    return hand.model.deviation([normal] * hand.model.draws, 0.0).x_mm
+
+
 def on_a_cube(yaw_deg):
     """A table with one 15 mm cube down, and the next builder to choose."""
     state = Table("Lr Lb Lg", "Ly Lo Lp", drops_result="lose").put("Lr").match.state  # so that nobody wrecks
@@ -79,14 +82,7 @@ def test_risk_odds_and_the_planner_agree_with_brute_force(keys, yaw_deg):
     odds = placement_odds(state.tower, aim, hand=hand, samples=40_000, engine_samples=0)
     assert odds.p_collapse == pytest.approx(truth, abs=0.01)
 
-    imagination, falls, count = Imagination(state, [hand, hand]), 0, 4000
-    start, log = imagination.game(state), np.zeros((4, 2), np.int64)
-    for seed in range(count):
-        game = start.copy()[0]
-        game["seed"] = seed
-        rollout.play_on(imagination.table[0], imagination.scatters, imagination.fits, game, log)
-        falls += next(standing for phase, standing in log.tolist() if phase == records.LAND) < 2
-    assert falls / count == pytest.approx(truth, abs=0.02)
+    assert placements(view, 0)[0].risk == pytest.approx(truth, abs=0.008)
 
 
 def test_games_obey_it():
@@ -116,7 +112,7 @@ def test_it_is_read_saved_swept_and_scaled(tmp_path):
     assert pickle.loads(pickle.dumps(hand)) == hand != hand.model_copy(update={"bias_x_mm": 2.0})
     study = {"games": 1, "players": 2, "hand": "left.toml", "sweep": {"hand.bias_x_mm": [0, 2]}}
     cells = build_cells(load_study(study, folder=tmp_path))
-    assert [cell.conditions.hands[0].model.scatter(0)[0].mean() for cell in cells] == pytest.approx([0, 2])
+    assert [steady_miss(cell.conditions.hands[0]) for cell in cells] == [0, 2]
 
 
 @pytest.mark.parametrize(
@@ -133,13 +129,13 @@ def test_its_bad_values_are_refused(keys, cause):
 def test_it_changes_nothing_for_a_hand_without_it():
     hand = Hand(aim_sd_mm=1, bias_x_mm=0)
     assert "bias_x_mm" not in hand.model_dump()
-    assert (hand.model.draws, hand.model.round_normal) == (7, (1, 0))
+    assert (hand.model.draws, len(hand.model.errors)) == (7, 1)
 
 
 def test_a_changed_copy_has_its_own_errors():
     hand = load_hand("adult")
-    assert hand.model.round_normal.sd_mm == 1.5
-    assert hand.model_copy(update={"aim_sd_mm": 3.0}).model.round_normal.sd_mm == 3
+    assert steady_miss(hand, 1.0) == 1.5
+    assert steady_miss(hand.model_copy(update={"aim_sd_mm": 3.0}), 1.0) == 3
 
 
 def test_no_two_errors_share_a_key():

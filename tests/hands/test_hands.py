@@ -78,7 +78,7 @@ def test_the_scale_multiplies_every_error_and_is_stored_only_when_set(tmp_path):
     plain, scaled = load_hand(keys), load_hand(keys | {"scale": 2, "scale_interval": [1.5, 2.5]})
     normals, heights = np.random.default_rng(0).standard_normal((9, 1, 7)), np.array([40.0])
     assert scaled.deviations(normals, heights) == pytest.approx(2 * plain.deviations(normals, heights))
-    assert scaled.spread_mm(40) == scaled.model.round_normal.at(40) == 2 * plain.spread_mm(40)
+    assert scaled.spread_mm(40) == 2 * plain.spread_mm(40)
     assert not {"scale", "scale_interval"} & plain.model_dump().keys()
     save_hand(scaled, tmp_path / "hand.toml")
     assert load_hand(tmp_path / "hand.toml") == scaled

@@ -9,6 +9,7 @@ from scipy.stats import norm
 
 from splash_sim import Hand, InputError, Judge, Placement, load_hand, placement_odds, play, stack_odds
 from splash_sim.aiming.risk import quick_risk
+from splash_sim.game.strategies.planning.moves import miss_of
 from tests.physics.builders import cubes, piece
 
 AIM = Placement(piece("block", (10, 10, 10)))
@@ -37,8 +38,9 @@ def test_a_biased_hand_has_the_same_odds_every_way(kind):
     stack = stack_odds([AIM.piece] * 2, hand=hand, samples=1500)
     assert stack.p_collapse == pytest.approx(TRUTH, abs=0.03)
     assert quick_risk(tower, AIM, hand) == pytest.approx(TRUTH, abs=0.03)
-    assert hand.model.round_normal is None
-    assert hand.model.scatter(10.0).mean(axis=1) == pytest.approx([3, 0], abs=0.2)
+    # The planner imagines a round miss of the same mean square.
+    imagined = (8.5**0.5, 0) if kind is ByErrors else (2, 0.3 / 2**0.5)
+    assert miss_of(hand) == pytest.approx(imagined, rel=0.1)
 
 
 @pytest.mark.parametrize(("kind", "x_mm"), [(ByErrors, 3), (ByRelease, 0)])

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from splash_sim.hands.deviation import Deviation, Values
-from splash_sim.hands.errors.base import HandError, RoundNormal
+from splash_sim.hands.errors.base import HandError
 
 Size = Annotated[float, Field(ge=0, le=100)]
 Noise = Literal["normal", "uniform"]
@@ -34,10 +34,6 @@ class Aim(HandError):
         deviation.x_mm += x * spread
         if self.aim_axes == "xy":
             deviation.y_mm += y * spread
-
-    def round_normal(self) -> RoundNormal | None:
-        is_round = self.aim_noise == "normal" and self.aim_axes == "xy"
-        return RoundNormal(self.aim_sd_mm, self.judgement_sd_mm) if is_round else None
 
     def spread_mm(self, tower_height_mm: Values) -> Values:
         if isinstance(tower_height_mm, np.ndarray):  # np.hypot rounds differently on each platform

@@ -3,20 +3,10 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, Self
 
 from splash_sim.core.settings import Settings
 from splash_sim.hands.deviation import Deviation, Values
-
-
-class RoundNormal(NamedTuple):
-    """A miss that is normal, centred, and alike along x and y. Its two parts add in quadrature."""
-
-    sd_mm: float = 0.0
-    sd_mm_per_100_mm: float = 0.0  # of the tower's height
-
-    def at(self, tower_height_mm: float) -> float:
-        return math.hypot(self.sd_mm, self.sd_mm_per_100_mm * tower_height_mm / 100)
 
 
 class HandError(Settings):
@@ -24,7 +14,7 @@ class HandError(Settings):
 
     Write a new one in this folder, and put it last in `ERRORS`. `apply` gets floats for one placement and
     arrays for many, so use arithmetic on them and not `if`. Calibration scales every float field, unless the
-    class overrides `scaled`. An error with no `round_normal` has its misses taken from 1,024 Sobol points.
+    class overrides `scaled`.
 
     Example:
         >>> from splash_sim.hands.errors.base import HandError
@@ -41,10 +31,6 @@ class HandError(Settings):
     @abstractmethod
     def apply(self, deviation: Deviation, normals: Sequence[Values], tower_height_mm: Values) -> None:
         """Change `deviation`, which holds the errors that are listed before this one."""
-
-    def round_normal(self) -> RoundNormal | None:
-        """What it adds to x and y, if that has this form. Risks then have a closed form, which is quicker."""
-        return None
 
     def scaled(self, factor: float) -> Self:
         """The error `factor` times as large, to four figures and within its limits."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from splash_sim.hands.deviation import Deviation, Values
-from splash_sim.hands.errors.base import HandError, RoundNormal
+from splash_sim.hands.errors.base import HandError
 from splash_sim.physics.model.placement import Release
 
 
@@ -14,6 +14,3 @@ class LettingGo(HandError):
 
     def apply(self, deviation: Deviation, normals: Sequence[Values], tower_height_mm: Values) -> None:
         deviation.drop_mm = 0.0
-
-    def round_normal(self) -> RoundNormal:
-        return RoundNormal()

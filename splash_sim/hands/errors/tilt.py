@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from splash_sim.hands.deviation import Deviation, Values
-from splash_sim.hands.errors.base import HandError, RoundNormal
+from splash_sim.hands.errors.base import HandError
 
 Size = Annotated[float, Field(ge=0, le=15)]
 
@@ -18,6 +18,3 @@ class Tilt(HandError):
     def apply(self, deviation: Deviation, normals: Sequence[Values], tower_height_mm: Values) -> None:
         deviation.tilt_x_deg += normals[0] * self.tilt_sd_deg
         deviation.tilt_y_deg += normals[1] * self.tilt_sd_deg
-
-    def round_normal(self) -> RoundNormal:
-        return RoundNormal()

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from splash_sim.hands.deviation import Deviation, Values
-from splash_sim.hands.errors.base import HandError, RoundNormal
+from splash_sim.hands.errors.base import HandError
 
 Size = Annotated[float, Field(ge=0, le=360)]
 
@@ -17,6 +17,3 @@ class Yaw(HandError):
 
     def apply(self, deviation: Deviation, normals: Sequence[Values], tower_height_mm: Values) -> None:
         deviation.yaw_deg += normals[0] * self.yaw_sd_deg
-
-    def round_normal(self) -> RoundNormal:
-        return RoundNormal()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,10 +12,12 @@ from splash_sim.game.engine import new_game, step
 from splash_sim.game.play import play
 from splash_sim.game.rules import Rules
 from splash_sim.game.state import Landing
-from splash_sim.game.strategies import Planner, View
+from splash_sim.game.strategies import Planner, Trapper, View
 from splash_sim.game.strategies.aims import best_aim
 from splash_sim.game.strategies.planning import column, planner, records, rollout
 from splash_sim.game.strategies.planning.imagine import Imagination
+from splash_sim.game.strategies.planning.plans import Aimed, placements
+from splash_sim.geometry.polygons import SQUARE
 from splash_sim.hands.hand import Hand, load_hand
 from splash_sim.judge.judge import Judge
 from splash_sim.physics.model.placement import Placement, stacked
@@ -47,7 +51,7 @@ def imagine_and_check(state, seed):
     imagination = Imagination(state, [Hand(aim_sd_mm=2.2)] * state.players)
     game, log = imagination.game(state)[0], np.zeros((1000, 2), np.int64)
     game["seed"] = seed
-    winner = rollout.play_on(imagination.table[0], imagination.scatters, imagination.fits, game, log)
+    winner = rollout.play_on(imagination.table[0], imagination.moves, game, log)
     states = list(follow(state, log[: game["logged"]], imagination.pieces))
     last = states[-1]
     assert last.over and last.winners == (() if winner == records.NOBODY else last.side_of(winner))
@@ -68,19 +72,24 @@ def test_imagined_games_are_legal_games_with_the_same_end(set_up, seed):
 def test_the_imagined_column_has_the_odds_of_the_real_one(offset):
     state, hand = Table("Lr Lb Lg", "sr pr pb").put("Lr sr").match.state, Hand(aim_sd_mm=1.5)
     state = state.with_changes(tower=stacked(state.tower, Placement(piece("pg"), x_mm=offset)))
-    imagination = Imagination(state, [hand] * 2)
-    levels, cube = imagination.game(state)["column"][0], piece("Lb")
+    imagination, cube = Imagination(state, [hand] * 2), piece("Lb")
+    game, kind = imagination.game(state)[0], imagination.table["kind"][0, imagination.pieces.index(cube)]
+    move = imagination.moves[0, game["column"][3]["stance"], kind]
     aim = best_aim(state.tower, cube, 0, hand).placement
-    spans = [column.safe_span(levels, 3, cube.mass_g, axis) for axis in (0, 1)]
-    risk = 1 - column.chance_within(spans[0][1], 3.0) * column.chance_within(spans[1][1], 3.0)
-    assert spans[0][0] == pytest.approx(aim.x_mm, abs=1e-6)
-    assert risk == pytest.approx(quick_risk(state.tower, aim, Hand(aim_sd_mm=3.0)), abs=0.005)
-    falls = 0
-    for x, y in np.random.default_rng(0).normal((aim.x_mm, aim.y_mm), 3.0, (4000, 2)):
-        column.put(levels, 3, x, y, cube.mass_g, np.array([7.5, 7.5, 7.5, 7.5, 15]))
-        falls += column.breaks_at(levels, 4) != column.STANDS
-    low, high = wilson(falls, 4000, 0.999)
-    assert low < risk < high
+    assert np.mean(column.safe_span(game, move, cube.mass_g, 0)[:2]) == pytest.approx(aim.x_mm, abs=1e-4)
+    real = quick_risk(state.tower, aim, Hand(aim_sd_mm=3.0))
+    assert column.risk_of(game, move, cube.mass_g, 3.0) == pytest.approx(real, abs=0.005)
+
+
+@pytest.mark.parametrize("quarters", range(4))
+def test_an_imagined_room_turns_with_the_piece_that_it_is_on(quarters):
+    game, move = np.zeros(1, records.GAME)[0], np.zeros(1, records.MOVE)[0]
+    game["column"][0]["quarters"], move["aim"], move["room"] = quarters, (5, 2), (3, 1)
+    corners = np.array([2 + 1j, 8 + 3j]) * 1j**quarters
+    assert [column.safe_span(game, move, 1.0, axis)[:2] for axis in (0, 1)] == [
+        tuple(sorted(corners.real)),
+        tuple(sorted(corners.imag)),
+    ]
 
 
 def imagined_falls(state, hand, games=3000):
@@ -90,7 +99,7 @@ def imagined_falls(state, hand, games=3000):
     for seed in range(games):
         game = start.copy()[0]
         game["seed"] = seed
-        rollout.play_on(imagination.table[0], imagination.scatters, imagination.fits, game, log)
+        rollout.play_on(imagination.table[0], imagination.moves, game, log)
         falls += log[1, 1] <= len(state.tower)
     return falls / games
 
@@ -125,18 +134,17 @@ def test_an_imagined_figure_holds_what_the_real_one_does(figure, holds):
     assert imagined_falls(state, hand) == pytest.approx(real, abs=0.2) and (real < 0.5) == holds
 
 
-def test_blocks_need_no_table_of_fits():
-    assert not Imagination(new_game(Rules(), 2, BOXED.values()), [load_hand("adult")] * 2).fits.any()
-
-
-def test_luck_averages_to_nothing_and_explains_most_of_who_wins():
-    state = new_game(Rules(preset="boxed"), 2, BOXED.values())
-    imagination = Imagination(state, [load_hand("adult")] * 2)
-    won, luck = rollout.outcomes(
-        imagination.table, imagination.scatters, imagination.fits, imagination.game(state), np.arange(5000)
-    ).T
-    assert abs(luck.mean()) < 3 * luck.std() / np.sqrt(len(luck))
-    assert np.var(won - luck) < np.var(won) / 2
+def test_taking_luck_out_keeps_the_mean_and_most_of_the_noise_goes():
+    state = new_game(Rules(drops_result="lose"), 2, BOXED.values())
+    imagination, log = Imagination(state, [load_hand("adult")] * 2), np.zeros((0, 2), np.int64)
+    start, seeds, won = imagination.game(state), np.arange(3000), []
+    for seed in seeds:
+        game = start.copy()[0]
+        game["seed"] = seed
+        won.append(rollout.play_on(imagination.table[0], imagination.moves, game, log) == 0)
+    (less_luck,) = rollout.outcomes(imagination.table, imagination.moves, start, 0 * seeds, seeds)
+    assert less_luck.mean() == pytest.approx(np.mean(won), abs=3 * 0.5 / np.sqrt(len(seeds)))
+    assert np.var(less_luck) < np.var(won) / 4
 
 
 def decide(table, budget=2000):
@@ -157,14 +165,17 @@ def test_it_collapses_on_purpose_exactly_when_that_wins(result, collapses):
     assert (quick_risk(table.tower, decide(table), load_hand("adult")) > 0.5) == collapses
 
 
-@pytest.mark.parametrize("budget", [0, 1, 7, 100, 1000])
+@pytest.mark.parametrize("budget", [0, 7, 12, 100, 1000])
 def test_the_budget_counts_imagined_games(monkeypatch, budget):
     spent = []
-    monkeypatch.setattr(
-        planner, "outcomes", lambda *given: spent.append(len(given[-1])) or rollout.outcomes(*given)
-    )
+
+    def counted(*given):
+        spent.append((results := rollout.outcomes(*given)).size)
+        return results
+
+    monkeypatch.setattr(planner, "outcomes", counted)
     decide(Table("Lr Lb tg sy", "pr pb og ty").put("Lr"), budget)
-    assert 0.9 * budget - 5 <= sum(spent) <= budget
+    assert 0.9 * budget * (budget >= 12) <= sum(spent) <= budget
     assert all(spent)
 
 
@@ -232,9 +243,45 @@ def test_an_imagined_placement_ends_as_its_trials_did():
     # Seat 1 then has two drops, as seat 0 has. It wins exactly if it clears the table.
     state = Table("Lr Lb Lg Ly", "Lo Lp pr pb").put("Lr").match.state.with_changes(drops=(2, 1))
     imagination, aim = Imagination(state, [load_hand("perfect")] * 2), Placement(piece("Lo"), x_mm=10)
-    start = imagination.game(step(state, aim), aim, 1.0, ends=(0, 0, 0, 1))
-    won = rollout.outcomes(imagination.table, imagination.scatters, imagination.fits, start, np.arange(2000))[
-        :, 0
-    ]
-    low, high = wilson(won.sum(), 2000, 0.999)
-    assert low < 0.75 < high
+    start = imagination.game(step(state, aim), Aimed(aim, SQUARE, 1.0, 1.0, ends=(0, 0, 0, 1)))
+    fates = np.full(2000, records.FAILS)
+    won = rollout.outcomes(imagination.table, imagination.moves, start, fates, np.arange(2000))
+    # One opponent in ten is imagined only to build, and loses as well.
+    assert won.mean() == pytest.approx(0.75 + 0.25 * 0.1, abs=0.03)
+
+
+def view_on(tower, mine, theirs):
+    state = new_game(Rules(drops_result="lose"), 2, (*mine, *theirs, *(body.piece for body in tower.bodies)))
+    decision = state.decision._replace(kind="place", options=mine)
+    state = state.with_changes(pool=(), reserves=(mine, theirs), tower=tower, decision=decision)
+    return View(state, (load_hand("adult"),) * 2, np.random.default_rng(0))
+
+
+def test_it_leans_a_tower_that_the_next_players_heavy_pieces_will_tip():
+    tower = stacked(stacked(Tower(), Placement(piece("sr"))), Placement(piece("pr")))
+    view = view_on(
+        tower, tuple(map(piece, ("sb", "sg", "sy", "so"))), tuple(map(piece, ("Lr", "Lb", "Lg", "Ly")))
+    )
+
+    def risk_after(aim):
+        left = stacked(tower, aim)
+        return quick_risk(left, best_aim(left, piece("Lr"), 0, view.hand).placement, view.hand)
+
+    aim = Planner().decide(view)
+    assert view.risk(aim) < 0.15 and risk_after(aim) > risk_after(view.aim(aim.piece)) + 0.25
+
+
+def test_it_leaves_a_figures_point_up_and_knows_its_own_risk():
+    cap = sawn("cap", [(-14, 0), (14, 0), (14, 5), (5, 14), (0, 24), (-5, 14), (-14, 5)], thickness=20)
+    caps = tuple(replace(cap, id=f"cap {number}") for number in range(4))
+    view = view_on(stacked(Tower(), held(notch("notch"))), caps, tuple(map(piece, ("Lr", "Lb", "Lg", "Ly"))))
+    for aimed in placements(view, 0)[:3]:
+        aimed.try_out(view, 32, 64)
+        assert aimed.risk == pytest.approx(view.risk(aimed.placement), abs=0.2)
+    view = view_on(stacked(Tower(), Placement(piece("Lo"))), caps, view.state.reserves[1])
+    assert Planner().decide(view).resting_pose.name != "flat"
+
+
+def test_with_no_budget_it_is_the_trapper():
+    view = view_on(stacked(Tower(), Placement(piece("pr"))), (piece("tr"), piece("sb")), (piece("Lr"),))
+    assert Planner(0).decide(view) == Trapper().decide(view)

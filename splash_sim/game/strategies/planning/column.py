@@ -1,92 +1,80 @@
-"""The tower as the planner imagines it: a column of pieces on rectangular contacts, judged by statics alone.
-
-A column is an array with a row a level. Each pair of entries is along, then across, the top piece's length.
-"""
+"""The tower as the planner imagines it: a column of pieces on rectangular contacts, judged by statics."""
 
 import math
 
 from splash_sim.core.compiling import compiled
-from splash_sim.geometry.arrays import Floats
+from splash_sim.game.strategies.planning.records import Game, Move
 
-# The centre of mass, half the top's sides, the corners of the contact underneath, the mass, the height of
-# the top above the table, and the cosine and sine of the way that the piece's length points.
-CENTRE, TOP, LOW, HIGH, MASS, RISE, FACING, WIDTH = 0, 2, 4, 6, 8, 9, 10, 12
-STANDS = -1
+_LEAST_MARGIN_MM = 0.05
+_LASTING = 0.8  # assumed: the share of a tower's unsoundness that is left with one more piece on it
 
 
 @compiled
-def safe_span(column: Floats, height: int, mass: float, axis: int) -> tuple[float, float]:
-    """The middle and the length of the span in which a new piece keeps the balance."""
-    if height == 0:
-        return 0.0, math.inf
-    low, high = balanced_span(column, height, mass, axis)
-    low = max(low, column[height - 1, CENTRE + axis] - column[height - 1, TOP + axis])
-    high = min(high, column[height - 1, CENTRE + axis] + column[height - 1, TOP + axis])
-    return (low + high) / 2, max(high - low, 0.0)
+def safe_span(game: Game, move: Move, mass: float, axis: int) -> tuple[float, float, int, int]:
+    """The ends of the span in which the next piece's centre is safe, and how many stay up past each."""
+    top = game.column[game.height]
+    middle = top.centre[axis] + _turned(move.aim[0], move.aim[1], top.quarters, axis)
+    half = move.room[(axis + top.quarters) & 1]
+    low, high, under_low, under_high = middle - half, middle + half, game.height, game.height
+    load, moment, lightness = 0.0, 0.0, 1 / mass
+    for at in range(game.height, 0, -1):
+        level = game.column[at]
+        load, moment = load + level.mass, moment + level.mass * level.centre[axis]
+        least = level.low[axis] + (level.low[axis] * load - moment) * lightness
+        most = level.high[axis] + (level.high[axis] * load - moment) * lightness
+        under_low, under_high = at - 1 if least > low else under_low, at - 1 if most < high else under_high
+        low, high = max(low, least), min(high, most)
+    return low, high, under_low, under_high
 
 
 @compiled
-def balanced_span(column: Floats, height: int, mass: float, axis: int) -> tuple[float, float]:
-    """The ends of the span in which the contacts that there are can bear a further mass."""
-    low, high = -math.inf, math.inf
-    load, moment = mass, 0.0
-    for level in range(height - 1, -1, -1):
-        load += column[level, MASS]
-        moment += column[level, MASS] * column[level, CENTRE + axis]
-        low = max(low, (column[level, LOW + axis] * load - moment) / mass)
-        high = min(high, (column[level, HIGH + axis] * load - moment) / mass)
-    return low, high
-
-
-@compiled
-def chance_within(length: float, spread: float) -> float:
-    """The chance that a normal miss stays in a span whose middle is aimed at."""
-    return math.erf(length / (math.sqrt(8) * max(spread, 1e-9)))
-
-
-@compiled
-def rise_mm(column: Floats, height: int) -> float:
-    return float(column[height - 1, RISE]) if height else 0.0
-
-
-@compiled
-def put(column: Floats, level: int, x: float, y: float, mass: float, sides: Floats) -> None:
-    """Write a level. `sides` holds half the sides of the foot, then of the top, and then the height."""
-    column[level, MASS], column[level, RISE] = mass, rise_mm(column, level) + sides[4]
-    column[level, FACING], column[level, FACING + 1] = 1.0, 0.0
+def risk_of(game: Game, move: Move, mass: float, spread: float) -> float:
+    """The chance of a collapse, for an aim at the middle of both safe spans."""
+    chance = move.hold
     for axis in range(2):
-        centre = y if axis else x
-        low, high = centre - sides[axis], centre + sides[axis]
-        if level > 0:
-            below, reach = column[level - 1, CENTRE + axis], column[level - 1, TOP + axis]
-            low, high = max(low, below - reach), min(high, below + reach)
-        column[level, CENTRE + axis], column[level, TOP + axis] = centre, sides[2 + axis]
-        column[level, LOW + axis], column[level, HIGH + axis] = low, high
+        low, high, _, _ = safe_span(game, move, mass, axis)
+        chance *= chance_within((high - low) / 2, spread)
+    return float(1 - min(chance, game.column[game.height].sound))
 
 
 @compiled
-def breaks_at(column: Floats, height: int) -> int:
-    """The highest level that tips with all above it, which is how many stay up; or else STANDS."""
-    load, moment_x, moment_y = 0.0, 0.0, 0.0
-    for level in range(height - 1, -1, -1):
-        load += column[level, MASS]
-        moment_x += column[level, MASS] * column[level, CENTRE]
-        moment_y += column[level, MASS] * column[level, CENTRE + 1]
-        if not (
-            column[level, LOW] <= moment_x / load <= column[level, HIGH]
-            and column[level, LOW + 1] <= moment_y / load <= column[level, HIGH + 1]
-        ):
-            return level
-    return STANDS
+def chance_within(half: float, spread: float) -> float:
+    """The chance that a normal miss is less than `half`."""
+    return 1.0 if half > 4 * spread else math.erf(max(half, 0.0) / (math.sqrt(2) * max(spread, 1e-9)))
 
 
 @compiled
-def make_stand(column: Floats, height: int) -> None:
+def put(game: Game, move: Move, mass: float, x: float, y: float) -> None:
+    """Add a level that is known to stand."""
+    below, level = game.column[game.height], game.column[game.height + 1]
+    level.stance, level.quarters = move.stance, (below.quarters + move.quarters) & 3
+    level.mass, level.rise = mass, below.rise + move.height
+    level.sound = min(move.sound, 1 - _LASTING * (1 - below.sound))
+    for axis in range(2):
+        centre, side = y if axis else x, (axis + below.quarters) & 1
+        heel = centre + _turned(move.heel[0], move.heel[1], below.quarters, axis)
+        level.centre[axis], level.deck[axis] = centre, move.deck[side]
+        level.low[axis] = max(heel - move.foot[side], below.centre[axis] - below.deck[axis])
+        level.high[axis] = min(heel + move.foot[side], below.centre[axis] + below.deck[axis])
+    game.height += 1
+    make_stand(game)
+
+
+@compiled
+def make_stand(game: Game) -> None:
     """Widen the contacts of a tower known to stand, where rectangles misjudge it."""
     for axis in range(2):
         load, moment = 0.0, 0.0
-        for level in range(height - 1, -1, -1):
-            load += column[level, MASS]
-            moment += column[level, MASS] * column[level, CENTRE + axis]
-            column[level, LOW + axis] = min(column[level, LOW + axis], moment / load - 0.05)
-            column[level, HIGH + axis] = max(column[level, HIGH + axis], moment / load + 0.05)
+        for at in range(game.height, 0, -1):
+            level = game.column[at]
+            load, moment = load + level.mass, moment + level.mass * level.centre[axis]
+            level.low[axis] = min(level.low[axis], moment / load - _LEAST_MARGIN_MM)
+            level.high[axis] = max(level.high[axis], moment / load + _LEAST_MARGIN_MM)
+
+
+@compiled
+def _turned(along: float, across: float, quarters: int, axis: int) -> float:
+    """One part of a vector that is turned anticlockwise."""
+    step = (quarters - axis) & 3
+    part = -across if step & 1 else along
+    return -part if step & 2 else part

@@ -2,44 +2,35 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from splash_sim.game.footprints import (
-    footings,
-    heading_deg,
-    pose_index,
-    steadiest,
-    steadiest_pose,
-    top_heading_deg,
-)
+from splash_sim.game.footprints import footings, pose_index, steadiest, steadiest_pose
 from splash_sim.game.state import GameState
-from splash_sim.game.strategies.aims import frail_stances
-from splash_sim.game.strategies.planning import column, knocks, misses, records
-from splash_sim.game.strategies.planning.figures import (
-    Figures,
-    is_block,
-    is_block_on_block,
-    is_figure,
-    length_of,
-    sides_of,
+from splash_sim.game.strategies.aims import distinct, frail_stances, stances
+from splash_sim.game.strategies.planning import knocks, records
+from splash_sim.game.strategies.planning.column import make_stand
+from splash_sim.game.strategies.planning.moves import (
+    WIDE_MM,
+    Stance,
+    along,
+    miss_of,
+    move_of,
+    quarters_of,
+    rectangle_of,
+    table_of_moves,
 )
-from splash_sim.game.strategies.planning.records import AWAY, FIRST_ENDS, GAME, NOBODY, POOL, TABLE
-from splash_sim.geometry.arrays import Floats
+from splash_sim.game.strategies.planning.plans import Aimed, soundness
+from splash_sim.game.strategies.planning.records import AWAY, FIRST_ENDS, GAME, NOBODY, POOL, TABLE, Records
 from splash_sim.hands.hand import Hand
-from splash_sim.physics.model.perching import perch_of
 from splash_sim.physics.model.placement import Placement, is_over_top
-from splash_sim.physics.model.tower import Tower
+from splash_sim.physics.model.tower import Body, Tower
 from splash_sim.physics.statics.bases import base_of, loose_bodies, parts_of
 from splash_sim.physics.tolerances import TOUCH_MM
-from splash_sim.pieces.piece import Piece
-from splash_sim.pieces.shapes.shape import RestingPose
 
-Records = NDArray[np.void]  # always of length one
 HORIZON_TURNS = 200  # an imagined game that lasts longer is won by nobody
+_HEEDED_TURNS = 3  # placements whose risks count in full, when the choice is about the present tower
 _PLACE_WIDTHS = 1.5  # assumed: a piece on a base takes up a square this many times its own length
 
 
@@ -50,25 +41,26 @@ class Imagination:
     """
 
     def __init__(self, state: GameState, hands: Sequence[Hand], trials: int = 0) -> None:
-        self.pieces = sorted(state.pieces, key=lambda piece: piece.id)
+        self.pieces, self._hands = sorted(state.pieces, key=lambda piece: (piece.name, piece.id)), hands
         self._number = {piece.id: index for index, piece in enumerate(self.pieces)}
-        self._heading = top_heading_deg(state.tower)
-        self._figures = Figures(self.pieces, hands)
-        self.fits = self._figures.entries
+        self._kinds = {piece.name: piece for piece in distinct(self.pieces)}
+        rules, bodies = state.rules, _column_of(state.tower)
+        played = [Stance(*stance) for stance in stances(self._kinds.values())]
+        lying = [Stance(self._kinds[body.piece.name], pose_index(body)) for body in bodies]
+        lowers = tuple(dict.fromkeys(played + lying))
+        self._stance = {(piece.name, pose): number for number, (piece, pose) in enumerate(lowers, 1)}
+        self.moves = table_of_moves(lowers, len(played), tuple(hands), rules.traps_pay, rules.boxed)
         self.table = self._encode_table(state, hands)
-        self.scatters = misses.tabulate(tuple(hand.model for hand in hands))
-        self._built = _filled(self._encode_tower(state), room=_room(state))
-        knockable = not state.rules.traps_pay and state.rules.base is None
+        self._heading = _heading_deg(bodies[-1]) if bodies else 0.0
+        self._built = _filled(self._encode_column(state.tower, bodies), room=_room(state))
+        if rules.traps_pay:
+            self._built["column"]["sound"][0, len(bodies)] = soundness(state, hands, state.tower)
+        knockable = not rules.traps_pay and rules.base is None
         self._frailties = self._try_bases(state.tower, hands, trials) if knockable else {}
         self._encode_frailties(state.tower)
 
-    def game(
-        self, state: GameState, first: Placement | None = None, risk: float = 0.0, ends: Sequence[int] = ()
-    ) -> Records:
-        """`first` is how the piece in hand will be aimed, and `risk` its real chance of a collapse.
-
-        `ends`, in order, are how many pieces stood after trials of it. They stand in for `risk`.
-        """
+    def game(self, state: GameState, first: Aimed | None = None) -> Records:
+        """An array of one game. `first` is how the piece in hand will be aimed."""
         where = [AWAY] * len(self.pieces)
         for place, pieces in ((POOL, state.pool), *enumerate(state.reserves)):
             for piece in pieces:
@@ -83,33 +75,37 @@ class Imagination:
             held=self._number[state.held.id] if state.held else AWAY,
             turns=state.turns,
             winner=state.winners[0] if state.winners else NOBODY,
-            first_risk=-1 if first is None else max(risk, 0),
+            fades=(state.turns + _HEEDED_TURNS)
+            * (state.held is not None and state.rules.lone_fall != "retry"),
             counts=[len(reserve) for reserve in state.reserves],
             drops=list(state.drops),
             where=where,
         )
-        if first is not None:
-            self._encode_first(game, state.tower, first)
-            game["first_aside"] = state.rules.anywhere and _is_aside(state.tower, first)
-            if not state.tower.bodies:
-                _filled(game, base_frailty=self._frailties.get((first.piece.name, first.pose), []))
-        if count := min(len(ends), FIRST_ENDS):
-            spread = [ends[int((index + 0.5) * len(ends) / count)] for index in range(count)]
-            unseen = len(state.tower) - int(game["height"][0])
-            _filled(game, first_trials=count, first_ends=[max(end - unseen, 0) for end in spread])
-        return game
+        return game if first is None else self._with_first(game, state, first)
 
-    def _encode_first(self, game: Records, tower: Tower, first: Placement) -> None:
-        piece, pose = first.piece, first.pose
-        _filled(
-            game,
-            first_aim=self._turned(first.x_mm, first.y_mm),
-            first_sides=self._lined_up(piece, pose, footings(piece.shape)[pose].heading_deg + first.yaw_deg),
-            first_stance=self._figures.reach(piece, pose),
-            first_facing=self._facing(first.resting_pose, first.yaw_deg),
+    def _with_first(self, game: Records, state: GameState, first: Aimed) -> Records:
+        aim, tower, height = first.placement, state.tower, int(game["height"][0])
+        move, top = (
+            move_of(aim, self._heading, self._hands[state.builder], first.perch),
+            game["column"][0, height],
         )
-        if not is_block_on_block(tower, piece, pose) and (perch := perch_of(tower, first)):
-            _filled(game, first_is_perched=1, first_contact=self._corners(perch.touches))
+        middle, room = rectangle_of(along(first.region, self._heading))
+        stance = self._stance[aim.piece.name, aim.pose]
+        if not tower.bodies:
+            _filled(game, base_frailty=self._frailties.get((aim.piece.name, aim.pose), []))
+        ends = [end for end in first.ends if end <= len(tower)]
+        count = min(len(ends), FIRST_ENDS)
+        spread = [ends[int((index + 0.5) * len(ends) / count)] for index in range(count)]
+        return _filled(
+            game,
+            fate=records.HOLDS,
+            first=_filled(move, stance=stance, hold=first.hold, aim=middle - top["centre"], room=room)[0],
+            first_aim=along(np.array([aim.x_mm, aim.y_mm]), self._heading),
+            first_sound=first.sound,
+            first_aside=state.rules.anywhere and _is_aside(tower, aim),
+            first_trials=count,
+            first_ends=[max(end - len(tower) + height, 0) for end in spread],
+        )
 
     def _try_bases(
         self, tower: Tower, hands: Sequence[Hand], trials: int
@@ -133,9 +129,8 @@ class Imagination:
             _filled(self._built, base_frailty=self._frailties.get((base.piece.name, pose_index(base)), []))
 
     def _encode_table(self, state: GameState, hands: Sequence[Hand]) -> Records:
-        rules, pieces = state.rules, self.pieces
-        colours, poses = [piece.colour for piece in pieces], list(map(_steady_and_narrow, pieces))
-        heaviest = max(piece.mass_g for piece in pieces)
+        rules, pieces, kinds = state.rules, self.pieces, list(self._kinds)
+        colours = [piece.colour for piece in pieces]
         return _filled(
             np.zeros(1, TABLE),
             planner=state.decision.seat,
@@ -154,64 +149,49 @@ class Imagination:
             drops_to_end=[rules.drop_limit(seat) for seat in range(state.players)],
             shares=list(state.shares),
             max_turns=min(rules.max_turns, state.turns + HORIZON_TURNS),
-            traps=rules.traps_pay,
             wrecks=not rules.traps_pay,
-            kind=[self._figures.kind_of[piece.name] for piece in pieces],
+            kind=[kinds.index(piece.name) for piece in pieces],
             colour=[colours.index(colour) if colour else -1 for colour in colours],
             mass=[piece.mass_g for piece in pieces],
-            heft=[piece.mass_g / heaviest * (rules.boxed and rules.traps_pay) for piece in pieces],
-            round_normal=[hand.model.round_normal or _as_if_normal(hand) for hand in hands],
-            tilt=[math.radians(hand.scale * hand.tilt_sd_deg) * hand.sets_down for hand in hands],
-            scattered=[hand.model.round_normal is None for hand in hands],
-            heading=(math.cos(math.radians(self._heading)), math.sin(math.radians(self._heading))),
-            sides=[[sides_of(piece, pose) for pose in two] for piece, two in zip(pieces, poses, strict=True)],
-            stance=[
-                [self._figures.reach(piece, pose) for pose in two]
-                for piece, two in zip(pieces, poses, strict=True)
-            ],
+            miss=[miss_of(hand) for hand in hands],
         )
 
-    def _encode_tower(self, state: GameState) -> Records:
-        tower = state.tower
-        # On a base, the column is the part that has the top piece.
-        part = next(part for part in parts_of(tower) if not tower.bodies or tower.top in part.bodies)
-        upwards = (part.bodies[index] for index in part.upwards if part.bodies[index] is not base_of(tower))
-        bodies = sorted(upwards, key=lambda body: body is tower.top)
+    def _encode_column(self, tower: Tower, bodies: Sequence[Body]) -> Records:
         stack = [self._number[body.piece.id] for body in bodies]
         game = _filled(np.zeros(1, GAME), height=len(bodies), stack=stack)
-        levels, is_on_block = game["column"][0], True
-        for level, body in enumerate(bodies):
-            piece, pose = body.piece, pose_index(body)
-            sides = self._lined_up(piece, pose, heading_deg(body))
-            column.put(levels, level, *self._turned(*body.centre_mm[:2]), float(piece.mass_g), sides)
-            game["stances"][0, level], resting = self._figures.reach(piece, pose), piece.shape.poses[pose]
-            (xx, xy, _), (yx, yy, _), _ = body.rotation @ resting.rotation.T
-            levels[level, column.FACING :] = self._facing(resting, math.degrees(math.atan2(yx - xy, xx + yy)))
-            if not (is_on_block and is_block(piece, pose)):
-                index = tower.bodies.index(body)
-                if under := [one.points for one in tower.contacts if one.upper == index and one.supports]:
-                    levels[level, column.LOW : column.MASS] = self._corners(np.vstack(under))
-            is_on_block = is_block(piece, pose)
-        column.make_stand(levels, len(bodies))
+        game["column"]["deck"][0, 0], game["column"]["sound"] = WIDE_MM, 1.0
+        for at, body in enumerate(bodies, 1):
+            stance, index = Stance(body.piece, pose_index(body)), tower.bodies.index(body)
+            under = [one.points for one in tower.contacts if one.upper == index and one.supports]
+            middle, half = rectangle_of(along(np.vstack(under or [body.corners]), self._heading))
+            quarters = quarters_of(_heading_deg(body) - self._heading)
+            _filled(
+                game["column"][0, at:],
+                stance=self._stance[body.piece.name, stance.pose],
+                quarters=quarters,
+                mass=body.piece.mass_g,
+                rise=body.bounds[1, 2],
+                centre=along(body.centre_mm, self._heading),
+                deck=np.roll(stance.deck_mm, quarters),
+                low=middle - half,
+                high=middle + half,
+            )
+        make_stand(game[0])
         return game
 
-    def _lined_up(self, piece: Piece, pose: int, heading: float) -> Floats:
-        """The sides of a piece that points along `heading`, taken to the nearest quarter turn."""
-        sides = sides_of(piece, pose)
-        return sides[[1, 0, 3, 2, 4]] if 45 < (heading - self._heading) % 180 < 135 else sides
 
-    def _facing(self, pose: RestingPose, yaw_deg: float) -> tuple[float, float]:
-        turn = math.radians(length_of(pose)[0] + yaw_deg - self._heading)
-        return math.cos(turn), math.sin(turn)
+def _column_of(tower: Tower) -> list[Body]:
+    """From the bottom up. On a base, the column is the part that has the top piece."""
+    part = next(part for part in parts_of(tower) if not tower.bodies or tower.top in part.bodies)
+    upwards = (part.bodies[index] for index in part.upwards if part.bodies[index] is not base_of(tower))
+    return sorted(upwards, key=lambda body: body is tower.top)
 
-    def _corners(self, points: Floats) -> Floats:
-        """The low and the high corner of the rectangle round some points."""
-        turned = np.array([self._turned(x, y) for x, y in points[:, :2].tolist()])
-        return np.concatenate([turned.min(axis=0), turned.max(axis=0)])
 
-    def _turned(self, x: float, y: float) -> tuple[float, float]:
-        cos, sin = math.cos(math.radians(self._heading)), math.sin(math.radians(self._heading))
-        return float(x * cos + y * sin), float(y * cos - x * sin)
+def _heading_deg(body: Body) -> float:
+    """The first axis of the frame of its stance."""
+    stance = Stance(body.piece, pose_index(body))
+    (xx, xy, _), (yx, yy, _), _ = body.rotation @ body.piece.shape.poses[stance.pose].rotation.T
+    return stance.heading_deg + math.degrees(math.atan2(yx - xy, xx + yy))
 
 
 def _room(state: GameState) -> int:
@@ -235,20 +215,6 @@ def _filled(record: Records, **fields: Any) -> Records:
     for name, value in fields.items():
         record[name][(0, slice(len(value))) if isinstance(value, list) else 0] = value
     return record
-
-
-@lru_cache(maxsize=2048)
-def _steady_and_narrow(piece: Piece) -> tuple[int, int]:
-    """Its two poses where the table of fits has no say. A figure then starts a tower, and tips least."""
-    if is_figure(piece):
-        return piece.playable[0], piece.playable[0]
-    every = footings(piece.shape)
-    standing = [pose for pose in piece.playable if min(every[pose].foot_mm) > 0]
-    return steadiest_pose(piece), min(standing, key=lambda pose: sorted(every[pose].top_mm))
-
-
-def _as_if_normal(hand: Hand) -> tuple[float, float]:
-    return hand.scale * hand.aim_sd_mm, hand.scale * hand.judgement_sd_mm
 
 
 def _phase(state: GameState) -> int:

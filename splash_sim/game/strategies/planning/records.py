@@ -1,16 +1,22 @@
-"""The layout of an imagined game. Compiled code passes a record as one pointer, which keeps calls cheap."""
+"""The layout of an imagined game. Compiled code passes a record as one pointer, which keeps calls cheap.
+
+A *stance* is a kind of piece in a pose. Number 0 is the table's. Each pair of numbers is along, then across.
+"""
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from splash_sim.game.rules import MAX_PLAYERS
-from splash_sim.game.strategies.planning.column import WIDTH
 from splash_sim.pieces.piece_set import MAX_PIECES
 
+Records = NDArray[np.void]
 # Numba reads a record's fields as attributes, which a type checker cannot follow.
 Table = Any
 Game = Any
+Move = Any
+Moves = Any  # an array of them: see `moves.table_of_moves`
 
 # Where a piece is, if not in a seat's reserve.
 POOL, AWAY = -1, -2
@@ -18,10 +24,45 @@ POOL, AWAY = -1, -2
 DRAFT, OFFER, LAND, TAKE, GIFT, OVER = range(6)
 NOBODY = -1
 FIRST_ENDS = 32  # how many trials of the next placement a game can hold
+# What is settled about the next placement: nothing, or else that it is `first` and how it ends.
+OPEN, HOLDS, FAILS = range(3)
 
 _RULES = "boxed matching teams take_all retry last_gift_wins drop_to_previous drops_win based"
 _LIMITS = "planner players pieces max_take max_turns"
-_PROGRESS = "phase seat builder previous owner held height turns winner logged draws seed"
+_PROGRESS = "phase seat builder previous owner held height turns winner logged draws seed collapses since"
+
+# How a piece goes on the one below, in that one's frame. Sizes are half sides of rectangles.
+MOVE = np.dtype(
+    [
+        ("stance", np.int64),
+        ("quarters", np.int64),  # of a turn
+        ("hold", np.float64),  # the chance that it holds, if its centre comes down in the room
+        ("trap", np.float64),  # the next builder's likely risk on it
+        ("sound", np.float64),  # the most that any piece's chance on it can be
+        ("sway", np.float64),  # the standard deviation that a tilt adds to the miss
+        ("height", np.float64),
+        ("aim", np.float64, 2),  # the middle of the room, from the lower piece's centre
+        ("room", np.float64, 2),
+        ("heel", np.float64, 2),  # the middle of the foot, from its own centre
+        ("foot", np.float64, 2),
+        ("deck", np.float64, 2),  # what it offers the next piece
+    ]
+)
+
+# A piece of the column, in the column's frame.
+LEVEL = np.dtype(
+    [
+        ("stance", np.int32),
+        ("quarters", np.int32),
+        ("mass", np.float32),
+        ("sound", np.float32),
+        ("rise", np.float32),  # the height of its top
+        ("centre", np.float32, 2),
+        ("deck", np.float32, 2),
+        ("low", np.float32, 2),  # the corners of the contact under it
+        ("high", np.float32, 2),
+    ]
+)
 
 # What never changes in a game.
 TABLE = np.dtype(
@@ -29,22 +70,13 @@ TABLE = np.dtype(
         *((name, np.int64) for name in f"{_RULES} {_LIMITS}".split()),
         ("drops_to_end", np.int64, MAX_PLAYERS),
         ("shares", np.int64, MAX_PLAYERS),  # how many pieces each seat drafts
-        ("traps", np.int64),  # 1 if players build in the narrowest pose
         ("wrecks", np.int64),  # 1 if a collapse is good for its builder
         # By seat, the chance of knocking a piece over as the base, in its steadiest and its frailest pose.
         ("frailty", np.float64, (MAX_PIECES, 2, MAX_PLAYERS)),
         ("kind", np.int64, MAX_PIECES),
-        ("stance", np.int64, (MAX_PIECES, 2)),  # the numbers of the two poses in `sides`: see figures.py
         ("colour", np.int64, MAX_PIECES),  # negative for none
         ("mass", np.float64, MAX_PIECES),
-        # Half the sides of the foot and of the top, and the height: in the steadiest and the narrowest pose.
-        ("sides", np.float64, (MAX_PIECES, 2, 5)),
-        ("heft", np.float64, MAX_PIECES),  # from 0 to 1: how much a piece is preferred for the tower
-        # Each seat's miss: the two parts of a round normal one, unless it is read from a scatter.
-        ("round_normal", np.float64, (MAX_PLAYERS, 2)),
-        ("scattered", np.int64, MAX_PLAYERS),
-        ("tilt", np.float64, MAX_PLAYERS),  # in radians: a standard deviation, for a hand that sets down
-        ("heading", np.float64, 2),  # the cosine and sine of the column's first axis, on the table
+        ("miss", np.float64, (MAX_PLAYERS, 2)),  # by seat: see `moves.miss_of`
     ]
 )
 
@@ -53,25 +85,21 @@ GAME = np.dtype(
         *((name, np.int64) for name in _PROGRESS.split()),
         ("base_frailty", np.float64, MAX_PLAYERS),  # by seat, the chance of knocking the present base over
         ("room", np.int64),  # how many more pieces can be laid safely on the base, beside the column
-        ("knocks", np.int64, MAX_PLAYERS),  # 1 for a seat that tries to
+        ("malice", np.int64, MAX_PLAYERS),  # where a collapse pays, how far each seat goes for one
         ("luck", np.float64),  # what collapses were worth to the planner, less what was to be expected
-        # The next placement, if it is known better than the rest; otherwise its risk is negative.
-        ("first_risk", np.float64),
+        ("fades", np.int64),  # the turn after which risks are heeded less, or 0 for none
+        ("fate", np.int64),
+        ("first", MOVE),
         ("first_aim", np.float64, 2),
-        ("first_sides", np.float64, 5),
-        ("first_stance", np.int64),
-        ("first_facing", np.float64, 2),
-        ("first_is_perched", np.int64),  # 1 if it rests on `first_contact`, and not where rectangles meet
-        ("first_contact", np.float64, 4),  # the low and the high corner
+        ("first_sound", np.float64),  # as found on the real tower
         ("first_aside", np.int64),  # 1 if it goes elsewhere than on the column
         ("first_trials", np.int64),  # how many of `first_ends` are filled
-        ("first_ends", np.int16, FIRST_ENDS),  # how many pieces stood after each trial in the engine
+        ("first_ends", np.int16, FIRST_ENDS),  # how many pieces stood after each known failure
         ("counts", np.int64, MAX_PLAYERS),  # the size of each reserve
         ("drops", np.int64, MAX_PLAYERS),
-        ("liking", np.float32, MAX_PIECES),  # from 0 to 1: the order in which pieces are chosen
+        ("liking", np.float32, MAX_PIECES),  # from 0 to 1: the order in which equal pieces are chosen
         ("where", np.int16, MAX_PIECES),
         ("stack", np.int16, MAX_PIECES),  # the pieces of the tower, from the table up
-        ("stances", np.int32, MAX_PIECES),  # theirs
-        ("column", np.float64, (MAX_PIECES, WIDTH)),
+        ("column", LEVEL, MAX_PIECES + 1),  # the table, and then those
     ]
 )

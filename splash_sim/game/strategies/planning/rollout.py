@@ -1,91 +1,85 @@
 """Whole imagined games, compiled. The rules mirror the engine's, and the tests replay these games in it.
 
-Imagined players rank the pieces at random, borrow from the fullest reserve, take as few pieces as they may,
-and aim at the safest point. Figures go as the table of fits says, and are chosen by its risks.
-Where traps pay, they build in narrow poses and lean to giving heavy pieces.
-Where a collapse pays, they cause one, and most try to take the base too. Whoever starts a tower then lays a
-firm base if they lead the race for drops, and a frail one if they do not. Where a piece may go anywhere,
-they lay pieces on the tile while it has room, and then build on the tallest column.
+Imagined players draft and give away at random, borrow from the fullest reserve, take as few pieces as they
+may, and aim at the safest point. Where traps pay, they weigh each piece's risk on the column against the
+risk that it leaves. Where a collapse pays, nearly all cause one, and most try to take the base too. Whoever
+starts a tower then lays a firm base if they lead the race for drops, and a frail one if they do not. Where a
+piece may go anywhere, they lay pieces on the tile while it has room, and then build on the tallest column.
 """
 
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from splash_sim.core.compiling import compiled
 from splash_sim.core.splitmix import splitmix
-from splash_sim.game.strategies.planning.column import (
-    FACING,
-    HIGH,
-    LOW,
-    STANDS,
-    breaks_at,
-    chance_within,
-    make_stand,
-    put,
-    rise_mm,
-    safe_span,
-)
-from splash_sim.game.strategies.planning.figures import RISK, STANCE
-from splash_sim.game.strategies.planning.fitting import aim_and_risk, put_on_fit
-from splash_sim.game.strategies.planning.misses import miss, share_outside
+from splash_sim.game.strategies.planning.column import chance_within, put, risk_of, safe_span
+from splash_sim.game.strategies.planning.moves import TRAP_WORTH
 from splash_sim.game.strategies.planning.records import (
     AWAY,
     DRAFT,
+    FAILS,
     GIFT,
+    HOLDS,
     LAND,
     NOBODY,
     OFFER,
+    OPEN,
     OVER,
     POOL,
     TAKE,
     Game,
+    Move,
+    Moves,
+    Records,
     Table,
 )
 from splash_sim.geometry.arrays import Floats, Ints
 
-_TRIES = 8
-_KNOCKERS = 0.75  # the share of imagined opponents who try to knock the base over
-_HEED = 0.7  # assumed: the weight of a fit's risk in an imagined player's choice of piece
-_ODDS_A_DROP = 2.4  # about how much each drop multiplies the odds of getting the last one first
+STANDS = -1
+_BUILDS, _WRECKS, _KNOCKS = range(3)  # how far a seat goes where a collapse pays
+# Assumed shares of opponents. The few who only build keep the planner trying when best play would beat it.
+_BUILDERS, _KNOCKERS = 0.1, 0.7
+_WHIM = 0.03  # assumed: the risk that a liking for a piece outweighs
+_DRAG = 0.4  # assumed: the chance that a fall takes the next piece down too, unless that is the lowest
+_ODDS = 2.4 ** np.arange(12.0)  # about how drops multiply the odds of getting the last one first
+_FADE, _LEAST_HEED = 0.7, 0.2  # what a far-off risk counts for: a factor a turn, and the least
+_TRIES = 8  # to draw a miss that holds
+_DRAWS_A_TURN, _DRAWS_A_TOWER = 2**10, 2**20
 
 
 @compiled
-def outcomes(
-    tables: NDArray[np.void], scatters: Floats, fits: Floats, starts: NDArray[np.void], seeds: Ints
-) -> Floats:
-    """For each seed, a game played on from a start: whether the planner's side won, and its luck.
+def outcomes(tables: Records, moves: Moves, starts: Records, fates: Ints, seeds: Ints) -> Floats:
+    """(starts, seeds): 1 for a game that the planner's side won, less its luck.
 
-    The table and the start each come as an array of one record.
+    Each seed has its fate for the first placement, if the start has one.
     """
-    games, no_log, results = np.empty_like(starts), np.zeros((0, 2), np.int64), np.empty((len(seeds), 2))
-    for index, seed in enumerate(seeds):
-        games[0] = starts[0]
-        table, game = tables[0], games[0]
-        game.seed = seed
-        winner = play_on(table, scatters, fits, game, no_log)
-        results[index, 0] = winner != NOBODY and _same_side(table, winner, table.planner)
-        results[index, 1] = game.luck
+    games, no_log = np.empty_like(starts[:1]), np.zeros((0, 2), np.int64)
+    table, game, results = tables[0], games[0], np.empty((len(starts), len(seeds)))
+    for start, index in np.ndindex(len(starts), len(seeds)):
+        games[0] = starts[start]
+        game.seed, game.fate = seeds[index], OPEN if game.fate == OPEN else fates[index]
+        winner = play_on(table, moves, game, no_log)
+        results[start, index] = (winner != NOBODY and _same_side(table, winner, table.planner)) - game.luck
     return results
 
 
 @compiled
-def play_on(table: Table, scatters: Floats, fits: Floats, game: Game, log: Ints) -> int:
+def play_on(table: Table, moves: Moves, game: Game, log: Ints) -> int:
     """Play to the end, and give a winner. `log` gets rows of (phase, piece) or (LAND, how many stand)."""
     for piece in range(table.pieces):
         game.liking[piece] = _uniform(game)
-    if table.wrecks:
-        for seat in range(table.players):
-            game.knocks[seat] = seat == table.planner or _uniform(game) < _KNOCKERS
+    for seat in range(table.players):
+        share = 1.0 if seat == table.planner else _uniform(game)
+        game.malice[seat] = _BUILDS if share < _BUILDERS else _WRECKS if share < 1 - _KNOCKERS else _KNOCKS
     while game.phase != OVER:
         seat, phase = game.seat, game.phase
         if phase == LAND:
-            standing = _land(table, scatters, fits, game)
+            standing = _land(table, moves, game)
             _note(game, log, LAND, game.height if standing == STANDS else standing)
             _resolve(table, game, standing, log)
             continue
-        piece = _pick(table, fits, game, POOL if phase == DRAFT else seat, phase == OFFER)
+        piece = _pick(table, moves, game, POOL if phase == DRAFT else seat, phase == OFFER)
         _note(game, log, phase, piece)
         if phase == DRAFT:
             _move(game, piece, seat)
@@ -114,12 +108,13 @@ def _pass_the_draft(table: Table, game: Game) -> None:
 
 
 @compiled
-def _pick(table: Table, fits: Floats, game: Game, place: int, for_tower: bool) -> int:
+def _pick(table: Table, moves: Moves, game: Game, place: int, for_tower: bool) -> int:
     """The best-liked piece in `place`, or the match that the rules call for."""
     top = game.stack[game.height - 1] if for_tower and table.matching and game.height else -1
     lays_base = table.wrecks and for_tower and game.height == 0 and not table.boxed
-    frail = lays_base and _trails(table, game, place)
-    chosen, best = -1, -1.0
+    frail, is_given = lays_base and _trails(table, game, place), table.boxed and game.turns > 0
+    builder = _left_of(table, game, game.seat) if is_given else game.seat
+    chosen, best, kind, worth = -1, -1.0, -1, 0.0
     for piece in range(table.pieces):
         owner = game.where[piece]
         rank = 0 if owner == place else -2
@@ -127,107 +122,94 @@ def _pick(table: Table, fits: Floats, game: Game, place: int, for_tower: bool) -
             same_colour = table.colour[top] >= 0 and table.colour[piece] == table.colour[top]
             if same_colour or table.kind[piece] == table.kind[top]:
                 rank = 1000 if owner == place else game.counts[owner] + 500 * _same_side(table, owner, place)
-        liking = (game.liking[piece] + table.heft[piece] * for_tower) / 2
-        if for_tower and game.height and len(fits):
-            risk = max(fits[place, game.stances[game.height - 1], table.kind[piece], RISK], 0.0)
-            liking += _HEED * ((risk if table.boxed and table.traps else 1 - risk) - liking)
-        score = rank + liking
-        if lays_base and owner == place:
-            score += 9 * (table.frailty[piece, 1, place] if frail else 1 - table.frailty[piece, 0, place])
+        if rank + 1 < best or rank < 0:
+            continue
+        if for_tower and not table.wrecks and kind != table.kind[piece]:  # like pieces are neighbours
+            kind = table.kind[piece]
+            move = moves[builder, game.column[game.height].stance, kind]
+            risk = risk_of(game, move, table.mass[piece], _spread(table, game, move, builder))
+            worth = (1 - risk) * (1 + TRAP_WORTH * move.trap)
+        if lays_base:
+            worth = table.frailty[piece, 1, place] if frail else 1 - table.frailty[piece, 0, place]
+        # Like pieces are liked alike, and others draft what the planner likes least, so that one more piece
+        # in a reserve changes a game only when it is needed.
+        liking = game.liking[piece if place == POOL or table.matching else table.kind[piece]]
+        liking = 1 - liking if place == POOL and game.seat != table.planner else liking
+        score = rank + ((2 - worth if is_given else worth) + _WHIM * liking) / 3
         if score > best:
             chosen, best = piece, score
     return chosen
 
 
 @compiled
-def _land(table: Table, scatters: Floats, fits: Floats, game: Game) -> int:
-    """Add the piece in hand to the column, and give how many pieces stay up, or STANDS."""
-    column, piece, level, risk = game.column, game.held, game.height, game.first_risk
-    mass, seat, rise = table.mass[piece], game.builder, rise_mm(column, level)
-    shake = math.hypot(table.round_normal[seat, 0], table.round_normal[seat, 1] * rise / 100)
-    scattered, cos, sin = table.scattered[seat], table.heading[0], table.heading[1]
-    first, game.first_risk = risk >= 0, -1.0
-    game.stack[level], game.height = piece, level + 1
-    wrecks = not first and (level > 0 or table.based) and _means_to_wreck(table, game)
-    if game.first_aside if first else game.room > 0 and not wrecks:
-        game.draws = table.pieces + game.turns * (2 * _TRIES + 1)
-        if first and _uniform(game) < risk:
-            return int(level)
-        game.height, game.room = level, game.room - 1
+def _land(table: Table, moves: Moves, game: Game) -> int:
+    """Add the piece in hand to the tower, and give how many pieces stay up, or STANDS."""
+    piece, height, seat, fate = game.held, game.height, game.builder, game.fate
+    # Numbers go by the tower and its turn, so that games which began differently still share their luck.
+    game.since, game.fate, game.stack[height] = game.since + 1, OPEN, piece
+    game.draws = game.collapses * _DRAWS_A_TOWER + game.since * _DRAWS_A_TURN
+    if fate == FAILS and game.first_trials:
+        return int(game.first_ends[int(_uniform(game) * game.first_trials)])
+    if fate == OPEN and (height > 0 or table.based) and _means_to_wreck(table, game):
+        return 0 if game.malice[seat] == _KNOCKS and _uniform(game) < game.base_frailty[seat] else int(height)
+    if game.room > 0 if fate == OPEN else game.first_aside:
+        game.room -= fate != FAILS
+        return int(height) if fate == FAILS else STANDS
+    move = moves[seat, game.column[height].stance, table.kind[piece]] if fate == OPEN else game.first
+    mass, spread, falls = table.mass[piece], _spread(table, game, move, seat), fate == FAILS
+    if fate == OPEN:
+        if height == 0 and table.wrecks and not table.based:
+            game.base_frailty[:] = table.frailty[piece, int(_trails(table, game, seat))]
+        risk = risk_of(game, move, mass, spread)
+        falls = _uniform(game) < risk
+        game.luck += _luck(table, game, risk, falls)
+    # One way to fall is drawn, each by its chance: alone, with an unsound tower, or past a span's end.
+    x, y, weight = 0.0, 0.0, 2 - move.hold - game.column[height].sound
+    standing = min(height, 1) if _uniform(game) * weight > 1 - move.hold else height
+    for axis in range(2):
+        low, high, under_low, under_high = safe_span(game, move, mass, axis)
+        aim = (low + high) / 2 if fate == OPEN else game.first_aim[axis]
+        if not falls:
+            x, y = y, aim + _miss_within(game, low - aim, high - aim, spread)
+            continue
+        for gap, under in ((aim - low, under_low), (high - aim, under_high)):
+            tail = (1 - chance_within(gap, spread)) / 2
+            weight += tail
+            standing = under if _uniform(game) * weight < tail else standing
+    if not falls:
+        put(game, move, mass, x, y)
+        if fate == HOLDS:
+            game.column[game.height].sound = game.first_sound
         return STANDS
-    below, kind, sides = game.stances[max(level - 1, 0)], table.kind[piece], game.first_sides[:]
-    is_fitted = not first and level > 0 and len(fits) > 0 and fits[seat, below, kind, RISK] >= 0
-    if first:
-        x, y, game.stances[level] = game.first_aim[0], game.first_aim[1], game.first_stance
-        if game.first_trials:
-            standing = int(game.first_ends[int(_uniform(game) * game.first_trials)])
-            if standing <= level:
-                return standing
-            risk = 0.0
-    elif wrecks:
-        game.draws = table.pieces + game.turns * (2 * _TRIES + 1)
-        return 0 if game.knocks[seat] and _uniform(game) < game.base_frailty[seat] else int(level)
-    elif is_fitted:
-        x, y, risk = aim_and_risk(column, level, mass, fits[seat, below, kind], shake)
-        game.stances[level] = int(fits[seat, below, kind, STANCE])
-    else:
-        x, length = safe_span(column, level, mass, 0)
-        y, width = safe_span(column, level, mass, 1)
-        narrow = table.traps
-        if level == 0 and table.wrecks and not table.based:
-            narrow = int(_trails(table, game, seat))
-            game.base_frailty[:] = table.frailty[piece, narrow]
-        sides, game.stances[level] = table.sides[piece, narrow][:], table.stance[piece, narrow]
-        # A tilted piece comes level about its foot, which moves its centre, or else it tips over.
-        sway = table.tilt[seat] * sides[4] / 2
-        shake = math.hypot(shake, sway)
-        if scattered:
-            game.draws = -2 - game.turns  # apart from all the other draws
-            risk = share_outside(scatters, seat, rise, cos, sin, _uniform(game), length, width)
-        else:
-            risk = 1 - chance_within(length, shake) * chance_within(width, shake)
-        if sway > 0 and min(sides[0], sides[1]) > 0:
-            risk = 1 - (1 - risk) * chance_within(2 * sides[0], sway) * chance_within(2 * sides[1], sway)
-    # Each turn has its own numbers, so that games which began differently still share their luck.
-    game.draws = table.pieces + game.turns * (2 * _TRIES + 1)
-    # The risk says whether it falls. The column is asked only for a likely way.
-    falls = _uniform(game) < risk
-    game.luck += (falls - risk) * _worth_of_a_collapse(table, game)
-    for _ in range(_TRIES):
-        if scattered:
-            along, across = miss(scatters, seat, rise, cos, sin, _uniform(game))
-        else:
-            radius, angle = shake * math.sqrt(-2 * math.log(1 - _uniform(game))), 2 * math.pi * _uniform(game)
-            along, across = radius * math.cos(angle), radius * math.sin(angle)
-        if is_fitted:
-            put_on_fit(column, level, x + along, y + across, mass, fits[seat, below, kind])
-        else:
-            put(column, level, x + along, y + across, mass, sides)
-        if first:
-            _turn_first(game, level)
-        standing = breaks_at(column, level + 1)
-        if falls == (standing != STANDS):
-            return standing
-    if falls:
-        return int(level)
-    make_stand(column, level + 1)
-    return STANDS
+    while standing > 1 and _uniform(game) < _DRAG:
+        standing -= 1
+    return int(standing)
 
 
 @compiled
-def _turn_first(game: Game, level: int) -> None:
-    """Give that level what is known of the next real placement."""
-    for axis in range(2):
-        game.column[level, FACING + axis] = game.first_facing[axis]
-        if game.first_is_perched:
-            game.column[level, LOW + axis] = game.first_contact[axis]
-            game.column[level, HIGH + axis] = game.first_contact[2 + axis]
+def _spread(table: Table, game: Game, move: Move, seat: int) -> float:
+    judged = table.miss[seat, 1] * game.column[game.height].rise
+    return math.sqrt(table.miss[seat, 0] ** 2 + judged**2 + move.sway**2)
+
+
+@compiled
+def _miss_within(game: Game, low: float, high: float, spread: float) -> float:
+    """A nearly normal miss between two limits, or else 0. Every call moves the stream on by as much."""
+    after, found = game.draws + 3 * _TRIES, 0.0
+    for _ in range(_TRIES):
+        miss = spread * 2 * (_uniform(game) + _uniform(game) + _uniform(game) - 1.5)
+        if low < miss < high:
+            found = miss
+            break
+    game.draws = after
+    return found
 
 
 @compiled
 def _means_to_wreck(table: Table, game: Game) -> bool:
     """Whether collapses pay, and would end the game no later than running out of pieces."""
-    if not table.wrecks or (table.retry and game.base_frailty[game.builder] == 0):
+    is_vain = table.retry and game.base_frailty[game.builder] == 0
+    if not table.wrecks or is_vain or game.malice[game.builder] == _BUILDS:
         return False
     return bool(_drops_left(table, game, _drop_taker(table, game)) <= game.counts[game.builder] + 1)
 
@@ -243,16 +225,28 @@ def _trails(table: Table, game: Game, seat: int) -> bool:
 
 
 @compiled
-def _worth_of_a_collapse(table: Table, game: Game) -> float:
-    """Roughly how it would move the planner's chance in the race for drops. Any guess keeps luck's mean 0."""
-    wet, ours, total = _drop_taker(table, game), 0.0, 0.0
+def _luck(table: Table, game: Game, risk: float, falls: bool) -> float:
+    """The part of the result that a placement's fate explains, whose mean is 0 unless the game `fades`.
+
+    If it does, far-off risks count as luck too, more and more. They are nearly all noise to a choice that
+    is about the present tower.
+    """
+    heed = max(_FADE ** max(game.turns - game.fades, 0), _LEAST_HEED) if game.fades else 1.0
+    return (falls - heed * risk) * (_race(table, game, _drop_taker(table, game)) - _race(table, game, NOBODY))
+
+
+@compiled
+def _race(table: Table, game: Game, wet: int) -> float:
+    """Roughly the planner's chance by the drops alone, with one more for the seat `wet`."""
+    ours, total = 0.0, 1e-12
     for seat in range(table.players):
-        weight = _ODDS_A_DROP ** min(
-            max(_drops_left(table, game, wet) - _drops_left(table, game, seat), -9), 9
-        )
+        left = min(_drops_left(table, game, seat) - (seat == wet), len(_ODDS) - 1)
+        if table.drops_win:
+            weight = 1 / _ODDS[left] if left > 0 else 1e9
+        else:
+            weight = _ODDS[left] if left > 0 else 0.0
         ours, total = ours + weight * _same_side(table, seat, table.planner), total + weight
-    gain = 1e9 if _drops_left(table, game, wet) == 1 else _ODDS_A_DROP - 1
-    return (ours + gain * _same_side(table, wet, table.planner)) / (total + gain) - ours / total
+    return ours / total
 
 
 @compiled
@@ -269,12 +263,13 @@ def _resolve(table: Table, game: Game, standing: int, log: Ints) -> None:
     game.turns += 1
     if standing == STANDS:
         return _close_turn(table, game)
-    fallen, game.height = game.height - standing, standing
+    fallen, game.height = game.height + 1 - standing, standing
     if table.retry and fallen == 1:
         _move(game, game.held, game.owner)
         return _close_turn(table, game)
     wet = _drop_taker(table, game)
     game.drops[wet] += 1
+    game.collapses, game.since = game.collapses + 1, 0
     if _is_out(table, game, wet):
         if table.drops_win:
             giver_is_done = table.boxed and previous != NOBODY and game.counts[previous] == 0
