@@ -24,10 +24,10 @@ class Advice:
     unit: Unit
     before: Estimate
     after: Estimate
-    games: int  # on each side
     mended: float  # the share of the fault that it takes away
     side_effects: list[SideEffect]
     brief: dict[str, tuple[str, str]]  # each part's status before and after
+    own_part: str  # the sentence, after it, on the part of the brief that it is for, if any
     pieces: PieceSet
     rules: Rules
     changes_rules: bool
@@ -40,15 +40,12 @@ class Advice:
 
     @property
     def summary(self) -> str:
-        before, after = (
-            one._replace(games=self.games).quoted(self.unit) for one in (self.before, self.after)
-        )
-        return f"{self.measure}: from {before} to {after}."
+        return f"{self.measure}: from {self.before.quoted(self.unit)} to {self.after.quoted(self.unit)}."
 
     def to_dict(self) -> dict[str, Any]:
         return {
             **{key: getattr(self, key) for key in ("change", "problem", "piece", "measure")},
-            **{key: getattr(self, key).to_dict() | {"games": self.games} for key in ("before", "after")},
+            **{key: getattr(self, key).to_dict() for key in ("before", "after")},
             "side_effects": [effect.to_dict() for effect in self.side_effects],
             "brief": {part: after for part, (_, after) in self.brief.items()},
         } | ({"rules": stated(self.rules)} if self.changes_rules else {})

@@ -145,14 +145,14 @@ class _Mending:
             piece=fault.piece,
             measure=fault.label,
             unit=fault.unit,
-            before=Estimate.of(old),
-            after=Estimate.of(new),
-            games=after.games,
+            before=Estimate.of(old)._replace(games=before.games),
+            after=Estimate.of(new)._replace(games=after.games),
             mended=min(mended, 1.0),
             side_effects=side_effects(
                 before.cells, after.cells, but=["turns", *["minutes"] * (fault.about == "length")]
             ),
             brief={part: (now[part].status, then[part].status) for part in now},
+            own_part=then[fault.about].sentence if fault.about in then else "",
             pieces=change.design.pieces,
             rules=change.design.rules,
             changes_rules=change.design.rules != design.rules,

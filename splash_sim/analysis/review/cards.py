@@ -25,7 +25,7 @@ WORTH_GAP = 0.02
 ODDS_RATIO = 1.5  # that the risks of a hard or an easy piece and a typical one must also differ by
 DEAD_END_SHARE = 0.85
 _LOADS = 12  # the kinds that a dead end is tried with
-_LEAST_MEETINGS = 10  # of two kinds, before one is called the other's best or worst
+LEAST_MEETINGS = 10  # of two kinds, before their rate is shown
 
 
 class Partner(NamedTuple):
@@ -95,7 +95,9 @@ def piece_cards(design: Design, plays: Plays, dealt: CellTables | None = None) -
             flags.add("hard")
         elif "easy" in marks.values() and all(one.excess.estimate <= 0 for one in own.values()):
             flags.add("easy")
-        corrected = {risk: Estimate.of(standing.corrected) for risk, standing in own.items()}
+        corrected = {
+            risk: Estimate.of(one.corrected)._replace(games=plays.games) for risk, one in own.items()
+        }
         cards.append(
             Card(
                 name=name,
@@ -165,7 +167,7 @@ def _partners(plays: Plays, name: str, own: str, other: str) -> Partners | None:
     met = [
         Partner(str(partner), Rate.of(measure))
         for partner, theirs in rows.groupby(other)
-        if len(theirs) >= _LEAST_MEETINGS and (measure := falls(theirs))
+        if len(theirs) >= LEAST_MEETINGS and (measure := falls(theirs))
     ]
     if not met:
         return None

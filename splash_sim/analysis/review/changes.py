@@ -31,6 +31,7 @@ _SHARES = (0.05, 0.1, 0.15)
 _LARGER = (1.25, 1.5, 2.0, 3.0)
 _TOWERING = 1.25  # no piece is made larger than this, times the largest of the set
 _USUAL_POSES = 3
+_UNSEEN_MM = 0.2  # a saw is no more exact
 
 Family = Literal["outline", "poses", "size", "count", "rules"]
 
@@ -111,6 +112,8 @@ class _Proposer:
         old, (new, _) = shape.rings, reshaped(shape.rings, [], how, share)
         before, after = (shapely.Polygon(rings[0], rings[1:]).boundary for rings in (old, new))
         moved_mm = math.ceil(10 * shapely.hausdorff_distance(before, after, densify=0.05)) / 10
+        if moved_mm <= _UNSEEN_MM:
+            return None
         part = number(moved_mm / np.ptp(old[0], axis=0).max(), "share")
         words = f"{_RESHAPINGS[how].format(name)} No point moves over {moved_mm:g} mm, {part} of its size."
         return replace(change, words=words, outlines=(old, new))

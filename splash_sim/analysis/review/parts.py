@@ -65,7 +65,7 @@ def _players(design: Design, plays: Plays) -> Part:
     verdicts = {players: one.verdict for players, one in plays.fairness.items()}
     stuck = [players for players, course in plays.courses.items() if is_stuck(course)]
     unfair = [players for players, verdict in verdicts.items() if verdict == "unfair"]
-    asked, everyone = design.brief.players, players_text(design.player_counts)
+    asked = design.brief.players
     found = {str(players): verdicts.get(players, "open") for players in design.player_counts}
     found_all = found | {str(players): "unfinished" for players in stuck}
     found_all |= {str(players): "cannot play" for players in design.refusals}
@@ -82,10 +82,13 @@ def _players(design: Design, plays: Plays) -> Part:
             asked, found, "missed", f"The order of play is unfair for {players_text(unfair)}: {seat}."
         )
     if set(found.values()) == {"fair"}:
-        return Part(asked, found, "met", f"{everyone} can play, and the order of play is fair.")
+        return Part(asked, found, "met", "Each number of players can play, and the order of play is fair.")
     games = counted(plays.games, "game")
     return Part(
-        asked, found, "undecided", f"{everyone} can play, but {games} cannot show if the order is fair."
+        asked,
+        found,
+        "undecided",
+        f"Each number can play, but {games} cannot show if the order of play is fair.",
     )
 
 
@@ -118,7 +121,7 @@ def _length(design: Design, plays: Plays) -> Part:
     if not (deciding := [players for players in known if statuses[players] == status]):
         return Part(asked, found, status, "Too few games have been played to tell how long one lasts.")
     furthest = max(deciding, key=lambda players: abs(known[players].estimate - (least + most) / 2))
-    lasts = f"A game of {furthest} lasts {known[furthest].quoted('number').text(' minutes')}"
+    lasts = f"A game of {furthest} players lasts {known[furthest].quoted('number').text(' minutes')}"
     side = {"met": "within", "undecided": "too near to tell from"}.get(
         status, "short of" if known[furthest].estimate < least else "over"
     )

@@ -15,7 +15,7 @@ from splash_sim.pieces.piece import Piece
 
 _PARTNERS = 6
 _FORESIGHT = 0.5  # as `careful` weighs what a pose leaves for the next piece
-_LEAST_PROMISE = 0.02
+_LEAST_PROMISE = 0.005  # small, since the table's pieces stand alone, and a tower adds to every risk
 _NEARLY_AS_GOOD = 0.8  # a milder change with this share of the best one's promise is preferred
 
 

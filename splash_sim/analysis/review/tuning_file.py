@@ -7,7 +7,7 @@ from typing import Any
 
 import tomli_w
 
-from splash_sim.analysis.review.design import HONEST, changed, stated
+from splash_sim.analysis.review.design import HONEST, Design, changed, stated
 from splash_sim.analysis.review.findings import Findings
 from splash_sim.analysis.statistics.estimates import MIN_GAMES
 from splash_sim.analysis.tuning.definition import load_problem
@@ -24,6 +24,7 @@ _TRIALS, _MOST_GAMES = 10, 200
 _FEWER = 0.7  # of the collapses now
 _LARGER = {"low": 1.0, "high": 2.0, "step": 0.25}
 _RESHAPED = {"low": 0.0, "high": 0.1, "step": 0.05}
+_RESHAPINGS = {"flatten_back": "A flatter back on {}.", "widen_stance": "A wider stance for {}."}
 _RESIZED = {"low": 0.75, "high": 1.5, "step": 0.25}
 
 
@@ -124,8 +125,11 @@ def _ranges(findings: Findings, study: dict[str, Any], uneven: list[str]) -> tup
         {name: (f"pieces.{name}.count", {"low": 0, "high": count}) for name, count in counts.items()},
         "Fewer of {}, or none.",
     )
-    vary(each(findings.flagged("hard"), "flatten_back", _RESHAPED), "A flatter back on {}.")
-    vary(each(findings.flagged("hard"), "widen_stance", _RESHAPED), "A wider stance for {}.")
+    for how, words in _RESHAPINGS.items():
+        vary(
+            each([name for name in findings.flagged("hard") if _reshapes(design, name, how)], how, _RESHAPED),
+            words,
+        )
     vary(each(findings.flagged("hard"), "scale", _LARGER), "A larger {}, up to twice the size.")
     vary(each([name for name in uneven if name not in counts], "scale", _RESIZED), "Another size of {}.")
     if not ranges:
@@ -136,6 +140,14 @@ def _ranges(findings: Findings, study: dict[str, Any], uneven: list[str]) -> tup
     if not ranges or design.brief.length or any(table.fairness == "unfair" for table in findings.tables):
         vary({"Water Drops": ("rules.drops_to_end", {"low": 2, "high": 5})}, "From 2 to 5 {} to end a game.")
     return ranges, changes
+
+
+def _reshapes(design: Design, name: str, how: str) -> bool:
+    try:
+        kind = design.pieces.with_changes(name, how, _RESHAPED["high"]).kind(name)
+    except InputError:
+        return False
+    return not math.isclose(kind.mass_g, design.pieces.kind(name).mass_g, rel_tol=1e-4)
 
 
 def _playable(study: dict[str, Any], path: str, span: Any) -> bool:

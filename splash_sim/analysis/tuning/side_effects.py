@@ -49,13 +49,14 @@ def side_effects(
         for name in _WATCHED
         if name in old and name in new and name not in but and (old[name].estimate or new[name].estimate)
     ]
+    old_games, new_games = (sum(len(cell.games) for cell in side) for side in (before, after))
     return [
         SideEffect(
             name,
             _WATCHED[name],
-            Estimate.of(old[name]),
-            Estimate.of(new[name]),
-            Estimate.of(new[name] - old[name], ALPHA / len(names)),
+            Estimate.of(old[name])._replace(games=old_games),
+            Estimate.of(new[name])._replace(games=new_games),
+            Estimate.of(new[name] - old[name], ALPHA / len(names))._replace(games=new_games),
         )
         for name in names
     ]

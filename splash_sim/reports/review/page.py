@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from splash_sim.analysis.review.cards import LEAST_MEETINGS
 from splash_sim.analysis.review.design import stated
 from splash_sim.analysis.review.export import AdviceFiles
 from splash_sim.analysis.review.findings import Findings
@@ -45,6 +46,7 @@ def render(sides: Sequence[Side], advised: Findings, tuning: TuningFile) -> str:
         words=words,
         min_games=MIN_GAMES,
         least_games=LEAST_GAMES,
+        least_meetings=LEAST_MEETINGS,
         number=number,
         files_of=AdviceFiles.of,
         cautions_in_words=cautions_in_words,

@@ -18,6 +18,7 @@ from splash_sim.analysis.review.pairs import Pair, Stance
 from splash_sim.analysis.review.scenes import Moment, Replays
 from splash_sim.game.strategies.casual import on_its_feet
 from splash_sim.geometry.arrays import Floats
+from splash_sim.geometry.rotations import yaw_matrix
 from splash_sim.physics.dynamics.trajectory import Trajectory
 from splash_sim.physics.model.perching import perches_of
 from splash_sim.physics.model.placement import Placement, held_at, lowered, stacked
@@ -81,7 +82,10 @@ class Album:
         # The film comes first, since its game is played furthest.
         if (fall := moments.collapse) and fall not in self._films:
             self._films[fall] = self._film(self._replays.motion(fall))
-        towers = [self._replays.step(moment).after.tower for moment in (moments.typical, moments.tallest)]
+        towers = [
+            _turned_to_view(self._replays.step(moment).after.tower)
+            for moment in (moments.typical, moments.tallest)
+        ]
         scenes = [scenery.points_of(tower.bodies) for tower in towers]
         typical, tallest = (
             TowerPicture(
@@ -169,6 +173,18 @@ class Album:
             len(motion.fallen),
             len(loose_bodies(Tower(tuple(motion.frames[0])))),
         )
+
+
+def _turned_to_view(tower: Tower) -> Tower:
+    """So that its pieces look their widest, since a figure seen on edge is only a strip."""
+
+    def breadth(turn: Floats) -> float:
+        return round(sum(np.ptp(body.corners @ turn.T @ _VIEW[0]) for body in tower.bodies), 3)
+
+    turn = max(map(yaw_matrix, np.radians(np.arange(0, 180, 30))), key=breadth)
+    return tower.with_bodies(
+        Body(one.piece, turn @ one.position, turn @ one.rotation) for one in tower.bodies
+    )
 
 
 def _oversampled(size: tuple[int, int]) -> tuple[int, int]:

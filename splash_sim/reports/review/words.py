@@ -1,6 +1,7 @@
 """The review's sentences. They speak of players and pieces."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -105,11 +106,15 @@ def side_effect(effect: SideEffect) -> str:
 
 
 def on_the_brief(advice: Advice) -> str:
-    met = [_PARTS[part] for part, (before, after) in advice.brief.items() if after == "met" != before]
     still = [_PARTS[part] for part, statuses in advice.brief.items() if set(statuses) == {"missed"}]
-    spoilt = [_PARTS[part] for part in advice.spoils]
-    groups = {"It then meets": met, "It still misses": still, "But it then misses": spoilt}
-    return " ".join(f"{lead} {names} asked." for lead, parts in groups.items() if (names := listed(parts)))
+    groups = {"It still misses": still, "But it then misses": [_PARTS[part] for part in advice.spoils]}
+    lines = [f"With it, {advice.own_part[:1].lower()}{advice.own_part[1:]}"] * bool(advice.own_part)
+    return " ".join(lines + [f"{lead} {listed(parts)} asked." for lead, parts in groups.items() if parts])
+
+
+def hand(name: str) -> str:
+    """Such as "child of 6", for "child(age=6)"."""
+    return re.sub(r"^child\(age=([\d.]+)\)$", r"child of \1", name)
 
 
 def change(sabotage: Sabotage) -> str:
@@ -127,13 +132,13 @@ def _on_sabotage(findings: Findings) -> str:
 
 
 def _on_family(family: Family) -> str:
-    first, second = family.hands
+    first, second = names = list(map(hand, family.hands))
     if family.is_even:
         return f"{first} and {second} are evenly matched"
     if (ahead := family.favoured) is None:
         return f"{first} against {second} is still open"
     evened = ", which a handicap evens" * bool(family.handicap)
-    return f"the {family.hands[ahead]} has the edge on the {family.hands[1 - ahead]}{evened}"
+    return f"the {names[ahead]} has the edge on the {names[1 - ahead]}{evened}"
 
 
 def piece_note(card: Card) -> str:
@@ -179,7 +184,7 @@ def family_finding(family: Family, rules: Rules) -> str:
     if (ahead := family.favoured) is None:
         return f"{TOO_FEW} who has the edge."
     why = " Under these rules a collapse helps whoever causes it." * (not rules.traps_pay)
-    return f"The {family.hands[ahead]} has the edge.{why}"
+    return f"The {hand(family.hands[ahead])} has the edge.{why}"
 
 
 def handicap_finding(family: Family) -> str:
