@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Generator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from splash_sim.analysis.estimate import Estimate
@@ -107,7 +107,7 @@ class _Mending:
         games = self._each(self.fault.games)
         tried = self._play(f"trial_{at}", MAIN_SEEDS, games, change.design)
         main = self.inquiry.evidence.tables
-        before = Plays.of(_first(main[players], games) for players in self._design.trial_counts)
+        before = Plays.of(main[players] for players in self._design.trial_counts)
         return _gain(self.fault, before, Plays.of(tried))[1] if tried else 0.0
 
     def _confirmed(self, at: int, fault: Fault, change: Change) -> Generator[int, None, Advice | None]:
@@ -172,8 +172,3 @@ def _fells_more(fault: Fault, before: Plays, after: Plays) -> bool:
     """Whether a change to a piece has only moved its trouble elsewhere, and added to it."""
     old, new = falls(before.attempts), falls(after.attempts)
     return bool(fault.piece is not None and old and new and (new - old).interval()[0] > 0)
-
-
-def _first(cell: CellTables, games: int) -> CellTables:
-    frames = {name: getattr(cell, name) for name in ("games", "placements", "holdings")}
-    return replace(cell, **{name: frame[frame["game"] < games] for name, frame in frames.items()})

@@ -18,10 +18,9 @@ from splash_sim.analysis.statistics.pieces import RISKS, RiskModel
 from splash_sim.analysis.statistics.values import DealModel
 
 FLAGS = ("dead_end", "hard", "easy", "strong", "weak")
-# Each gap must be cleared by an interval that allows for every kind in the set.
-HARD_GAP = 0.05
-EASY_GAP = 0.02
-WORTH_GAP = 0.02
+# A difference must be sure, by an interval that allows for every kind in the set, and this large.
+RISK_GAP = 0.05
+WORTH_GAP = 0.02  # which its whole interval must clear
 ODDS_RATIO = 1.5  # that the risks of a hard or an easy piece and a typical one must also differ by
 DEAD_END_SHARE = 0.85
 _LOADS = 12  # the kinds that a dead end is tried with
@@ -52,11 +51,11 @@ class Standing(NamedTuple):
 
     def flag(self, alpha: float) -> str | None:
         (low, high), own, usual = self.excess.interval(alpha), self.corrected.estimate, self.typical.estimate
-        if self.excess.games < MIN_GAMES:
+        if self.excess.games < MIN_GAMES or abs(self.excess.estimate) < RISK_GAP:
             return None
-        if low > HARD_GAP and own * (1 - usual) >= ODDS_RATIO * usual * (1 - own):
+        if low > 0 and own * (1 - usual) >= ODDS_RATIO * usual * (1 - own):
             return "hard"
-        return "easy" if high < -EASY_GAP and usual * (1 - own) >= ODDS_RATIO * own * (1 - usual) else None
+        return "easy" if high < 0 and usual * (1 - own) >= ODDS_RATIO * own * (1 - usual) else None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """What is wrong with a design, each with the measure that a change must improve."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +17,7 @@ from splash_sim.core.wording import Unit
 
 Reading = Callable[[Plays], Measure | None]
 _VERBS = {"placing": "place", "building on": "build on"}
+_TELLING_FALLS = 6  # that a piece should add in the games of one trial
 _ALL_FALLS = "Moves that fell the tower"
 
 
@@ -53,7 +55,7 @@ def find_faults(design: Design, plays: Plays, cards: list[Card]) -> Iterator[Fau
             games=12,
         )
     hard = [_hard(card, plays) for card in cards if "hard" in card.flags]
-    yield from sorted(hard, key=lambda fault: -_collapses_caused(fault, plays))
+    yield from (fault for _, fault in sorted(hard, key=lambda found: -found[0]))
     unfair = [
         players
         for players, seats in plays.fairness.items()
@@ -112,31 +114,29 @@ def _falls_with(name: str, columns: list[str], plays: Plays) -> Measure | None:
     return falls(plays.attempts[(plays.attempts[columns] == name).any(axis=1)])
 
 
-def _hard(card: Card, plays: Plays) -> Fault:
+def _hard(card: Card, plays: Plays) -> tuple[float, Fault]:
+    """With the collapses a game that the piece adds. The fewer they are, the more games a trial needs."""
     name, risks = card.name, card.hard_at
     reading = partial(_falls_with, name, [RISKS[risk][0] for risk in risks])
     typical = [found.typical.estimate for risk in risks if (found := risk_standings(plays, risk).get(name))]
+    goal, now = max(typical, default=0.0), reading(plays)
+    caused = (now.estimate - goal) * (now.trials or 0) / plays.games if now else 0.0
     to = " and to ".join(_VERBS[risk] for risk in risks)
     label = f"Falls from “{name}”" if "placing" not in risks else f"Falls as “{name}” is placed"
     label += " or built on" * (len(risks) > 1)
     problem = (
         f"Next to nothing stands on “{name}”." if "dead_end" in card.flags else f"“{name}” is hard to {to}."
     )
-    return Fault(
+    return caused, Fault(
         about="piece",
         piece=name,
         problem=problem,
         label=label,
         shown=reading,
         miss=reading,
-        goal=max(typical, default=0.0),
-        games=24,
+        goal=goal,
+        games=min(max(math.ceil(_TELLING_FALLS / max(caused, 1e-6)), 24), 96),
     )
-
-
-def _collapses_caused(fault: Fault, plays: Plays) -> float:
-    found = fault.miss(plays)
-    return (found.estimate - fault.goal) * (found.trials or 0) if found else 0.0
 
 
 def _gap(plays: Plays, players: int) -> float:

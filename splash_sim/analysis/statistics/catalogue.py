@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from splash_sim.core.drawable import Drawable
-from splash_sim.core.wording import Unit as Unit
+from splash_sim.core.wording import Unit
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from splash_sim.core.wording import Quote, Unit
-from splash_sim.core.wording import counted as counted
-from splash_sim.core.wording import listed as listed
-from splash_sim.core.wording import number as number
 
 _MEASURE_NAMES = {
     "comebacks": "the share of comebacks",

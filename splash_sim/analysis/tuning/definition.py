@@ -13,8 +13,9 @@ from splash_sim.analysis.tuning.targets import Targets
 from splash_sim.core.errors import InputError, plain_name
 from splash_sim.core.files import PathLike, read_toml
 from splash_sim.core.settings import Settings
+from splash_sim.study.schedule import MAX_GAMES
 from splash_sim.study.spec.cell import value_text
-from splash_sim.study.spec.definition import CELL_KEYS, MAX_GAMES, Study, load_study
+from splash_sim.study.spec.definition import CELL_KEYS, Study, load_study
 from splash_sim.study.spec.grid import build_cells
 
 MAX_TRIALS = 2_000

@@ -26,7 +26,8 @@ from splash_sim.study.games.seated_hands import hand_names
 from splash_sim.study.games.splash import SplashConditions
 from splash_sim.study.run.runner import sweep
 from splash_sim.study.run.workers import LocalWorkers, worker_count
-from splash_sim.study.spec.definition import MAX_GAMES, Study, StudySource, load_study
+from splash_sim.study.schedule import MAX_GAMES
+from splash_sim.study.spec.definition import Study, StudySource, load_study
 from splash_sim.study.spec.grid import build_cells
 from splash_sim.study.store.results import Results
 

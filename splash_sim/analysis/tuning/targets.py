@@ -7,16 +7,15 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from splash_sim.analysis.statistics.catalogue import Unit
 from splash_sim.analysis.statistics.cells import CellTables
-from splash_sim.analysis.statistics.estimates import Measure
-from splash_sim.analysis.statistics.findings.finding import EVEN_WITHIN
+from splash_sim.analysis.statistics.estimates import EVEN_WITHIN, Measure
 from splash_sim.analysis.statistics.outcomes import course_measures, side_shares
 from splash_sim.analysis.statistics.pieces import RISKS, RiskModel
 from splash_sim.analysis.statistics.strategies import advantages
 from splash_sim.analysis.statistics.values import DealModel
 from splash_sim.core.errors import InputError, match_name
 from splash_sim.core.settings import Settings
+from splash_sim.core.wording import Unit
 
 # Every design is also held to this, or one in which nobody wins would count as fair.
 FINISHED = "finished_games"

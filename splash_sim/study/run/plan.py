@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from splash_sim.study.schedule import Chunk, chunks
+from splash_sim.study.schedule import MAX_GAMES, Chunk, chunks
 from splash_sim.study.spec.cell import Cell
-from splash_sim.study.spec.definition import MAX_GAMES, Study
+from splash_sim.study.spec.definition import Study
 from splash_sim.study.store.chunks import Store
 from splash_sim.study.store.summary import failures_in
 from splash_sim.study.store.tally import Tally

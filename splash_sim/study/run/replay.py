@@ -11,9 +11,8 @@ from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError, RunError
 from splash_sim.core.files import PathLike
 from splash_sim.study.run.playing import batch_of
-from splash_sim.study.schedule import Chunk
+from splash_sim.study.schedule import MAX_GAMES, Chunk
 from splash_sim.study.spec.cell import Cell, value_text
-from splash_sim.study.spec.definition import MAX_GAMES
 from splash_sim.study.store.cells import own_labels, read_cell
 from splash_sim.study.store.chunks import FolderStore
 from splash_sim.study.store.manifest import read_manifest, release_mismatch

@@ -13,8 +13,7 @@ from splash_sim.core.errors import InputError, plain_name
 from splash_sim.core.files import FORMAT_VERSION, PathLike, check_version, read_toml
 from splash_sim.core.settings import Settings
 from splash_sim.study.games.conditions import dotted
-from splash_sim.study.schedule import MAX_GAMES as MAX_GAMES
-from splash_sim.study.schedule import Matchups
+from splash_sim.study.schedule import MAX_GAMES, Matchups
 from splash_sim.study.spec.uncertain import checked_uncertain
 
 MAX_CELLS = 2_000

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from splash_sim.analysis.statistics.cells import CellTables
-from splash_sim.analysis.statistics.estimates import ALPHA, Measure
-from splash_sim.analysis.statistics.estimates import EVEN_WITHIN as EVEN_WITHIN
+from splash_sim.analysis.statistics.estimates import ALPHA, EVEN_WITHIN, Measure
 from splash_sim.core.wording import counted
 
 TOO_FEW = "Too few games to tell"
