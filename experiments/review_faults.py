@@ -2,8 +2,8 @@
 
 python experiments/review_faults.py [--games 400] [--check 100] [--seed 0] [--sets NAME ...]
 
-Each review stops once it has that many games. Its best advice is then loaded from its files, and
-played against the planted set on seeds that the review never used.
+Each review stops once it has that many games, and no fault in hand. Its best advice is loaded from its files,
+and played against the planted set on seeds that the review never used.
 """
 
 import argparse
@@ -66,7 +66,7 @@ def write_set(figures, folder):
 def reviewed(pieces, folder, games, seed):
     for rounds in range(4, 200, 2):
         found = splash_sim.review(pieces, folder, rules=RULES, seed=seed, rounds=rounds, progress=False)
-        if found.games >= games:
+        if found.games >= games and all(one.is_over for one in found.findings[0].attempts):
             break
     return found
 

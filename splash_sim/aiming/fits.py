@@ -31,7 +31,7 @@ from splash_sim.physics.model.placement import Placement, stacked
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 
-EDITION = 2  # raised whenever a change to this package can alter an entry
+EDITION = 3  # raised whenever a change to this package can alter an entry
 TRIES = 8
 SCAN_STEPS = 8
 _ROOMY = 2.5  # standard deviations of the hand's aim

@@ -35,14 +35,6 @@ def quote(row: Any, unit: Unit = "share", after: str = "") -> str:
     return quoted(row, unit).text(after, also=across)
 
 
-def estimate(row: Any, unit: Unit) -> str:
-    return quoted(row, unit).value
-
-
-def interval(row: Any, unit: Unit) -> str:
-    return quoted(row, unit).interval
-
-
 def measure_name(measure: str) -> str:
     return _MEASURE_NAMES.get(measure, f"the {measure}")
 
