@@ -43,9 +43,7 @@ def main():
         reached = odds.ci_high - odds.ci_low <= 0.04
         costs.append((time.process_time() - start) / unit if reached else math.inf)
         print(f"{state.intended.piece.name} on {len(state.tower)}: {odds!r}: {costs[-1]:.0f}", flush=True)
-    print(
-        f"A boxed placement takes {1000 * unit:.1f} ms, and the odds a median of {median(costs):.0f} of those."
-    )
+    print(f"A boxed placement takes {1000 * unit:.1f} ms, and the median odds {median(costs):.0f} of those.")
     print(f"{sum(cost <= 750 for cost in costs)} of {len(costs)} are within 750.")
 
 

@@ -18,7 +18,9 @@ from splash_sim.odds.tally import CLASSES, Tally, classes
 _BLANK_FROM = 0.5  # with more than this share undecided and none simulated, there is no estimate
 _UNDECIDED = slice(1, -1)  # of the classes
 _PREDICTION_RUNS = 2.0  # what a prediction counts for in a class's variance
-_DISTRUST = 10.0  # a class may hold this many times the surprises that its prediction expects
+# A class may hold this many times the surprises that its prediction expects. Perches get no such credit:
+# on a delicate tower of figures they can be wrong more often than that.
+_DISTRUST = 10.0
 _POOL_RUNS = 3.0  # what all the runs of a map count for, beside those near an aim
 
 
@@ -106,7 +108,7 @@ def _chances(tally: Tally) -> _Chances:
         variance, variance * shown * (1 - 2 * estimate), weight * estimate, weight * (1 - estimate)
     )
 
-    runs = _spread_of_runs(shares, predicted, rates, verdicts.runs)
+    runs = _spread_of_runs(shares, predicted, rates, verdicts.runs, tally.way != "perched")
     bounds = (shares * rates).sum(axis=1), (shares * (1 - rates)).sum(axis=1)
     down, up = np.minimum(runs.reaches(), bounds) if tally.judged else bounds
     if tally.is_exhausted:  # other samples could have been undecided, and have ended otherwise
@@ -150,7 +152,9 @@ def _verdicts(tally: Tally, peaks: Floats) -> _Verdicts:
     return _Verdicts(rates[:, _UNDECIDED], runs[:, _UNDECIDED], added, last.tolist())
 
 
-def _spread_of_runs(shares: Floats, predicted: Floats, rates: Floats, runs: Floats) -> Spread:
+def _spread_of_runs(
+    shares: Floats, predicted: Floats, rates: Floats, runs: Floats, is_trusted: bool
+) -> Spread:
     """A few runs that all agree do not show that a class is of one mind, so its prediction has a say."""
     rate = (runs * rates + _PREDICTION_RUNS * predicted) / (runs + _PREDICTION_RUNS)
     runs = np.maximum(runs, 1.0)
@@ -158,9 +162,8 @@ def _spread_of_runs(shares: Floats, predicted: Floats, rates: Floats, runs: Floa
 
     def unseen(chance: Floats) -> Floats:
         """What one surprise would weigh, if they come with about that chance."""
-        return np.asarray(
-            (shares * (1 - chance) / (runs + 1 / np.maximum(_DISTRUST * chance, 1e-9))).max(axis=1)
-        )
+        credit = is_trusted / np.maximum(_DISTRUST * chance, 1e-9)  # in runs
+        return np.asarray((shares * (1 - chance) / (runs + credit)).max(axis=1))
 
     third = (step**3 * variance * (1 - 2 * rate)).sum(axis=1)
     return Spread((step**2 * variance).sum(axis=1), third, unseen(1 - rate), unseen(rate))

@@ -156,10 +156,10 @@ class Work:
         """Until the plan's precision is reached. Each row advances by STEPS_A_ROW."""
         precision, found = self.plan.precision, []
         assert precision is not None
-        at_once = min(len(self.rows), _ROWS_AT_ONCE)
+        keep, at_once = min(most_runs, math.ceil(2 / precision**2) + 100), min(len(self.rows), _ROWS_AT_ONCE)
         for first in range(0, len(self.rows), at_once):
             numbers = range(len(self.rows))[first : first + at_once]
-            tallies = {at: self.tally(at, most_runs, at_once) for at in numbers}
+            tallies = {at: self.tally(at, keep, at_once) for at in numbers}
             for tally in tallies.values():
                 self.sample(tally, lambda _: advance(0))
             steps = dict.fromkeys(numbers, 0)

@@ -12,7 +12,6 @@ from splash_sim.odds.luck import REPLICATES
 Z = NormalDist().inv_cdf(0.975)
 _STUDENT = 2.131  # its t for REPLICATES - 1 degrees of freedom
 _SKEW_SHIFT = (Z**2 + 2) / 6  # of both ends, as for a Poisson count
-UNSEEN = 1.0
 
 Values = Any  # a float, or an array with one for each chance
 
@@ -31,8 +30,8 @@ class Spread(NamedTuple):
         return self._reach(-self.third, self.step_down), self._reach(self.third, self.step_up)
 
     def _reach(self, third: Values, step: Values) -> Values:
-        variance = self.variance + UNSEEN * step**2
-        skew = (third + UNSEEN * step**3) / np.maximum(variance, 1e-300)
+        variance = self.variance + step**2
+        skew = (third + step**3) / np.maximum(variance, 1e-300)
         return np.maximum(Z * np.sqrt(variance) + _SKEW_SHIFT * skew, np.sqrt(variance))
 
 

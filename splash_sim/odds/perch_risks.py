@@ -27,8 +27,9 @@ from splash_sim.physics.statics.pushes import Pushes
 from splash_sim.physics.statics.skip_rule import STANDS, outcome_of_release
 
 # Rounded from 2,340 verdicts on towers of sawn animals, in the adult's hand and the child's.
-_NO_PERCH, _UNBORNE, _BARELY_BORNE, _SHAKEN, _FIRM = 0.996, 0.97, 0.75, 0.12, 0.003
+_NO_PERCH, _UNBORNE, _BARELY_BORNE, _SHAKEN, _FIRM = 0.996, 0.97, 0.75, 0.08, 0.003
 _BARELY_MM = 1.0
+_SPARE_NUDGE = 1.7  # the hull of a perch's touches overrates its support, so a firm one must outlast more
 _DROP_DOUBT = 0.25  # assumed: how far towards evens a drop takes every risk
 
 
@@ -65,9 +66,13 @@ def _risk_on(tower: Tower, perch: Perch, speed_mm_s: float) -> float:
     contact[0, : len(ring)] = ring
     load = load_at(perch.piece, x, y, z, float(perch.touches[:, 2].min()), perch.piece.friction)
     taller = np.vstack([loads, load]), np.vstack([contacts, contact]), np.append(corners, len(ring))
-    if len(ring) > 2 and outcome_of_release(*taller, size + 1, 0.0, speed_mm_s, 0.0)[0] == STANDS:
+
+    def outlasts(speed: float) -> bool:
+        return len(ring) > 2 and outcome_of_release(*taller, size + 1, 0.0, speed, 0.0)[0] == STANDS
+
+    if outlasts(_SPARE_NUDGE * speed_mm_s):
         return _FIRM
-    return _SHAKEN if spare_mm > _BARELY_MM else _BARELY_BORNE
+    return _SHAKEN if spare_mm > _BARELY_MM or outlasts(speed_mm_s) else _BARELY_BORNE
 
 
 @lru_cache(maxsize=64)

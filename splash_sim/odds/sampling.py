@@ -79,7 +79,7 @@ def build(stacking: Stacking, seed: int, first: int, samples: int, way: Way = "p
     """Samples of one BLOCK."""
     hand = stacking.hand
     if hand.has_own_release:
-        deviations, weights = drawn(stacking, np.random.default_rng([seed, first]), samples)
+        deviations, weights = drawn(stacking, np.random.default_rng([seed, first]), samples), np.ones(samples)
     else:
         draw = _draws if hand.has_own_errors else _shared_draws
         deviations, weights = draw(hand, tuple(stacking.floors_mm.tolist()), seed, first, samples, way)
@@ -92,12 +92,12 @@ def build(stacking: Stacking, seed: int, first: int, samples: int, way: Way = "p
     return Builds(first, deviations, risks, weights)
 
 
-def drawn(stacking: Stacking, rng: np.random.Generator, samples: int) -> tuple[Floats, Floats]:
-    """The deviations of that many independent builds, and their weights."""
+def drawn(stacking: Stacking, rng: np.random.Generator, samples: int) -> Floats:
+    """The deviations of that many independent builds."""
     if stacking.hand.has_own_release:
-        return stacking.released(rng, samples), np.ones(samples)
+        return stacking.released(rng, samples)
     normals = rng.standard_normal((samples, len(stacking.placements), stacking.hand.model.draws))
-    return stacking.deviations(normals), np.ones(samples)
+    return stacking.deviations(normals)
 
 
 def _draws(
@@ -132,7 +132,7 @@ def heights(stacking: Stacking, samples: int, seed: int, workers: int) -> Iterat
 
     def run(chunk: range) -> Ints:
         rng = np.random.default_rng([seed, chunk.start // size])
-        return stacking.by_statics(drawn(stacking, rng, len(chunk))[0])[0]
+        return stacking.by_statics(drawn(stacking, rng, len(chunk)))[0]
 
     chunks = (range(samples)[first : first + size] for first in range(0, samples, size))
     return _in_threads(run, chunks, 1 if stacking.hand.has_own_errors else workers)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
@@ -32,6 +32,7 @@ from splash_sim.physics.statics.proof import prove
 from splash_sim.physics.statics.skip_rule import FALLS, Blow
 from splash_sim.pieces.shapes.shape import RestingPose
 
+_LEAFLET = Rules()
 _NUMBERS_A_CHUNK = 400_000
 _RISK_OF_A_CONVEX_MISS = 0.95  # neither piece has a hollow in which the other could catch
 
@@ -45,7 +46,7 @@ class Stacking:
     hand: Hand
     aiming: int
     engine: str = DEFAULT_ENGINE
-    rules: Rules = field(default_factory=Rules)
+    rules: Rules = _LEAFLET
     aims_mm: tuple[float, ...] = ()  # of a map: how far the one placement is moved, along x and along y
 
     @property
