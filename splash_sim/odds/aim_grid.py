@@ -12,8 +12,19 @@ import numpy as np
 
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.deviation import X_MM, Y_MM
+from splash_sim.hands.hand import Hand
 
+_PROBES = 20_000  # a slip too rare to show in so many is too rare to show on a map
 _SCORES = np.linspace(-6, 6, 241)  # where the pool's distribution is tabulated, about each aim
+
+
+def has_round_miss(hand: Hand, height_mm: float) -> bool:
+    """Whether its miss is round and normal, and owes nothing to its other errors."""
+    if hand.has_own_errors or not (spread := hand.spread_mm(height_mm)):
+        return False
+    normals = np.random.default_rng(0).standard_normal((_PROBES, 1, hand.model.draws))
+    misses = hand.deviations(normals, np.array([height_mm]))[..., [X_MM, Y_MM]]
+    return np.allclose(misses, spread * normals[..., :2])
 
 
 @dataclass(frozen=True, eq=False)

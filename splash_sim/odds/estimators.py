@@ -21,6 +21,7 @@ from splash_sim.geometry.arrays import Ints
 from splash_sim.hands.hand import PRESETS, Hand, HandSource, load_hand
 from splash_sim.judge.judge import Judge, check_placement
 from splash_sim.judge.rules import Rules, RulesSource, judge_for, load_rules
+from splash_sim.odds.aim_grid import has_round_miss
 from splash_sim.odds.differences import odds_difference
 from splash_sim.odds.effort import Effort, estimate, rules_of
 from splash_sim.odds.matrix import pair_chances
@@ -213,7 +214,7 @@ def aim_odds(
     offsets = np.linspace(-0.6, 0.6, points) * (high - low).max()
     middle_x, middle_y = ((low + high) / 2).tolist()
     aims = [(middle_x + x, middle_y + y) for y, x in product(offsets.tolist(), repeat=2)]
-    if steady.model.round_normal is not None and steady.spread_mm(tower.height_mm) > 0:
+    if has_round_miss(steady, tower.height_mm):
         middle = replace(step, x_mm=middle_x, y_mm=middle_y)
         stackings = [Stacking(tower, (middle,), steady, AT_ORIGIN, aims_mm=tuple(offsets.tolist()))]
     else:  # nothing says how likely a miss is, so each aim has samples of its own
