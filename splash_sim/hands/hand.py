@@ -195,6 +195,9 @@ class Hand(Settings):
         """A `drop_mm` with no `release` makes it drop. A hand that is made to drop holds its pieces level.
 
         A new `age` replaces every size but those that a child's hand already had of its own.
+
+        `child` with no stated age also takes other, assumed errors when it is made to drop, so that stored
+        files keep their meaning. To compare the two releases in one child, start from `child(age=6)`.
         """
         typed, keys = self.parse(changes, source), self.model_dump()
         given = {plain_name(key): value for key, value in changes.items()}

@@ -229,7 +229,8 @@ class Balance(Drawable):
 
         `margin` is how near a draw must come, and is empty where it need only point the same way. `explained`
         is the driver's own share of the variance between draws. `at_low`, `at_middle` and `at_high` are the
-        finding's measure in each third of the draws, in the driver's order.
+        finding's measure in each third of the draws, in the driver's order. `driver_p` is its corrected
+        p-value.
         """
         return self._estimates("robustness", robustness.robustness(self._claims))
 
