@@ -15,7 +15,7 @@ from dataclasses import replace
 from playwright.sync_api import sync_playwright
 
 import splash_sim
-from tests.workbench.browser import PATIENCE_MS, Tab, launch
+from tests.workbench.browser import NO_DRAWING, PATIENCE_MS, Tab, launch
 
 TOWER = "plate large_cube plate large_cube octagonal_prism plate large_cube plate octagonal_prism plate"
 TARGETS_S = {"margin": 0.1, "odds": 1.0}
@@ -36,10 +36,6 @@ STOPWATCH = """() => {
     else if (lap.blanked) lap.odds ??= seconds;
   }).observe(document.body, {childList: true, subtree: true, characterData: true});
 }"""
-NO_DRAWING = """() => {
-  for (const call of ["clear", "drawArrays", "drawArraysInstanced", "drawElements", "drawElementsInstanced"])
-    WebGL2RenderingContext.prototype[call] = () => {};
-}"""
 
 
 def boxed_tower() -> splash_sim.Tower:
@@ -54,7 +50,7 @@ def laps(tab: Tab, moves: int, drawing: bool) -> list[dict[str, float]]:
     x, y = tab.grab_x_arrow()
     tab.page.evaluate(STOPWATCH)
     if not drawing:
-        tab.page.evaluate(NO_DRAWING)
+        tab.page.evaluate(f"() => {{{NO_DRAWING}}}")
     found = []
     for move in range(WARM_UP_MOVES + moves):
         tab.page.mouse.move(x + 8 * (1 + move % WARM_UP_MOVES), y)
@@ -72,7 +68,7 @@ def main() -> int:
     options = parser.parse_args()
     moves = options.moves
     with splash_sim.open_workbench(tower=boxed_tower()) as bench, sync_playwright() as playwright:
-        found = laps(Tab(launch(playwright), bench.url), moves, not options.no_drawing)
+        found = laps(Tab(launch(playwright), bench.url, drawing=True), moves, not options.no_drawing)
     places = [lap["x_mm"] for lap in found]
     print(f"{moves} moves of a large cube, {min(places):.1f} to {max(places):.1f} mm off centre\n")
     print("| Follows | Median, s | Fastest | Slowest | Target |\n|---|---|---|---|---|")

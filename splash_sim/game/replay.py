@@ -27,6 +27,8 @@ from splash_sim.pieces.io.spec import ContactSpec
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.piece_set import PieceSet
 
+UNFINISHED = "unfinished"  # the key under which the workbench saves the log of a game that is to go on
+
 
 class _Measures(Settings):
     """The judge's measurements and bookkeeping in a "place" event. No rule depends on them."""
@@ -136,7 +138,18 @@ def replay_game(
         True
     """
     where = "event log" if isinstance(log, GameRecord | Mapping) else str(log)
+    return _replayed(_Log.parse(_versioned(log, where), where), where, pieces, whole=True)
+
+
+def replay_so_far(log: Mapping[str, Any], where: str) -> GameRecord:
+    """As `replay_game`, for a log that holds its pieces and may stop at any decision."""
     saved = _Log.parse(_versioned(log, where), where)
+    if saved.pieces.data is None:
+        raise InputError(f"{where}: pieces.data: is missing")
+    return _replayed(saved, where, None, whole=False)
+
+
+def _replayed(saved: _Log, where: str, pieces: PieceSet | PathLike | None, *, whole: bool) -> GameRecord:
     with located(where):
         if not saved.players == len(saved.seating) == len(saved.hands):
             raise InputError("players, seating and hands disagree on the number of seats")
@@ -146,6 +159,8 @@ def replay_game(
         box, source = _pieces_of(saved, pieces, Path(where).parent)
         game = Transcript(saved.rules, saved.players, box, _RecordedVerdicts(saved), saved.table.table())
         _follow(game, saved.events)
+        if (whole and not game.state.over) or len(saved.events) < len(game.events):
+            raise InputError(f"stops after event #{len(saved.events)}, before the game's end")
         if saved.poses is not None and len(saved.poses) != len(game.steps):
             raise InputError(f"poses: there are {len(saved.poses)} entries for {len(game.steps)} turns")
         record = GameRecord(
@@ -161,7 +176,7 @@ def replay_game(
             final=game.state,
             timed=saved.minutes is not None,
         )
-        outcome = {key: getattr(record, key) for key in ("ended_by", "turns", "collapses")}
+        outcome = {key: getattr(record, key) for key in (*["ended_by"] * whole, "turns", "collapses")}
         _compare(dict(saved), {"winners": list(record.winners), **outcome})
     return record
 
@@ -175,6 +190,8 @@ def _versioned(log: GameRecord | Mapping[str, Any] | PathLike, where: str) -> Ma
         data = parse_json(text, where)
     else:
         raise InputError(f"{where}: is empty")
+    if isinstance(data, Mapping) and UNFINISHED in data:
+        raise InputError(f"{where}: holds a game that has not ended; resume it in the workbench, under Play")
     if not is_log(data):
         raise InputError(f"{where}: not the event log of a Splash game; `splash-sim play --save` writes one")
     check_version(data["format_version"], where, LOG_VERSION)
@@ -218,8 +235,6 @@ def _follow(game: Transcript, events: list[Event]) -> None:
                 if placed.pose in poses_called(placed.piece.shape, event.get("pose_name")):
                     replayed = replayed | {"pose_name": event["pose_name"]}  # it may be a former name
             _compare(event, {key: replayed[key] for key in replayed if key not in _Measures.model_fields})
-    if not game.state.over or len(events) < len(game.events):
-        raise InputError(f"stops after event #{len(events)}, before the game's end")
 
 
 def _compare(logged: Mapping[str, Any], replayed: Mapping[str, Any]) -> None:

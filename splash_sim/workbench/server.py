@@ -17,14 +17,14 @@ from websockets.http11 import Request, Response
 from splash_sim.core.errors import InputError, RunError
 from splash_sim.workbench.guard import ADDRESS, REVIEW_POLICY, page_policy, refusal
 
-REVIEW_PATH = "/review"
+REVIEW_PATH, SO_FAR_PATH = _REVIEWS = "/review", "/review-so-far"
 _STARTING = threading.Lock()
 
 
 class GuardedServer(viser.ViserServer):
-    """Port 0 takes any free port. `review_page` gives the HTML to serve at `REVIEW_PATH`, if there is any."""
+    """Port 0 takes any free port. `review_page` gives the HTML at a review's path, if there is any."""
 
-    def __init__(self, port: int, review_page: Callable[[], str | None]) -> None:
+    def __init__(self, port: int, review_page: Callable[[str], str | None]) -> None:
         try:
             listener = socket.create_server((ADDRESS, port))
         except OSError as error:
@@ -72,10 +72,10 @@ class GuardedServer(viser.ViserServer):
             response = connection.respond(HTTPStatus.FOUND, "")
             response.headers["Location"] = "/"
             return response
-        if request.path != REVIEW_PATH:
+        if request.path not in _REVIEWS:
             return None
-        if (page := self._review_page()) is None:
-            return connection.respond(HTTPStatus.NOT_FOUND, "There is no review yet. Start one in Pieces.\n")
+        if (page := self._review_page(request.path)) is None:
+            return connection.respond(HTTPStatus.NOT_FOUND, "There is no review yet. Start one in Review.\n")
         response = connection.respond(HTTPStatus.OK, page)
         del response.headers["Content-Type"]
         response.headers["Content-Type"] = "text/html; charset=utf-8"
@@ -84,7 +84,7 @@ class GuardedServer(viser.ViserServer):
 
 def _add_policy(_: ServerConnection, request: Request, response: Response) -> None:
     if response.status_code == HTTPStatus.OK:
-        policy = REVIEW_POLICY if request.path == REVIEW_PATH else page_policy(request.headers["Host"])
+        policy = REVIEW_POLICY if request.path in _REVIEWS else page_policy(request.headers["Host"])
         response.headers["Content-Security-Policy"] = policy
         response.headers["Cache-Control"] = "no-store"
 

@@ -2,12 +2,32 @@
 
 import os
 import shutil
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-LAPTOP = {"width": 1366, "height": 680}  # a screen of 1366 x 768, less the browser's own bars
-PATIENCE_MS = 120_000  # a first run compiles the physics
+LAPTOP = {"width": 1280, "height": 720}
+PATIENCE_MS = 300_000  # a first run compiles the physics
 _SOFTWARE_DRAWING = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
+# With no graphics card, drawing the scene takes most of a test's time.
+NO_DRAWING = """
+for (const call of ["clear", "drawArrays", "drawArraysInstanced", "drawElements", "drawElementsInstanced"])
+  WebGL2RenderingContext.prototype[call] = () => {};
+"""
+_FEW_FRAMES = """
+window.requestAnimationFrame = draw => setTimeout(() => draw(performance.now()), 50);
+window.cancelAnimationFrame = clearTimeout.bind(window);
+"""
+_WATCH = """selector => {
+  window.watcher?.disconnect();
+  window.seen = [];
+  window.watcher = new MutationObserver(() => {
+    const node = document.querySelector(selector);
+    if (node && node.textContent !== seen.at(-1)?.text)
+      seen.push({text: node.textContent, bold: getComputedStyle(node).fontWeight > 500});
+  });
+  watcher.observe(document.body, {childList: true, subtree: true, characterData: true});
+}"""
 
 
 def chromium_path():
@@ -21,14 +41,17 @@ def launch(playwright):
 
 
 class Tab:
-    def __init__(self, browser, url):
+    def __init__(self, browser, url, drawing=False):
         self.context = browser.new_context(viewport=LAPTOP)
+        if not drawing:
+            self.context.add_init_script(NO_DRAWING + _FEW_FRAMES)
         self.context.set_default_timeout(PATIENCE_MS)
         self.page, self.asked_for = self.context.new_page(), []
         self.context.on("request", lambda request: self.asked_for.append(request.url))
         self.page.on("websocket", lambda socket: self.asked_for.append(socket.url))
         self.page.on("console", self._note_blocked)
         self.page.goto(url)
+        self.port = urlsplit(url).port
 
     def _note_blocked(self, message):
         if "Content Security Policy" in message.text:  # it was asked for, though the browser did not send it
@@ -40,11 +63,29 @@ class Tab:
     def press(self, label):
         self.button(label).click()
 
+    def view(self, title):
+        self.press(title)
+        self.is_on(title)
+
+    def is_on(self, title):
+        expect(self.button(title)).to_have_css("color", "rgb(255, 255, 255)")
+
+    def open_tab(self, label):
+        self.page.get_by_role("tab", name=label, exact=True).click()
+
+    def type_rules(self, options):
+        self.type("Rule options", options)
+
     def field(self, label):
         return self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))
 
     def type(self, label, value):
         self.field(label).fill(str(value))
+
+    def type_keys(self, label, text):
+        """Over what the field holds, a key at a time."""
+        self.field(label).select_text()
+        self.field(label).press_sequentially(text, delay=60)
 
     def choose(self, label, option):
         self.field(label).click()
@@ -66,6 +107,20 @@ class Tab:
 
     def shows(self, name, text):
         expect(self.result(name)).to_contain_text(text)
+
+    def watch(self, name):
+        """From now on, `seen` holds each text and style that a result takes, however briefly."""
+        self.page.evaluate(_WATCH, f".wb .{name}")
+
+    def seen(self):
+        return self.page.evaluate("window.seen")
+
+    def wait_for(self, condition):
+        for _ in range(PATIENCE_MS // 100):
+            if condition():
+                return
+            self.page.wait_for_timeout(100)
+        raise AssertionError("it never came about")
 
     def wait_until_idle(self):
         expect(self.result("busy")).to_have_count(0)

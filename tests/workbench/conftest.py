@@ -7,12 +7,6 @@ import splash_sim
 from tests.workbench import browser as driver
 
 
-@pytest.fixture
-def bench():
-    with splash_sim.open_workbench() as opened:
-        yield opened
-
-
 @pytest.fixture(scope="module")
 def browser():
     if driver.chromium_path() is None:
@@ -24,12 +18,30 @@ def browser():
         launched.close()
 
 
-@pytest.fixture
-def tab(browser, bench, caplog):
-    opened = driver.Tab(browser, bench.url)
+@pytest.fixture(scope="module")
+def shared_tab(browser):
+    """Loading the page takes longer than most tests, so they share it. It finds each new server itself."""
+    with splash_sim.open_workbench() as first:
+        opened = driver.Tab(browser, first.url)
+        opened.view("Watch")
     yield opened
     opened.context.close()
+
+
+@pytest.fixture
+def bench(shared_tab):
+    with splash_sim.open_workbench(port=shared_tab.port) as opened:
+        yield opened
+
+
+@pytest.fixture
+def tab(shared_tab, bench, caplog):
+    shared_tab.is_on("Build")
+    shared_tab.shows("tower", "0 pieces")
+    yield shared_tab
+    shared_tab.page.keyboard.press("Escape")
+    shared_tab.view("Watch")  # so that the next test can tell when its own page has come
     own = (bench.url + "/", bench.url.replace("http", "ws") + "/", "data:", "blob:")
-    assert bench.url + "/" in opened.asked_for
-    assert [url for url in opened.asked_for if not url.startswith(own)] == []
+    assert bench.url + "/" in shared_tab.asked_for
+    assert [url for url in shared_tab.asked_for if not url.startswith(own)] == []
     assert [record for record in caplog.get_records("call") if record.name.startswith("splash_sim")] == []

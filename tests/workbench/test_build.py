@@ -9,10 +9,9 @@ from splash_sim.pieces.shapes.primitives import box
 from splash_sim.workbench.page import picture
 from splash_sim.workbench.state.aiming import moved, odds_of, reading_of
 from splash_sim.workbench.state.build import Builder
-from splash_sim.workbench.state.pieces import PieceEditor, ReadAs
 from splash_sim.workbench.state.transfers import File
 from tests.physics.builders import sawn
-from tests.workbench.samples import ELL, unzip
+from tests.workbench.samples import ELL, editor_of
 
 
 def built(*steps, pieces=None, seed=0):
@@ -40,8 +39,8 @@ def test_the_last_odds_are_the_librarys_default_estimate():
     builder = built(("large_cube", 0))
     aim = moved(builder.aim, x_mm=1)
     quick, full = odds_of(builder.tower, aim, builder.hand, builder.rules)
-    assert full == placement_odds(builder.tower, aim, hand="adult")
-    assert quick.samples < full.samples
+    assert full == (placement_odds(builder.tower, aim, hand="adult"), False)
+    assert quick.provisional and quick.odds.samples < full.odds.samples
 
 
 def test_a_fall_shows_the_motion_that_decided_and_is_undone():
@@ -73,7 +72,7 @@ def test_a_piece_beside_the_top_one_stands_only_where_the_rules_allow():
         reading = reading_of(builder.tower, aim, builder.rules)
         assert bool(reading.misses) == falls
         assert sorted(round(region.level_mm) for region in reading.regions) == ([19] if falls else [4, 19])
-        assert round(next(odds_of(builder.tower, aim, builder.hand, builder.rules)).p_collapse) == falls
+        assert round(next(odds_of(builder.tower, aim, builder.hand, builder.rules)).odds.p_collapse) == falls
         assert builder.let_go().verdict.collapsed == falls
         builder.undo()
 
@@ -99,11 +98,12 @@ def test_a_hands_error_comes_from_the_seed():
 
 
 def test_a_saved_tower_with_an_outline_gives_the_same_on_the_command_line_and_opens_again(cli, tmp_path):
-    editor = PieceEditor(load_pieces())
-    editor.add(ELL, ReadAs())
-    builder = built(("ell", 0), ("plate", -2), ("small_cube", -1), pieces=editor.pieces)
+    editor = editor_of(load_pieces())
+    editor.add_file(ELL)
+    builder = built(("ell", 0), ("plate", -5), ("small_cube", -4), pieces=editor.history.design.pieces)
     saved = builder.saved()
-    result = json.loads(cli("tower", unzip(saved.content, tmp_path) / "tower.json", "--json")[1])
+    (path := tmp_path / saved.name).write_bytes(saved.content)
+    result = json.loads(cli("tower", path, "--json")[1])
     assert result["standing"] == ["ell 1", "plate 1", "small_cube 1"]
     assert result["margin_mm"] == pytest.approx(builder.last.verdict.margin_mm, abs=1e-4)
     assert built().open(saved).verdict.margin_mm == pytest.approx(result["margin_mm"])

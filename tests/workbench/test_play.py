@@ -6,8 +6,10 @@ import tomli_w
 import splash_sim
 from splash_sim import InputError, load_hand, load_pieces, load_rules
 from splash_sim.workbench.state.aiming import moved
-from splash_sim.workbench.state.play import PERSON, Game, rules_as_typed, typed_rules
+from splash_sim.workbench.state.paused import resumed_game, saved_game
+from splash_sim.workbench.state.play import PERSON, Game
 from splash_sim.workbench.state.transfers import File
+from splash_sim.workbench.state.typed import TypedRules
 from splash_sim.workbench.state.watch import Replay
 
 FEW = load_pieces().with_changes("*", "count", 2)
@@ -21,7 +23,7 @@ RULES = [
 
 
 def game_of(rules, seats, hand="child", seed=3):
-    return Game(load_rules(rules), FEW, seats, [load_hand(hand)] * len(seats), seed)
+    return Game.new(load_rules(rules), FEW, seats, [load_hand(hand)] * len(seats), seed)
 
 
 def played_by_hints(game):
@@ -48,7 +50,7 @@ def test_strategies_play_the_game_that_the_library_plays(rules):
 @pytest.mark.parametrize("rules", RULES, ids=str)
 def test_a_persons_log_gives_the_same_game_on_the_command_line(rules, cli, tmp_path):
     game = played_by_hints(game_of(rules, [PERSON, "random"]))
-    (path := tmp_path / "game.json").write_bytes(game.saved().content)
+    (path := tmp_path / "game.json").write_bytes(saved_game(game).content)
     told = json.loads(cli("play", "--replay", path, "--check", "--json")[1])
     assert (told["winners"], told["events"]) == (list(game.state.winners), game.match.events)
     assert told["check"]["differences"] == []
@@ -80,6 +82,53 @@ def test_a_person_takes_pieces_one_by_one_and_then_gives():
     assert game.state.reserves[0][-1].id == wanted and game.state.drops == (0, 1)
 
 
+def test_a_hint_and_a_pause_both_keep_the_pieces_picked_so_far():
+    game = after_a_collapse_of_three({"max_take": 2})
+    game.advise()
+    game.pick(next(piece.id for piece in game.options if piece not in game.hint[:1]))
+    game.confirm()
+    (mine,) = game.taking
+    game.advise()
+    assert game.taking == (mine,) and len(game.hint) == 1 and mine not in game.hint
+    assert resumed_game(saved_game(game)).taking == (mine,)
+
+
+@pytest.mark.parametrize("rules", RULES, ids=str)
+def test_a_game_that_is_saved_and_resumed_goes_on_as_if_it_had_not_stopped(rules):
+    straight, stopped = (game_of(rules, ["random", "random"]) for _ in range(2))
+    for decision in range(18):
+        if decision % 3 == 0 and stopped.waits_for_computer:
+            stopped = resumed_game(saved_game(stopped))
+        for game in (straight, stopped):
+            if game.waits_for_computer:
+                game.decide_by_strategy()
+    told = [
+        [(event["type"], event.get("piece"), event.get("fallen")) for event in one.events]
+        for one in (straight, stopped)
+    ]
+    assert told[0] == told[1] and straight.moment.luck == stopped.moment.luck and straight.state.turns > 2
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format_version": 2}, "upgrade splash-sim"),
+        ({"luck": [{}]}, "luck: is damaged"),
+        ({"taking": ["whale"]}, "taking: does not fit"),
+        ({"unfinished": {}}, "not the event log"),
+    ],
+)
+def test_a_damaged_saved_game_is_refused_by_name(change, message):
+    data = json.loads(saved_game(game_of({}, [PERSON, PERSON])).content)
+    with pytest.raises(InputError, match=rf"^g\.json: .*{message}"):
+        resumed_game(File("g.json", json.dumps(data | change).encode()))
+
+
+def test_an_unfinished_game_is_sent_to_where_it_opens():
+    with pytest.raises(InputError, match="has not ended; resume it in the workbench"):
+        Replay.of_file(saved_game(game_of({}, [PERSON, PERSON])), None)
+
+
 def test_a_person_may_take_nothing_where_the_rules_allow():
     game = after_a_collapse_of_three({"take": "any"})
     game.stop_taking()
@@ -94,7 +143,7 @@ def test_an_illegal_aim_is_refused_and_changes_nothing():
         game.confirm()
     assert game.state is state and game.aim.x_mm == 100
     with pytest.raises(InputError, match="has not ended"):
-        game.saved()
+        game.record()
 
 
 def test_a_release_that_gives_no_verdict_can_be_tried_again(monkeypatch):
@@ -129,13 +178,13 @@ def test_a_seat_cannot_name_code(tmp_path):
 @pytest.mark.parametrize("rules", RULES, ids=str)
 def test_a_rules_file_fills_in_fields_that_give_the_same_rules(rules):
     text = tomli_w.dumps({"rules": rules}).replace("\n", "\r\n")
-    assert typed_rules(*rules_as_typed(File("r.toml", text.encode("utf-8-sig")))) == load_rules(rules)
+    assert TypedRules.of_file(File("r.toml", text.encode("utf-8-sig"))).read() == load_rules(rules)
 
 
 @pytest.mark.parametrize(("typed", "message"), [("take = any", "line 1"), ("tak = 1", "did you mean 'take'")])
 def test_bad_options_are_explained(typed, message):
     with pytest.raises(InputError, match=message):
-        typed_rules("leaflet", typed)
+        TypedRules("leaflet", typed).read()
 
 
 @pytest.mark.parametrize("rules", RULES[:3], ids=str)

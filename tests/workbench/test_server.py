@@ -80,9 +80,9 @@ def test_a_request_to_share_opens_no_tunnel(served, monkeypatch):
     assert served._page.server.request_share_url() is None
 
 
-def test_a_taken_port_is_refused_by_name(served, cli):
+def test_a_taken_port_is_refused_by_name(served, cli, tmp_path):
     port = urlsplit(served.url).port
-    code, output, errors = cli("workbench", "--no-browser", "--port", port)
+    code, output, errors = cli("workbench", "--no-browser", "--port", port, "--keep", tmp_path)
     assert (code, output) == (2, "") and f"port {port}: cannot be used" in errors
 
 
@@ -92,8 +92,9 @@ def test_a_missing_extra_is_named(monkeypatch):
         splash_sim.open_workbench()
 
 
-def test_the_command_prints_one_line_listens_on_loopback_alone_and_stops_cleanly(pytestconfig):
+def test_the_command_prints_one_line_listens_on_loopback_alone_and_stops_cleanly(pytestconfig, tmp_path):
     command = [sys.executable, "-m", "splash_sim", "workbench", "--json", "--pieces", "workshop"]
+    command += ["--keep", tmp_path]
     talkative = os.environ | {"BROWSER": "echo opened %s"}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=pytestconfig.rootpath, env=talkative, **pipes) as process:

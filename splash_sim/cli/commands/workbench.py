@@ -5,6 +5,7 @@ import signal
 import time
 import webbrowser
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,16 +18,26 @@ def workbench(
     pieces: PiecesOption = None,
     port: Annotated[int, typer.Option(help="The port on 127.0.0.1. By default, any that is free.")] = 0,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    keep: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where to keep your work. By default, with your user data, by set."),
+    ] = None,
     seed: SeedOption = 0,
     as_json: JsonFlag = False,
 ) -> None:
-    """Build towers, play games and change pieces in the browser."""
+    """Design pieces, play and review your game, and cut it, in the browser."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a review's workers are stopped too
-    with suppress(KeyboardInterrupt), splash_sim.open_workbench(pieces, port=port, seed=seed) as bench:
+    with (
+        suppress(KeyboardInterrupt),
+        splash_sim.open_workbench(pieces, port=port, seed=seed, keep=keep or True) as bench,
+    ):
         if as_json:
-            print_json({"url": bench.url})
+            print_json({"url": bench.url, "folder": str(bench.folder)})
         else:
-            print(f"The workbench is at {bench.url} (Ctrl-C stops it)", flush=True)
+            print(
+                f"The workbench is at {bench.url} (Ctrl-C stops it, and your work is kept in {bench.folder})",
+                flush=True,
+            )
         if not no_browser:
             _open_browser(bench.url)
         while True:

@@ -4,25 +4,29 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from splash_sim.game.rules import Rules
 from splash_sim.hands.hand import Hand
-from splash_sim.odds.results import Odds
+from splash_sim.judge.rules import Rules
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.workbench.lanes import Follower
 from splash_sim.workbench.page import words
 from splash_sim.workbench.page.view import View
-from splash_sim.workbench.state.aiming import DECIMALS, Reading, moved, odds_of, poses_of, reading_of
+from splash_sim.workbench.state.aiming import Estimate, Reading, moved, odds_of, poses_of, reading_of
+from splash_sim.workbench.state.typed import typed_length, typed_number
 
-NUDGE_MM = 0.5
+NUDGE_MM, NUDGE_DEG = 0.5, 15
 _ODDS_DELAY_S = 0.1  # odds that ran during a drag would slow the margin
 _READING_WAIT_S = 0.03  # so that a quick reading reaches the page in the same frame as the piece
 _FIELDS = {
-    "x_mm": ("x (mm)", 0.1, "Where the centre of mass is, along the red arrow at a turn of 0"),
-    "y_mm": ("y (mm)", 0.1, "Where the centre of mass is, along the green arrow at a turn of 0"),
-    "yaw_deg": ("Turn (°)", 5.0, "Anticlockwise, seen from above"),
+    "x_mm": ("x (mm)", "Where the centre of mass is, along the red arrow at a turn of 0"),
+    "y_mm": ("y (mm)", "Where the centre of mass is, along the green arrow at a turn of 0"),
+    "yaw_deg": ("Turn (°)", "Anticlockwise, seen from above"),
 }
-_NUDGES = {"\u2212x": ("x_mm", -1), "+x": ("x_mm", 1), "\u2212y": ("y_mm", -1), "+y": ("y_mm", 1)}
+_NUDGES = {
+    "\u2212x": ("x_mm", -NUDGE_MM), "+x": ("x_mm", NUDGE_MM),
+    "\u2212y": ("y_mm", -NUDGE_MM), "+y": ("y_mm", NUDGE_MM),
+    "\u21ba": ("yaw_deg", NUDGE_DEG), "\u21bb": ("yaw_deg", -NUDGE_DEG),
+}  # fmt: skip
 
 
 class AimControls:
@@ -31,15 +35,16 @@ class AimControls:
     def __init__(self, view: View, change: Callable[[Callable[[Placement], Placement]], None]) -> None:
         self._change = change
         self._readings: Follower[Reading] = view.follower()
-        self._odds: Follower[Odds] = view.follower(_ODDS_DELAY_S)
+        self._odds: Follower[Estimate] = view.follower(_ODDS_DELAY_S)
         self._pose = view.dropdown("Pose", ["flat"], self._turn_over, "Which way up the piece is played")
-        self._fields = {}
-        for name, (label, step, hint) in _FIELDS.items():
-            handle = view.gui.add_number(label, 0.0, step=step, hint=hint)
-            handle.precision = DECIMALS
-            self._fields[name] = view.field(handle, partial(self._type, name))
+        self._fields = {
+            name: view.number(
+                label, partial(self._type, name), hint, typed_length if name.endswith("_mm") else typed_number
+            )
+            for name, (label, hint) in _FIELDS.items()
+        }
         nudges = {label: partial(self._nudge, *way) for label, way in _NUDGES.items()}
-        view.buttons("Nudge", dict(nudges), f"Each press moves it {NUDGE_MM} mm")
+        view.buttons("Nudge", dict(nudges), f"Each press moves it {NUDGE_MM} mm, or turns it {NUDGE_DEG}°")
 
     def dragged(self, x_mm: float, y_mm: float, yaw_deg: float) -> None:
         self._change(lambda aim: moved(aim, x_mm=x_mm, y_mm=y_mm, yaw_deg=yaw_deg))
@@ -60,7 +65,7 @@ class AimControls:
             # During a drag the last reading stays up until the next, in place of a flicker.
             reading = last if (last.aim.piece, last.aim.pose) == (aim.piece, aim.pose) else None
         marks = reading if isinstance(reading, Reading) else None
-        return marks, words.margin(reading) + words.chance(odds, hand)
+        return marks, words.margin(reading) + words.chance(odds, hand, rules)
 
     def _turn_over(self, pose: str) -> None:
         self._change(lambda aim: replace(aim, pose=poses_of(aim.piece).get(pose, aim.pose)))
@@ -68,5 +73,5 @@ class AimControls:
     def _type(self, name: str, value: float) -> None:
         self._change(lambda aim: moved(aim, **{name: value}))
 
-    def _nudge(self, name: str, sign: int) -> None:
-        self._change(lambda aim: moved(aim, **{name: getattr(aim, name) + sign * NUDGE_MM}))
+    def _nudge(self, name: str, step: float) -> None:
+        self._change(lambda aim: moved(aim, **{name: getattr(aim, name) + step}))

@@ -5,43 +5,49 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from splash_sim.game.rules import Rules
+from splash_sim.core.errors import InputError
+from splash_sim.judge.rules import Rules
 from splash_sim.physics.model.placement import Placement
+from splash_sim.physics.tower_files import TOWER_SUFFIXES
 from splash_sim.workbench.page import picture, words
 from splash_sim.workbench.page.aim_controls import AimControls
 from splash_sim.workbench.page.picture import Picture
-from splash_sim.workbench.page.view import Screen, View
+from splash_sim.workbench.page.screen import Screen
+from splash_sim.workbench.page.view import View
 from splash_sim.workbench.state.build import Builder, Change
 from splash_sim.workbench.state.hands import HANDS
-from splash_sim.workbench.state.pieces import PieceEditor
+from splash_sim.workbench.state.work import Work
 
-_PLACES = {"the top piece": Rules(), "any pieces": Rules(place_on="anywhere")}
+_PLACES = {"as the rules say": None, "the top piece": "top", "any pieces": "anywhere"}
 
 
 class BuildView(View):
-    title = "Build"
+    title, shows_falls = "Build", True
 
-    def __init__(self, screen: Screen, builder: Builder, editor: PieceEditor) -> None:
-        super().__init__(screen)
-        self.builder, self._editor = builder, editor
-        self._piece = self.dropdown("Piece", builder.pieces.names, self._pick)
+    def __init__(self, screen: Screen, work: Work) -> None:
+        super().__init__(screen, work)
+        self.builder = work.builder
+        with self.gui.add_folder(None) as self._all:
+            self._add_controls(work.builder)
+
+    def _add_controls(self, builder: Builder) -> None:
+        self._piece = self.dropdown("Piece", builder.pieces.names, builder.pick)
         self._aim = AimControls(self, self._move)
-        self._hand = self.dropdown("Hand", list(HANDS), self._use_hand, "How unsteady the player is")
-        self.dropdown("May rest on", list(_PLACES), self._use_place, "A piece that misses this has fallen")
-        self._ready = [
-            self.button(
-                "Move to the safest aim",
-                partial(self.slowly, "Aiming…", builder.aim_safely),
-                "Where it fits the top piece best, and turned to suit",
-            ),
-            self.button("Let go exactly", partial(self._do, builder.let_go), "With no error", main=True),
-            self.button(
-                "Let go with the hand's error",
-                partial(self._do, lambda: builder.let_go(builder.hand)),
-                "One random release, of those behind the chance of a collapse",
-                main=True,
-            ),
-        ]
+        self._hand = self.setting("Hand", "adult", "How unsteady the player is", list(HANDS))
+        hint = "A piece that misses this has fallen"
+        self._place = self.setting("May rest on", next(iter(_PLACES)), hint, list(_PLACES))
+        self.button(
+            "Move to the safest aim",
+            partial(self.slowly, "Aiming…", builder.aim_safely),
+            "Where it fits the top piece best, and turned to suit",
+        )
+        self.button("Let go exactly", partial(self._do, builder.let_go), "With no error", main=True)
+        self.button(
+            "Let go with the hand's error",
+            partial(self._do, lambda: builder.let_go(builder.hand)),
+            "One random release, of those behind the chance of a collapse",
+            main=True,
+        )
         self.buttons(
             "Tower",
             {
@@ -53,7 +59,7 @@ class BuildView(View):
         self._save = self.download("Save the tower", builder.saved, "A file that splash-sim tower reads")
         self.upload(
             "Open a tower",
-            [".json", ".jsonl", ".zip"],
+            [*TOWER_SUFFIXES, ".zip"],
             lambda file: self._show(builder.open(file)),
             "A tower file, or a ZIP file of one with its meshes",
         )
@@ -64,19 +70,27 @@ class BuildView(View):
 
     def draw(self) -> tuple[Picture, str]:
         builder = self.builder
-        if builder.pieces is not self._editor.pieces and not self.busy:
-            builder.use(self._editor.pieces)
+        self._all.visible = (pieces := self.design.pieces) is not None
+        if pieces is None:
+            return Picture(), words.EMPTY
+        if not self.busy:
+            try:
+                builder.hand, builder.rules = HANDS[self._hand.text], self._rules()
+            except InputError as error:
+                self._all.visible = False
+                return Picture(), words.line(error, "error") + words.note("Mend the rules in Play or Review.")
+            if builder.pieces is not pieces:
+                builder.use(pieces)
         tower, aim, last = builder.tower, builder.aim, builder.last
         self._piece.show(aim.piece.name, builder.pieces.names)
         self._aim.show(aim)
-        self._hand.show(builder.hand.name)
-        for button in self._ready:
-            button.disabled = bool(self.busy)
-        self._save.disabled = bool(self.busy) or not tower.bodies
+        self._save.usable = bool(tower.bodies) and not self.busy
         self._opened.handle.visible = len(builder.opened) > 1
         if builder.opened and (names := self._opened_names()) != self._opened.handle.options:
             self._opened.show(names[0], names)
-        solids = picture.solids_of(tower.bodies, picture.wood) + picture.debris(last.motion if last else None)
+        solids = picture.solids_of(tower.bodies, picture.drawn) + picture.debris(
+            last.motion if last else None
+        )
         size = f"Tower: {words.counted(len(tower), 'piece')}, {tower.height_mm:.1f} mm high"
         standing = words.line(size, "head tower") + (_outcome(last) if last else "")
         if self.busy:
@@ -87,29 +101,30 @@ class BuildView(View):
         legend += words.key((picture.FALLEN, "Fallen pieces")) * bool(last and last.verdict.fallen)
         return (
             picture.aiming(tower, solids, aim, picture.HELD, reading),
-            standing + words.head(f"With {aim.piece.id} added") + numbers + words.head("Key") + legend,
+            standing
+            + words.head(f"With {aim.piece.id} added")
+            + numbers
+            + words.rules(builder.rules)
+            + words.head("Key")
+            + legend,
         )
 
     def _do(self, action: Callable[[], Change | None]) -> None:
-        if not self.busy:
-            self.slowly("Letting go…", lambda: self._show(action()))
+        self.slowly("Letting go…", lambda: self._show(action()))
 
     def _show(self, change: Change | None) -> None:
-        self.roll(change.motion if change else None, picture.wood)
+        self.roll(change.motion if change else None, picture.drawn)
 
     def _move(self, change: Callable[[Placement], Placement]) -> None:
         if not self.busy:
             self.builder.aim = change(self.builder.aim)
 
-    def _pick(self, name: str) -> None:
-        if not self.busy:
-            self.builder.pick(name)
-
-    def _use_hand(self, name: str) -> None:
-        self.builder.hand = HANDS[name]
-
-    def _use_place(self, name: str) -> None:
-        self.builder.rules = _PLACES[name]
+    def _rules(self) -> Rules:
+        """The game's, on a bare table."""
+        rules = self.design.rules.read()
+        return rules.model_copy(
+            update={"place_on": _PLACES[self._place.text] or rules.place_on, "base": None}
+        )
 
     def _put(self, name: str) -> None:
         self._do(partial(self.builder.put, self.builder.opened[self._opened_names().index(name)]))

@@ -2,75 +2,79 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 import viser
 
-from splash_sim.core.errors import match_name
+from splash_sim.core.errors import InputError, RunError, match_name
 from splash_sim.game.record import GameRecord
-from splash_sim.physics.model.tower import Tower
-from splash_sim.pieces.piece_set import PieceSet
-from splash_sim.workbench.page import words
+from splash_sim.workbench.page import styles, words
 from splash_sim.workbench.page.build import BuildView
+from splash_sim.workbench.page.cut import CutView
 from splash_sim.workbench.page.pieces import PiecesView
 from splash_sim.workbench.page.play import PlayView
+from splash_sim.workbench.page.review import ReviewView
+from splash_sim.workbench.page.screen import Screen, message_of
 from splash_sim.workbench.page.stage import CAMERAS, GRID_MM, Stage
-from splash_sim.workbench.page.view import Screen, View, message_of
+from splash_sim.workbench.page.view import View
 from splash_sim.workbench.page.watch import WatchView
 from splash_sim.workbench.server import GuardedServer
-from splash_sim.workbench.state.build import Builder
-from splash_sim.workbench.state.pieces import PieceEditor
+from splash_sim.workbench.state.work import Work
 
+AView = TypeVar("AView", bound=View)
+
+_TITLES = [view.title for view in (PiecesView, BuildView, PlayView, WatchView, ReviewView, CutView)]
+_FRONT = "View"  # among the settings
 _PANEL_PIXELS = 320
 _SLOW_MOTIONS = {"3 times slower": 3.0, "10 times slower": 10.0, "at real speed": 1.0, "not at all": 0.0}
 _HANDLES = "handles"
 
 
 class Page:
-    """Its state is in this process, so every tab shows the same, and a reload loses nothing."""
+    """Its state is in this process, so every tab shows the same, and a reload loses nothing.
 
-    def __init__(self, pieces: PieceSet, port: int, seed: int, tower: Tower | None = None) -> None:
-        editor = PieceEditor(pieces)
-        builder = Builder(pieces, seed)
-        if tower is not None:
-            builder.put(tower)
-        self.server = server = GuardedServer(port, lambda: self.pieces.review.page())
+    Each change is on disk before the page shows it.
+    """
+
+    def __init__(self, work: Work, port: int) -> None:
+        self.work, self._unkept = work, ""
+        self.server = server = GuardedServer(port, lambda path: self.review.page(path))
         self.screen, gui = Screen(server, self._draw, self._failed), server.gui
         gui.configure_theme(show_logo=False, show_share_button=False)
+        gui.set_panel_label("Splash workbench")
         gui.main_panel.dock_right()
         gui.main_panel.set_width(_PANEL_PIXELS)
         results = gui.add_panel()
         with results.add_tab("Results"):
-            gui.add_html(words.STYLE)
             self._notice, self._results = gui.add_html(""), gui.add_html("")
         results.dock_left()
         results.set_width(_PANEL_PIXELS)
         self._stage = Stage(server, self._clicked, self._dragged)
 
-        titles = [view.title for view in (BuildView, PlayView, PiecesView, WatchView)]
-        self._on_press(gui.add_button_group("View", titles), self.turn_to)
-        self._folders = {title: gui.add_folder(None, visible=False) for title in titles}
-        with self._folders["Build"]:
-            self.build = BuildView(self.screen, builder, editor)
-        with self._folders["Play"]:
-            self.play = PlayView(self.screen, editor, self.watch_game)
-        with self._folders["Pieces"]:
-            self.pieces = PiecesView(self.screen, editor, self.play.rules, seed)
-        with self._folders["Watch"]:
-            self.watch = WatchView(self.screen, editor)
-        self._views = {view.title: view for view in (self.build, self.play, self.pieces, self.watch)}
-        self.view: View = self.build
+        gui.add_html(styles.STYLE)
+        self._front = gui.add_html("")
+        self._on_press(gui.add_button_group("View", _TITLES), self._choose_view)
+        self._folders = {title: gui.add_folder(None, visible=False) for title in _TITLES}
+        self._views: dict[str, View] = {}
+        self._add(PiecesView)
+        self._add(BuildView)
+        self._add(PlayView, self.watch_game)
+        self.watch, self.review = self._add(WatchView), self._add(ReviewView)
+        self._add(CutView)
+        self.view = self._views[_TITLES[0]]
         gui.add_divider()
-        self._on_press(gui.add_button_group("Camera", list(CAMERAS)), self._look)
-        self._speed = self.build.dropdown("Show falls", list(_SLOW_MOTIONS), self._pace)
-        help_text = f"The grid is {GRID_MM} mm. Drag to look round; scroll to zoom."
-        gui.add_html(words.block(words.note(help_text)))
-        self.view.handle(partial(self.turn_to, "Build"))
+        hint = f"Or drag to look round, and scroll to zoom. The grid is {GRID_MM} mm"
+        self._on_press(gui.add_button_group("Camera", list(CAMERAS), hint=hint), self._look)
+        self._speed = self.view.dropdown("Show falls", list(_SLOW_MOTIONS), self._pace)
+        front = work.settings.get(_FRONT)
+        self.view.handle(partial(self.turn_to, front if front in _TITLES else "Build"))
         server.on_client_connect(lambda _: self.screen.lane.submit(partial(self._look, "Angled")))
 
     def turn_to(self, title: str) -> None:
         self.view = self._views[match_name("view", title, self._views)]
-        self.server.gui.set_panel_label(f"Splash workbench: {self.view.title}")
-        self._speed.handle.visible = self.view is not self.pieces
+        self.work.settings[_FRONT] = self.view.title
+        self._front.content = styles.before_the_views(_TITLES.index(self.view.title))
+        self._speed.handle.visible = self.view.shows_falls
         for view in self._views.values():
             view.in_front = self._folders[view.title].visible = view is self.view
             if not view.in_front:
@@ -85,30 +89,51 @@ class Page:
         self.screen.lane.close()
         for view in self._views.values():
             view.close()
+        self._keep()
         self.server.stop()
+
+    def _add(self, kind: type[AView], *more: object) -> AView:
+        with self._folders[kind.title]:
+            view = self._views[kind.title] = kind(self.screen, self.work, *more)
+        return view
 
     def _draw(self) -> None:
         with self.server.atomic():
             self._show(self.view)
+            self._keep()
             self._tell()
         self.server.flush()
 
+    def _keep(self) -> None:
+        try:
+            self.work.keep()
+            self._unkept = ""
+        except (InputError, RunError) as error:
+            self._unkept = f"Your work is not being kept, so download what you need. {error}"
+
     def _show(self, view: View) -> None:
         if (frame := view.frame) is not None:
-            self._stage.show(frame, reframe=False)
+            self._stage.show(frame, closer=False)
         else:
             picture, results = view.draw()
             self._results.content = words.block(results)
-            self._stage.show(picture, dragging=self.screen.editing is _HANDLES, reframe=not view.busy)
+            self._stage.show(picture, dragging=self.screen.editing is _HANDLES, closer=not view.busy)
+        view.show_locks()
 
     def _tell(self) -> None:
-        error, busy = self.view.error, self.view.busy
-        lines = [words.line(text, style) for text, style in ((error, "error"), (busy, "busy")) if text]
+        view = self.view
+        said = [(self._unkept, "error"), (view.error, "error"), (view.busy, "busy" + " locked" * view.locks)]
+        said += [(notice, "notice") for notice in self.work.notices]
+        lines = [words.line(text, style) for text, style in said if text]
         self._notice.content = words.block('<div class="status">', *lines, "</div>")
 
     def _failed(self, error: Exception) -> None:
         self.view.error = message_of(error)
         self._tell()
+
+    def _choose_view(self, title: str) -> None:
+        self.work.notices.clear()
+        self.turn_to(title)
 
     def _on_press(self, buttons: viser.GuiButtonGroupHandle, pressed: Callable[[str], None]) -> None:
         @buttons.on_click

@@ -10,12 +10,15 @@ import numpy as np
 from PIL import ImageColor
 
 from splash_sim.geometry.arrays import Floats
+from splash_sim.judge.rules import Rules
 from splash_sim.physics.dynamics.trajectory import Trajectory
 from splash_sim.physics.model.body import Body
 from splash_sim.physics.model.placement import Placement, held_at
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
-from splash_sim.workbench.state.aiming import Reading
+from splash_sim.pieces.piece_set import PieceSet
+from splash_sim.plots.raster import visible
+from splash_sim.workbench.state.aiming import Reading, first_pose
 
 Paint = Callable[[Piece], str]
 
@@ -27,6 +30,9 @@ _GAME_COLOURS = {
     "purple": "#9B6BC9",
 }  # fmt: skip
 _FALL_ROOM = 0.25  # of the height: the table that stays in view round a tower
+_ROLL_SHARE = 0.6  # of the height: how much further the view follows pieces that fall
+_ROW_SHARE = 1.3  # rows are further apart than columns, so that one hides less of the next
+_FRAMES_A_LOOK = 10
 _HOVER_SHARE = 0.35  # of the held piece's length: the gap under it, through which the safe region shows
 
 
@@ -36,6 +42,7 @@ class Solid(NamedTuple):
     opacity: float = 1.0
     label: str = ""
     choice: str | None = None  # what a click on it picks
+    chosen: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +51,13 @@ class Picture:
     held: Solid | None = None  # it gets handles to drag
     yaw_deg: float = 0.0  # of the held piece
     reading: Reading | None = None
+    room: Floats | None = None  # in a motion: the box that holds all its frames
+    is_a_fall: bool = False
 
     def framed(self) -> Floats:
         """(2, 3): the box that the camera should take in. Moving the held piece does not change it."""
+        if self.room is not None:
+            return self.room
         points = [
             np.zeros((1, 3)),
             *(one.body.bounds for one in self.solids if one.colour not in (FALLEN, PERCHED)),
@@ -59,13 +70,33 @@ class Picture:
         return np.array([np.minimum(every.min(axis=0), -room), np.maximum(every.max(axis=0), room)])
 
 
-def wood(piece: Piece) -> str:
-    """A tone for each shape."""
-    return _WOODS[zlib.crc32(piece.shape.digest.encode()) % len(_WOODS)]
+def room_for(motion: Trajectory) -> Floats:
+    """(2, 3): the box that a motion takes place in. A piece that rolls far away is not followed."""
+    frames = (*motion.frames[::_FRAMES_A_LOOK], motion.frames[-1])
+    points = np.concatenate([np.zeros((1, 3)), *(body.bounds for frame in frames for body in frame)])
+    first = Picture(solids_of(motion.frames[0], drawn)).framed()
+    reach = _ROLL_SHARE * first[1, 2] * np.array([1.0, 1.0, 0.0])
+    points = np.concatenate([first, np.clip(points, first[0] - reach, first[1] + reach)])
+    return np.array([points.min(axis=0), points.max(axis=0)])
 
 
-def game_colour(piece: Piece) -> str:
-    """The piece's own colour, which the matching rule reads."""
+def drawn(piece: Piece) -> str:
+    """The colour that it was drawn in, or else a tone of wood for each shape."""
+    return (
+        visible(piece.paint) if piece.paint else _WOODS[zlib.crc32(piece.shape.digest.encode()) % len(_WOODS)]
+    )
+
+
+def in_game(rules: Rules) -> Paint:
+    """Players must see the colours that a matching rule reads. Otherwise a drawn colour comes first."""
+    return (
+        _game_colour
+        if rules.matching != "none"
+        else lambda piece: drawn(piece) if piece.paint else _game_colour(piece)
+    )
+
+
+def _game_colour(piece: Piece) -> str:
     if known := _GAME_COLOURS.get(piece.colour):
         return known
     try:
@@ -96,6 +127,22 @@ def aiming(
     return Picture(solids, Solid(held_at(aim, tower.height_mm + gap), colour, 0.6), aim.yaw_deg, reading)
 
 
+def each_kind(pieces: PieceSet, beside: Sequence[Solid] = (), chosen: str | None = None) -> list[Solid]:
+    """One piece of each kind with its count. If one is `chosen`, a click picks another."""
+    bodies = laid_out([pieces.piece(name) for name in pieces.names], beside, spacing=1.7)
+    return [
+        Solid(
+            body,
+            drawn(body.piece),
+            1.0,
+            f"{kind.count} \u00d7 {kind.name}",
+            chosen and kind.name,
+            kind.name == chosen,
+        )
+        for kind, body in zip(pieces.kinds, bodies, strict=True)
+    ]
+
+
 def laid_out(pieces: Sequence[Piece], beside: Sequence[Solid], spacing: float = 1.3) -> list[Body]:
     """The pieces in rows on the table, to the right of whatever is `beside` them."""
     pitch = spacing * max((float(piece.shape.extent_mm.max()) for piece in pieces), default=0.0)
@@ -104,7 +151,12 @@ def laid_out(pieces: Sequence[Piece], beside: Sequence[Solid], spacing: float = 
     left = max((solid.body.bounds[1, 0] + 0.8 * pitch for solid in beside), default=-middle * pitch)
     return [
         held_at(
-            Placement(piece, piece.playable[0], left + at % across * pitch, (middle - at // across) * pitch),
+            Placement(
+                piece,
+                first_pose(piece),
+                left + at % across * pitch,
+                (middle - at // across) * _ROW_SHARE * pitch,
+            ),
             0.0,
         )
         for at, piece in enumerate(pieces)

@@ -15,7 +15,7 @@ from splash_sim.geometry.arrays import Floats, Ints
 from splash_sim.geometry.rotations import quaternion_of
 from splash_sim.pieces.mesh.solids import drawing_surface
 from splash_sim.pieces.shapes.shape import Shape
-from splash_sim.workbench.page.picture import CENTRE, SAFE, TOWER_CENTRE, WEAKEST, Picture, Solid
+from splash_sim.workbench.page.picture import CENTRE, PERCHED, SAFE, TOWER_CENTRE, WEAKEST, Picture, Solid
 from splash_sim.workbench.state.aiming import Region
 
 GRID_MM = 10
@@ -23,7 +23,10 @@ CAMERAS = {"Angled": (0.42, -0.80, 0.43), "Front": (0.0, -1.0, 0.05), "Above": (
 _TABLE_REACH_MM = 250
 _FIELD_OF_VIEW_RAD = 0.6
 _CREASE_COSINE = math.cos(math.radians(25))
+_INK = (70, 55, 40)
+_MARK_LIFT_MM = 0.1
 _LEAST_RADIUS_MM = 12.0
+_MARGIN = 1.15  # the view holds a sphere this much wider than the scene
 _REFRAME_SHARE = 0.2  # the camera is left as the user set it until the scene changes by this much
 
 
@@ -76,9 +79,10 @@ class Stage:
             "/region", np.zeros((3, 3)), np.array([[0, 1, 2]]), color=_rgb(SAFE), side="double"
         )
 
-    def show(self, picture: Picture, *, dragging: bool = False, reframe: bool = True) -> None:
+    def show(self, picture: Picture, *, dragging: bool = False, closer: bool = True) -> None:
+        """The camera draws back to take in what is new, and comes nearer too if it may come `closer`."""
         solids = [*picture.solids, *filter(None, [picture.held])]
-        wanted = {(one.body.piece.id, one.body.piece.shape, one.colour, one.choice): one for one in solids}
+        wanted = {_look_of(solid): solid for solid in solids}
         for key in self._nodes.keys() - wanted.keys():
             self._nodes.pop(key).remove()
         for key, solid in wanted.items():
@@ -91,17 +95,13 @@ class Stage:
             half = math.radians(picture.yaw_deg) / 2
             self._handles.position = (*picture.held.body.centre_mm[:2], picture.held.body.bounds[1, 2])
             self._handles.wxyz = (math.cos(half), 0.0, 0.0, math.sin(half))
-        if reframe:
-            self._box = picture.framed()
-            (middle, radius), (old_middle, old_radius) = self._sphere(), self._framed
-            if max(abs(radius - old_radius), math.dist(middle, old_middle)) > _REFRAME_SHARE * old_radius:
-                self.look()
+        self._frame(picture, closer)
         self._mark(picture)
 
     def look(self, camera: str | None = None) -> None:
         """Fit the scene in view, from one of `CAMERAS`, or else from the side that each user has chosen."""
         middle, radius = self._framed = self._sphere()
-        distance = 1.15 * radius / math.sin(_FIELD_OF_VIEW_RAD / 2)
+        distance = _MARGIN * radius / math.sin(_FIELD_OF_VIEW_RAD / 2)
         usual = np.array(CAMERAS[camera or "Angled"])
         first = self._server.initial_camera
         first.position, first.look_at = middle + distance * usual, middle
@@ -111,6 +111,17 @@ class Stage:
             with client.atomic():
                 client.camera.position = middle + narrowness * distance * way / np.linalg.norm(way)
                 client.camera.look_at = middle
+
+    def _frame(self, picture: Picture, closer: bool) -> None:
+        # Each frame of a motion has the same box. A fall is shown whole, wherever the user was looking.
+        last, self._box = self._box, picture.framed()
+        begins_to_fall = picture.is_a_fall and self._box is not last
+        (middle, radius), (old_middle, old_radius) = self._sphere(), self._framed
+        shift = math.dist(middle, old_middle)
+        has_outgrown = shift + radius > _MARGIN * old_radius
+        has_changed = max(abs(radius - old_radius), shift) > _REFRAME_SHARE * old_radius
+        if begins_to_fall or has_outgrown or (closer and has_changed):
+            self.look()
 
     def _sphere(self) -> tuple[Floats, float]:
         return self._box.mean(axis=0), max(math.dist(*self._box) / 2, _LEAST_RADIUS_MM)
@@ -122,8 +133,14 @@ class Stage:
             receive_shadow=False, position=solid.body.position, wxyz=quaternion_of(solid.body.rotation),
         )  # fmt: skip
         if len(creases):
+            ink, width = (_rgb(PERCHED), 3.5) if solid.chosen else (_INK, 1.6)
             self._scene.add_line_segments(
-                f"{name}/edges", creases, (70, 55, 40), thickness=1.6, thickness_units="screen"
+                f"{name}/edges", creases, ink, thickness=width, thickness_units="screen"
+            )
+        if len(marks := solid.body.piece.shape.mark_segments()):
+            proud = marks + _MARK_LIFT_MM * np.sign(marks) * (0, 1, 0)  # or they would flicker with the face
+            self._scene.add_line_segments(
+                f"{name}/marks", proud, _INK, thickness=1.6, thickness_units="screen"
             )
         if (choice := solid.choice) is not None:
 
@@ -167,6 +184,12 @@ class Stage:
             dot.visible = colour in dots
             if colour in dots:
                 dot.position, dot.scale = dots[colour], 0.022 * self._framed[1]
+
+
+def _look_of(solid: Solid) -> tuple[Any, ...]:
+    """What a node cannot change. Shapes that differ only in their marks are equal."""
+    piece = solid.body.piece
+    return piece.id, piece.shape, id(piece.shape.marks), solid.colour, solid.choice, solid.chosen
 
 
 def _grid() -> Floats:

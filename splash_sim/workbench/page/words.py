@@ -1,38 +1,30 @@
 """The HTML of the results panel. Every text is escaped as it goes in."""
 
+import json
+import re
+from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from html import escape
 
+from splash_sim.core.errors import InputError
+from splash_sim.core.wording import counted as counted
+from splash_sim.core.wording import number
 from splash_sim.game.account import outcome_of, turn_sentences
 from splash_sim.game.events import Event
 from splash_sim.game.state import GameState
 from splash_sim.hands.hand import Hand
 from splash_sim.hands.origins import origin
-from splash_sim.odds.results import Odds, percentages
+from splash_sim.judge.rules import Rules
 from splash_sim.pieces.piece import Piece
 from splash_sim.workbench.page import picture
-from splash_sim.workbench.state.aiming import Reading
+from splash_sim.workbench.state.aiming import Estimate, Reading
+from splash_sim.workbench.state.design import Edit
+from splash_sim.workbench.state.typed import TypedRules, own_options
 
 WAITING = "working…"
-
-STYLE = """<style>
-.wb {font-size: 13px; line-height: 1.35; padding: 0 10px 6px; overflow-wrap: anywhere}
-.wb p {margin: 0 0 4px; white-space: pre-wrap}
-.wb .head {font-weight: 600; margin-top: 9px}
-.wb .head:first-child {margin-top: 0}
-.wb .note {color: #555; font-size: 12px}
-.wb .figure b {font-size: 19px}
-.wb .figure {margin: 7px 0 0}
-.wb .status {min-height: 22px}
-.wb .error, .wb .busy {margin: 0; padding: 2px 8px; border-radius: 4px; background: #E7F1FB}
-.wb .error {background: #FDE7E7; color: #9B1111}
-.wb .seat {padding: 2px 6px; margin-bottom: 3px; border-left: 4px solid #DDD}
-.wb .seat p {margin: 0}
-.wb .seat.turn {border-color: #0072B2; background: #E7F1FB}
-.wb .kind {display: inline-block; margin-right: 8px; font-size: 12px}
-.wb i {display: inline-block; width: 9px; height: 9px; margin-right: 2px; border: 1px solid #555}
-</style>"""
+EMPTY = '<p class="head empty">The set is empty. Add a piece in Pieces.</p>'
 
 
 def block(*parts: str) -> str:
@@ -47,8 +39,8 @@ def note(text: object) -> str:
     return line(text, "note")
 
 
-def head(text: str) -> str:
-    return line(text, "head")
+def head(text: str, tag: str = "") -> str:
+    return line(text, f"head {tag}")
 
 
 def figure(name: str, value: str, tag: str) -> str:
@@ -64,8 +56,41 @@ def key(*entries: tuple[str, str]) -> str:
     return "".join(f'<p class="note">{_swatch(colour)} {escape(text)}</p>' for colour, text in entries)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
+def folded(title: str, inside: str) -> str:
+    return f"<details><summary>{escape(title)}</summary>{inside}</details>"
+
+
+def image(png: bytes, what: str) -> str:
+    return f'<img alt="{escape(what)}" src="data:image/png;base64,{b64encode(png).decode()}">'
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min " * bool(minutes) + f"{rest} s"
+
+
+def last_change(edits: Sequence[Edit]) -> str:
+    return "".join(line(f"Last change: {edit.words.rstrip('.')}.", "note last") for edit in edits[-1:])
+
+
+def rules(played: Rules) -> str:
+    """The preset, and every option that differs from it, as they would be typed."""
+    options = ", ".join(f"{key} = {json.dumps(value)}" for key, value in own_options(played).items())
+    return line(f"Rules: {played.preset}" + f", with {options}" * bool(options) + ".", "note rules")
+
+
+def typed_rules(typed: TypedRules) -> str:
+    try:
+        return rules(typed.read())
+    except InputError as error:
+        return line(error, "note rules")
+
+
+@cache
+def rule_options() -> str:
+    options = (Rules.__doc__ or "").partition("Attributes:")[2].partition("Raises:")[0]
+    entries = (note(" ".join(one.split())) for one in re.split(r"\n\s+(?=\w+: )", options)[2:])
+    return folded("The rule options", "".join(entries))
 
 
 def margin(reading: Reading | Exception | None) -> str:
@@ -84,21 +109,37 @@ def margin(reading: Reading | Exception | None) -> str:
     return figure("Margin", value, "margin") + note(f"{meaning} {contact}")
 
 
-def chance(odds: Odds | Exception | None, hand: Hand) -> str:
+def chance(estimate: Estimate | Exception | None, hand: Hand, played: Rules) -> str:
+    """A first estimate is too rough to stand as a figure, so only its interval is given."""
     name = "Chance of a collapse"
-    if isinstance(odds, Exception):
-        return line(odds, "error")
-    whose = f"In the {hand.name} hand" + f", whose errors are {origin(hand)}" * (hand.name != "perfect")
-    if odds is None:
-        return figure(name, WAITING, "odds") + note(f"{whose}.\n\n")
-    return figure(name, percentages(odds.to_dict())[0] or "unknown", "odds") + note(
-        f"{whose}. {basis(odds)}."
-    )
+    if isinstance(estimate, Exception):
+        return line(estimate, "error")
+    whose = f"In the {hand.name} hand" + f", whose errors are {origin(hand)}" * (hand.name != "perfect") + "."
+    retry = " A piece that falls alone is no collapse." * (played.lone_fall == "retry")
+    if estimate is None:
+        shown = figure(name, WAITING, "odds provisional") + note(f"{whose}{retry}\n\n")
+    else:
+        value, basis = _quoted(estimate)
+        shown = figure(name, value, "odds" + " provisional" * estimate.provisional)
+        shown += line(f"{whose}{retry} {basis}.", "note basis")
+    return shown
 
 
-def basis(odds: Odds) -> str:
-    samples, runs = counted(odds.samples, "sample"), counted(odds.engine_runs, "engine run")
-    return f"95% interval {percentages(odds.to_dict())[1]}, from {samples} and {runs}"
+def earlier(estimate: Estimate | None) -> str:
+    value, basis = _quoted(estimate) if estimate else (WAITING, "")
+    style = "before" + " provisional" * (estimate is None or estimate.provisional)
+    return figure("Before the change", value, style) + note(f"{basis}." * bool(basis))
+
+
+def _quoted(estimate: Estimate) -> tuple[str, str]:
+    odds, quote = estimate.odds, estimate.odds.quote
+    source = f"from {counted(odds.samples, 'sample')} and {counted(odds.engine_runs, 'engine run')}"
+    if estimate.provisional:
+        return f"provisional: {quote.interval}", f"That is a 95% interval, {source}"
+    value = quote.value
+    if odds.p_collapse == 0 < odds.ci_high:  # where no sample fell, a bold zero would claim too much
+        value = f"under {number(odds.ci_high, 'share', quote.decimals)}"
+    return value, f"95% interval {quote.interval}, {source}"
 
 
 def marks() -> str:
@@ -120,10 +161,12 @@ def seats(state: GameState, names: Sequence[str], active: Iterable[int]) -> str:
         mates = [mate for mate in state.side_of(seat) if mate != seat]
         who = ", ".join([names[seat], *(f"partner of {mate}" for mate in mates)])
         title = line(f"Seat {seat} ({who}): {holds}, {drops}")
-        rows.append(f'<div class="seat{" turn" * (seat in active)}">{title}{_kinds(reserve)}</div>')
-    return "".join(rows) + note(
-        f"A square is a piece. Enough Water Drops {state.rules.drops_result} the game."
-    )
+        held = _kinds(reserve, picture.in_game(state.rules))
+        rows.append(f'<div class="seat{" turn" * (seat in active)}">{title}{held}</div>')
+    ending = note(f"A square is a piece. Enough Water Drops {state.rules.drops_result} the game.")
+    if state.rules.matching == "none" and any(piece.paint for piece in state.pieces):
+        ending += note("The colour in a piece's name only tells its copies apart.")
+    return "".join(rows) + ending + rules(state.rules)
 
 
 def told(events: Sequence[Event], state: GameState) -> list[str]:
@@ -137,10 +180,10 @@ def outcome(events: Sequence[Event]) -> str:
     return line(outcome_of(events) + ".", "head outcome")
 
 
-def _kinds(pieces: Sequence[Piece]) -> str:
+def _kinds(pieces: Sequence[Piece], paint: picture.Paint) -> str:
     return "".join(
         '<span class="kind">'
-        + "".join(_swatch(picture.game_colour(one), one.id) for one in pieces if one.name == name)
+        + "".join(_swatch(paint(one), one.id) for one in pieces if one.name == name)
         + f" {escape(name)}</span>"
         for name in Counter(piece.name for piece in pieces)
     )

@@ -1,6 +1,6 @@
 """A piece held over a tower, and what the library says of it there."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -12,13 +12,12 @@ from splash_sim.aiming.sites import safe_regions
 from splash_sim.core.checks import number
 from splash_sim.core.progress import Progress
 from splash_sim.game.legality import TABLE_REACH_MM, is_legal_aim
-from splash_sim.game.match import judge_for
-from splash_sim.game.rules import Rules
 from splash_sim.geometry.arrays import Floats
 from splash_sim.hands.hand import Hand
 from splash_sim.judge.falls import FALL_RULES
 from splash_sim.judge.judge import Judge, Verdict
 from splash_sim.judge.landing import landing_of
+from splash_sim.judge.rules import Rules, judge_for
 from splash_sim.odds.effort import Effort
 from splash_sim.odds.estimators import placement_odds
 from splash_sim.odds.results import Odds
@@ -29,6 +28,7 @@ from splash_sim.physics.model.tower import Body, Tower
 from splash_sim.physics.statics.analysis import Statics, analyse
 from splash_sim.physics.statics.bases import loose_bodies
 from splash_sim.pieces.piece import Piece
+from splash_sim.pieces.piece_set import PieceSet
 
 DECIMALS = 2  # of an aim, so that the fields show all of what is judged
 
@@ -56,7 +56,7 @@ class Reading:
 def reading_of(tower: Tower, aim: Placement, rules: Rules) -> Reading:
     lowered, rule = replace(aim, release="set_down"), FALL_RULES[rules.falls_when]
     # A piece that tips until it leans on the table has no perch, however firm it is there.
-    taller = landing_of(tower, lowered, rule, top_only=False, anywhere=rules.anywhere).perched
+    taller = landing_of(tower, lowered, rule, top_only=rules.top_only, anywhere=rules.anywhere).perched
     taller = taller or stacked(tower, aim)
     loose = loose_bodies(taller)
     centre = np.average([body.centre_mm for body in loose], 0, [body.piece.mass_g for body in loose])
@@ -81,19 +81,28 @@ def _regions(tower: Tower, aim: Placement, rules: Rules) -> Iterator[Region]:
         yield Region(outline, float(resting.bounds[0, 2]))
 
 
+class Estimate(NamedTuple):
+    odds: Odds
+    provisional: bool  # a closer one is on its way
+
+
 def odds_of(
     tower: Tower, aim: Placement, hand: Hand, rules: Rules, progress: Progress | None = None
-) -> Iterator[Odds]:
-    """Ever closer estimates of the chance of a collapse."""
-    for effort in efforts(progress):
-        effort["falls_when"], effort["place_on"] = rules.falls_when, rules.place_on
-        yield placement_odds(tower, aim, hand=hand, **effort)
+) -> Iterator[Estimate]:
+    """Ever closer estimates of the chance of what the rules count as a collapse."""
+    return estimates(lambda effort: placement_odds(tower, aim, hand=hand, **effort), rules, progress)
 
 
-def efforts(progress: Progress | None) -> tuple[Effort, Effort]:
+def estimates(odds: Callable[[Effort], Odds], rules: Rules, progress: Progress | None) -> Iterator[Estimate]:
     """A quick one, then the library's default."""
-    usual: Effort = {"workers": 1, "progress": progress}
-    return {**usual, "samples": 20_000, "engine_samples": 12}, usual
+    usual: Effort = {"rules": rules, "workers": 1, "progress": progress}
+    yield Estimate(odds({**usual, "samples": 20_000, "engine_samples": 12}), provisional=True)
+    yield Estimate(odds(usual), provisional=False)
+
+
+def bare_table(pieces: PieceSet) -> Tower:
+    table = pieces.table
+    return Tower((), table.friction, "", table.restitution, table.rolling_resistance_mm)
 
 
 def moved(aim: Placement, **values: float) -> Placement:
@@ -106,9 +115,14 @@ def moved(aim: Placement, **values: float) -> Placement:
 
 
 def holding(aim: Placement, piece: Piece) -> Placement:
-    """Another piece at the same place: in the same pose if it is of the same kind, or else its steadiest."""
+    """Another piece at the same place: in the same pose if it is of the same kind, or else its first."""
     kept = poses_of(piece).get(aim.resting_pose.name) if piece.name == aim.piece.name else None
-    return replace(aim, piece=piece, pose=piece.playable[0] if kept is None else kept)
+    return replace(aim, piece=piece, pose=first_pose(piece) if kept is None else kept)
+
+
+def first_pose(piece: Piece) -> int:
+    """A figure stands as it was drawn, if it may. Any other piece takes its steadiest pose."""
+    return poses_of(piece).get("as_drawn", piece.playable[0])
 
 
 def poses_of(piece: Piece) -> dict[str, int]:

@@ -5,20 +5,19 @@ from itertools import count
 
 from splash_sim.core.errors import InputError
 from splash_sim.core.streams import stream
-from splash_sim.game.match import judge_for
-from splash_sim.game.rules import Rules
 from splash_sim.game.strategies.aims import over_top, prospect
 from splash_sim.game.strategies.looking import look
 from splash_sim.hands.hand import PRESETS, Hand
 from splash_sim.judge.judge import Judge, Verdict
+from splash_sim.judge.rules import Rules, judge_for
 from splash_sim.physics.dynamics.trajectory import Trajectory, still_frame
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.tower_files import load_towers
+from splash_sim.physics.tower_files import TOWER_SUFFIXES, load_towers
 from splash_sim.physics.tower_writing import tower_contents
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.piece_set import PieceSet
-from splash_sim.workbench.state.aiming import holding, moved
+from splash_sim.workbench.state.aiming import bare_table, first_pose, holding, moved
 from splash_sim.workbench.state.transfers import File, bundled, check_json_names_no_path, received
 
 
@@ -36,8 +35,8 @@ class Change:
 class Builder:
     def __init__(self, pieces: PieceSet, seed: int = 0) -> None:
         self.pieces, self.hand, self.rules = pieces, PRESETS["adult"], Rules()
-        self.tower = self._bare_table()
-        self.aim = Placement(first := self._fresh(pieces.names[0]), first.playable[0])
+        self.tower = bare_table(self.pieces)
+        self.aim = Placement(first := self._fresh(pieces.names[0]), first_pose(first))
         self.changes: list[Change] = []
         self.opened: list[Tower] = []  # those of the last file
         self._rng = stream(seed, "workbench")
@@ -54,7 +53,7 @@ class Builder:
         """Go on with another set. Pieces that already stand keep their shapes."""
         self.pieces = pieces
         if not self.tower.bodies:
-            self.tower = self._bare_table()
+            self.tower = bare_table(self.pieces)
         self._refill()
 
     def pick(self, name: str) -> None:
@@ -69,7 +68,7 @@ class Builder:
         """Set the piece down exactly as it is aimed, or release it with the errors of `hand`."""
         exact = replace(self.aim, release="set_down")
         real = exact if hand is None else hand.release(self.aim, self.tower, self._rng)
-        return self._record(real, *self._judge.film(self.tower, real))
+        return self._record(real, *self._judge.film(self.tower, real, top_only=self.rules.top_only))
 
     def put(self, tower: Tower) -> Change:
         """Put a whole tower on the table in place of this one, and let it go."""
@@ -77,8 +76,14 @@ class Builder:
             return self._record(None, self._judge.settle(tower), still_frame(tower))
         return self._record(None, *self._judge.film(tower))
 
+    def restore(self, tower: Tower) -> None:
+        """Go on with a tower that is known to stand."""
+        self.tower = tower
+        self._refill()
+        self.aim_safely()
+
     def clear(self) -> Change:
-        return self.put(self._bare_table())
+        return self.put(bare_table(self.pieces))
 
     def undo(self) -> None:
         if not self.changes:
@@ -89,7 +94,7 @@ class Builder:
 
     def open(self, file: File) -> Change:
         """Put the first tower of a file on the table. `opened` holds them all."""
-        with received(file, zipped=(".json", ".jsonl")) as path:
+        with received(file, zipped=TOWER_SUFFIXES) as path:
             check_json_names_no_path(path)
             towers = load_towers(path, self.pieces)
         change = self.put(towers[0])
@@ -116,7 +121,3 @@ class Builder:
         piece = self.pieces.piece(name)
         ids = (f"{piece.name} {number}" for number in count(1))
         return replace(piece, id=next(one for one in ids if one not in self.tower.ids))
-
-    def _bare_table(self) -> Tower:
-        table = self.pieces.table
-        return Tower((), table.friction, "", table.restitution, table.rolling_resistance_mm)

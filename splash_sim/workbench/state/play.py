@@ -1,59 +1,110 @@
 """Play: a game between people at the screen and built-in strategies."""
 
 import tempfile
-import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import tomli_w
+import numpy as np
 
 from splash_sim.core.checks import whole_number
 from splash_sim.core.errors import InputError, RunError, match_name
-from splash_sim.core.files import read_toml
 from splash_sim.core.streams import stream
 from splash_sim.game.events import Event
 from splash_sim.game.match import Match, cut_pieces
 from splash_sim.game.record import GameRecord
-from splash_sim.game.rules import Rules, load_rules
-from splash_sim.game.state import Choice, GameState
+from splash_sim.game.state import Choice, Decision, GameState
 from splash_sim.game.strategies import STRATEGIES, View
 from splash_sim.hands.hand import Hand
 from splash_sim.judge.judge import Judge
+from splash_sim.judge.rules import Rules
 from splash_sim.physics.dynamics.trajectory import Trajectory
 from splash_sim.physics.model.placement import Placement
 from splash_sim.pieces.piece import Piece
 from splash_sim.pieces.piece_set import PieceSet
-from splash_sim.workbench.state.aiming import FilmingJudge, holding, moved
-from splash_sim.workbench.state.transfers import File, check_names_no_path, received
+from splash_sim.pieces.table import Table
+from splash_sim.workbench.state.aiming import FilmingJudge, first_pose, holding, moved
+from splash_sim.workbench.state.transfers import File
 
 PERSON = "person"
 PLAYERS = (PERSON, *STRATEGIES)
 ADVISER = "careful"
 
 
+class Moment(NamedTuple):
+    """A game between two decisions. The page reads this while the match moves on."""
+
+    record: GameRecord  # so far
+    luck: tuple[Mapping[str, Any], ...]  # the state of each stream of random numbers
+    taking: tuple[Piece, ...] = ()  # the fallen pieces that a person has picked so far
+
+
+class _Match(Match):
+    @property
+    def streams(self) -> list[np.random.Generator]:
+        return [rng for _, rng in self._hands]
+
+
 class Game:
     """`seats` holds `PERSON` or a built-in strategy's name for each seat."""
 
+    moment: Moment
+
     def __init__(
-        self, rules: Rules, pieces: PieceSet, seats: Sequence[str], hands: Sequence[Hand], seed: int = 0
+        self,
+        rules: Rules,
+        box: Sequence[Piece],
+        table: Table,
+        seats: Sequence[str],
+        hands: Sequence[Hand],
+        seed: int,
     ) -> None:
         self.seats = tuple(match_name("player", seat, PLAYERS) for seat in seats)
-        self.hands, self.seed = tuple(hands), whole_number("seed", seed, 0)
-        self.box, self._referee = cut_pieces(pieces, self.seed), FilmingJudge(Judge(), rules)
-        self.match = Match(
-            rules=rules,
-            pieces=self.box,
-            hands=self.hands,
-            referee=self._referee,
-            seed=self.seed,
-            table=pieces.table,
+        self.box, self.hands, self.seed = tuple(box), tuple(hands), seed
+        self._referee = FilmingJudge(Judge(), rules)
+        self.match = _Match(
+            rules=rules, pieces=box, hands=hands, referee=self._referee, seed=seed, table=table
         )
         self._strategies = [STRATEGIES[ADVISER if seat == PERSON else seat]() for seat in self.seats]
-        self._streams = [stream(self.seed, "strategy", seat) for seat in range(len(self.seats))]
+        # Each seat's strategy has a stream, and then each seat's hand.
+        self._streams = [stream(seed, "strategy", seat) for seat in range(len(seats))] + self.match.streams
         self.aim: Placement | None = None  # holds the piece that the person has picked, whatever the decision
-        self.taking: tuple[Piece, ...] = ()
         self.hint: tuple[Piece, ...] | None = None  # the adviser's pieces, once it has been asked
         self._begin_decision()
+
+    @classmethod
+    def new(
+        cls, rules: Rules, pieces: PieceSet, seats: Sequence[str], hands: Sequence[Hand], seed: int = 0
+    ) -> "Game":
+        seed = whole_number("seed", seed, 0)
+        return cls(rules, cut_pieces(pieces, seed), pieces.table, seats, hands, seed)
+
+    @classmethod
+    def resumed(cls, moment: Moment) -> "Game":
+        record = moment.record
+        table = Table(**record.final.tower.table._asdict())
+        game = cls(record.rules, record.pieces, table, record.seating, record.hands, record.seed)
+        match = game.match
+        match.state, match.events, match.steps = record.final, list(record.events), list(record.steps)
+        try:
+            for rng, state in zip(game._streams, moment.luck, strict=True):
+                rng.bit_generator.state = dict(state)
+        except (KeyError, TypeError, ValueError, OverflowError):
+            raise InputError("luck: is damaged") from None
+        game._begin_decision(moment.taking)
+        return game
+
+    @property
+    def state(self) -> GameState:
+        return self.moment.record.final
+
+    @property
+    def events(self) -> list[Event]:
+        return self.moment.record.events
+
+    @property
+    def taking(self) -> tuple[Piece, ...]:
+        return self.moment.taking
 
     @property
     def motion(self) -> Trajectory | None:
@@ -90,7 +141,7 @@ class Game:
         elif len(taking := (*self.taking, aim.piece)) >= decision.most:
             self._choose(taking)
         else:
-            self.taking = taking
+            self.moment = self.moment._replace(taking=taking)
             advised = [piece for piece in self.options if piece in (self.hint or ())]
             self.pick((advised or self.options)[0].id)
 
@@ -101,13 +152,13 @@ class Game:
     def advise(self) -> None:
         """Pick and aim as the adviser would. It draws from no stream of the game, so it changes no luck."""
         self._person_s_aim()
-        view = View(self.state, self.hands, stream(self.seed, "hint", len(self.match.events)))
+        view = View(self._as_if_taken(), self.hands, stream(self.seed, "hint", len(self.match.events)))
         choice = STRATEGIES[ADVISER]().decide(view)
         if isinstance(choice, Placement):
             self.aim, self.hint = moved(choice), (choice.piece,)
             return
         chosen = [choice] if isinstance(choice, Piece) else choice
-        self.taking, self.hint = (), tuple(piece for piece in chosen if isinstance(piece, Piece))
+        self.hint = tuple(piece for piece in chosen if isinstance(piece, Piece))
         self.pick((self.hint or self.options)[0].id)
 
     def decide_by_strategy(self) -> None:
@@ -122,21 +173,21 @@ class Game:
     def record(self) -> GameRecord:
         if not self.state.over:
             raise InputError("a log holds a whole game, and this one has not ended")
-        return GameRecord(
-            seed=self.seed,
-            physics="auto",
-            seating=self.seats,
-            hands=self.hands,
-            pieces=self.box,
-            pieces_source=None,
-            events=self.events,
-            steps=tuple(self.match.steps),
-            final=self.state,
-        )
+        return self.moment.record
 
-    def saved(self) -> File:
+    def log(self) -> File:
         with tempfile.TemporaryDirectory(prefix="splash-sim-") as folder:
             return File("game.json", self.record().save(Path(folder) / "game.json").read_bytes())
+
+    def _as_if_taken(self) -> GameState:
+        """The state with the pieces picked so far in the person's reserve, and the rest left to choose."""
+        state, taken = self.state, len(self.taking)
+        if not taken:
+            return state
+        kind, seat, _, least, most = state.decision
+        reserves = tuple(held + self.taking * (one == seat) for one, held in enumerate(state.reserves))
+        rest = Decision(kind, seat, self.options, max(least - taken, 0), most - taken)
+        return state.with_changes(reserves=reserves, fallen=self.options, decision=rest)
 
     def _person_s_aim(self) -> Placement:
         if self.aim is None:
@@ -151,34 +202,23 @@ class Game:
             raise
         self._begin_decision()
 
-    def _begin_decision(self) -> None:
-        # The page reads these while the match moves on, so they change only between decisions.
-        self.aim, self.taking, self.hint = None, (), None
-        self.events: list[Event] = list(self.match.events)
-        self.state: GameState = self.match.state
+    def _begin_decision(self, taking: tuple[Piece, ...] = ()) -> None:
+        self.aim, self.hint = None, None
+        record = GameRecord(
+            seed=self.seed,
+            physics="auto",
+            seating=self.seats,
+            hands=self.hands,
+            pieces=self.box,
+            pieces_source=None,
+            events=list(self.match.events),
+            steps=tuple(self.match.steps),
+            final=self.match.state,
+        )
+        self.moment = Moment(record, tuple(rng.bit_generator.state for rng in self._streams), taking)
         if self.waits_for_person and self.state.decision.most == 0:
             self._choose(())
         elif self.waits_for_person:
             piece, top = self.options[0], self.state.tower.top
             x, y = (0.0, 0.0) if top is None else top.centre_mm[:2].tolist()
-            self.aim = moved(Placement(piece, piece.playable[0], x, y))
-
-
-def typed_rules(preset: str, options: str) -> Rules:
-    """A preset with options typed as in a rules file."""
-    try:
-        table = tomllib.loads(options)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f'rule options: {error}; write one to a line, as in take = "any"') from None
-    check_names_no_path(table, "rule options")
-    return load_rules({"preset": preset, **table})
-
-
-def rules_as_typed(file: File) -> tuple[str, str]:
-    """The preset of a rules file, and the options in which it differs from that."""
-    with received(file) as path:
-        check_names_no_path(read_toml(path), path)
-        rules = load_rules(path)
-    usual = Rules(preset=rules.preset).model_dump(mode="json", exclude_none=True)
-    own = rules.model_dump(mode="json", exclude_none=True)
-    return rules.preset, tomli_w.dumps({key: value for key, value in own.items() if value != usual.get(key)})
+            self.aim = moved(Placement(piece, first_pose(piece), x, y))

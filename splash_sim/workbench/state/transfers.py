@@ -6,19 +6,18 @@ import os
 import re
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from splash_sim.core.archives import is_zip, unzipped
 from splash_sim.core.errors import InputError, plain_name
 from splash_sim.core.files import read_text
 from splash_sim.core.writing import write_own_file
 from splash_sim.pieces.tolerances import MAX_MESH_BYTES
 
 MAX_UPLOAD_BYTES = MAX_MESH_BYTES  # the most that any reader takes; each also keeps its own limit
-MAX_ZIPPED_FILES = 1000
 _MOST_NAME_BYTES = 200
 _ZIP_ADVICE = "put both in one folder, and open that as a ZIP file"
 
@@ -41,14 +40,14 @@ def received(file: File, zipped: Collection[str] = ()) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="splash-sim-") as scratch:
         folder = Path(scratch)
         try:
-            if zipped and name.lower().endswith(".zip"):
-                yield _unpacked(File(name, file.content), folder, zipped)
-            else:
-                yield write_own_file(folder / name, file.content)
+            path = write_own_file(folder / name, file.content)
+            with unzipped(path, zipped) if zipped and is_zip(path) else nullcontext(path) as document:
+                yield document
         except InputError as error:
-            message = str(error).replace(f"{folder}{os.sep}", "")
+            message = str(error.args[0]).replace(f"{folder}{os.sep}", "")
             advice = f"; {_ZIP_ADVICE}" if "no such file" in message.lower() else ""
-            raise InputError(message + advice) from None
+            error.args = (message + advice,)
+            raise
 
 
 def check_names_no_path(data: object, source: object) -> None:
@@ -88,6 +87,13 @@ def bundled(name: str, files: Mapping[str, bytes]) -> File:
     return File(name, buffer.getvalue())
 
 
+def folder_bundled(name: str, folder: Path, without: Collection[str] = ()) -> File:
+    """The files in a folder, less hidden ones and those in the folders `without`."""
+    inside = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    kept = (path for path in inside if path.parts[0] not in without and not path.name.startswith("."))
+    return bundled(name, {path.as_posix(): (folder / path).read_bytes() for path in kept})
+
+
 def _check_pairs(pairs: list[tuple[Any, Any]], source: object) -> None:
     for key, value in pairs:
         if plain_name(str(key)) == "file" and value is not None:
@@ -97,25 +103,3 @@ def _check_pairs(pairs: list[tuple[Any, Any]], source: object) -> None:
                     f"{source}: names the file {value!r:.80}, but the workbench reads only what you give it; "
                     + _ZIP_ADVICE
                 )
-
-
-def _unpacked(file: File, folder: Path, suffixes: Collection[str]) -> Path:
-    try:
-        with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
-            members = [
-                member
-                for member in archive.infolist()
-                if not member.is_dir() and not re.search(r"(^|/)(__MACOSX|\.)", member.filename)
-            ]
-            if len(members) > MAX_ZIPPED_FILES or sum(one.file_size for one in members) > MAX_UPLOAD_BYTES:
-                raise InputError(
-                    f"{file.name}: unpacks to more than the limit of {MAX_ZIPPED_FILES:,} files "
-                    f"or {MAX_UPLOAD_BYTES // 1_000_000} MB"
-                )
-            paths = [Path(archive.extract(member, folder)) for member in members]
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
-        raise InputError(f"{file.name}: cannot be unpacked: {error}") from None
-    found = [path for path in paths if path.suffix.lower() in suffixes]
-    if len(found) != 1:
-        raise InputError(f"{file.name}: should hold one {' or '.join(suffixes)} file, but holds {len(found)}")
-    return found[0]

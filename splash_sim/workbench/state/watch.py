@@ -12,7 +12,7 @@ from splash_sim.game.replay import replay_game
 from splash_sim.game.state import GameState
 from splash_sim.judge.judge import Judge
 from splash_sim.physics.dynamics.trajectory import Trajectory
-from splash_sim.pieces.io.piece_files import SHIPPED_SETS
+from splash_sim.pieces.io.piece_files import SHIPPED_SETS, load_pieces
 from splash_sim.pieces.piece_set import PieceSet
 from splash_sim.workbench.state.aiming import FilmingJudge
 from splash_sim.workbench.state.transfers import File, check_names_no_path, received
@@ -25,7 +25,7 @@ class Replay:
         self.record, self.turn = record, 0
 
     @classmethod
-    def of_file(cls, file: File, pieces: PieceSet) -> "Replay":
+    def of_file(cls, file: File, pieces: PieceSet | None) -> "Replay":
         """A log of version 1 names its set by a path, which is not followed: `pieces` stands in."""
         with received(file) as path:
             data = read_json(path)
@@ -33,7 +33,7 @@ class Replay:
             used = data.get("pieces") if isinstance(data, dict) else None
             used = used if isinstance(used, dict) else {}
             whole = used.get("data") is not None or used.get("source") in SHIPPED_SETS
-            return cls(replay_game(path, pieces=None if whole else pieces))
+            return cls(replay_game(path, pieces=None if whole else pieces or load_pieces()))
 
     @property
     def step(self) -> Step | None:
