@@ -58,7 +58,7 @@ class ReviewView(View):
             self._tries = [
                 self.button("Try", partial(self._try, at), main=True) for at in range(_MOST_ADVICE)
             ]
-            self._undo = self.button("Undo", work.history.undo, "The last change to the set or the rules")
+            self._undo = self.button("Undo", work.history.undo)
             self.download(
                 "Download the review",
                 lambda: self._reviews.outcome().saved(),
@@ -77,6 +77,7 @@ class ReviewView(View):
         self._bar.visible = self._cancel.handle.visible = running
         self._status.content = self._progress(self._reviews.run)
         self._ended.visible, self._undo.usable = outcome is not None, bool(self.work.history.edits)
+        self._undo.handle.hint = next((f"Undo: {edit.words}" for edit in self.work.history.edits[-1:]), None)
         results = self._found(outcome) if outcome else _welcome(empty=pieces is None)
         return Picture(picture.each_kind(pieces) if pieces else ()), results + words.rule_options()
 

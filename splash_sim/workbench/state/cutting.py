@@ -61,5 +61,5 @@ def sheets_for(order: Order) -> Sheets:
         f"{one['name']} is not on a sheet, as {one['reason']}. Its STL file is in the download."
         for one in made.not_cut
     ]
-    remarks += [in_page_words(warning) for warning in made.warnings if warning not in shown]
-    return Sheets(order, file, pictures, remarks)
+    remarks += [warning for warning in made.warnings if warning not in shown]
+    return Sheets(order, file, pictures, list(map(in_page_words, remarks)))

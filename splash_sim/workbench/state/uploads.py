@@ -16,11 +16,12 @@ from splash_sim.workbench.state.transfers import File, received
 FIRST_THICKNESS_MM = 10.0  # of a drawing, until it is changed
 SUFFIXES = tuple(f".{suffix}" for suffix in (*DRAWINGS, *FORMATS))
 
-# The readers' notes advise on the keys of a set's file. On the page, fields stand for those keys.
+# The library's notes advise on keys and flags. On the page, fields stand for those.
 _PAGE_WORDS = {
     r"give width or height if": "change its Width or Height if",
     r'add up = "y".*': "choose y under File's up axis to stand it up",
     r"no unit is declared": "the file states no unit",
+    r"with --boards": "under Other boards",
     r"as declared": "as chosen",
 }
 
