@@ -23,12 +23,12 @@ from splash_sim.analysis.statistics.cells import split_cells
 RULES = {"draft": "random", "drops_result": "lose", "drops_to_end": [3, 3, 3]}
 
 
-def animal(length, height, stance=0.8):
-    """A level back, two legs, and a head that hangs below the back."""
-    half, foot = length / 2, stance * length / 2
-    legs = [shapely.box(x - 2, 0, x + 2, height / 2) for x in (2 - foot, foot - 2)]
-    head = shapely.Point(half + 1, height - 5).buffer(3.5, 3)
-    return shapely.union_all([shapely.box(-half, height / 3, half, height), *legs, head])
+def animal(length, height, foot_mm=None):
+    """A level back and a low head, on two legs, or on one foot under its centre of mass."""
+    half = length / 2
+    body = shapely.box(-half, height / 3, half, height) | shapely.Point(half + 1, height - 5).buffer(3.5, 3)
+    legs = [(body.centroid.x, foot_mm / 2)] if foot_mm else [(2 - 0.8 * half, 2), (0.8 * half - 2, 2)]
+    return shapely.union_all([body, *(shapely.box(x - reach, 0, x + reach, height / 2) for x, reach in legs)])
 
 
 def domed(length, height):
@@ -40,7 +40,7 @@ SOUND = {"ox": animal(28, 18), "bear": animal(26, 19), "dog": animal(27, 17)}
 SETS = {
     "sound": SOUND | {"goat": animal(26, 18)},
     "domed back": SOUND | {"goat": domed(26, 18)},
-    "narrow stance": SOUND | {"goat": animal(26, 18, stance=0.17)},
+    "narrow stance": SOUND | {"goat": animal(26, 18, foot_mm=2.4)},
     "one piece too many": SOUND | {"goat": animal(26, 18), "ball": None},
 }
 

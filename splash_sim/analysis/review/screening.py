@@ -15,7 +15,9 @@ from splash_sim.pieces.piece import Piece
 
 _PARTNERS = 6
 _FORESIGHT = 0.5  # as `careful` weighs what a pose leaves for the next piece
-_LEAST_PROMISE = 0.005  # small, since the table's pieces stand alone, and a tower adds to every risk
+# Almost anything holds on a piece that stands alone, so the hand is made shakier until a change can show.
+_SHAKINESS, _TELLING_TROUBLE = (1.0, 1.5, 2.0, 3.0), 0.25
+_LEAST_PROMISE = 0.02
 _NEARLY_AS_GOOD = 0.8  # a milder change with this share of the best one's promise is preferred
 
 
@@ -30,8 +32,12 @@ def promising(work: Work, plays: Plays, name: str, changes: Sequence[Change]) ->
     design = work.design
     usual = usual_stances(design, plays)
     partners = [usual[other] for other in most_played(design, plays, _PARTNERS + 1) if other != name]
-    sets = [design.pieces, *(change.design.pieces for change in changes)]
-    now, *after = work.map(_trouble, [_Question(one.piece(name), partners, design.hands[0]) for one in sets])
+    piece, usual_hand = design.pieces.piece(name), design.hands[0]
+    for shakiness in _SHAKINESS:
+        hand = usual_hand.scaled(shakiness, usual_hand.name)
+        if (now := work.map(_trouble, [_Question(piece, partners, hand)])[0]) >= _TELLING_TROUBLE:
+            break
+    after = work.map(_trouble, [_Question(one.design.pieces.piece(name), partners, hand) for one in changes])
     promises = {change: now - trouble for change, trouble in zip(changes, after, strict=True)}
     chosen = []
     for family in dict.fromkeys(change.family for change in changes):

@@ -21,9 +21,9 @@ _BEND_STEP = 0.04  # a straight edge is bent at corners this far apart
 _SLOPE_REACH = 0.03  # a notch narrower than twice this does not end a back
 _SOLE = 0.02  # whatever is this near the ground is a foot
 _NECK_LENGTH = 0.15
-_WORTH_MOVING = 0.12  # a stretch of level back is worth moving the top this far, and no further
 _STEEPEST_BACK = 0.75  # about 37 degrees; an ear, a tail or a neck rises faster
-_SHOULDER = 0.7  # how far the end of a filled back leans in, for each mm that it rises
+_COST_OF_MOVING = 0.5  # of a stretch of level back, if the top must move all that it may
+_SHOULDER = 0.25  # how far the end of a filled back leans in, for each mm that it rises
 _LEG_SHARE = 0.35  # of the height
 _COLUMNS = 200
 
@@ -54,19 +54,18 @@ def reshaped(
 
 
 def _flatten_back(figure: shapely.Polygon, reach_mm: float) -> Changed | None:
-    """Cut and fill the gentle part of the top, over the centre of mass, to a long level stretch."""
+    """Cut and fill the top, over the centre of mass, to a long level stretch."""
     xs, tops = _skyline(figure)
     middle, reach = int(np.searchsorted(xs, figure.centroid.x)), _SLOPE_REACH * _size(figure)
     rise = np.interp(xs + reach, xs, tops) - np.interp(xs - reach, xs, tops)
-    gentle, choices = np.abs(rise) <= 2 * reach * _STEEPEST_BACK, []
-    climbs = rise * (xs - xs[middle]) > 0  # on the way out from the middle
+    # An ear, a tail or a neck climbs steeply on the way out from the middle, and ends the back.
+    is_feature, choices = rise * np.sign(xs - xs[middle]) > 2 * reach * _STEEPEST_BACK, []
     for level in tops[middle] + reach_mm * np.linspace(-0.98, 0.98, 41):
-        # A steep part that leads towards the level is the side of a hump or a hollow.
-        part_of_back = gentle | (climbs == (tops < level))
-        (ends,) = np.nonzero(~(part_of_back & (np.abs(tops - level) <= 0.98 * reach_mm)))
+        moved = np.abs(tops - level) / reach_mm
+        (ends,) = np.nonzero((moved > 0.98) | (is_feature & (tops > level)))
         first, last = ends[ends < middle].max(initial=-1) + 1, ends[ends > middle].min(initial=len(xs)) - 1
-        moved = np.abs(tops[first : last + 1] - level) / (_WORTH_MOVING * _size(figure))
-        choices.append((float((1 - moved).sum()), level, first, last))
+        worth = np.where(is_feature, -1, 1) - _COST_OF_MOVING * moved
+        choices.append((float(worth[first : last + 1].sum()), level, first, last))
     _, level, first, last = max(choices)
     back = tops[first : last + 1]
     if first == last or np.quantile(np.abs(back - np.median(back)), 0.8) < reach / 15:

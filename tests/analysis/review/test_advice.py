@@ -97,7 +97,7 @@ def test_a_change_that_only_looked_good_is_not_advised(tmp_path, monkeypatch):
 
 
 def test_the_table_of_fits_picks_the_reshaping_that_a_figure_needs(tmp_path):
-    figures = {"slab": shapely.box(-15, 0, 15, 6), "goat": review_faults.animal(26, 18, stance=0.17)}
+    figures = {"slab": shapely.box(-15, 0, 15, 6), "goat": review_faults.animal(26, 18, foot_mm=2.4)}
     work = work_on(review_faults.write_set(figures, tmp_path), tmp_path)
     plays = next(rounds(work)).plays
     fault = Fault(about="piece", piece="goat", problem="", label="", shown=None, miss=None, goal=0, games=1)
