@@ -4,7 +4,11 @@ BIN := $(VENV)/bin
 OLDEST ?= .venv-oldest
 OUT ?= results/demo
 
-.PHONY: demo workbench test test-oldest lint
+.PHONY: review demo workbench test test-oldest lint
+
+review: $(VENV)/.installed
+	$(BIN)/splash-sim review experiments/animals/set.toml --rules experiments/animals/rules.toml \
+		--players 2-3 --age 8 --length 2-5 --minutes 3 --out results/review
 
 demo: $(VENV)/.installed
 	$(BIN)/splash-sim sweep experiments/demo.toml --out $(OUT)
