@@ -4,7 +4,7 @@ python experiments/odds/cost.py FIGURES.toml [--placements 14]
 
 The placements are every third of real games, on towers that are no column. It takes CPU time on one core, so
 the ratio holds on other machines: 750 is 3 s where a boxed placement takes 4 ms.
-A placement that needs over 150 engine runs is given up, and its cost is shown as inf.
+A placement that costs over 1,000 is given up, and its cost is shown as inf.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from placements import turns
 
 import splash_sim
 
-MOST_RUNS = 150
+MOST_COST = 1000
 
 
 def boxed_placement_s(games=30):
@@ -25,6 +25,22 @@ def boxed_placement_s(games=30):
     start = time.process_time()
     placements = sum(len(splash_sim.play(players=3, seed=seed).steps) for seed in range(games))
     return (time.process_time() - start) / placements
+
+
+def cost_of(state, unit_s):
+    start = time.process_time()
+
+    def watch(*_):
+        if time.process_time() - start > MOST_COST * unit_s:
+            raise splash_sim.Cancelled
+
+    try:
+        odds = splash_sim.placement_odds(
+            state.tower, state.intended, precision=0.02, workers=1, progress=watch
+        )
+    except splash_sim.Cancelled:
+        return math.inf, "given up"
+    return (time.process_time() - start) / unit_s, odds
 
 
 def main():
@@ -36,13 +52,9 @@ def main():
     states, unit, costs = list(islice(uneven, 0, 3 * options.placements, 3)), boxed_placement_s(), []
     splash_sim.placement_odds(states[0].tower, states[0].intended, engine_samples=2, workers=1)
     for state in states:
-        start = time.process_time()
-        odds = splash_sim.placement_odds(
-            state.tower, state.intended, precision=0.02, engine_samples=MOST_RUNS, workers=1
-        )
-        reached = odds.ci_high - odds.ci_low <= 0.04
-        costs.append((time.process_time() - start) / unit if reached else math.inf)
-        print(f"{state.intended.piece.name} on {len(state.tower)}: {odds!r}: {costs[-1]:.0f}", flush=True)
+        cost, odds = cost_of(state, unit)
+        costs.append(cost)
+        print(f"{state.intended.piece.name} on {len(state.tower)}: {odds}: {cost:.0f}", flush=True)
     print(f"A boxed placement takes {1000 * unit:.1f} ms, and the median odds {median(costs):.0f} of those.")
     print(f"{sum(cost <= 750 for cost in costs)} of {len(costs)} are within 750.")
 

@@ -162,7 +162,7 @@ def _spread_of_runs(
 
     def unseen(chance: Floats) -> Floats:
         """What one surprise would weigh, if they come with about that chance."""
-        credit = is_trusted / np.maximum(_DISTRUST * chance, 1e-9)  # in runs
+        credit = _PREDICTION_RUNS + is_trusted / np.maximum(_DISTRUST * chance, 1e-9)  # in runs
         return np.asarray((shares * (1 - chance) / (runs + credit)).max(axis=1))
 
     third = (step**3 * variance * (1 - 2 * rate)).sum(axis=1)

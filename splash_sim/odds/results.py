@@ -171,12 +171,6 @@ def quote_of(row: Row, count: int = 0) -> Quote:
     return Quote(chance, row["ci_low"], row["ci_high"], count, "sample")
 
 
-def percentages(row: Row) -> tuple[str, str]:
-    """A chance, or "" if it is blank, and its interval."""
-    quote = quote_of(row)
-    return "" if row["p_collapse"] is None else quote.value, quote.interval
-
-
 def rows_text(rows: tuple[Row, ...]) -> str:
     """Rows of labels and odds, as a table."""
     labels = list(rows[0])[: list(rows[0]).index("p_collapse")]
