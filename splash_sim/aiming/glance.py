@@ -15,7 +15,7 @@ from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece
 
-_LEAN_DOUBT = 0.5  # assumed: the risk that a top adds for each radian that it leans from the table's pose
+LEAN_DOUBT = 0.5  # assumed: the risk that a top adds for each radian that it leans from the table's pose
 
 
 class Glance(NamedTuple):
@@ -36,6 +36,6 @@ def glance(tower: Tower, top_pose: int, piece: Piece, pose: int, hand: Hand) -> 
         room = (aim.x_mm, aim.y_mm) + fit.room_mm * SQUARE @ ways_of(top)
         area, x, y = area_and_centre(shared := common_part(room, borne), len(shared))
         if area > 0:
-            chance = (1 - fit.risk) * (1 - _LEAN_DOUBT * lean) * normal_mass(borne, len(borne), x, y, spread)
+            chance = (1 - fit.risk) * (1 - LEAN_DOUBT * lean) * normal_mass(borne, len(borne), x, y, spread)
             glances.append(Glance(replace(aim, x_mm=x, y_mm=y), 1 - float(chance)))
     return min(glances, key=lambda one: one.risk, default=None)

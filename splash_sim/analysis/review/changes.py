@@ -22,12 +22,12 @@ from splash_sim.pieces.piece_set import PieceKind, PieceSet
 from splash_sim.pieces.sawn.reshaping import reshaped
 from splash_sim.pieces.shapes.outline import Outline
 
+# The shares to try. A back moves no further than it needs to, so a light trim and the whole back will do.
 _RESHAPINGS = {
-    "flatten_back": "Flatten the back of “{}”.",
-    "widen_stance": "Widen the stance of “{}”.",
-    "level_head": "Bring the head of “{}” level with its rump.",
+    "flatten_back": ("Flatten the back of “{}”.", (0.05, 0.2)),
+    "widen_stance": ("Widen the stance of “{}”.", (0.05, 0.1, 0.15)),
+    "level_head": ("Bring the head of “{}” level with its rump.", (0.05, 0.1, 0.15)),
 }
-_SHARES = (0.05, 0.1, 0.15)
 _LARGER = (1.25, 1.5, 2.0, 3.0)
 _TOWERING = 1.25  # no piece is made larger than this, times the largest of the set
 _USUAL_POSES = 3
@@ -89,7 +89,8 @@ class _Proposer:
     def for_piece(self, kind: PieceKind) -> Iterator[Change | None]:
         name, shape = kind.name, kind.shape
         if isinstance(shape, Outline):
-            yield from (self._reshaped(name, shape, how, share) for how in _RESHAPINGS for share in _SHARES)
+            for how, (_, shares) in _RESHAPINGS.items():
+                yield from (self._reshaped(name, shape, how, share) for share in shares)
         rows = self.plays.placements
         poses = [pose for (pose,) in commonest(rows[rows["shape"] == name], "pose")]
         for pose in poses[: _USUAL_POSES * (len(poses) > 1)]:
@@ -115,7 +116,7 @@ class _Proposer:
         if moved_mm <= _UNSEEN_MM:
             return None
         part = number(moved_mm / np.ptp(old[0], axis=0).max(), "share")
-        words = f"{_RESHAPINGS[how].format(name)} No point moves over {moved_mm:g} mm, {part} of its size."
+        words = f"{_RESHAPINGS[how][0].format(name)} No point moves over {moved_mm:g} mm, {part} of its size."
         return replace(change, words=words, outlines=(old, new))
 
     def for_length(self) -> Iterator[Change | None]:

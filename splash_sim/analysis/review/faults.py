@@ -118,9 +118,12 @@ def _hard(card: Card, plays: Plays) -> tuple[float, Fault]:
     """With the collapses a game that the piece adds. The fewer they are, the more games a trial needs."""
     name, risks = card.name, card.hard_at
     reading = partial(_falls_with, name, [RISKS[risk][0] for risk in risks])
-    typical = [found.typical.estimate for risk in risks if (found := risk_standings(plays, risk).get(name))]
-    goal, now = max(typical, default=0.0), reading(plays)
-    caused = (now.estimate - goal) * (now.trials or 0) / plays.games if now else 0.0
+    excesses = [found.excess.estimate for risk in risks if (found := risk_standings(plays, risk).get(name))]
+    now, caused, goal = reading(plays), 0.0, 0.0
+    if now is not None:
+        # On the towers that it meets, a typical piece would fall too.
+        goal = max(now.estimate - max(excesses, default=1.0), 0.0)
+        caused = (now.estimate - goal) * (now.trials or 0) / plays.games
     to = " and to ".join(_VERBS[risk] for risk in risks)
     label = f"Falls from “{name}”" if "placing" not in risks else f"Falls as “{name}” is placed"
     label += " or built on" * (len(risks) > 1)

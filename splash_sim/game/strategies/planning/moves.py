@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from splash_sim.aiming.fits import fits_on
+from splash_sim.aiming.glance import LEAN_DOUBT
 from splash_sim.aiming.scan import heading_of
 from splash_sim.aiming.trials import hand_errors
 from splash_sim.game.footprints import footings
@@ -26,7 +27,6 @@ from splash_sim.pieces.shapes.primitives import box
 
 WIDE_MM = 1e3  # half the table
 TRAP_WORTH = 0.7  # of the next builder's risk, against a player's own: the one after may suffer too
-_LEAN_DOUBT = 0.5  # assumed: the risk for each radian
 _TALL_MM = 100.0
 
 
@@ -105,7 +105,7 @@ def within(halves: Sequence[float] | Floats, spread: float) -> float:
 
 def upright_share(body: Body, pose: int) -> float:
     """What is left of the table's chances on a body that leans from that pose."""
-    return 1 - _LEAN_DOUBT * math.acos(min(body.rotation[2] @ body.piece.shape.poses[pose].rotation[2], 1.0))
+    return 1 - LEAN_DOUBT * math.acos(min(body.rotation[2] @ body.piece.shape.poses[pose].rotation[2], 1.0))
 
 
 def quarters_of(turn_deg: float) -> int:
