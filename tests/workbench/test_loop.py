@@ -19,14 +19,17 @@ from tests.workbench.samples import PLAIN_ELL, unzip
 
 
 @contextmanager
-def command(folder, port, stopped_by):
+def command(browser, folder, stopped_by):
+    """The page that it serves, in a new tab, as the command itself would open it."""
     env = os.environ | {"PYTHONPATH": str(Path(splash_sim.__file__).parents[1])}
-    words = [sys.executable, "-m", "splash_sim", "workbench", "--no-browser", "--json", "--port", str(port)]
+    words = [sys.executable, "-m", "splash_sim", "workbench", "--no-browser", "--json"]
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a job in the background ignores Ctrl-C
     options = {"cwd": folder, "env": env, "stdout": subprocess.PIPE, "text": True, "preexec_fn": heed}
     with subprocess.Popen([*words, "--keep", "kept"], **options) as process:
         try:
-            yield json.loads(process.stdout.readline())["url"]
+            tab = Tab(browser, json.loads(process.stdout.readline())["url"])
+            with tab.context:
+                yield tab
         finally:
             helpers = psutil.Process(process.pid).children(recursive=True)
             process.send_signal(stopped_by)
@@ -35,14 +38,13 @@ def command(folder, port, stopped_by):
 
 
 def test_from_nothing_to_a_cutting_sheet_through_a_reload_a_ctrl_c_and_a_crash(browser, tmp_path):
-    with command(tmp_path, 0, stopped_by=signal.SIGINT) as url:
-        tab = Tab(browser, url)
+    with command(browser, tmp_path, stopped_by=signal.SIGINT) as tab:
         make_a_set(tab)
         tab.page.reload()
         tab.shows("set-line", "8 pieces of 3 kinds")
         review_twice(tab)  # the second is cut short
 
-    with command(tmp_path, tab.port, stopped_by=signal.SIGKILL):
+    with command(browser, tmp_path, stopped_by=signal.SIGKILL) as tab:
         tab.shows("status .notice", "Your work is as you left it")
         before = saved_set(tab, tmp_path)
         tab.view("Review")
@@ -55,7 +57,7 @@ def test_from_nothing_to_a_cutting_sheet_through_a_reload_a_ctrl_c_and_a_crash(b
         tab.press("Draft this piece")
         tab.shows("seat.turn", "Seat 0 (person): 1 piece")
 
-    with command(tmp_path, tab.port, stopped_by=signal.SIGINT):
+    with command(browser, tmp_path, stopped_by=signal.SIGINT) as tab:
         tab.shows("status .notice", "Your work is as you left it")
         tab.shows("seat.turn", "Seat 0 (person): 1 piece")
         assert saved_set(tab, tmp_path) == advised
@@ -70,7 +72,6 @@ def test_from_nothing_to_a_cutting_sheet_through_a_reload_a_ctrl_c_and_a_crash(b
         files = unzip(tab.download("Download the cutting sheet", tmp_path).read_bytes(), tmp_path / "cut")
         tab.shows("sheet-line", "10 mm board: 8 pieces")
         assert (files / "sheet_10mm_1.svg").is_file() and (files / "sheet_10mm_1.dxf").is_file()
-    tab.context.close()
 
 
 def make_a_set(tab):
