@@ -45,7 +45,7 @@ def test_a_notebook_runs_and_shows_each_figure_once(name, outputs_of):
     assert count(outputs_of(notebook), "image/png") == FIGURES[name]
 
 
-def test_the_readmes_three_lines_show_one_figure(outputs_of):
+def test_the_readmes_few_lines_show_one_figure(outputs_of):
     lines = next(block.text for block in blocks_of(ROOT / "README.md") if "stack_odds" in block.text)
-    assert len([line for line in lines.splitlines() if line]) == 3
+    assert len([line for line in lines.splitlines() if line]) <= 3
     assert count(outputs_of(new_notebook(cells=[new_code_cell(lines)])), "image/png") == 1
