@@ -14,9 +14,9 @@ import numpy as np
 from splash_sim import View, load_pieces, play
 from splash_sim.core.intervals import wilson
 from splash_sim.core.wording import Quote
-from splash_sim.game.rules import load_rules
 from splash_sim.game.state import Choice
 from splash_sim.game.strategies import STRATEGIES, Planner, StrategySource, split_names
+from splash_sim.judge.rules import load_rules
 
 LOSE = {"drops_result": "lose"}
 COLUMNS = "Games | Planner wins | By seat | Collapses a placement: its own, others' | Its CPU s a game"

@@ -49,7 +49,7 @@ def write_set(figures, folder):
     kinds = []
     for name, figure in figures.items():
         if figure is None:
-            kinds.append({"name": name, "shape": "sphere", "diameter": 16, "count": 1})
+            kinds.append({"name": name, "shape": "sphere", "diameter": 16, "count": 3})
             continue
         points = " ".join(f"{20 + x:.3f},{30 - y:.3f}" for x, y in figure.exterior.coords)
         (folder / f"{name}.svg").write_text(

@@ -13,11 +13,11 @@ from .core.progress import Cancelled
 from .game.play import play
 from .game.record import GameRecord
 from .game.replay import replay_game
-from .game.rules import Rules, load_rules
 from .game.strategies import Careful, Strategy, View, make_strategy
 from .hands.hand import Hand, load_hand
 from .hands.saving import save_hand
 from .judge.judge import Judge, Verdict
+from .judge.rules import Rules, load_rules
 from .odds.differences import odds_difference
 from .odds.estimators import aim_odds, hand_odds, pair_odds, placement_odds, stack_heights, stack_odds
 from .physics.dynamics.motion import motion

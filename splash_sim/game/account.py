@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from splash_sim.game.events import Event
-from splash_sim.game.rules import Rules
 from splash_sim.game.state import GameState
+from splash_sim.judge.rules import Rules
 
 _ENDINGS = {
     "last_piece": "by having no piece left",

@@ -18,10 +18,10 @@ from splash_sim.game.footprints import footings, pose_index, top_heading_deg
 from splash_sim.game.legality import is_legal_aim
 from splash_sim.game.match import Match, Referee, cut_pieces
 from splash_sim.game.play import count_players, listed, round_the_table
-from splash_sim.game.rules import RulesSource, load_rules
 from splash_sim.game.strategies.aims import Aim, aims_anywhere, best_aim, over_top
 from splash_sim.hands.hand import HandSource, load_hand
 from splash_sim.judge.judge import Judge
+from splash_sim.judge.rules import RulesSource, load_rules
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.model.placement import Placement
 from splash_sim.pieces.io.piece_files import load_pieces

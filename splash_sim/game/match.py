@@ -9,8 +9,7 @@ from splash_sim.game.events import Event, events_of
 from splash_sim.game.state import Choice, GameState, Landing
 from splash_sim.hands.hand import Hand
 from splash_sim.judge.judge import Judge, Verdict
-from splash_sim.judge.rules import Rules
-from splash_sim.judge.rules import judge_for as judge_for
+from splash_sim.judge.rules import Rules, judge_for
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.piece import Piece

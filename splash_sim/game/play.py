@@ -12,10 +12,10 @@ from splash_sim.core.streams import stream
 from splash_sim.game.legality import IllegalChoice
 from splash_sim.game.match import Match, Referee, cut_pieces
 from splash_sim.game.record import GameRecord, present_identity
-from splash_sim.game.rules import Rules, RulesSource, load_rules
 from splash_sim.game.strategies import Strategy, StrategySource, View, make_strategy, split_names
 from splash_sim.hands.hand import Hand, HandSource, load_hand
 from splash_sim.judge.judge import Judge
+from splash_sim.judge.rules import Rules, RulesSource, load_rules
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE, checked_engine
 from splash_sim.physics.model.placement import BadPlacement
 from splash_sim.pieces.io.piece_files import load_pieces

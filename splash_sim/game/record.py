@@ -18,11 +18,11 @@ from splash_sim.game.events import Event
 from splash_sim.game.log_check import LogCheck, Rejudging
 from splash_sim.game.match import Referee, Step
 from splash_sim.game.poses import changes_between, is_approximate
-from splash_sim.game.rules import Rules
 from splash_sim.game.state import GameState
 from splash_sim.hands.hand import Hand
 from splash_sim.hands.origins import mention
 from splash_sim.judge.judge import Judge
+from splash_sim.judge.rules import Rules
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.identity import physics_identity
 from splash_sim.pieces.io.plain_data import pieces_to_data

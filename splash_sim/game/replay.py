@@ -15,9 +15,9 @@ from splash_sim.game.match import Transcript, cut_pieces
 from splash_sim.game.play import source_name
 from splash_sim.game.poses import TurnPoses, poses_called, rebuilt_tower, stored_tower
 from splash_sim.game.record import LOG_VERSION, GameRecord, digest_of, is_log
-from splash_sim.game.rules import Rules
 from splash_sim.hands.hand import Hand
 from splash_sim.judge.judge import Verdict
+from splash_sim.judge.rules import Rules
 from splash_sim.migrations.logs import upgraded_log
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower

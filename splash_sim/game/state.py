@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self
 
 from splash_sim.core.drawable import Drawable
-from splash_sim.game.rules import Rules
 from splash_sim.judge.judge import Verdict
+from splash_sim.judge.rules import Rules
 from splash_sim.physics.model.placement import Placement
 from splash_sim.physics.model.tower import Tower
 from splash_sim.physics.statics.bases import loose_bodies

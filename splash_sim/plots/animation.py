@@ -17,11 +17,12 @@ from splash_sim.core.progress import Progress
 from splash_sim.core.writing import check_not_input, write_picture
 from splash_sim.game.account import outcome_of as outcome_of_game
 from splash_sim.game.log_check import Rejudging
-from splash_sim.game.match import Step, judge_for
+from splash_sim.game.match import Step
 from splash_sim.game.poses import APPROXIMATE, is_approximate, with_piece_on
 from splash_sim.game.record import GameRecord
 from splash_sim.game.state import GameState
 from splash_sim.judge.judge import Judge, Verdict
+from splash_sim.judge.rules import judge_for
 from splash_sim.physics.dynamics.engines import DEFAULT_ENGINE
 from splash_sim.physics.dynamics.trajectory import Trajectory
 from splash_sim.physics.model.tower import Tower

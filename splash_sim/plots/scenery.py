@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from splash_sim.core.errors import InputError
-from splash_sim.game.tiles import TILE_ID
 from splash_sim.geometry.arrays import Floats
+from splash_sim.judge.tiles import TILE_ID
 from splash_sim.physics.model.body import Body
 from splash_sim.pieces.mesh.solids import drawing_surface
 from splash_sim.pieces.piece import Piece

@@ -5,9 +5,9 @@ from typing import Literal, get_args, get_origin
 from hypothesis import strategies as st
 
 from splash_sim.game.match import Match
-from splash_sim.game.rules import Rules
 from splash_sim.hands.hand import load_hand
 from splash_sim.judge.judge import Judge, Verdict
+from splash_sim.judge.rules import Rules
 from splash_sim.physics.model.placement import Placement, on_column, stacked
 from splash_sim.physics.statics.analysis import analyse
 from splash_sim.pieces.io.piece_files import load_pieces

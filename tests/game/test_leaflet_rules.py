@@ -3,7 +3,7 @@ import pytest
 from splash_sim.game.engine import new_game, step
 from splash_sim.game.legality import IllegalChoice
 from splash_sim.game.play import play
-from splash_sim.game.rules import Rules
+from splash_sim.judge.rules import Rules
 from splash_sim.physics.model.placement import Placement
 from tests.game.scripted import BOXED, Scripted, Table, codes, piece
 

@@ -1,7 +1,7 @@
 import pytest
 
 from splash_sim.core.errors import InputError
-from splash_sim.game.rules import Rules, load_rules
+from splash_sim.judge.rules import Rules, load_rules
 
 
 def test_a_preset_sets_defaults_and_an_option_beside_it_wins():

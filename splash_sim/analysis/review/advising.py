@@ -26,6 +26,7 @@ _WORTH_TELLING, _MENDED = 0.25, 0.6
 # What a gain is worth beside one that keeps the piece's size, its board and the box's contents.
 _WORTH = {"size": 0.6, "count": 0.8}
 _MOST_CONFIRMED = 2  # changes that are given a fresh run for one fault, besides leaving a piece out
+_NEGLIGIBLE = 0.005  # no games are spent on a smaller miss
 _SCREEN_COST = 10
 _LOOK_AGAIN = 1.2  # times as many games, before faults are sought again
 
@@ -163,7 +164,7 @@ class _Mending:
 def _gain(fault: Fault, before: Plays, after: Plays) -> tuple[Measure | None, float]:
     """The paired fall in the miss, and its share of the way to the goal."""
     old, new = fault.miss(before), fault.miss(after)
-    if old is None or new is None or old.estimate <= fault.goal:
+    if old is None or new is None or old.estimate <= fault.goal + _NEGLIGIBLE:
         return None, 0.0
     return old - new, (old.estimate - new.estimate) / (old.estimate - fault.goal)
 

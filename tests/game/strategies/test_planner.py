@@ -10,7 +10,6 @@ from splash_sim.core.intervals import wilson
 from splash_sim.game import match as match_module
 from splash_sim.game.engine import new_game, step
 from splash_sim.game.play import play
-from splash_sim.game.rules import Rules
 from splash_sim.game.state import Landing
 from splash_sim.game.strategies import Planner, Trapper, View
 from splash_sim.game.strategies.aims import best_aim
@@ -20,6 +19,7 @@ from splash_sim.game.strategies.planning.plans import Aimed, placements
 from splash_sim.geometry.polygons import SQUARE
 from splash_sim.hands.hand import Hand, load_hand
 from splash_sim.judge.judge import Judge
+from splash_sim.judge.rules import Rules
 from splash_sim.physics.model.placement import Placement, stacked
 from splash_sim.physics.model.tower import Tower
 from splash_sim.pieces.io.piece_files import load_pieces

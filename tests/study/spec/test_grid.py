@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from splash_sim.core.errors import InputError
-from splash_sim.game.rules import Rules
+from splash_sim.judge.rules import Rules
 from splash_sim.study.spec.definition import load_study
 from splash_sim.study.spec.grid import build_cells
 

@@ -15,7 +15,6 @@ from splash_sim.aiming.scan import heading_of, length_deg, ways_of
 from splash_sim.aiming.trials import bearable, hand_errors, holding
 from splash_sim.game.footprints import footings, pose_index, steadiest_pose, top_heading_deg
 from splash_sim.game.legality import is_legal_aim
-from splash_sim.game.match import judge_for
 from splash_sim.game.state import GameState
 from splash_sim.game.strategies.aims import (
     LOOK_TRIES,
@@ -44,6 +43,7 @@ from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import area_and_centre, common_part, normal_mass
 from splash_sim.hands.hand import Hand
 from splash_sim.judge.judge import Judge
+from splash_sim.judge.rules import judge_for
 from splash_sim.physics.model.perching import Perch, with_perched
 from splash_sim.physics.model.placement import Placement, is_over_top
 from splash_sim.physics.model.tower import Tower

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from splash_sim.game.rules import MAX_PLAYERS
+from splash_sim.judge.rules import MAX_PLAYERS
 from splash_sim.pieces.piece_set import MAX_PIECES
 
 Records = NDArray[np.void]
