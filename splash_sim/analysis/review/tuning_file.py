@@ -138,7 +138,9 @@ def _ranges(findings: Findings, study: dict[str, Any], uneven: list[str]) -> tup
         )
         vary(each([card.name for card in riskiest[:2]], "scale", _RESIZED), "Another size of {}.")
     if not ranges or design.brief.length or any(table.fairness == "unfair" for table in findings.tables):
-        vary({"Water Drops": ("rules.drops_to_end", {"low": 2, "high": 5})}, "From 2 to 5 {} to end a game.")
+        most = max(5, 2 * design.rules.drop_limit(0))
+        span = {"low": 2, "high": most}
+        vary({"Water Drops": ("rules.drops_to_end", span)}, f"From 2 to {most} {{}} to end a game.")
     return ranges, changes
 
 
