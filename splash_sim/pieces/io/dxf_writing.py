@@ -4,10 +4,6 @@ import io
 from collections.abc import Iterable
 
 import numpy as np
-from ezdxf import colors, units
-from ezdxf.document import CONST_GUID, CREATED_BY_EZDXF, WRITTEN_BY_EZDXF
-from ezdxf.filemanagement import new
-from ezdxf.lldxf.tagwriter import TagWriter
 
 from splash_sim.core.files import FORMAT_VERSION
 from splash_sim.core.seals import is_sealed, sealed
@@ -22,6 +18,12 @@ def encode(rings: Iterable[Floats], marks: Iterable[Floats] = ()) -> bytes:
 
     Each ring is closed. A mark is closed if it ends where it began.
     """
+    # Imported here, since ezdxf builds a cache of the system's fonts as it loads.
+    from ezdxf import colors, units
+    from ezdxf.document import CONST_GUID, CREATED_BY_EZDXF, WRITTEN_BY_EZDXF
+    from ezdxf.filemanagement import new
+    from ezdxf.lldxf.tagwriter import TagWriter
+
     document = new("R2000", units=units.MM)
     for layer, colour, lines in (("engrave", colors.BLUE, marks), ("cut", colors.RED, rings)):
         document.layers.add(layer, color=colour)
