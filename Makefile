@@ -8,7 +8,7 @@ OUT ?= results/demo
 
 review: $(VENV)/.installed
 	$(BIN)/splash-sim review experiments/animals/set.toml --rules experiments/animals/rules.toml \
-		--players 2-3 --age 8 --length 2-5 --minutes 3 --out results/review
+		--players 2-3 --age 8 --length 5-8 --minutes 3 --out results/review
 
 demo: $(VENV)/.installed
 	$(BIN)/splash-sim sweep experiments/demo.toml --out $(OUT)

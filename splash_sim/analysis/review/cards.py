@@ -42,15 +42,11 @@ class Standing(NamedTuple):
 
     typical: Measure
     excess: Measure
-
-    @property
-    def corrected(self) -> Measure:
-        """Its share of collapses, had it met the towers that they met."""
-        total = weighted_sum([self.typical, self.excess], np.ones(2))
-        return total.shifted(min(max(total.estimate, 0), 1) - total.estimate).within(0, 1)
+    corrected: Measure  # its share of collapses, had it met the towers that all kinds together met
 
     def flag(self, alpha: float) -> str | None:
-        (low, high), own, usual = self.excess.interval(alpha), self.corrected.estimate, self.typical.estimate
+        (low, high), usual = self.excess.interval(alpha), self.typical.estimate
+        own = min(max(usual + self.excess.estimate, 0), 1)
         if self.excess.games < MIN_GAMES or abs(self.excess.estimate) < RISK_GAP:
             return None
         if low > 0 and own * (1 - usual) >= ODDS_RATIO * usual * (1 - own):
@@ -119,7 +115,7 @@ def piece_cards(design: Design, plays: Plays, dealt: CellTables | None = None) -
 def risk_standings(plays: Plays, risk: str) -> dict[str, Standing]:
     """The typical kinds are the middle half of the others, so that one bad piece does not move them."""
     rows = plays.attempts[plays.attempts[RISKS[risk][0]] != ""]
-    if rows.empty:
+    if (overall := falls(rows)) is None:
         return {}
     model, found = RiskModel(rows, risk), {}
     excesses = model.excesses()
@@ -129,7 +125,10 @@ def risk_standings(plays: Plays, risk: str) -> dict[str, Standing]:
         middle = others[len(others) // 4 : len(others) - (len(others) + 2) // 4]
         typical = falls(rows[rows[RISKS[risk][0]].isin(middle)])
         if typical and (excess := model.contrast(name, middle)):
-            found[name] = Standing(typical, excess)
+            others_share = float((rows[RISKS[risk][0]] != name).mean())
+            total = weighted_sum([overall, excesses[name]], np.array([1, others_share]))
+            corrected = total.shifted(min(max(total.estimate, 0), 1) - total.estimate).within(0, 1)
+            found[name] = Standing(typical, excess, corrected)
     return found
 
 

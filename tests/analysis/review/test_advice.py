@@ -1,7 +1,9 @@
 """Planted faults are found and mended, and nothing is advised that fresh games do not confirm."""
 
 import json
+from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 import shapely
 
@@ -11,6 +13,7 @@ from splash_sim.analysis.estimate import Estimate
 from splash_sim.analysis.review import advising
 from splash_sim.analysis.review.agenda import rounds
 from splash_sim.analysis.review.brief import load_brief
+from splash_sim.analysis.review.cards import risk_standings
 from splash_sim.analysis.review.changes import Change, changes_for
 from splash_sim.analysis.review.design import load_designs
 from splash_sim.analysis.review.faults import Fault
@@ -119,3 +122,17 @@ def test_a_handicap_is_offered_only_if_it_evens_the_game():
         return evens(Handicap(pieces=pieces, before=plain, after=after, **keys), plain)
 
     assert offered(53) and not offered(30) and not offered(68) and not offered(50, pieces=(5, 5))
+
+
+def test_a_piece_that_only_meets_tall_towers_is_no_riskier_on_like_towers():
+    """Every kind falls in 10% of moves on a low tower, and in 50% on a tall one."""
+    meetings = {"early": (90, 10), "middle": (50, 50), "late": (10, 90)}
+    rows = pd.DataFrame(
+        {"on_shape": name, "tower_size": size, "collapsed": at % 10 < tenths, "block": at}
+        for name, counts in meetings.items()
+        for size, tenths, count in zip((1, 5), (1, 5), counts, strict=True)
+        for at in range(count)
+    ).assign(cell=0, strategy="", hand=0, laid_by=0, on_pose="")
+    standings = risk_standings(SimpleNamespace(attempts=rows), "building on")
+    assert [standings[name].corrected.estimate for name in meetings] == pytest.approx([0.3] * 3)
+    assert not any(standing.flag(0.05) for standing in standings.values())
