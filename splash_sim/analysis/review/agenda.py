@@ -15,7 +15,7 @@ from splash_sim.analysis.statistics.estimates import MIN_GAMES
 from splash_sim.core.errors import RunError
 
 _FIRST_GAMES = 2
-_OPENING_GAMES = 72  # over all the tables, before anything else is tried
+OPENING_GAMES = 72  # over all the tables, before anything else is tried
 _MOST_GAMES = 2000  # at one table
 _GROWTH = 1.4
 _STEP = 8  # games, which keep two workers busy to the end
@@ -38,7 +38,7 @@ class _Line:
 def rounds(work: Work) -> Iterator[Evidence]:
     """The evidence after each round, until no question is left that more games could settle."""
     inquiry, counts = Inquiry(work), work.design.player_counts
-    opening = max(math.ceil(_OPENING_GAMES / len(counts)), MIN_GAMES)
+    opening = max(math.ceil(OPENING_GAMES / len(counts)), MIN_GAMES)
 
     def ended() -> Evidence:
         inquiry.evidence = replace(

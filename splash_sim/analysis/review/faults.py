@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from splash_sim.analysis.review.brief import MOST_FALLS
@@ -69,16 +69,8 @@ def without_piece(fault: Fault, plays: Plays) -> Fault:
     """A piece that is left out has no risk to measure, so all moves count."""
     rows = plays.attempts
     rest = falls(rows[(rows["shape"] != fault.piece) & (rows["on_shape"] != fault.piece)])
-    return Fault(
-        about=fault.about,
-        piece=fault.piece,
-        problem=fault.problem,
-        label=_ALL_FALLS,
-        shown=_all_falls,
-        miss=_all_falls,
-        goal=rest.estimate if rest else 0.0,
-        games=fault.games,
-    )
+    goal = rest.estimate if rest else 0.0
+    return replace(fault, label=_ALL_FALLS, shown=_all_falls, miss=_all_falls, goal=goal)
 
 
 def _all_falls(plays: Plays) -> Measure | None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from splash_sim.analysis.review.advice import Advice, Attempt
+from splash_sim.analysis.review.agenda import OPENING_GAMES
 from splash_sim.analysis.review.cards import Card
 from splash_sim.analysis.review.findings import Findings, Table
 from splash_sim.analysis.review.parts import ORDINALS, players_text
@@ -22,7 +23,6 @@ _CHANGES = {
     ("drop_to", "previous"): "the Water Drop goes to the player before",
     ("drop_to", "builder"): "the Water Drop goes to the builder",
 }
-_EARLY_GAMES = 72
 _WORTH_KNOWN = 0.05  # the reach of an interval within which a piece's worth is told
 _PARTS = {"players": "the players", "age": "the age", "length": "the length"}
 
@@ -48,7 +48,7 @@ def _on_pieces(findings: Findings) -> str:
         return f"Of the pieces, {', and '.join(parts)}."
     if len(findings.cards) == 1:
         return "The set has one kind of piece, and it can be built on."
-    if findings.plain_games < _EARLY_GAMES:
+    if findings.plain_games < OPENING_GAMES:
         return f"No piece is a dead end, and there are {TOO_FEW.lower()} if any is hard."
     return "No piece is a dead end, and none has proved much harder than the rest."
 
@@ -86,7 +86,7 @@ def asked(part: str, value: Any) -> str:
 def advice_note(findings: Findings) -> str:
     """What came of the faults that have no advice."""
     if not findings.attempts:
-        if findings.plain_games < _EARLY_GAMES:
+        if findings.plain_games < OPENING_GAMES:
             return f"{TOO_FEW} what needs changing. Give the review more time."
         return "No piece stands out, and no fault against a brief was found, so no change was tried."
     notes = [_attempt_note(attempt) for attempt in findings.attempts if not attempt.advice]
