@@ -2,8 +2,11 @@
 
 import sys
 import warnings
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sized
 from contextlib import contextmanager, redirect_stdout
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +14,7 @@ import typer
 
 from splash_sim.core.text_tables import text_table
 from splash_sim.core.wording import Quote, counted
+from splash_sim.study.spec.cell import label_of
 from splash_sim.study.store.summary import failure_note
 
 _LISTED_CELLS = 40
@@ -34,8 +38,11 @@ def asides(if_stopped: str = "") -> Iterator[None]:
 
 
 def summary_text(summary: dict[str, Any]) -> str:
-    blocks = [_cell_text(cell, summary["precision"]) for cell in summary["cells"][:_LISTED_CELLS]]
-    notes = _unlisted(summary["cells"])
+    groups: dict[int, list[dict[str, Any]]] = {}
+    for cell in summary["cells"]:
+        groups.setdefault(cell.get("group", cell["cell"]), []).append(cell)
+    blocks = [_group_text(cells, summary["precision"]) for cells in islice(groups.values(), _LISTED_CELLS)]
+    notes = _unlisted(groups)
     if summary.get("placements"):
         shares = ", ".join(f"{name} {share:.1%}" for name, share in summary["decided_by"].items())
         notes.append(f"Verdicts on {summary['placements']:,} placements were decided by: {shares}.")
@@ -51,8 +58,7 @@ def summary_text(summary: dict[str, Any]) -> str:
     notes += summary["assumed"]
     if summary["draws"]:
         notes.append(
-            f"Each cell is one of {summary['draws']:,} draws of the uncertain values. "
-            "`splash-sim report` pools them, and says what each value changes."
+            "Draws also differ by luck. `splash-sim report` pools them, and says what each value changes."
         )
     if summary["failed"]:
         notes.append(failure_note(summary["failed"], summary["games"], Path(summary["folder"])))
@@ -80,30 +86,55 @@ def forecast_text(forecast: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _cell_text(cell: dict[str, Any], precision: float | None) -> str:
-    rates = [(rate["strategy"], rate) for rate in cell["by_strategy"]]
-    rates += [(f"{rate['hand']} hand", rate) for rate in cell.get("by_hand", [])]
-    rates += [(f"seat {rate['seat']}", rate) for rate in cell["by_seat"]]
-    rows = [("", "games", "wins", "95% interval")]
-    rows += [_rate_row(name, rate) for name, rate in rates]
-    heading = f"Cell {cell['cell']} ({cell['label']}): {counted(cell['games'], 'game')}"
-    if cell["failed"]:
-        heading += f", and {cell['failed']:,} that could not be judged"
+def _group_text(cells: list[dict[str, Any]], precision: float | None) -> str:
+    """One cell, or all its draws of the uncertain values."""
+    first, games, failed = cells[0], *(sum(cell[key] for cell in cells) for key in ("games", "failed"))
+    if len(cells) == 1:
+        heading = f"Cell {first['cell']} ({first['label']}): {counted(games, 'game')}"
+        rows: list[tuple[str, ...]] = [("", "games", "wins", "95% interval")]
+        rows += [(name, *_rate_row(rate)) for name, rate in _rates(first)]
+    else:
+        label = first["label"].rpartition(", draw ")[0] or label_of({})
+        heading = f"Cell {first['cell']} ({label}): {counted(games, 'game')} in {len(cells):,} draws"
+        rows = _extreme_rows(cells)
+    if failed:
+        heading += f", and {failed:,} that could not be judged"
     if precision:
-        heading += f", precision {precision:g} {'reached' if cell['precise'] else 'not reached'}"
-    endings = ", ".join(f"{name} {count:,}" for name, count in cell["ended_by"].items())
+        reached = all(cell["precise"] for cell in cells)
+        heading += f", precision {precision:g} {'reached' if reached else 'not reached'}"
+    ended_by = sum((Counter(cell["ended_by"]) for cell in cells), Counter[str]())
+    endings = ", ".join(f"{name} {count:,}" for name, count in sorted(ended_by.items()))
     return "\n".join([heading, text_table(rows, right_from=1, indent="  "), f"  ended by: {endings}"])
 
 
-def _unlisted(cells: list[Any]) -> list[str]:
+def _rates(cell: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    yield from ((rate["strategy"], rate) for rate in cell["by_strategy"])
+    yield from ((f"{rate['hand']} hand", rate) for rate in cell.get("by_hand", []))
+    yield from ((f"seat {rate['seat']}", rate) for rate in cell["by_seat"])
+
+
+def _extreme_rows(cells: list[dict[str, Any]]) -> list[tuple[str, ...]]:
+    """Each win rate in its lowest and its highest draw. A hand whose name is drawn has no such range."""
+    by_draw = [rates for cell in cells if (rates := dict(_rates(cell)))] or [{}]
+    rows: list[tuple[str, ...]] = [
+        ("", "games", "lowest draw", "95% interval", "games", "highest draw", "95% interval")
+    ]
+    for name in by_draw[0]:
+        if all(name in rates for rates in by_draw):
+            own = sorted((rates[name] for rates in by_draw), key=itemgetter("win_rate"))
+            rows.append((name, *_rate_row(own[0]), *_rate_row(own[-1])))
+    return rows
+
+
+def _unlisted(cells: Sized) -> list[str]:
     more = len(cells) - _LISTED_CELLS
     return [f"... and {counted(more, 'more cell')}; --json lists them all."] if more > 0 else []
 
 
-def _rate_row(name: str, rate: dict[str, Any]) -> tuple[str, str, str, str]:
+def _rate_row(rate: dict[str, Any]) -> tuple[str, str, str]:
     quote = Quote(rate["win_rate"], rate["ci_low"], rate["ci_high"])
     interval = "met only itself" if quote.low == quote.high else quote.interval
-    return name, f"{rate['games']:,}", quote.value, interval
+    return f"{rate['games']:,}", quote.value, interval
 
 
 def _duration(seconds: float) -> str:

@@ -30,7 +30,7 @@ def summarise(manifest: Manifest, parts: Iterable[Part], failures: list[dict[str
     precision = manifest["precision"]
     failed = Counter(failure["cell"] for failure in failures)
     cells = [
-        {key: cell[key] for key in ("cell", "label", "values")}
+        {key: cell[key] for key in ("cell", "label", "values", "draw", "group") if key in cell}
         | tally.outcomes()
         | {"failed": failed[cell["cell"]]}
         | ({"precise": bool(tally.games) and tally.margin() <= precision} if precision else {})

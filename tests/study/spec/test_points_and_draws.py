@@ -254,3 +254,17 @@ def test_each_cell_names_its_engine_and_plays_on_it(cli, tmp_path):
     assert code == 2 and "engine is 'mujoco' there" in err
     file.write_text('games = 1\nsweep.engine = ["pybullet"]\n')
     assert "sweeps the engine" in cli(*command, "--engine", "mujoco")[2]
+
+
+def test_sweep_prints_one_table_for_all_the_draws_of_a_cell(cli, tmp_path):
+    (study := tmp_path / "study.toml").write_text(
+        'game = "lighthouse"\ngames = 20\n[sweep]\nplayers = [2, 3]\n'
+        '[uncertain]\ndraws = 32\n"rules.sea_cards" = [4, 9]\n'
+    )
+    code, out, _ = cli("sweep", study, "--out", tmp_path / "out", "--workers", 1)
+    first, second, _ = out.split("\n\n")
+    assert (code, second.splitlines()[0]) == (0, "Cell 1 (players = 3): 640 games in 32 draws")
+    games = splash_sim.load(tmp_path / "out").to_frame().query("players == 2")
+    shares = (games["winners"] != "").groupby(games["draw"]).mean()
+    row = next(line for line in first.splitlines() if "seat 0" in line).split()
+    assert [row[3], row[8]] == [f"{shares.min():.0%}", f"{shares.max():.0%}"]
