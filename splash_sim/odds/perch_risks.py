@@ -4,10 +4,10 @@ That takes about a thirtieth of the time of a verdict. It proves nothing but a c
 """
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
+from splash_sim.aiming.trials import bearable
 from splash_sim.geometry import polygons
 from splash_sim.geometry.arrays import Floats
 from splash_sim.geometry.clipping import ROOM, nearest_edge
@@ -21,9 +21,7 @@ from splash_sim.physics.model.column import load_at
 from splash_sim.physics.model.perching import Perch, perches_of
 from splash_sim.physics.model.placement import is_over_top
 from splash_sim.physics.model.tower import Tower
-from splash_sim.physics.statics.equilibrium import Equilibrium
 from splash_sim.physics.statics.proof import prove
-from splash_sim.physics.statics.pushes import Pushes
 from splash_sim.physics.statics.skip_rule import STANDS, outcome_of_release
 
 # Rounded from 2,340 verdicts on towers of sawn animals, in the adult's hand and the child's.
@@ -55,7 +53,7 @@ def perch_risks(stacking: Stacking, deviations: Floats) -> Floats:
 def _risk_on(tower: Tower, perch: Perch, speed_mm_s: float) -> float:
     if TABLE in (bearers := perch.borne_by):
         return _FIRM
-    region = _bearable(tower, frozenset(bearers), perch.piece.mass_g)
+    region = bearable(tower, frozenset(bearers), perch.piece.mass_g)
     x, y, z = perch.pose[3].tolist()
     if len(region) < 3 or (spare_mm := nearest_edge(region, len(region), x, y)[0]) <= 0:
         return _UNBORNE
@@ -73,15 +71,3 @@ def _risk_on(tower: Tower, perch: Perch, speed_mm_s: float) -> float:
     if outlasts(_SPARE_NUDGE * speed_mm_s):
         return _FIRM
     return _SHAKEN if spare_mm > _BARELY_MM or outlasts(speed_mm_s) else _BARELY_BORNE
-
-
-@lru_cache(maxsize=64)
-def _bearable(tower: Tower, bearers: frozenset[int], mass_g: float) -> Floats:
-    """Where those bodies can take that mass between them, with the help of friction."""
-    balance, regions = Equilibrium(tower, Pushes.BEARING), []
-    for index in sorted(bearers):
-        body = tower.bodies[index]
-        around = body.centre_mm[:2] + polygons.SQUARE * body.piece.shape.extent_mm.max()
-        regions.append(balance.places_for(index, mass_g, around))
-    corners = np.concatenate(regions)
-    return polygons.hull(corners) if len(corners) > 2 else corners

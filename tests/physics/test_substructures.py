@@ -9,9 +9,10 @@ from splash_sim.geometry.linear_programme import LinearProgramme
 from splash_sim.physics.model.body import TABLE
 from splash_sim.physics.statics.analysis import analyse
 from splash_sim.physics.statics.equilibrium import Equilibrium
+from splash_sim.physics.statics.proof import prove
 from splash_sim.physics.statics.pushes import Pushes
 from splash_sim.physics.statics.substructures import split
-from tests.physics.builders import block, cubes, held, in_one_programme, notch, piece
+from tests.physics.builders import block, cubes, held, in_one_programme, notch, piece, sawn
 
 
 def gate(rng):
@@ -96,3 +97,17 @@ def test_the_column_under_a_bridge_is_no_part_of_any_programme(monkeypatch):
     tower = Tower([*cubes(*[0] * 12, side=20).bodies, *piers, block("beam", (20, 6, 4), (0, 0, 247))])
     assert analyse(tower).margin_mm == pytest.approx(3)
     assert set(sizes) == {18}
+
+
+def test_a_hooked_piece_bears_a_load_beyond_its_contacts():
+    """A keel in a steep notch: friction holds a moment that no pushes straight up could."""
+    trough = sawn("trough", [(-30, 0), (30, 0), (30, 20), (5, 20), (0, 6), (-5, 20), (-30, 20)], mass_g=900)
+    half = [(2.5, 7), (5, 14), (5, 17), (25, 17), (25, 20)]
+    deck = sawn("deck", half + [(-x, z) for x, z in half[::-1]])
+    tower = stacked(stacked(Tower(), held(trough)), held(deck))
+    weight, top = piece("weight", (2, 2, 2), mass_g=30), tower.top
+    reach = prove(tower).bearable(top, weight.mass_g, top.shadow)[:, 0].max()
+    assert 5 * (1 + deck.mass_g / weight.mass_g) + 1 < reach < 22
+    for past_mm in (-1, 3):
+        verdict = Judge("bullet").place(tower, Placement(weight, x_mm=reach + past_mm))
+        assert verdict.collapsed == (past_mm > 0)

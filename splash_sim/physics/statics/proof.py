@@ -144,23 +144,13 @@ class Proof:
         return set(np.flatnonzero(paces > NEGLIGIBLE_SHARE * paces.max()).tolist())
 
     def bearable(self, bearer: Body, mass_g: float, region: Floats) -> Floats:
-        """The part of a convex `region` over which `bearer` can take that mass."""
-        index = self.tower.bodies.index(bearer)
+        """The part of a convex `region` over which `bearer` can take that mass, by the forces of `stands`."""
         if len(region) < 3:
             return region[:0]
-        if len(self.foot.order) == len(self.tower):
-            (loads, contacts, corners, _), row = self.foot.arrays, self.foot.order.index(index)
-            # What lies higher weighs on the bearer as if it were part of it.
-            borne, work = loads.copy(), buffers(2)
-            borne[row, MASS] = loads[row:, MASS].sum()
-            borne[row, X : Y + 1] = loads[row:, MASS] @ loads[row:, X : Y + 1] / borne[row, MASS]
-            work[0, : len(region)] = region
-            count = cut_to_balance(borne, contacts, corners, row + 1, mass_g, work[0], len(region), work[1])
-            return work[0, :count]
-        for balance in map(self._balance, self._trusted):
-            if len(found := balance.places_for(index, mass_g, region)) > 2:
-                break
-        return found
+        return self._places_for(self.tower.bodies.index(bearer), mass_g, region)
+
+    def _places_for(self, bearer: int, mass_g: float, region: Floats) -> Floats:
+        return self._balance(self._trusted[-1]).places_for(bearer, mass_g, region)
 
     def by_programme(self) -> Statics:
         """Whether the forces can balance, with no regard to stability."""
@@ -244,6 +234,16 @@ class _OfColumn(Proof):
         if not self.tower.bodies or self.after(Blow()) != FALLS:
             return set()
         return set(self.foot.order[survey(*self.foot.arrays, 0.0, 0.0)[1] :])
+
+    def _places_for(self, bearer: int, mass_g: float, region: Floats) -> Floats:
+        (loads, contacts, corners, _), row = self.foot.arrays, self.foot.order.index(bearer)
+        # What lies higher weighs on the bearer as if it were part of it.
+        borne, work = loads.copy(), buffers(2)
+        borne[row, MASS] = loads[row:, MASS].sum()
+        borne[row, X : Y + 1] = loads[row:, MASS] @ loads[row:, X : Y + 1] / borne[row, MASS]
+        work[0, : len(region)] = region
+        count = cut_to_balance(borne, contacts, corners, row + 1, mass_g, work[0], len(region), work[1])
+        return work[0, :count]
 
 
 class _OfParts(Proof):
