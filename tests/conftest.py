@@ -1,3 +1,5 @@
+import gc
+import sys
 from pathlib import Path
 
 import matplotlib
@@ -6,9 +8,18 @@ from hypothesis import settings
 
 from splash_sim.cli import main
 
+# With every library loaded, the default pace of collection takes a sixth of the suite's time.
+gc.set_threshold(50_000, 20, 20)
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_figure_left_open():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
 
 
 @pytest.fixture(scope="session")

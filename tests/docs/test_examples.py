@@ -6,7 +6,6 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from matplotlib import pyplot
 
 from tests.docs.pages import PAGES, blocks_of, command_flags, commands_of, name_of, text_of
 
@@ -39,21 +38,18 @@ def runs(page):
 @pytest.mark.parametrize("page", list(filter(runs, PAGES)), ids=name_of)
 def test_the_examples_run(page, workplace, cli):
     names = {"__name__": "__main__"}
-    try:
-        for block in blocks_of(page):
-            if block.file:
-                text = shrunk(block.text) if is_tutorial(page) else block.text
-                Path(block.file).write_text(text, encoding="utf-8")
-            if block.language == "python":
-                # Padded, so that a traceback gives the page's own line numbers.
-                exec(compile("\n" * block.line + block.text, page, "exec"), names)
-            for arguments in commands_of(block) if is_tutorial(page) else ():
-                code, _, errors = cli(*hurried(arguments))
-                assert code == 0, f"splash-sim {' '.join(arguments)}\n{errors}"
-                for flag in {"--plot", "--gif", "--out"}.intersection(arguments):
-                    assert Path(arguments[arguments.index(flag) + 1]).exists()
-    finally:
-        pyplot.close("all")
+    for block in blocks_of(page):
+        if block.file:
+            text = shrunk(block.text) if is_tutorial(page) else block.text
+            Path(block.file).write_text(text, encoding="utf-8")
+        if block.language == "python":
+            # Padded, so that a traceback gives the page's own line numbers.
+            exec(compile("\n" * block.line + block.text, page, "exec"), names)
+        for arguments in commands_of(block) if is_tutorial(page) else ():
+            code, _, errors = cli(*hurried(arguments))
+            assert code == 0, f"splash-sim {' '.join(arguments)}\n{errors}"
+            for flag in {"--plot", "--gif", "--out"}.intersection(arguments):
+                assert Path(arguments[arguments.index(flag) + 1]).exists()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

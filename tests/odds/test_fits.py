@@ -1,6 +1,7 @@
 """The odds read the table of fits, and a matrix that is stopped goes on."""
 
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -70,8 +71,7 @@ def test_the_compiled_loop_and_the_judge_aim_figures_alike():
 
 
 @pytest.mark.parametrize("effort", [{"engine_samples": 40}, {"precision": 0.02}], ids=["budget", "precision"])
-@pytest.mark.parametrize("share", [0.4, 0.95])
-def test_a_stopped_matrix_goes_on_to_the_same_result(monkeypatch, tmp_path, effort, share):
+def test_a_stopped_matrix_goes_on_to_the_same_result(monkeypatch, tmp_path, effort):
     screened, by_statics = [], Stacking.by_statics
     monkeypatch.setattr(Stacking, "by_statics", lambda *given: screened.append(1) or by_statics(*given))
     monkeypatch.setattr(Judge, "survivor", lambda self, tower, real, top_only: stacked(tower, real.landed()))
@@ -82,16 +82,18 @@ def test_a_stopped_matrix_goes_on_to_the_same_result(monkeypatch, tmp_path, effo
             BOXES, hand={"preset": "child", "tilt_sd_deg": 8}, samples=30_000, **effort, **more
         ).rows, len(screened)
 
-    def stop(done, total):
+    def stop(share, done, total):
         if done > share * total:
             raise Cancelled
 
     whole, cost = run(workers=1)
-    with pytest.raises(Cancelled):
-        run(workers=1, progress=stop)
-    assert run(seed=1, workers=1)[0] != whole
-    resumed, rest = run(workers=1)
-    assert resumed == whole and rest < cost
+    for share in (0.4, 0.95):
+        with pytest.raises(Cancelled):
+            run(workers=1, progress=partial(stop, share))
+        if share == 0.4:
+            assert run(seed=1, workers=1)[0] != whole
+        resumed, rest = run(workers=1)
+        assert resumed == whole and rest < cost
     assert not list((tmp_path / "odds").iterdir())
 
 

@@ -97,12 +97,6 @@ def lettering(figure):
     return boxes
 
 
-@pytest.fixture(autouse=True)
-def _no_open_figures():
-    """A notebook that ran in this worker may have left some."""
-    pyplot.close("all")
-
-
 @pytest.mark.parametrize("name", VALUES)
 def test_no_text_is_clipped_or_overlaps_and_no_global_state_changes(name, game, caplog):
     before = dict(matplotlib.rcParams)
