@@ -39,7 +39,7 @@ class Quote:
 
     @cached_property
     def decimals(self) -> int:
-        """Enough that the interval's ends differ, that one clear of zero looks so, and only all is 100%."""
+        """Enough that the interval's ends differ, and that one clear of zero or of 100% looks so."""
         scale, least, most = (1, 1, 3) if self.unit == "number" else (100, 0, _MOST_DECIMALS)
         width = scale * (self.high - self.low)
         if _NOISE < width < math.inf:
@@ -48,7 +48,7 @@ class Quote:
             decimals = 1 if self.unit == "number" or round(scale * self.estimate % 1, 6) % 1 else 0
         gaps = [self.low, -self.high, self.low - self.against, self.against - self.high]
         if self.unit == "share":
-            gaps += [self.estimate, 1 - self.estimate, 1 - self.high]
+            gaps.append(1 - self.high)
         shown = [scale * gap for gap in gaps if _NOISE < scale * gap < math.inf]
         while not all(round(gap, decimals) for gap in shown):
             decimals += 1
@@ -56,6 +56,12 @@ class Quote:
 
     @property
     def value(self) -> str:
+        if self.unit == "share":  # only none is 0%, and only all is 100%
+            step = 10.0**-self.decimals / 100
+            if 100 * self.estimate > _NOISE and not round(100 * self.estimate, self.decimals):
+                return f"under {self._number(step)}"
+            if 100 * (1 - self.estimate) > _NOISE and round(100 * self.estimate, self.decimals) == 100:
+                return f"over {self._number(1 - step)}"
         return self._number(self.estimate) + " points" * (self.unit == "points")
 
     @property

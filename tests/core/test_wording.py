@@ -14,6 +14,8 @@ from splash_sim.core.wording import Quote, counted
         (Quote(0.999, 0.9, 0.9999, 1), "99.90% (90.00% to 99.99%; 1 game)"),
         (Quote(0.575, 0.503, 0.644, against=0.5), "57.5% (50.3% to 64.4%)"),
         (Quote(2.4, 2.1, 2.8, 8, "draw", "number", signed=True), "+2.4 (+2.1 to +2.8; 8 draws)"),
+        (Quote(1e-5, 0, 0.12), "under 1% (0% to 12%)"),
+        (Quote(0.9999, 0.98, 1), "over 99.9% (98.0% to 100.0%)"),
         (Quote(0, 0, 0.16, 20, "try"), "0% (0% to 16%; 20 tries)"),
         (Quote(0.08, 0.002, 0.16, 50, unit="points"), "+8.0 points (+0.2 to +16.0; 50 games)"),
         (Quote(1234.56, 1200, 1270, 30, unit="number"), "1,234.6 (1,200.0 to 1,270.0; 30 games)"),
