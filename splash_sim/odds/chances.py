@@ -18,8 +18,8 @@ from splash_sim.odds.tally import CLASSES, Tally, classes
 _BLANK_FROM = 0.5  # with more than this share undecided and none simulated, there is no estimate
 _UNDECIDED = slice(1, -1)  # of the classes
 _PREDICTION_RUNS = 2.0  # what a prediction counts for in a class's variance
-# A class may hold this many times the surprises that its prediction expects. Perches get no such credit:
-# on a delicate tower of figures they can be wrong more often than that.
+# A class may hold this many times the surprises that its prediction expects. Perches can be wrong throughout
+# a delicate tower, so they earn their credit only from the runs for a map's other aims.
 _DISTRUST = 10.0
 _POOL_RUNS = 3.0  # what all the runs of a map count for, beside those near an aim
 
@@ -29,6 +29,7 @@ class _Verdicts(NamedTuple):
 
     rates: Floats
     runs: Floats  # the number of equal ones that they are worth
+    elsewhere: Floats  # likewise, of those that are far from an aim of a map
     surprises: Floats  # of each run at the last level, as its share of its class's rate
     classes: list[int]  # of each run at the last level
 
@@ -108,7 +109,8 @@ def _chances(tally: Tally) -> _Chances:
         variance, variance * shown * (1 - 2 * estimate), weight * estimate, weight * (1 - estimate)
     )
 
-    runs = _spread_of_runs(shares, predicted, rates, verdicts.runs, tally.way != "perched")
+    trust = verdicts.elsewhere if tally.way == "perched" else math.inf
+    runs = _spread_of_runs(shares, predicted, rates, verdicts.runs, trust)
     bounds = (shares * rates).sum(axis=1), (shares * (1 - rates)).sum(axis=1)
     down, up = np.minimum(runs.reaches(), bounds) if tally.judged else bounds
     if tally.is_exhausted:  # other samples could have been undecided, and have ended otherwise
@@ -130,7 +132,7 @@ def _chances(tally: Tally) -> _Chances:
 def _verdicts(tally: Tally, peaks: Floats) -> _Verdicts:
     if not tally.judged:
         nothing = np.zeros((tally.levels, CLASSES - 2, 1))
-        return _Verdicts(nothing, nothing, np.zeros(0), [])
+        return _Verdicts(nothing, nothing, nothing, np.zeros(0), [])
     risks = np.array([sample.risks for sample, _ in tally.judged])
     levels = np.arange(len(tally.stacking.placements))[-tally.levels :]
     fell = np.array([standing for _, standing in tally.judged])[:, None] <= levels
@@ -146,23 +148,28 @@ def _verdicts(tally: Tally, peaks: Floats) -> _Verdicts:
     # On a map, an aim with few runs near it leans on those of the whole class. Otherwise they are the same.
     runs, local = _ratio(near, unit * peaks), _ratio(summed(each * fell, shares), near)
     rates = pooled + (local - pooled) * runs / (runs + _POOL_RUNS)
-    runs = np.minimum(runs + _POOL_RUNS, _ratio(total, unit))
+    runs = np.minimum(runs + _POOL_RUNS, all_runs := _ratio(total, unit))
     last = own[:, -1]
     added = weights * (fell[:, -1] - pooled[-1, last, 0]) / total[-1, last, 0]
-    return _Verdicts(rates[:, _UNDECIDED], runs[:, _UNDECIDED], added, last.tolist())
+    return _Verdicts(
+        rates[:, _UNDECIDED], runs[:, _UNDECIDED], (all_runs - runs)[:, _UNDECIDED], added, last.tolist()
+    )
 
 
 def _spread_of_runs(
-    shares: Floats, predicted: Floats, rates: Floats, runs: Floats, is_trusted: bool
+    shares: Floats, predicted: Floats, rates: Floats, runs: Floats, trust: Floats | float
 ) -> Spread:
-    """A few runs that all agree do not show that a class is of one mind, so its prediction has a say."""
+    """A few runs that all agree do not show that a class is of one mind, so its prediction has a say.
+
+    Surprises are never taken to be rarer than one in `trust`.
+    """
     rate = (runs * rates + _PREDICTION_RUNS * predicted) / (runs + _PREDICTION_RUNS)
     runs = np.maximum(runs, 1.0)
     step, variance = shares / runs, rate * (1 - rate) * runs
 
     def unseen(chance: Floats) -> Floats:
         """What one surprise would weigh, if they come with about that chance."""
-        credit = _PREDICTION_RUNS + is_trusted / np.maximum(_DISTRUST * chance, 1e-9)  # in runs
+        credit = _PREDICTION_RUNS + np.minimum(1 / np.maximum(chance, 1e-10), trust) / _DISTRUST  # in runs
         return np.asarray((shares * (1 - chance) / (runs + credit)).max(axis=1))
 
     third = (step**3 * variance * (1 - 2 * rate)).sum(axis=1)

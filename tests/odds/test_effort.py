@@ -189,6 +189,27 @@ def test_the_cells_of_a_map_cover_though_they_share_their_runs(by_rule):
     assert covered.mean() > 0.93 and covered.groupby(level=0).mean().min() > 0.75
 
 
+@pytest.mark.parametrize(("pocket_mm", "widest"), [(0, 0.15), (3, 1)])
+def test_a_map_on_figures_is_tight_unless_its_runs_find_a_surprise(monkeypatch, pocket_mm, widest):
+    """The prediction knows that a piece falls past x = 8, and not that it falls in a square pocket."""
+
+    def standing(self, deviations):
+        x, y = deviations[0, :2]
+        return int(x <= 8 and max(abs(x), abs(y)) >= pocket_mm)
+
+    monkeypatch.setattr(Stacking, "by_judge", standing)
+    monkeypatch.setattr(sampling, "perch_risks", lambda _, errors: np.where(errors[:, 0] > 8, 0.996, 0.003))
+    tower, hand = stacked(Tower(), held(notch("notch"))), Hand(aim_sd_mm=2.0)
+    frame = pd.concat(
+        aim_odds(tower, AIM, hand=hand, points=13, seed=seed, workers=1).to_frame() for seed in range(6)
+    )
+    x, y = (norm.cdf(pocket_mm, at, 2) - norm.cdf(-pocket_mm, at, 2) for at in (frame.x_mm, frame.y_mm))
+    chances = norm.sf(8, frame.x_mm, 2) + x * y
+    covered = (frame.ci_low <= chances + 1e-9) & (chances <= frame.ci_high + 1e-9)
+    assert covered.mean() > 0.95 and (frame.ci_high - frame.ci_low).max() < widest
+    assert covered[x * y >= (x * y).max() / 10].mean() > 0.8
+
+
 def test_a_paired_difference_covers_and_beats_two_separate_intervals(by_rule):
     pairs = [
         [on_a_cube(spread, samples=2000, engine_samples=60, seed=seed) for spread in (2.9, 3)]
