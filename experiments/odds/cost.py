@@ -4,7 +4,7 @@ python experiments/odds/cost.py FIGURES.toml [--placements 14]
 
 The placements are every third of real games, on towers that are no column. It takes CPU time on one core, so
 the ratio holds on other machines: 750 is 3 s where a boxed placement takes 4 ms.
-A placement that costs over 1,000 is given up, and its cost is shown as inf.
+A placement that costs over 10,000 is given up, and its cost is shown as inf.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from placements import turns
 
 import splash_sim
 
-MOST_COST = 1000
+MOST_COST = 10_000
 
 
 def boxed_placement_s(games=30):
