@@ -15,7 +15,7 @@ for (const call of ["clear", "drawArrays", "drawArraysInstanced", "drawElements"
   WebGL2RenderingContext.prototype[call] = () => {};
 """
 _FEW_FRAMES = """
-window.requestAnimationFrame = draw => setTimeout(() => draw(performance.now()), 50);
+window.requestAnimationFrame = draw => setTimeout(() => draw(performance.now()), 60);
 window.cancelAnimationFrame = clearTimeout.bind(window);
 """
 _WATCH = """selector => {

@@ -153,6 +153,31 @@ def test_plain_pieces_are_added_renamed_copied_and_removed_as_fast_as_one_can_ty
     assert list(bench.pieces.kinds[0].shape.extent_mm) == [20, 20, 12.5]
 
 
+def test_what_is_typed_while_the_browser_is_busy_all_reaches_the_set(tab, bench):
+    tab.view("Pieces")
+    tab.press("From nothing")
+    tab.press("Box")
+    tab.shows("kind-line", "1 x box")
+    sizes = [
+        [tab.field(f"Size {axis} (mm)").element_handle(), text]
+        for axis, text in zip("xyz", "789", strict=True)
+    ]
+    # A busy browser hands over the events that it has kept back before any timer is due.
+    tab.page.evaluate(
+        """async ([sizes, button]) => {
+          for (const [field, text] of sizes) {
+            field.focus();
+            field.select();
+            await document.execCommand("insertText", false, text);
+          }
+          button.click();
+        }""",
+        [sizes, tab.button("Copy").element_handle()],
+    )
+    tab.shows("kind-line", "1 x box_2")
+    assert [list(kind.shape.extent_mm) for kind in bench.pieces.kinds] == [[7, 8, 9]] * 2
+
+
 def test_a_typed_width_stays_when_the_unit_changes_and_a_bad_file_is_explained_by_the_pages_fields(tab):
     tab.view("Pieces")
     tab.upload("Add a drawing or a mesh", *PLAIN_ELL)

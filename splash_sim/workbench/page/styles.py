@@ -15,6 +15,11 @@ if (!window.wbReady) {
     const button = event.target.closest("button");
     if (event.detail > 1 && button && !REPEATED.includes(button.textContent)) event.stopPropagation();
   }, true);
+  // After a change, viser waits 50 ms, and then sends only the last of all the controls' changes.
+  // A busy browser gets keys and clicks in a burst, so that wait ends with the event that began it.
+  const later = window.setTimeout, deeds = ["input", "click", "keydown"];
+  window.setTimeout = (job, ms, ...rest) =>
+    ms === 50 && deeds.includes(window.event?.type) ? queueMicrotask(job) : later(job, ms, ...rest);
   // Viser gives a field of text no id, so its label would name nothing to a screen reader.
   const name = () => document.querySelectorAll("input, textarea").forEach(input => {
     const label = input.closest(".mantine-Flex-root")?.querySelector("label[for]");
