@@ -8,6 +8,7 @@ MIN_LENGTH_MM = 0.1  # anything thinner is within the gap that counts as touchin
 MAX_LENGTH_MM = 1000.0  # no table game has longer pieces
 MAX_SIDES = MAX_CORNERS  # sides of a prism, and facets of a cylinder: the most that a polygon holds
 MAX_TOLERANCE_SHARE = 0.1  # of a piece's least length; a larger error of the saw could change its poses
+MAX_KERF_MM = 3.0  # wider than any laser's, and as wide as a small router bit
 PLAUSIBLE_MM = (3.0, 300.0)  # the longest side of a piece whose unit is not declared
 LENGTH_DECIMALS = 12  # of a mm; a change of unit leaves noise beyond them
 

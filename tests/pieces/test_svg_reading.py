@@ -265,10 +265,6 @@ def test_many_figures_are_a_set(tmp_path, capsys):
     assert counts == {"hen": 6, "barn": 3, "block": 3, "mine": 1}
 
 
-def test_a_sheet_read_back_says_that_it_holds_the_kerf(tmp_path):
-    assert "half a kerf larger" in read(svg(tmp_path, f'<path data-piece="barn" {RED} {HOUSE}/>')).notes[0]
-
-
 def test_lengths_on_the_command_line(tmp_path, capsys):
     file = svg(tmp_path, FILLED)
     (row,) = run(capsys, file, "--unit", "in", "--thickness", "10")["pieces"]

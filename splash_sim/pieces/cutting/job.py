@@ -8,11 +8,12 @@ from typing import Self
 from splash_sim.core.checks import number, whole_number
 from splash_sim.core.errors import InputError, located, match_name
 from splash_sim.pieces.io.typed_lengths import length_mm, size_mm
+from splash_sim.pieces.tolerances import MAX_KERF_MM
 
 Length = float | str  # mm, or text that may carry its own unit
 
 MAX_COPIES = 2000
-_SHEET_MM, _KERF_MM, _SPACE_MM, _BOARD_MM = (10, 5000), (0, 3), (0, 100), (0.1, 1000)
+_SHEET_MM, _KERF_MM, _SPACE_MM, _BOARD_MM = (10, 5000), (0, MAX_KERF_MM), (0, 100), (0.1, 1000)
 # The turns that lay a piece's width, or its height, along the sheet's first length.
 _GRAIN_TURNS = {"width": (0.0, 180.0), "height": (90.0, 270.0)}
 

@@ -19,6 +19,7 @@ from splash_sim.core.seals import is_sealed, sealed
 from splash_sim.geometry.arrays import Floats
 from splash_sim.pieces.cutting.sheets import DECIMALS, Sheet
 from splash_sim.pieces.io import dxf_writing
+from splash_sim.pieces.io.drawing import KERF_KEY
 
 CUT_COLOUR, ENGRAVE_COLOUR = "#ff0000", "#0000ff"
 _HAIRLINE_MM = 0.02  # printer drivers for lasers cut only lines of a thousandth of an inch or less
@@ -29,7 +30,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 def sheet_dxf(sheet: Sheet) -> bytes:
     holes = [hole for copy in sheet.copies for hole in copy.holes]
     marks = [mark for copy in sheet.copies for mark in copy.marks]
-    return dxf_writing.encode([*holes, *(copy.outline for copy in sheet.copies)], marks)
+    return dxf_writing.encode([*holes, *(copy.outline for copy in sheet.copies)], marks, sheet.kerf_mm)
 
 
 def sheet_svg(sheet: Sheet) -> bytes:
@@ -61,7 +62,8 @@ def sheet_svg(sheet: Sheet) -> bytes:
         '<svg xmlns="http://www.w3.org/2000/svg" '
         'xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape" '
         f'width="{width}mm" height="{height}mm" viewBox="0 0 {width} {height}" '
-        f'data-splash-sim-format="{FORMAT_VERSION}">\n{layers}</svg>\n<!--\n'
+        f'data-splash-sim-format="{FORMAT_VERSION}" data-{KERF_KEY}="{sheet.kerf_mm:g}">\n'
+        f"{layers}</svg>\n<!--\n"
     )
     return sealed(text) + _SVG_END
 

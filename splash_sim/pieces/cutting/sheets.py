@@ -35,6 +35,7 @@ class Sheet(Drawable):
     number: int
     copies: tuple[Copy, ...]
     length_mm: float  # how much of its first length is needed, with the margins
+    kerf_mm: float  # its lines lie half of this clear of the wood
 
     @property
     def stem(self) -> str:
@@ -60,7 +61,7 @@ def lay_out(parts: Sequence[Part], job: Job) -> Iterator[Sheet]:
         for number, spots in enumerate(nest(outlines, counts, job.room_mm, job.gap_mm, job.turns), 1):
             copies = tuple(_copy(run[spot.part], spot, job.margin_mm) for spot in sorted(spots, key=_reading))
             length = max(float(copy.outline[:, 0].max()) for copy in copies) + job.margin_mm
-            yield Sheet(job.sheet_mm, board, number, copies, length)
+            yield Sheet(job.sheet_mm, board, number, copies, length, job.kerf_mm)
 
 
 def _reading(spot: Spot) -> tuple[int, tuple[float, float]]:

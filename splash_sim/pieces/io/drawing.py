@@ -1,19 +1,22 @@
 """What a reader finds in a drawing, whatever its format, and the pieces of wood that come of it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from splash_sim.core.checks import number
 from splash_sim.core.errors import InputError, NeedsKey
 from splash_sim.geometry.arrays import Floats
-from splash_sim.pieces.tolerances import MAX_DRAWN_ITEMS, MAX_DRAWN_POINTS, SAME_COLOUR_LEVELS
+from splash_sim.pieces.tolerances import MAX_DRAWN_ITEMS, MAX_DRAWN_POINTS, MAX_KERF_MM, SAME_COLOUR_LEVELS
 
 if TYPE_CHECKING:
     import shapely
 
 WHITE, BLACK = "#ffffff", "#000000"
+KERF_KEY = "splash-sim-kerf-mm"  # under which a cutting sheet states the kerf that its lines allow for
 
 
 @dataclass(eq=False)
@@ -42,6 +45,7 @@ class Drawing:
     y_down: bool = False
     assumed: tuple[float, str] = (1.0, "mm")  # the mm in a unit if none is stated, and that unit's name
     page: Floats | None = None  # its least corner and its greatest
+    kerf_mm: float = 0.0  # its lines lie half of this clear of the wood
     notes: list[str] = field(default_factory=list)
     scale_notes: list[str] = field(default_factory=list)  # of no concern once a width or height is given
 
@@ -91,6 +95,12 @@ def spans_page(figure: Figure, page: Floats | None) -> bool:
         return False
     (line,), slack = figure.lines, 0.02 * (page[1] - page[0])
     return bool((line.min(axis=0) <= page[0] + slack).all() and (line.max(axis=0) >= page[1] - slack).all())
+
+
+def stated_kerf_mm(text: str | float) -> float:
+    with suppress(ValueError):
+        text = float(text or 0)
+    return number(KERF_KEY, text, 0, MAX_KERF_MM)
 
 
 def check_points(count: int) -> None:

@@ -22,7 +22,16 @@ from ezdxf.path.converter import from_hatch, from_vertices, make_path
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import decoded, read_bytes
 from splash_sim.geometry.arrays import Floats
-from splash_sim.pieces.io.drawing import BLACK, Drawing, Figure, check_coordinates, check_items, check_points
+from splash_sim.pieces.io.drawing import (
+    BLACK,
+    KERF_KEY,
+    Drawing,
+    Figure,
+    check_coordinates,
+    check_items,
+    check_points,
+    stated_kerf_mm,
+)
 from splash_sim.pieces.tolerances import CURVE_SHARE
 
 # What it mends is told in notes and errors, so its warnings would only repeat them.
@@ -55,6 +64,7 @@ def read(path: Path) -> Drawing:
         # A file with no header is given one, whose unit is the library's and not the drawing's.
         stated = b"$INSUNITS" in content.replace(b"\0", b"")
         drawing = Drawing([], _UNIT_MM.get(document.header.get("$INSUNITS", 0)) if stated else None)
+        drawing.kerf_mm = stated_kerf_mm(document.ezdxf_metadata().get(KERF_KEY))
         _Plotter(document, drawing).plot()
     except InputError:
         raise

@@ -8,12 +8,13 @@ import numpy as np
 from splash_sim.core.files import FORMAT_VERSION
 from splash_sim.core.seals import is_sealed, sealed
 from splash_sim.geometry.arrays import Floats
+from splash_sim.pieces.io.drawing import KERF_KEY
 
 _END = b"  0\nEOF\n"
 _FIRST_OF_2000 = 2451545.0  # a Julian date
 
 
-def encode(rings: Iterable[Floats], marks: Iterable[Floats] = ()) -> bytes:
+def encode(rings: Iterable[Floats], marks: Iterable[Floats] = (), kerf_mm: float = 0.0) -> bytes:
     """A drawing in mm, with a checksum: `marks` in blue on layer `engrave`, then `rings` in red on `cut`.
 
     Each ring is closed. A mark is closed if it ends where it began.
@@ -45,6 +46,8 @@ def encode(rings: Iterable[Floats], marks: Iterable[Floats] = ()) -> bytes:
     document.header["$VERSIONGUID"] = document.header["$FINGERPRINTGUID"] = CONST_GUID
     for name in (CREATED_BY_EZDXF, WRITTEN_BY_EZDXF):
         document.ezdxf_metadata()[name] = "splash-sim"
+    if kerf_mm:
+        document.ezdxf_metadata()[KERF_KEY] = f"{kerf_mm:g}"
     document.export_sections(TagWriter(text := io.StringIO(), dxfversion=document.dxfversion))
     body = text.getvalue().removesuffix(_END.decode())
     return sealed(f"{body}999\nformat_version {FORMAT_VERSION}\n999\n") + _END

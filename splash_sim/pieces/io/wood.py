@@ -68,7 +68,11 @@ def _drawn(drawing: Drawing, roles: dict[Figure, Role | None]) -> list[Figure]:
 
 
 def _separate(board: Board, drawing: Drawing) -> list[Body]:
-    found = polygons(_welded(board.wood))
+    wood = _welded(board.wood)
+    if drawing.kerf_mm and drawing.mm_per_unit:
+        wood = wood.buffer(-drawing.kerf_mm / 2 / drawing.mm_per_unit, join_style="mitre")
+        drawing.notes.append(f"it is a sheet from `cut`, so its {drawing.kerf_mm:g} mm kerf is taken off")
+    found = polygons(wood)
     if not found:
         raise InputError("its lines enclose no area")
     if drawing.page is not None and (

@@ -8,11 +8,10 @@ from splash_sim.core.checks import number, whole_number
 from splash_sim.core.wording import counted
 from splash_sim.pieces.cutting.screen import NO_SAFETY_TEST, cautions_in_words, screen
 from splash_sim.pieces.piece_set import PieceSet
+from splash_sim.pieces.tolerances import MAX_KERF_MM
 from splash_sim.workbench.state.transfers import File, folder_bundled
 from splash_sim.workbench.state.typed import typed_length, typed_number
 from splash_sim.workbench.state.uploads import in_page_words
-
-_MOST_KERF_MM = 3.0
 
 
 class Order(NamedTuple):
@@ -34,7 +33,7 @@ class Sheets(NamedTuple):
 
 def cautions_for(pieces: PieceSet, kerf: str) -> list[str]:
     """A line for each finding, and a last one on how far to trust them."""
-    found = screen(pieces, number("Kerf", typed_length("Kerf", kerf), 0, _MOST_KERF_MM))
+    found = screen(pieces, number("Kerf", typed_length("Kerf", kerf), 0, MAX_KERF_MM))
     return cautions_in_words(found) or [
         f"No thin wood, narrow slot or small part was found. {NO_SAFETY_TEST}"
     ]

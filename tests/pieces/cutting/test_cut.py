@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -105,13 +106,24 @@ def test_engraving_keeps_its_place_and_comes_before_holes_and_then_outlines(tmp_
     assert strokes == ["#0000ff"] * 4 + ["#ff0000"] * 4
 
 
+@pytest.mark.parametrize("kerf", [0, 0.4])
 @pytest.mark.parametrize("suffix", READERS)
-def test_a_sheet_reads_back_as_its_pieces_with_their_holes_and_marks(tmp_path, suffix):
+def test_a_sheet_reads_back_as_its_pieces_with_their_holes_and_marks(tmp_path, suffix, kerf):
     flag = sawn(FLAG, marks=[np.array([(1, 30), (3, 30), (3, 33), (1, 30)], float)])
-    [sheet] = cut(set_of(2, flag=flag), tmp_path, kerf=0).to_dict()["sheets"]
+    [sheet] = cut(set_of(2, flag=flag), tmp_path, kerf=kerf).to_dict()["sheets"]
     back = load_single(Path(sheet[suffix]), thickness=6, body="all").pieces()
     assert [one.shape.volume_mm3 for one in back] == pytest.approx([6 * FLAG.area] * 2, rel=1e-4)
     assert [(len(one.shape.rings), len(one.shape.marks)) for one in back] == [(2, 1)] * 2
+
+
+@pytest.mark.parametrize("suffix", READERS)
+@pytest.mark.parametrize("damaged", ["-0.37", "nan", "wide", "37"])
+def test_a_sheet_whose_kerf_is_damaged_is_refused_by_name(tmp_path, suffix, damaged):
+    [sheet] = cut(set_of(flag=sawn(FLAG)), tmp_path, kerf=0.37).to_dict()["sheets"]
+    path = Path(sheet[suffix])
+    path.write_text(re.sub(r'(?<=["\n])0\.37(?=["\n])', damaged, path.read_text()))
+    with pytest.raises(InputError, match=f"{path.name}.*kerf.*from 0 to 3"):
+        load_single(path, thickness=6)
 
 
 @pytest.mark.parametrize(("grain", "size"), [("width", (34, 36)), ("height", (36, 34))])

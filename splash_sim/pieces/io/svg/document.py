@@ -11,7 +11,7 @@ from svgelements import Color
 from splash_sim.core.errors import InputError
 from splash_sim.core.files import check_version, read_bytes
 from splash_sim.core.seals import is_sealed_picture
-from splash_sim.pieces.io.drawing import Drawing, check_coordinates, check_items
+from splash_sim.pieces.io.drawing import KERF_KEY, Drawing, check_coordinates, check_items, stated_kerf_mm
 from splash_sim.pieces.io.svg.paths import Reader, share
 from splash_sim.pieces.io.svg.picture import checked
 from splash_sim.pieces.io.svg.styles import cascaded
@@ -42,9 +42,8 @@ def read(path: Path) -> Drawing:
         check_version(int(version), "the drawing")
     try:
         drawing, stretch = _page(root, _dots_per_inch(root, content))
+        drawing.kerf_mm = stated_kerf_mm(root.get(f"data-{KERF_KEY}", ""))
         root = _bare(root, drawing.notes)
-        if root.xpath("//*[@data-piece]"):
-            drawing.notes.append("it is a sheet from `cut`, whose parts are half a kerf larger than the wood")
         own = cascaded(root)
         _flatten_paints(root, own)
         shown = Reader(root, own).shown((float(root.get("width")), float(root.get("height"))))
