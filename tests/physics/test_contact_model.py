@@ -148,7 +148,7 @@ def test_energy_never_grows(engine, seed):
     for at, mass_g in enumerate(rng.permutation([1, 10 ** rng.uniform(0, 3), 1000 if seed % 2 else 5])):
         a, b, c = (size * rng.uniform(6, 20, 3)).tolist()
         shape = (box((a, b, c)), prism(int(rng.integers(3, 9)), a, b), cylinder(a, b))[rng.integers(3)]
-        turn = Rotation.random(rng=rng).as_matrix() if at == 2 else np.eye(3)
+        turn = Rotation.random(random_state=rng).as_matrix() if at == 2 else np.eye(3)
         own = replace(piece(f"p{at}", shape, mass_g), restitution=restitution)
         low, high = Body(own, np.zeros(3), turn).bounds[:, 2]
         floor += size * at * rng.uniform(0, 1)

@@ -41,7 +41,7 @@ def turned(polygon):
 
 @pytest.mark.parametrize("name", JUST_FITS)
 def test_a_piece_fits_the_cylinder_up_to_its_closed_form_size_however_it_is_turned(name):
-    points = Rotation.random(rng=len(name)).apply(JUST_FITS[name].copy()) + 100
+    points = Rotation.random(random_state=len(name)).apply(JUST_FITS[name].copy()) + 100
     assert fits_small_parts_cylinder(points * 0.997)
     assert not fits_small_parts_cylinder(points * 1.005)
 
