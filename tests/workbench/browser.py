@@ -14,6 +14,7 @@ NO_DRAWING = """
 for (const call of ["clear", "drawArrays", "drawArraysInstanced", "drawElements", "drawElementsInstanced"])
   WebGL2RenderingContext.prototype[call] = () => {};
 """
+# Not every 50 ms: the page cuts a wait of that length short.
 _FEW_FRAMES = """
 window.requestAnimationFrame = draw => setTimeout(() => draw(performance.now()), 60);
 window.cancelAnimationFrame = clearTimeout.bind(window);
