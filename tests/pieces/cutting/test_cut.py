@@ -114,6 +114,7 @@ def test_a_sheet_reads_back_as_its_pieces_with_their_holes_and_marks(tmp_path, s
     back = load_single(Path(sheet[suffix]), thickness=6, body="all").pieces()
     assert [one.shape.volume_mm3 for one in back] == pytest.approx([6 * FLAG.area] * 2, rel=1e-4)
     assert [(len(one.shape.rings), len(one.shape.marks)) for one in back] == [(2, 1)] * 2
+    assert any(f"{kerf} mm kerf is taken off" in note for note in back[0].shape.notes) == bool(kerf)
 
 
 @pytest.mark.parametrize("suffix", READERS)
